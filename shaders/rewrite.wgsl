@@ -1,0 +1,58 @@
+// Writes each job's tile into the other texture, changed as `dispatch.mode` says.
+
+// For a blend, the new cells, a tile after a tile. For a soup, each tile's corner, from the board's, in x and y.
+@group(0) @binding(5) var<storage, read_write> given: array<vec4u>;
+
+// From here to `soup_row` must give the same cells as src/universe/soup.rs.
+// `dispatch.values` is the two words of the seed, then the density.
+fn scramble(start: vec4u) -> vec4u {
+    var word = (start ^ (start >> vec4u(16u))) * 0x7feb352du;
+    word = (word ^ (word >> vec4u(15u))) * 0x846ca68bu;
+    return word ^ (word >> vec4u(16u));
+}
+
+fn soup_words(block: u32, word: u32, y: u32) -> vec4u {
+    let density = dispatch.values.z;
+    var words = vec4u(select(0u, 0xffffffffu, (density >> DENSITY_BITS) != 0u));
+    for (var digit = countTrailingZeros(density); digit < DENSITY_BITS; digit++) {
+        let key = scramble((scramble(vec4u(y ^ dispatch.values.x)) + digit) ^ vec4u(dispatch.values.y));
+        let random = scramble(scramble(block * 16u + word + LANES) ^ key);
+        words = select(words & random, words | random, ((density >> digit) & 1u) == 1u);
+    }
+    return words;
+}
+
+// A soup comes in blocks of 512 cells and a tile is 480, so a tile's words straddle two blocks.
+fn soup_texel(x: u32, word: u32, y: u32) -> vec4u {
+    let skipped = vec4u(x / 16u % 32u);
+    let first = (soup_words(x / 512u, word, y) >> skipped) << vec4u(1u);
+    return first | (((soup_words(x / 512u + 1u, word, y) << (31u - skipped)) << vec4u(2u)));
+}
+
+fn soup_row(x: u32, y: u32) -> Row {
+    return Row(soup_texel(x, 0u, y), soup_texel(x, 4u, y), soup_texel(x, 8u, y), soup_texel(x, 12u, y));
+}
+
+@compute @workgroup_size(TILE_THREADS)
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let job = dispatch.first_job + group.x;
+    let slot = jobs[job].neighbours[4];
+    for (var y = first_row(thread); y < first_row(thread) + 4u; y++) {
+        var row = tile_row(slot, y);
+        if dispatch.mode == REWRITE_BACKDROP {
+            row = backdrop_row(job, y);
+        } else if dispatch.mode == REWRITE_SOUP {
+            row = row_and(soup_row(given[job].x, given[job].y + y - HALO), inside(clip_of(job), y));
+        } else if dispatch.mode != REWRITE_COPY {
+            let at = 4u * (job * TILE + y - HALO);
+            let cells = Row(given[at], given[at + 1u], given[at + 2u], given[at + 3u]);
+            if dispatch.mode != REWRITE_XOR {
+                row = row_or(row, cells);
+            }
+            if dispatch.mode != REWRITE_OR {
+                row = row_xor(row, cells);
+            }
+        }
+        store_row(row_start(slot, y), 0u, row);
+    }
+}

@@ -1,0 +1,155 @@
+// What every tile kernel starts with: the atlas, the jobs, and how to load, store and piece together rows.
+// Upper-case constants that are not defined here come from src/engine/gpu/shaders.rs.
+// One workgroup does one job, and each thread holds 4 rows of its 512 x 512 window.
+
+const THREADS = 128u;
+const HALO_THREADS = HALO / 4u;
+const TILE_THREADS = THREADS - 2u * HALO_THREADS;
+const PAYLOAD = vec4u(TILE_BANDS);               // bits 0 and 31 are margin, and stored as zero
+const LANES = vec4u(0u, 1u, 2u, 3u);
+
+// 512 cells. Cell x is bit x / 16 of word x % 16, so a cell's neighbours are the next words.
+struct Row { a: vec4u, b: vec4u, c: vec4u, d: vec4u }
+struct Rows { r0: Row, r1: Row, r2: Row, r3: Row }
+
+// These two mirror src/engine/tiled/job.rs, which explains their fields.
+struct Job {
+    neighbours: array<u32, 9>,
+    seams: array<u32, 2>,
+    backdrop: array<u32, 2>,
+    clip: array<u32, 4>,
+    awake_rows: u32,
+    occupied_rows: u32,
+    flags: u32,
+}
+struct Piece { slot: u32, orientation: u32, source: vec2u, rect: vec4u }
+
+// Each kernel says what it takes `mode` and `values` for.
+struct Dispatch { first_job: u32, mode: u32, values: vec4u }
+
+@group(0) @binding(0) var source: texture_2d_array<u32>;
+@group(0) @binding(1) var destination: texture_storage_2d_array<rgba32uint, write>;
+@group(0) @binding(2) var<storage, read> jobs: array<Job>;
+@group(0) @binding(3) var<storage, read> pieces: array<Piece>;
+@group(0) @binding(4) var<uniform> dispatch: Dispatch;
+
+fn row_or(p: Row, q: Row) -> Row { return Row(p.a | q.a, p.b | q.b, p.c | q.c, p.d | q.d); }
+fn row_and(p: Row, q: Row) -> Row { return Row(p.a & q.a, p.b & q.b, p.c & q.c, p.d & q.d); }
+fn row_xor(p: Row, q: Row) -> Row { return Row(p.a ^ q.a, p.b ^ q.b, p.c ^ q.c, p.d ^ q.d); }
+fn row_of(v: vec4u) -> Row { return Row(v, v, v, v); }
+
+// The bands of columns that hold a cell.
+fn row_bands(v: Row) -> u32 {
+    let words = v.a | v.b | v.c | v.d;
+    return words.x | words.y | words.z | words.w;
+}
+
+fn row_count(v: Row) -> u32 {
+    return dot(countOneBits(v.a) + countOneBits(v.b) + countOneBits(v.c) + countOneBits(v.d), vec4u(1u));
+}
+
+// A tile is 120 x 16 texels: a column for each thread, and 4 texels for each of its rows.
+fn texel_column(slot: u32, column: u32) -> vec3u {
+    let place = vec2u(slot % ATLAS_COLUMNS, slot / ATLAS_COLUMNS % ATLAS_ROWS) * vec2u(TILE_THREADS, 16u);
+    return vec3u(place.x + column, place.y, slot / (ATLAS_COLUMNS * ATLAS_ROWS));
+}
+
+fn texel(at: vec3u, down: u32) -> vec4u {
+    return textureLoad(source, vec2u(at.x, at.y + down), at.z, 0);
+}
+
+// Where the texels of the window's row `y` start; it must be a row of the tile.
+fn row_start(slot: u32, y: u32) -> vec3u {
+    return texel_column(slot, (y - HALO) / 4u) + vec3u(0u, y % 4u * 4u, 0u);
+}
+
+fn tile_row(slot: u32, y: u32) -> Row {
+    let at = row_start(slot, y);
+    return Row(texel(at, 0u), texel(at, 1u), texel(at, 2u), texel(at, 3u));
+}
+
+fn store_row(at: vec3u, down: u32, v: Row) {
+    textureStore(destination, vec2u(at.x, at.y + down), at.z, v.a & PAYLOAD);
+    textureStore(destination, vec2u(at.x, at.y + down + 1u), at.z, v.b & PAYLOAD);
+    textureStore(destination, vec2u(at.x, at.y + down + 2u), at.z, v.c & PAYLOAD);
+    textureStore(destination, vec2u(at.x, at.y + down + 3u), at.z, v.d & PAYLOAD);
+}
+
+// In the four words from `word` on, the cells left of `x`.
+fn left_of(x: u32, word: u32) -> vec4u {
+    let bits = (vec4u(x + 15u - word) - LANES) / 16u;
+    return select((vec4u(1u) << bits) - 1u, vec4u(0xffffffffu), bits >= vec4u(32u));
+}
+
+// The cells of row `y` inside a rectangle given as left, top, right and bottom.
+fn inside(rect: vec4u, y: u32) -> Row {
+    let right = select(rect.x, rect.z, y >= rect.y && y < rect.w);
+    return Row(
+        left_of(right, 0u) ^ left_of(rect.x, 0u), left_of(right, 4u) ^ left_of(rect.x, 4u),
+        left_of(right, 8u) ^ left_of(rect.x, 8u), left_of(right, 12u) ^ left_of(rect.x, 12u),
+    );
+}
+
+fn clip_of(job: u32) -> vec4u {
+    return vec4u(jobs[job].clip[0], jobs[job].clip[1], jobs[job].clip[2], jobs[job].clip[3]);
+}
+
+// Four words of a source row, mirrored if asked, with their bits turned to where a shift by `by` cells puts them.
+fn shifted_texel(at: vec3u, index: u32, mirrored: bool, by: u32) -> vec4u {
+    let number = (index + by / 4u) % 4u;
+    let plain = texel(at, select(number, 3u - number, mirrored));
+    let words = select(plain, reverseBits(plain.wzyx), mirrored);
+    let turn = (vec4u(by / 16u) + vec4u(4u * number + LANES < vec4u(by % 16u))) % 32u;
+    return (words >> turn) | (words << ((32u - turn) % 32u));
+}
+
+fn slide(p: vec4u, q: vec4u, by: u32) -> vec4u {
+    let two = (by & 2u) != 0u;
+    let head = select(p, vec4u(p.zw, q.xy), two);
+    return select(head, vec4u(head.yzw, select(q.x, q.z, two)), (by & 1u) != 0u);
+}
+
+// Row `y` of the window as one piece shows it.
+fn piece_row(piece: Piece, y: u32) -> Row {
+    let step = vec2u(select(vec2i(1), vec2i(-1), (vec2u(piece.orientation) & vec2u(FLIP_X, FLIP_Y)) != vec2u()));
+    let down = clamp(y, piece.rect.y, piece.rect.w - 1u) - piece.rect.y;
+    var row = Row();
+    if (piece.orientation & TRANSPOSE) == 0u {
+        let mirrored = (piece.orientation & FLIP_X) != 0u;
+        let by = (select(piece.source.x, 511u - piece.source.x, mirrored) - piece.rect.x) % 512u;
+        let at = row_start(piece.slot, piece.source.y + down * step.y);
+        let a = shifted_texel(at, 0u, mirrored, by);
+        let b = shifted_texel(at, 1u, mirrored, by);
+        let c = shifted_texel(at, 2u, mirrored, by);
+        let d = shifted_texel(at, 3u, mirrored, by);
+        row = Row(slide(a, b, by), slide(b, c, by), slide(c, d, by), slide(d, a, by));
+    } else {
+        // Only a sphere's seams turn columns into rows, so this goes cell by cell.
+        let column = piece.source.x + down * step.x;
+        for (var x = piece.rect.x; x < piece.rect.z; x++) {
+            let words = texel(row_start(piece.slot, piece.source.y + (x - piece.rect.x) * step.y), column % 16u / 4u);
+            let bit = vec4u(((words[column % 4u] >> (column / 16u)) & 1u) << (x / 16u));
+            let word = vec4u(x % 16u) - LANES;
+            row = row_or(row, Row(
+                bit * vec4u(word == vec4u(0u)), bit * vec4u(word == vec4u(4u)),
+                bit * vec4u(word == vec4u(8u)), bit * vec4u(word == vec4u(12u)),
+            ));
+        }
+    }
+    return row_and(row, inside(piece.rect, y));
+}
+
+// Row `y` of the undisturbed background under a job's tile.
+fn backdrop_row(job: u32, y: u32) -> Row {
+    var row = Row();
+    for (var index = jobs[job].backdrop[0]; index < jobs[job].backdrop[1]; index++) {
+        let piece = pieces[index];
+        if y >= piece.rect.y && y < piece.rect.w {
+            row = row_or(row, piece_row(piece, y));
+        }
+    }
+    return row;
+}
+
+// The first of the 4 window rows that a thread takes in a kernel with one thread for each column of texels.
+fn first_row(column: u32) -> u32 { return HALO + 4u * column; }

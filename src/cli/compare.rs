@@ -1,0 +1,140 @@
+//! `agarium compare`
+
+use clap::Args;
+use num_bigint::BigUint;
+use num_traits::ToPrimitive;
+use serde_json::json;
+
+use super::input::{self, Input};
+use super::output::{self, Progress, exact};
+use super::{Exit, Hardware, Outcome};
+use crate::Result;
+use crate::engine::compare::{self, Pair, Verdict, WINDOW_GENERATIONS, WINDOW_SIDE};
+use crate::engine::{Engine, EngineKind};
+use crate::error::bad_input;
+use crate::units::grouped;
+use crate::universe::{Blend, Point, Universe};
+
+/// Cell updates that take the reference a few minutes, and cells that it can hold with ease.
+const MOST_REFERENCE_UPDATES: f64 = 3e10;
+const MOST_REFERENCE_CELLS: f64 = 1e8;
+const DEFAULT_WINDOWS: u16 = 16;
+
+#[derive(Args)]
+pub struct Compare {
+    #[command(flatten)]
+    input: Input,
+    /// How many generations, like 1000 or 1e6
+    #[arg(long, value_name = "N", value_parser = input::generations, allow_hyphen_values = true)]
+    gens: BigUint,
+    /// Compare and report every K generations as well as at the end
+    #[arg(long, value_name = "K", value_parser = input::interval)]
+    every: Option<BigUint>,
+    /// The engine to check
+    #[arg(long, value_enum, default_value_t = EngineKind::Gpu)]
+    engine: EngineKind,
+    /// The engine to check it against
+    #[arg(long, value_enum, default_value_t = EngineKind::Reference)]
+    against: EngineKind,
+    /// Check only this many windows against the reference. A board too big for the reference gets 16
+    #[arg(long, value_name = "WINDOWS", conflicts_with_all = ["against", "full", "plant"], value_parser = clap::value_parser!(u16).range(1..))]
+    sample: Option<u16>,
+    /// Compare every cell, however long it takes
+    #[arg(long)]
+    full: bool,
+    /// Toggle this cell in the first engine only, to see the comparison fail
+    #[arg(long, value_name = "X,Y", value_parser = input::offset, allow_hyphen_values = true)]
+    plant: Option<Point>,
+    /// One JSON object a line
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    hardware: Hardware,
+}
+
+enum Method {
+    Whole(Pair),
+    Sampled(Box<dyn Engine>, u16),
+}
+
+impl Compare {
+    fn windows(&self, universe: &Universe) -> Option<u16> {
+        let area =
+            if universe.topology.is_finite() { Some(universe.topology.board()) } else { universe.cells.bounds() };
+        let cells = area.unwrap_or_default().area() as f64;
+        let is_heavy =
+            cells > MOST_REFERENCE_CELLS || cells * self.gens.to_f64().unwrap_or(f64::MAX) > MOST_REFERENCE_UPDATES;
+        let may_sample = self.against == EngineKind::Reference && !self.full && self.plant.is_none();
+        self.sample.or((is_heavy && may_sample).then_some(DEFAULT_WINDOWS))
+    }
+
+    pub fn execute(&self) -> Outcome {
+        let universe = self.input.load(false)?.universe;
+        let resources = self.hardware.resources();
+        let start = |universe: &Universe| {
+            Ok([resources.start(self.engine, universe)?, resources.start(self.against, universe)?])
+        };
+        let mut method = match self.windows(&universe) {
+            Some(windows) => Method::Sampled(resources.start(self.engine, &universe)?, windows),
+            None => Method::Whole(Pair::new(&universe, &start)?),
+        };
+        if let (Some(cell), Method::Whole(pair)) = (self.plant, &mut method) {
+            let cell =
+                universe.topology.fold(cell).ok_or_else(|| bad_input!("the cell to plant is outside the grid"))?;
+            pair.engines[0].edit(&[cell].into_iter().collect(), Blend::Xor)?;
+        }
+
+        let (first, last) = (&universe.generation, &universe.generation + &self.gens);
+        let (mut progress, mut next) = (Progress::new(first, &self.gens), first.clone());
+        loop {
+            let verdict = match &mut method {
+                Method::Whole(pair) => pair.check_at(&next, &start),
+                Method::Sampled(engine, windows) => sample_at(&mut **engine, &next, *windows, &mut progress),
+            };
+            let verdict = verdict.map_err(Exit::while_running)?;
+            let equal = verdict.differing.is_empty();
+            if !equal || next == last || (self.every.is_some() && next != *first) {
+                progress.hide();
+                self.report(&verdict, &method)?;
+            }
+            if !equal || next == last {
+                return if equal { Ok(()) } else { Err(Exit::Different) };
+            }
+            progress.show(&next);
+            // Checks thin out as the run goes on, and a difference is traced back from where it is seen.
+            let interval = self.every.clone().unwrap_or_else(|| ((&next - first) / 4u32).max(67u32.into()));
+            next = (next + interval).min(last.clone());
+        }
+    }
+
+    fn report(&self, verdict: &Verdict, method: &Method) -> Outcome {
+        let (count, cell) = (verdict.differing.population(), verdict.differing.first_cell());
+        let windows = if let Method::Sampled(_, windows) = method { Some(*windows) } else { None };
+        if self.json {
+            return output::line(json!({
+                "equal": cell.is_none(),
+                "generation": exact(&verdict.generation),
+                "differing_cells": exact(count),
+                "first_difference": cell.map(|cell| [cell.x, cell.y]),
+                "sampled": windows.is_some(),
+            }));
+        }
+        let (pair, generation) = (format!("{} and {}", self.engine, self.against), grouped(&verdict.generation));
+        let scope = windows.map_or("every cell compared".into(), |windows| {
+            format!("sampled: {windows} windows of {WINDOW_SIDE} x {WINDOW_SIDE}, each exact over its last {WINDOW_GENERATIONS} generations; --full compares every cell")
+        });
+        output::line(match cell {
+            None => format!("generation {generation}: {pair} agree ({scope})"),
+            Some(Point { x, y }) => format!(
+                "generation {generation}: {pair} differ in {} cells, the first at {x},{y} ({scope})",
+                grouped(count)
+            ),
+        })
+    }
+}
+
+fn sample_at(engine: &mut dyn Engine, generation: &BigUint, windows: u16, progress: &mut Progress) -> Result<Verdict> {
+    let followed = (generation - engine.generation()).to_u64().unwrap_or(u64::MAX).min(WINDOW_GENERATIONS);
+    progress.advance(engine, &(generation - followed))?;
+    compare::check_samples(engine, windows.into(), followed)
+}

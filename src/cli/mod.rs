@@ -1,0 +1,120 @@
+//! The command line: a file for each command.
+
+mod adapters;
+mod bench;
+mod compare;
+mod input;
+mod output;
+mod patterns;
+mod run;
+
+use std::process::ExitCode;
+
+use clap::{Args, Parser, Subcommand};
+
+use crate::Error;
+use crate::engine::gpu::GpuSource;
+use crate::engine::{EngineKind, Resources};
+
+/// Explore Conway's Game of Life: huge soups, endless agars and endless fuses.
+///
+/// With no command, opens the window.
+#[derive(Parser)]
+#[command(name = "agarium", version, args_conflicts_with_subcommands = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    input: input::Input,
+    /// The engine that the window starts with
+    #[arg(long, value_enum, default_value_t)]
+    engine: EngineKind,
+    #[command(flatten)]
+    hardware: Hardware,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Advance a pattern with no window
+    Run(run::Run),
+    /// Run two engines in step, and compare every cell
+    Compare(compare::Compare),
+    /// Measure generations and cell updates a second
+    Bench(bench::Bench),
+    /// List or search the built-in library
+    Patterns(patterns::Patterns),
+    /// List the GPUs, and the largest board that each can hold
+    Adapters(adapters::Adapters),
+}
+
+#[derive(Args)]
+struct Hardware {
+    /// Which GPU: any part of its name
+    #[arg(long, value_name = "NAME")]
+    adapter: Option<String>,
+    /// The most memory for cells, like 2GiB [default: half of the machine's, or all of a GPU's]
+    #[arg(long, value_name = "SIZE", value_parser = |text: &str| parse_size::parse_size(text))]
+    memory: Option<u64>,
+}
+
+impl Hardware {
+    fn resources(&self) -> Resources {
+        Resources { gpu: GpuSource::named(self.adapter.clone()), memory_limit: self.memory }
+    }
+}
+
+/// Why a command ended early.
+enum Exit {
+    Different,
+    /// Nothing ran: the input or the usage is at fault.
+    Refused(Error),
+    Failed(Error),
+    /// Whoever was reading the output has seen enough.
+    PipeClosed,
+}
+
+impl From<Error> for Exit {
+    fn from(error: Error) -> Self {
+        if matches!(error, Error::Failure(_)) { Self::Failed(error) } else { Self::Refused(error) }
+    }
+}
+
+impl Exit {
+    /// For errors that arise once a run is under way, when running out of memory is no fault of the input.
+    fn while_running(error: Error) -> Self {
+        if matches!(error, Error::Memory(_)) { Self::Failed(error) } else { error.into() }
+    }
+}
+
+type Outcome = Result<(), Exit>;
+
+fn open_window(cli: &Cli) -> Outcome {
+    let file = if cli.input.is_given() {
+        cli.input.load(true)?
+    } else {
+        cli.input.replace_rule(crate::library::showcase()?)?
+    };
+    Ok(crate::app::run(file, cli.engine, cli.hardware.resources(), !cli.input.is_given())?)
+}
+
+/// Runs the program with the process's arguments.
+pub fn main() -> ExitCode {
+    env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("off")).init();
+    let cli = Cli::parse();
+    let outcome = match &cli.command {
+        None => open_window(&cli),
+        Some(Command::Run(run)) => run.execute(),
+        Some(Command::Compare(compare)) => compare.execute(),
+        Some(Command::Bench(bench)) => bench.execute(),
+        Some(Command::Patterns(patterns)) => patterns.execute(),
+        Some(Command::Adapters(adapters)) => adapters.execute(),
+    };
+    let (status, error) = match outcome {
+        Ok(()) | Err(Exit::PipeClosed) => return ExitCode::SUCCESS,
+        Err(Exit::Different) => return ExitCode::from(1),
+        Err(Exit::Refused(error)) => (2, error),
+        Err(Exit::Failed(error)) => (3, error),
+    };
+    output::note(format_args!("error: {error}"));
+    ExitCode::from(status)
+}

@@ -1,0 +1,77 @@
+//! Standard output, standard error and progress.
+
+use std::fmt::Display;
+use std::io::{ErrorKind, Write};
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use num_bigint::BigUint;
+use num_traits::ToPrimitive;
+
+use super::{Exit, Outcome};
+use crate::engine::Engine;
+use crate::units::grouped;
+use crate::{Error, Result};
+
+pub fn line(text: impl Display) -> Outcome {
+    writeln!(std::io::stdout(), "{text}").map_err(|error| match error.kind() {
+        ErrorKind::BrokenPipe => Exit::PipeClosed,
+        _ => Exit::Failed(Error::Failure(format!("cannot write to standard output: {error}"))),
+    })
+}
+
+/// A line on standard error. If that fails there is nowhere left to say so.
+pub fn note(text: impl Display) {
+    let _ = writeln!(std::io::stderr(), "{text}");
+}
+
+/// A whole number of any length, as an exact JSON number.
+pub fn exact(number: impl Display) -> serde_json::Value {
+    number.to_string().parse().unwrap_or_default()
+}
+
+/// A bar on a terminal's standard error, for work that turns out to take a while.
+pub struct Progress {
+    first: BigUint,
+    span: f64,
+    began: Instant,
+    bar: Option<ProgressBar>,
+}
+
+impl Progress {
+    const INTERVAL: Duration = Duration::from_millis(500);
+
+    pub fn new(first: &BigUint, generations: &BigUint) -> Self {
+        Self { first: first.clone(), span: generations.to_f64().unwrap_or(f64::MAX), began: Instant::now(), bar: None }
+    }
+
+    pub fn show(&mut self, generation: &BigUint) {
+        if self.began.elapsed() >= Self::INTERVAL {
+            let style = || ProgressStyle::with_template("{bar:30} {msg}").expect("the template is valid");
+            let bar = self.bar.get_or_insert_with(|| ProgressBar::new(1000).with_style(style()));
+            bar.set_message(format!("generation {}", grouped(generation)));
+            bar.set_position((1000.0 * (generation - &self.first).to_f64().unwrap_or(0.0) / self.span) as u64);
+        }
+    }
+
+    /// Takes the bar away, so that something else can be printed.
+    pub fn hide(&mut self) {
+        self.bar.take().inspect(ProgressBar::finish_and_clear);
+    }
+
+    /// Advances an engine and waits for it.
+    pub fn advance(&mut self, engine: &mut dyn Engine, generation: &BigUint) -> Result<()> {
+        while engine.generation() < generation {
+            let start = Instant::now();
+            engine.advance_to(generation, &mut || start.elapsed() < Self::INTERVAL).inspect_err(|_| self.hide())?;
+            self.show(engine.generation());
+        }
+        engine.finish()
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.hide();
+    }
+}

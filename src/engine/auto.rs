@@ -1,0 +1,330 @@
+//! The engine that picks an engine, and picks again as the run goes on.
+//!
+//! No engine's speed can be told from a pattern, so a run is cut into stints that are timed. A rival gets a stint
+//! when the work that is left would pay for the handover many times over. If it turns out slower, it is not tried
+//! again until the run is three times as old, which bounds the time that trials can waste.
+
+use std::time::{Duration, Instant};
+
+use num_bigint::BigUint;
+use num_traits::ToPrimitive;
+
+use super::EngineKind::{Cpu, Gpu, Hashlife};
+use super::hashlife::HashLife;
+use super::{Engine, EngineKind, KeepGoing, Raster, Resources};
+use crate::error::{Error, Result};
+use crate::universe::raster::Blocks;
+use crate::universe::{Blend, Census, Pattern, Point, Rect, Universe};
+
+const FIRST_STINT: f64 = 0.0002;
+/// Seconds of work left that are worth the time that a GPU takes to start.
+const WORTH_OPENING_GPU: f64 = 1.5;
+/// A GPU's pass has a least cost, so it is no use where the CPU does this many generations a second,
+const GPU_CEILING: f64 = 100_000.0;
+/// or where fewer cells than this are awake.
+const GPU_FLOOR: f64 = 4e6;
+/// Rough figures for when there is no measurement: the CPU's cell updates a second, and bytes handed over a second.
+const CPU_UPDATES: f64 = 2e11;
+const HANDOVER_BYTES: f64 = 5e8;
+/// HashLife gains nothing on runs shorter than this.
+const LONG_RUN: f64 = 1024.0;
+
+/// What is known when a stint ends. Times are seconds of stepping.
+#[derive(Debug, Clone, Copy, Default)]
+struct Standing {
+    /// Generations a second in the stint, and cells computed in each.
+    rate: f64,
+    awake_cells: f64,
+    generations_left: f64,
+    handover: f64,
+    gpu_is_open: bool,
+}
+
+/// The decisions, apart from the engines so that they can be tested for hardware that is not there.
+#[derive(Debug, Default)]
+struct Strategy {
+    age: f64,
+    /// The engine that HashLife took over from, and its rate.
+    tiled: Option<(EngineKind, f64)>,
+    cpu_rate: f64,
+    /// The ages before which each is not tried.
+    next_gpu: f64,
+    next_hashlife: f64,
+}
+
+impl Strategy {
+    /// The engine for the next stint, and the stint's length.
+    fn choose(&mut self, kind: EngineKind, now: Standing) -> (EngineKind, f64) {
+        // Someone who asks for a little at a time will probably go on for as long again.
+        let time_left = (now.generations_left / now.rate).max(self.age);
+        let usual = FIRST_STINT.max(self.age / 2.0);
+        if kind == Hashlife {
+            let (tiled, tiled_rate) = self.tiled.unwrap_or((Cpu, 0.0));
+            if now.rate * 1.5 >= tiled_rate || time_left < 8.0 * now.handover && now.rate > 0.0 {
+                return (Hashlife, usual);
+            }
+            self.next_hashlife = 3.0 * self.age;
+            return (tiled, usual);
+        }
+        if kind == Cpu {
+            self.cpu_rate = now.rate;
+        } else if now.rate < self.cpu_rate || now.awake_cells < GPU_FLOOR {
+            self.next_gpu = 3.0 * self.age;
+            return (Cpu, usual);
+        }
+        let worth_gpu = (8.0 * now.handover).max(if now.gpu_is_open { 0.05 } else { WORTH_OPENING_GPU });
+        let is_heavy = now.rate < GPU_CEILING && now.awake_cells >= GPU_FLOOR;
+        if kind == Cpu && is_heavy && time_left > worth_gpu && self.age >= self.next_gpu {
+            return (Gpu, usual.max(0.25));
+        }
+        let trial = (time_left / 8.0).min((2.0 * self.age).max(0.1));
+        if now.generations_left >= LONG_RUN && trial > 4.0 * now.handover && self.age >= self.next_hashlife {
+            self.tiled = Some((kind, now.rate));
+            return (Hashlife, trial);
+        }
+        (kind, usual)
+    }
+
+    fn rule_out(&mut self, kind: EngineKind) {
+        match kind {
+            Gpu => self.next_gpu = f64::INFINITY,
+            Hashlife => self.next_hashlife = f64::INFINITY,
+            _ => self.tiled = None,
+        }
+    }
+}
+
+/// Where a stint began, and how long it has run of its `length`.
+struct Stint {
+    generation: BigUint,
+    cell_updates: u128,
+    elapsed: f64,
+    length: f64,
+}
+
+impl Stint {
+    fn new(engine: &dyn Engine, length: f64) -> Self {
+        Self {
+            generation: engine.generation().clone(),
+            cell_updates: engine.cell_updates().unwrap_or(0),
+            elapsed: 0.0,
+            length,
+        }
+    }
+}
+
+pub struct Auto {
+    engine: Box<dyn Engine>,
+    resources: Resources,
+    strategy: Strategy,
+    stint: Stint,
+    /// The universe as loaded, until it changes. A soup is far cheaper to hand over this way.
+    untouched: Option<Universe>,
+    /// By engines that have been dropped.
+    earlier_updates: u128,
+}
+
+fn float(number: &BigUint) -> f64 {
+    number.to_f64().unwrap_or(f64::MAX)
+}
+
+/// About how many cells a tiled engine would step at first.
+fn area(universe: &Universe) -> f64 {
+    if universe.soup.is_some() {
+        universe.topology.board().area() as f64
+    } else {
+        universe.cells.leaves() as f64 * 4096.0
+    }
+}
+
+impl Resources {
+    /// As [`Self::start`], but a software adapter does not count as a GPU.
+    fn start_for_speed(&self, kind: EngineKind, universe: &Universe) -> Result<Box<dyn Engine>> {
+        if kind == Gpu && self.gpu.open()?.is_software() {
+            return Err(Error::Unsupported("there is no real GPU".into()));
+        }
+        self.start(kind, universe)
+    }
+}
+
+impl Auto {
+    pub fn new(universe: &Universe, resources: Resources) -> Result<Self> {
+        if resources.gpu.is_named() {
+            resources.gpu.open()?;
+        }
+        let mut strategy = Strategy::default();
+        let can_hash = HashLife::check_runs(universe).is_ok();
+        let (area, leaves) = (area(universe), universe.cells.leaves());
+        let mut order = vec![Cpu];
+        if area >= if resources.gpu.opened().is_some() { GPU_FLOOR } else { 2e9 } {
+            order.insert(0, Gpu);
+        }
+        if !can_hash {
+            strategy.rule_out(Hashlife);
+        } else if leaves > 1024 && leaves > 4 * universe.cells.distinct_leaves() as u128 {
+            strategy.tiled = Some((Cpu, CPU_UPDATES / area));
+            order.insert(0, Hashlife);
+        } else {
+            order.push(Hashlife);
+        }
+        let mut started = resources.start_for_speed(order[0], universe);
+        for &kind in &order[1..] {
+            started = started.or_else(|_| resources.start_for_speed(kind, universe));
+        }
+        let engine = started?;
+        let length = if engine.kind() == Cpu { FIRST_STINT } else { (area / CPU_UPDATES * LONG_RUN).clamp(0.25, 10.0) };
+        let stint = Stint::new(&*engine, length);
+        Ok(Self { engine, resources, strategy, stint, untouched: Some(universe.clone()), earlier_updates: 0 })
+    }
+
+    /// Moves to another engine, or rules it out if it cannot take the universe.
+    fn switch(&mut self, kind: EngineKind) -> bool {
+        let universe = self.untouched.clone().map_or_else(|| self.engine.snapshot(Rect::EVERYTHING), Ok);
+        match universe.and_then(|universe| self.resources.start_for_speed(kind, &universe)) {
+            Ok(engine) => {
+                log::debug!("{} takes over at generation {}", engine.kind(), engine.generation());
+                self.earlier_updates += std::mem::replace(&mut self.engine, engine).cell_updates().unwrap_or(0);
+            }
+            Err(_) => self.strategy.rule_out(kind),
+        }
+        self.engine.kind() == kind
+    }
+
+    fn review(&mut self, target: &BigUint) {
+        let generations = float(&(self.engine.generation() - &self.stint.generation));
+        let standing = Standing {
+            rate: generations / self.stint.elapsed,
+            awake_cells: (self.engine.cell_updates().unwrap_or(0) - self.stint.cell_updates) as f64 / generations,
+            generations_left: float(&(target - self.engine.generation())),
+            handover: self.engine.memory() as f64
+                / HANDOVER_BYTES
+                / if self.engine.kind() == Hashlife { 16.0 } else { 1.0 },
+            gpu_is_open: self.resources.gpu.opened().is_some(),
+        };
+        let (kind, length) = self.strategy.choose(self.engine.kind(), standing);
+        let length = if kind == self.engine.kind() || self.switch(kind) { length } else { FIRST_STINT };
+        self.stint = Stint::new(&*self.engine, length);
+    }
+}
+
+impl Engine for Auto {
+    fn kind(&self) -> EngineKind {
+        self.engine.kind()
+    }
+
+    fn generation(&self) -> &BigUint {
+        self.engine.generation()
+    }
+
+    fn advance_to(&mut self, generation: &BigUint, keep_going: KeepGoing) -> Result<()> {
+        if let Some(universe) = self.untouched.as_ref().filter(|universe| universe.generation < *generation) {
+            let seconds = area(universe) * float(&(generation - &universe.generation)) / CPU_UPDATES;
+            if self.kind() == Cpu && area(universe) >= GPU_FLOOR && seconds > WORTH_OPENING_GPU && self.switch(Gpu) {
+                self.stint = Stint::new(&*self.engine, 0.25);
+            }
+            self.untouched = None;
+        }
+        let mut going = true;
+        while going && self.generation() < generation {
+            if self.stint.elapsed >= self.stint.length {
+                self.review(generation);
+            }
+            // One short step makes HashLife's later ones double from there, so its progress can be seen.
+            let is_new_hashlife = self.kind() == Hashlife && *self.generation() == self.stint.generation;
+            let short = (self.generation() + 256u32).min(generation.clone());
+            let (start, allowed) = (Instant::now(), Duration::from_secs_f64(self.stint.length - self.stint.elapsed));
+            let outcome = self.engine.advance_to(if is_new_hashlife { &short } else { generation }, &mut || {
+                going = keep_going();
+                going && start.elapsed() < allowed
+            });
+            let elapsed = start.elapsed().as_secs_f64();
+            self.stint.elapsed += elapsed;
+            self.strategy.age += elapsed;
+            if let Err(Error::Memory(_)) = outcome {
+                // Another engine may have room. Each is ruled out in turn, so this ends.
+                let full = self.kind();
+                self.strategy.rule_out(full);
+                let hashlife = (self.strategy.next_hashlife < f64::INFINITY).then_some(Hashlife);
+                if (full != Cpu).then_some(Cpu).into_iter().chain(hashlife).any(|kind| self.switch(kind)) {
+                    self.stint = Stint::new(&*self.engine, self.strategy.age);
+                    continue;
+                }
+            }
+            outcome?;
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        self.engine.finish()
+    }
+
+    fn edit(&mut self, cells: &Pattern, blend: Blend) -> Result<()> {
+        self.untouched = None;
+        self.engine.edit(cells, blend)
+    }
+
+    fn snapshot(&mut self, within: Rect) -> Result<Universe> {
+        self.untouched.clone().map_or_else(|| self.engine.snapshot(within), Ok)
+    }
+
+    fn census(&mut self) -> Result<Census> {
+        self.engine.census()
+    }
+
+    fn burning_end(&mut self) -> Result<Option<Point>> {
+        self.engine.burning_end()
+    }
+
+    fn rasters(&mut self, patches: &[Blocks]) -> Result<Vec<Raster>> {
+        self.engine.rasters(patches)
+    }
+
+    fn cell_updates(&self) -> Option<u128> {
+        Some(self.earlier_updates + self.engine.cell_updates()?)
+    }
+
+    fn memory(&self) -> u64 {
+        self.engine.memory()
+    }
+
+    fn set_memory_limit(&mut self, bytes: Option<u64>) {
+        self.resources.memory_limit = bytes;
+        self.engine.set_memory_limit(bytes);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const DENSE: Standing =
+        Standing { rate: 2000.0, awake_cells: 2e8, generations_left: 1e5, handover: 0.1, gpu_is_open: false };
+
+    #[test]
+    fn heavy_work_goes_to_the_gpu_unless_it_is_nearly_done() {
+        assert_eq!(Strategy::default().choose(Cpu, DENSE).0, Gpu);
+        assert_eq!(Strategy::default().choose(Cpu, Standing { generations_left: 500.0, ..DENSE }).0, Cpu);
+    }
+
+    #[test]
+    fn a_slower_gpu_hands_back_and_must_wait() {
+        let mut strategy = Strategy { age: 1.0, next_hashlife: f64::INFINITY, ..Strategy::default() };
+        assert_eq!(strategy.choose(Cpu, DENSE).0, Gpu);
+        assert_eq!(strategy.choose(Gpu, Standing { rate: 1000.0, ..DENSE }).0, Cpu);
+        assert_eq!(strategy.choose(Cpu, DENSE).0, Cpu);
+        strategy.age = 3.0;
+        assert_eq!(strategy.choose(Cpu, DENSE).0, Gpu);
+        assert_eq!(strategy.choose(Gpu, Standing { rate: 1e5, ..DENSE }).0, Gpu);
+    }
+
+    #[test]
+    fn hashlife_stays_only_while_it_keeps_up() {
+        let light = Standing { rate: 1e6, awake_cells: 1e5, generations_left: 1e9, handover: 1e-4, gpu_is_open: true };
+        let mut strategy = Strategy { age: 0.001, ..Strategy::default() };
+        assert_eq!(strategy.choose(Cpu, light).0, Hashlife);
+        assert_eq!(strategy.choose(Hashlife, Standing { rate: 1e8, ..light }).0, Hashlife);
+        assert_eq!(strategy.choose(Hashlife, Standing { rate: 1e4, ..light }).0, Cpu);
+        assert_eq!(strategy.choose(Cpu, light).0, Cpu);
+    }
+}

@@ -1,0 +1,102 @@
+//! Timing an engine, for `agarium bench`, the window's button and `benches/`.
+
+use std::time::{Duration, Instant};
+
+use super::compare::{WINDOW_GENERATIONS, check_samples};
+use super::{Engine, EngineKind, Resources};
+use crate::error::{Error, Result};
+use crate::rule::Rule;
+use crate::universe::{Point, Soup, Topology, Universe};
+
+/// The generations of a dense workload: a soup is still busy everywhere at this age.
+pub const DENSE_GENERATIONS: u64 = 1024;
+const RUNS: std::ops::RangeInclusive<usize> = 3..=31;
+/// Runs are repeated for about this long, set-up included.
+const PATIENCE: Duration = Duration::from_millis(1500);
+
+#[derive(Debug, Clone)]
+pub struct Workload {
+    pub name: String,
+    pub universe: Universe,
+    /// Untimed generations that come first. If there are any, runs follow on from one another.
+    pub lead: u64,
+    pub generations: u64,
+}
+
+impl Workload {
+    /// The start of a half-dense soup on a square torus.
+    pub fn dense(side: i64, rule: Rule) -> Result<Self> {
+        let universe = Universe::soup(rule, Topology::torus(Point::new(side, side)), Soup::new(0.5, 1)?)?;
+        Ok(Self { name: format!("soup {side}x{side} {rule}"), universe, lead: 0, generations: DENSE_GENERATIONS })
+    }
+
+    /// An engine at the start of the timed part, with nothing queued.
+    pub fn prepare(&self, kind: EngineKind, resources: &Resources) -> Result<Box<dyn Engine>> {
+        let mut engine = resources.start(kind, &self.universe)?;
+        engine.advance(self.lead)?;
+        Ok(engine)
+    }
+}
+
+/// The run that took the median time.
+#[derive(Debug, Clone)]
+pub struct Measurement {
+    pub engine: EngineKind,
+    pub adapter: Option<String>,
+    pub generations: u64,
+    pub seconds: f64,
+    pub cell_updates: Option<u128>,
+    pub memory: u64,
+    pub runs: usize,
+}
+
+impl Measurement {
+    pub fn generations_per_second(&self) -> f64 {
+        self.generations as f64 / self.seconds
+    }
+
+    pub fn cell_updates_per_second(&self) -> Option<f64> {
+        self.cell_updates.map(|updates| updates as f64 / self.seconds)
+    }
+}
+
+fn verify(engine: &mut dyn Engine) -> Result<()> {
+    let verdict = check_samples(engine, 8, WINDOW_GENERATIONS)?;
+    verdict.differing.first_cell().map_or(Ok(()), |Point { x, y }| {
+        let (kind, generation) = (engine.kind(), verdict.generation);
+        Err(Error::Failure(format!(
+            "{kind} differs from the reference at {x},{y} in generation {generation}, so it has no rate"
+        )))
+    })
+}
+
+/// Warms up, times several runs, and checks windows of the start and of the result against the reference.
+pub fn measure(workload: &Workload, kind: EngineKind, resources: &Resources) -> Result<Measurement> {
+    let mut engine = workload.prepare(kind, resources)?;
+    verify(&mut *engine)?;
+    // Long enough to compile every shader that stepping uses.
+    engine.advance(workload.generations.min(DENSE_GENERATIONS / 2))?;
+    let (mut runs, began) = (Vec::new(), Instant::now());
+    while runs.len() < *RUNS.start() || (runs.len() < *RUNS.end() && began.elapsed() < PATIENCE && workload.lead == 0) {
+        if workload.lead == 0 {
+            drop(engine);
+            engine = workload.prepare(kind, resources)?;
+        }
+        let (before, start) = (engine.cell_updates(), Instant::now());
+        engine.advance(workload.generations)?;
+        runs.push((start.elapsed(), engine.cell_updates().zip(before).map(|(after, before)| after - before)));
+    }
+    let memory = engine.memory();
+    verify(&mut *engine)?;
+    runs.sort_unstable();
+    let (time, cell_updates) = runs[runs.len() / 2];
+    Ok(Measurement {
+        engine: engine.kind(),
+        adapter: resources.gpu.opened().filter(|_| engine.kind() == EngineKind::Gpu).map(|gpu| gpu.name()),
+        generations: workload.generations,
+        seconds: time.as_secs_f64(),
+        cell_updates,
+        memory,
+        runs: runs.len(),
+    })
+}

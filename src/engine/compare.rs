@@ -1,0 +1,150 @@
+//! Checking one engine against another: every cell, or sampled windows where that would take too long.
+
+use num_bigint::BigUint;
+
+use super::Engine;
+use super::reference::Reference;
+use crate::error::Result;
+use crate::universe::{Blend, Edges, Pattern, Point, Rect, Topology, Universe};
+
+/// The side of a sampled window.
+pub const WINDOW_SIDE: i64 = 256;
+/// Generations for which a window is followed: two full passes and a short one.
+pub const WINDOW_GENERATIONS: u64 = 35;
+
+/// The cells on which two engines disagree, or none.
+#[derive(Debug, Clone, Default)]
+pub struct Verdict {
+    pub generation: BigUint,
+    pub differing: Pattern,
+}
+
+/// Compares two engines that are at one generation.
+pub fn differences(first: &mut dyn Engine, second: &mut dyn Engine) -> Result<Verdict> {
+    let (first, second) = (first.snapshot(Rect::EVERYTHING)?, second.snapshot(Rect::EVERYTHING)?);
+    Ok(Verdict { differing: first.difference(&second, Rect::EVERYTHING), generation: first.generation })
+}
+
+/// Two engines in step.
+pub struct Pair {
+    pub engines: [Box<dyn Engine>; 2],
+    /// The last universe on which they agreed.
+    agreed: Universe,
+}
+
+/// Starts both engines on a universe.
+pub type Starter<'a> = &'a dyn Fn(&Universe) -> Result<[Box<dyn Engine>; 2]>;
+
+impl Pair {
+    pub fn new(universe: &Universe, start: Starter) -> Result<Self> {
+        Ok(Self { engines: start(universe)?, agreed: universe.clone() })
+    }
+
+    fn run_to(&mut self, generation: &BigUint) -> Result<Verdict> {
+        let [first, second] = &mut self.engines;
+        first.advance_to(generation, &mut || true)?;
+        second.advance_to(generation, &mut || true)?;
+        differences(&mut **first, &mut **second)
+    }
+
+    /// Advances both and compares every cell. If they differ, fresh engines go back to where they last agreed,
+    /// and find the first generation at which they do not.
+    pub fn check_at(&mut self, generation: &BigUint, start: Starter) -> Result<Verdict> {
+        let mut verdict = self.run_to(generation)?;
+        if verdict.differing.is_empty() {
+            self.agreed = self.engines[1].snapshot(Rect::EVERYTHING)?;
+            return Ok(verdict);
+        }
+        let mut good = self.agreed.generation.clone();
+        while &good + 1u32 < verdict.generation {
+            let middle: BigUint = (&good + &verdict.generation) / 2u32;
+            match Self::new(&self.agreed, start)?.run_to(&middle)? {
+                earlier if earlier.differing.is_empty() => good = middle,
+                earlier => verdict = earlier,
+            }
+        }
+        Ok(verdict)
+    }
+}
+
+/// `count` windows over `area`: its four corners, where seams meet, then others picked by `seed`.
+pub fn sample_windows(area: Rect, count: usize, seed: u64) -> Vec<Rect> {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let Rect { min, max } = area;
+    let corners = [min, max, Point::new(min.x, max.y), Point::new(max.x, min.y)];
+    let anywhere = std::iter::repeat_with(|| Point::new(random.i64(min.x..=max.x), random.i64(min.y..=max.y)));
+    corners
+        .into_iter()
+        .chain(anywhere)
+        .take(count)
+        .map(|centre| Rect::square(centre, 0).grown(WINDOW_SIDE / 2))
+        .collect()
+}
+
+/// The true cells of a rectangle that may reach across seams.
+fn unfolded(engine: &mut dyn Engine, topology: &Topology, rect: Rect) -> Result<Pattern> {
+    let mut images = Vec::new();
+    topology.for_each_image(rect, |image| images.push(image));
+    let whole = (images.len() > 4).then(|| engine.snapshot(Rect::EVERYTHING)).transpose()?;
+    images.into_iter().try_fold(Pattern::default(), |all, image| {
+        let part = image.to_board.rect(image.part);
+        let cells = whole.clone().map_or_else(|| engine.snapshot(part), Ok)?.true_cells(part);
+        Ok(all.blend(&cells.transformed(image.to_board.inverse()), Blend::Or))
+    })
+}
+
+/// Advances `engine` by `generations`, and checks `windows` exactly: the reference runs each with its light cone.
+pub fn check_windows(engine: &mut dyn Engine, windows: &[Rect], generations: u64) -> Result<Verdict> {
+    let Universe { rule, topology, generation, .. } = engine.snapshot(Rect::default())?;
+    let (margin, board) = (generations as i64, topology.board());
+    // A lopsided rule cannot be followed across a twisted seam on a flat patch.
+    let checkable = match topology.edges {
+        Edges::Dead => board,
+        _ if topology.suits(&rule) => Rect::EVERYTHING,
+        _ => board.grown(-margin),
+    };
+    let mut expected = Vec::new();
+    for window in windows.iter().filter_map(|window| window.intersection(checkable)) {
+        let cone = window
+            .grown(margin)
+            .intersection(if topology.edges == Edges::Dead { board } else { Rect::EVERYTHING })
+            .unwrap_or(window);
+        let patch = Topology { size: cone.size(), edges: Edges::Dead };
+        let to_patch = patch.anchor() - cone.min;
+        let cells = unfolded(engine, &topology, cone)?.moved(to_patch);
+        let mut reference = Reference::new(&Universe {
+            rule,
+            topology: patch,
+            generation: generation.clone(),
+            cells,
+            ..Universe::default()
+        })?;
+        reference.advance(generations)?;
+        expected.push((window, reference.snapshot(Rect::EVERYTHING)?.cells.moved(-to_patch).crop(window)));
+    }
+    engine.advance(generations)?;
+    let mut differing = Pattern::default();
+    for (window, expected) in expected {
+        differing = differing
+            .blend(&topology.wrap(&unfolded(engine, &topology, window)?.blend(&expected, Blend::Xor)), Blend::Or);
+    }
+    Ok(Verdict { generation: engine.generation().clone(), differing })
+}
+
+/// As [`check_windows`], on windows spread over wherever the universe has something to show.
+pub fn check_samples(engine: &mut dyn Engine, count: usize, generations: u64) -> Result<Verdict> {
+    let shape = engine.snapshot(Rect::default())?;
+    let (area, front) = match shape.topology.is_finite() && shape.background.is_none() {
+        true => (shape.topology.board(), None),
+        false => (
+            engine.census()?.bounds().and_then(|bounds| bounds.intersection(Rect::ALLOWED)).unwrap_or_default(),
+            engine.burning_end()?,
+        ),
+    };
+    let mut windows = sample_windows(area, count, shape.generation.iter_u64_digits().next().unwrap_or(0));
+    windows.extend(
+        [front, Some(area.centre())].into_iter().flatten().map(|cell| Rect::square(cell, 0).grown(WINDOW_SIDE / 2)),
+    );
+    windows.rotate_right(1 + usize::from(front.is_some()));
+    check_windows(engine, &windows[..count], generations)
+}

@@ -1,0 +1,186 @@
+//! One pass over one tile: its awake rows go through every generation of the pass while they are in the L1 cache.
+
+use std::ops::Range;
+
+use fearless_simd::{Simd, SimdBase, SimdInt, u32x16};
+
+use super::window::{MARGIN, Source, TileRows, column_bands, columns, population};
+use crate::engine::simd::{BATCH, Line, Program, Row, Stepper, life};
+use crate::engine::tiled::job::{BAND, BURNT, Bands, Job, Report, TILE_BANDS, WALLED, WINDOW, runs_of};
+
+const BAND_ROWS: usize = BAND as usize;
+
+/// One thread's scratch memory.
+#[derive(Default)]
+pub struct Workspace {
+    window: Vec<Row>,
+    registers: Vec<Row>,
+}
+
+pub struct Pass<'a> {
+    pub source: Source<'a>,
+    pub stepper: &'a Stepper,
+    pub generations: usize,
+    pub odd: bool,
+    pub report: bool,
+    pub balance: bool,
+}
+
+#[inline(always)]
+fn line<S: Simd>(simd: S, row: &Row) -> Line<u32x16<S>> {
+    // Only the word that wraps round moves by a bit.
+    let first = Row([1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0]).load(simd);
+    let last = Row([0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1]).load(simd);
+    let centre = row.load(simd);
+    Line::new(centre.slide::<15>(centre) << first, centre, centre.slide::<1>(centre) >> last)
+}
+
+/// Advances all but the first and last of `rows` by one generation, in place.
+#[inline(always)]
+fn generation<S: Simd>(simd: S, stepper: &Stepper, odd: bool, rows: &mut [Row], registers: &mut [Row]) {
+    let (mut above, mut own) = (line(simd, &rows[0]), line(simd, &rows[1]));
+    match stepper {
+        Stepper::Life => {
+            for y in 2..rows.len() {
+                let below = line(simd, &rows[y]);
+                rows[y - 1] = Row::of(life(&above, &own, &below));
+                (above, own) = (own, below);
+            }
+        }
+        Stepper::Programs(programs) => {
+            for first in (1..rows.len() - 1).step_by(BATCH) {
+                let count = BATCH.min(rows.len() - 1 - first);
+                Program::set_line(registers, 0, &above);
+                Program::set_line(registers, 1, &own);
+                for (number, row) in rows[first + 1..][..count].iter().enumerate() {
+                    (above, own) = (own, line(simd, row));
+                    Program::set_line(registers, number + 2, &own);
+                }
+                rows[first..][..count].copy_from_slice(programs[usize::from(odd)].run(simd, registers, count));
+            }
+        }
+    }
+}
+
+impl Pass<'_> {
+    #[inline(always)]
+    pub fn step<S: Simd>(&self, simd: S, job: &Job, tile: &mut TileRows, workspace: &mut Workspace) -> Report {
+        workspace.window.resize(WINDOW as usize, Row::default());
+        workspace.registers.resize(self.stepper.registers(), Row::default());
+        let bottom = (job.clip[3] as usize).min(MARGIN + tile.len());
+        let mut report = Report::default();
+        // A gap of one band costs no more to step than the two margins that it saves.
+        for (start, end) in runs_of(job.awake_rows | (job.awake_rows << 1 & job.awake_rows >> 1)) {
+            let changing = self.step_rows(simd, job, start as usize..bottom.min(end as usize), tile, workspace);
+            report.changing = report.changing.or(changing);
+        }
+        if self.report {
+            self.survey(simd, job, tile, &mut report);
+        }
+        report
+    }
+
+    /// Steps the window's rows `wanted` into `tile`. Returns where they are changing, if a report is due.
+    #[inline(always)]
+    fn step_rows<S: Simd>(
+        &self,
+        simd: S,
+        job: &Job,
+        wanted: Range<usize>,
+        tile: &mut TileRows,
+        workspace: &mut Workspace,
+    ) -> Bands {
+        // A report compares the last generation with the one two before, so a short pass looks further on.
+        let depth = if self.report { self.generations.max(2) } else { self.generations };
+        let (top, count) = (wanted.start - depth, wanted.len());
+        let rows = &mut workspace.window[..count + 2 * depth];
+        let stored = &mut tile[wanted.start - MARGIN..wanted.end - MARGIN];
+        self.source.load(simd, job, top, rows);
+
+        let [left, upper, right, lower] = job.clip;
+        let walls = columns(simd, left, right);
+        let payload = walls & TILE_BANDS;
+        for done in 0..depth {
+            // The earlier generation waits in the rows that the result will take.
+            if done + 2 == depth && self.report && self.generations > 1 || done == self.generations {
+                stored
+                    .iter_mut()
+                    .zip(&rows[depth..])
+                    .for_each(|(row, cells)| *row = Row::of(cells.load(simd) & payload));
+            }
+            let sound = &mut rows[done..count + 2 * depth - done];
+            generation(simd, self.stepper, self.odd ^ (done % 2 == 1), sound, &mut workspace.registers);
+            if job.flags & WALLED != 0 {
+                for (y, row) in (top + done..).zip(sound) {
+                    *row = if (upper..lower).contains(&(y as u32)) {
+                        Row::of(row.load(simd) & walls)
+                    } else {
+                        Row::default()
+                    };
+                }
+            }
+        }
+
+        let (result, mut changing) = (&rows[depth..][..count], Bands::default());
+        if !self.report {
+            for (row, cells) in stored.iter_mut().zip(result) {
+                *row = Row::of(cells.load(simd) & payload);
+            }
+            return changing;
+        }
+        let before = &self.source.tiles[job.slot()][wanted.start - MARGIN..];
+        for band in (0..count).step_by(BAND_ROWS) {
+            let mut changed = u32x16::splat(simd, 0);
+            for y in band..count.min(band + BAND_ROWS) {
+                let cells = result[y].load(simd) & payload;
+                let earlier =
+                    if self.generations == 1 { before[y] } else { std::mem::replace(&mut stored[y], Row::of(cells)) };
+                changed |= cells ^ earlier.load(simd);
+            }
+            changing = changing.or(band_of(changed, (wanted.start + band) / BAND_ROWS));
+        }
+        changing
+    }
+
+    /// Finds the bounds of the cells that differ from the background, from the outside in.
+    #[inline(always)]
+    fn survey<S: Simd>(&self, simd: S, job: &Job, tile: &TileRows, report: &mut Report) {
+        let has_backdrop = job.backdrop[0] < job.backdrop[1];
+        let mut left = job.occupied_rows;
+        let mut from_top = true;
+        while left != 0 {
+            let band = if from_top { left.trailing_zeros() } else { left.ilog2() } as usize;
+            (left, from_top) = (left ^ 1 << band, !from_top);
+            let rows = &tile[(band - 1) * BAND_ROWS..][..BAND_ROWS];
+            let mut differing = u32x16::splat(simd, 0);
+            if has_backdrop {
+                let (mut backdrop, mut balance) = ([Row::default(); BAND_ROWS], u32x16::splat(simd, 0));
+                self.source.add_pieces(simd, job.backdrop, band * BAND_ROWS, &mut backdrop);
+                for (row, backdrop) in rows.iter().zip(&backdrop) {
+                    let (live, backdrop) = (row.load(simd), backdrop.load(simd));
+                    differing |= if job.flags & BURNT == 0 { live ^ backdrop } else { live };
+                    if self.balance {
+                        balance += (backdrop & !live).count_ones() - (backdrop & live).count_ones();
+                    }
+                }
+                report.balance += population(balance) as i32;
+            } else {
+                for row in rows {
+                    differing |= row.load(simd);
+                }
+            }
+            report.differing = report.differing.or(band_of(differing, band));
+            let spans = |bands: u32| bands & 2 != 0 && bands >> 30 != 0;
+            if !(has_backdrop && self.balance) && spans(report.differing.rows) && spans(report.differing.columns) {
+                report.differing = Bands::ALL;
+                break;
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn band_of<S: Simd>(cells: u32x16<S>, band: usize) -> Bands {
+    let columns = column_bands(cells);
+    Bands { rows: u32::from(columns != 0) << band, columns }
+}

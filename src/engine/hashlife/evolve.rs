@@ -1,0 +1,102 @@
+//! The recursion.
+
+use fearless_simd::{Level, dispatch};
+
+use super::base;
+use super::nodes::{EMPTY, Id, LEAF_LEVEL, Nodes};
+use crate::engine::KeepGoing;
+use crate::engine::simd::{Row, Stepper};
+
+/// Why a step was given up. What it had worked out is remembered, so trying again loses little.
+pub enum Halt {
+    Stopped,
+    Full,
+}
+
+/// New results between looks at the clock and the memory.
+const CHECK_EVERY: u32 = 256;
+
+/// One step of `1 << exponent` generations.
+pub struct Step<'a, 'b> {
+    pub nodes: &'a mut Nodes,
+    pub simd: Level,
+    pub stepper: &'a Stepper,
+    pub registers: Vec<Row>,
+    pub exponent: u32,
+    /// Whether it starts from an odd generation, which only a step of one generation may.
+    pub odd: bool,
+    pub memory_limit: u64,
+    pub keep_going: &'a mut KeepGoing<'b>,
+    pub computed: u32,
+}
+
+/// The four squares that meet at the middle of four branches.
+pub fn inner(nodes: &Nodes, children: [Id; 4]) -> [Id; 4] {
+    std::array::from_fn(|index| nodes.branch(children[index]).children[3 - index])
+}
+
+impl Step<'_, '_> {
+    fn brute_force(&mut self, leaves: [Id; 4], generations: u32) -> Id {
+        let leaves = leaves.map(|leaf| self.nodes.leaf(leaf));
+        let middle = dispatch!(self.simd, simd => base::advance(simd, leaves, generations, self.odd, self.stepper, &mut self.registers));
+        self.nodes.add_leaf(&middle)
+    }
+
+    /// The middle of a square of side `1 << level`, after the step or a quarter of its side, whichever is less.
+    #[inline(always)]
+    pub fn result(&mut self, id: Id, level: u32) -> Result<Id, Halt> {
+        let stride = if self.odd { u32::MAX } else { self.exponent.min(level - 2) + 1 };
+        let branch = self.nodes.branch(id);
+        if branch.stride == stride || id == EMPTY {
+            return Ok(branch.result);
+        }
+        let result = self.compute(branch.children, level)?;
+        self.nodes.remember(id, result, stride);
+        Ok(result)
+    }
+
+    fn compute(&mut self, children: [Id; 4], level: u32) -> Result<Id, Halt> {
+        if level == LEAF_LEVEL + 1 {
+            return Ok(self.brute_force(children, 1 << self.exponent.min(level - 2)));
+        }
+        let [nw, ne, sw, se] = children.map(|child| self.nodes.branch(child).children);
+        #[rustfmt::skip]
+        let overlapping = [
+            nw,                           [nw[1], ne[0], nw[3], ne[2]], ne,
+            [nw[2], nw[3], sw[0], sw[1]], [nw[3], ne[2], sw[1], se[0]], [ne[2], ne[3], se[0], se[1]],
+            sw,                           [sw[1], se[0], sw[3], se[2]], se,
+        ];
+        let mut nine = [EMPTY; 9];
+        if self.exponent >= level - 2 {
+            // All the lookups come first, so that their cache misses overlap.
+            [nine[0], nine[2], nine[6], nine[8]] = children;
+            for index in [1, 3, 4, 5, 7] {
+                nine[index] = self.nodes.join(overlapping[index]);
+            }
+            for id in &mut nine {
+                *id = self.result(*id, level - 1)?;
+            }
+        } else {
+            for (id, quarters) in nine.iter_mut().zip(overlapping) {
+                *id = if level - 2 == LEAF_LEVEL {
+                    self.brute_force(quarters, 0)
+                } else {
+                    self.nodes.join(inner(self.nodes, quarters))
+                };
+            }
+        }
+        let mut four = [0, 1, 3, 4].map(|at| self.nodes.join([nine[at], nine[at + 1], nine[at + 3], nine[at + 4]]));
+        for id in &mut four {
+            *id = self.result(*id, level - 1)?;
+        }
+        self.computed += 1;
+        if self.computed.is_multiple_of(CHECK_EVERY) {
+            if self.nodes.bytes() > self.memory_limit {
+                return Err(Halt::Full);
+            } else if !(self.keep_going)() {
+                return Err(Halt::Stopped);
+            }
+        }
+        Ok(self.nodes.join(four))
+    }
+}

@@ -1,0 +1,258 @@
+//! Gosper's HashLife.
+//!
+//! The plane is a quadtree in which each distinct square is stored once. Nothing outside a square of side 2^n can
+//! reach its middle half within 2^(n-2) generations, so that future is a function of the square alone, and is
+//! remembered with it. It is put together from the futures of 13 overlapping squares of half the size. A pattern
+//! that repeats itself in space or time meets the same squares again, and then costs nothing.
+//!
+//! The recursion stops at 64 x 64, where vector instructions are quicker than 13 more lookups.
+
+mod base;
+mod convert;
+mod evolve;
+mod nodes;
+
+use std::array;
+
+use fearless_simd::Level;
+use foldhash::HashMap;
+use indicatif::HumanBytes;
+use num_bigint::{BigInt, BigUint};
+
+use self::evolve::{Halt, Step, inner};
+use self::nodes::{EMPTY, Id, LEAF_LEVEL, Nodes};
+use super::simd::{Row, Stepper};
+use super::{Engine, EngineKind, KeepGoing, default_host_memory};
+use crate::error::{Error, Result, bad_input};
+use crate::universe::{Blend, Census, Pattern, Point, Rect, Universe};
+
+/// The least level of the root, whose children are then branches.
+const LEAST_LEVEL: u32 = LEAF_LEVEL + 2;
+/// A square of this level about any allowed cell holds all the others.
+const COORDINATE_LEVEL: u32 = 59;
+/// Keeps the recursion well within a thread's stack, and allows some 10^600 generations.
+const MOST_LEVELS: u32 = 2048;
+/// Ids have 31 bits, and there are at least 32 bytes to each.
+const MOST_BYTES: u64 = 32 << 30;
+/// Below this size, no default limit is worth looking up.
+const SMALL: u64 = 16 << 20;
+
+pub struct HashLife {
+    /// The rule and generation.
+    shape: Universe,
+    stepper: Stepper,
+    /// Whether odd generations have another rule, so that long steps must start from even ones.
+    alternates: bool,
+    nodes: Nodes,
+    root: Id,
+    level: u32,
+    /// The corner of the root's south-east quarter.
+    centre: Point,
+    memory_limit: Option<u64>,
+    /// Steps are at most 2 to this power. It falls when a step does not fit in memory.
+    largest_exponent: u32,
+}
+
+impl HashLife {
+    pub fn check_runs(universe: &Universe) -> Result<()> {
+        let what = match (universe.topology.is_plane(), &universe.background) {
+            (true, None) => return Ok(()),
+            (true, Some(_)) => "an endless agar or wick",
+            (false, _) => "a bounded grid",
+        };
+        Err(Error::Unsupported(format!(
+            "hashlife runs only on the empty plane, not on {what}; use the cpu or gpu engine"
+        )))
+    }
+
+    pub fn new(universe: &Universe, memory_limit: Option<u64>) -> Result<Self> {
+        Self::check_runs(universe)?;
+        let (tree, level, corner) = universe.cells.tree();
+        debug_assert!(level >= LEAST_LEVEL);
+        let mut nodes = Nodes::default();
+        Ok(Self {
+            shape: Universe { cells: Pattern::default(), ..universe.clone() },
+            stepper: Stepper::new(&universe.rule),
+            alternates: universe.rule.phases()[0] != universe.rule.phases()[1],
+            root: nodes.import(tree.as_ref(), &mut HashMap::default()),
+            nodes,
+            level,
+            centre: corner.map(|n| n + (1 << (level - 1))),
+            memory_limit,
+            largest_exponent: MOST_LEVELS,
+        })
+    }
+
+    /// A square of twice the side with this one in its middle.
+    fn surround(&mut self, id: Id) -> Id {
+        let children = self.nodes.branch(id).children;
+        let children = array::from_fn(|index| {
+            self.nodes.join(array::from_fn(|at| if at == 3 - index { children[index] } else { EMPTY }))
+        });
+        self.nodes.join(children)
+    }
+
+    fn grow_to(&mut self, level: u32) {
+        while self.level < level {
+            (self.root, self.level) = (self.surround(self.root), self.level + 1);
+        }
+    }
+
+    fn middle(&mut self, id: Id) -> Id {
+        self.nodes.join(inner(&self.nodes, self.nodes.branch(id).children))
+    }
+
+    fn shrink(&mut self) {
+        while self.level > LEAST_LEVEL {
+            let middle = self.middle(self.root);
+            if self.surround(middle) != self.root {
+                break;
+            }
+            (self.root, self.level) = (middle, self.level - 1);
+        }
+    }
+
+    fn step(&mut self, exponent: u32, keep_going: &mut KeepGoing) -> Result<(), Halt> {
+        // With the cells in the middle quarter each way, they cannot leave the middle half in an eighth of the side.
+        self.shrink();
+        self.grow_to((self.level + 2).max(exponent + 3));
+        let memory_limit = self.limit();
+        let mut step = Step {
+            nodes: &mut self.nodes,
+            simd: Level::new(),
+            stepper: &self.stepper,
+            registers: vec![Row::default(); self.stepper.registers()],
+            exponent,
+            odd: self.shape.generation.bit(0) && self.alternates,
+            memory_limit,
+            keep_going,
+            computed: 0,
+        };
+        (self.root, self.level) = (step.result(self.root, self.level)?, self.level - 1);
+        self.shape.generation += BigUint::from(1u32) << exponent;
+        Ok(())
+    }
+
+    fn limit(&self) -> u64 {
+        self.memory_limit
+            .unwrap_or_else(|| if self.nodes.bytes() > SMALL { default_host_memory() } else { SMALL })
+            .min(MOST_BYTES)
+    }
+
+    /// Drops what the current generation does not need, and its results too if they would leave little room.
+    fn collect(&mut self) {
+        let limit = self.limit();
+        self.root = self.nodes.collect(self.root, true);
+        if self.nodes.bytes() > limit / 2 {
+            self.root = self.nodes.collect(self.root, false);
+        }
+    }
+}
+
+impl Engine for HashLife {
+    fn kind(&self) -> EngineKind {
+        EngineKind::Hashlife
+    }
+
+    fn generation(&self) -> &BigUint {
+        &self.shape.generation
+    }
+
+    fn advance_to(&mut self, generation: &BigUint, mut keep_going: KeepGoing) -> Result<()> {
+        if (generation - self.generation().min(generation)).bits() > u64::from(MOST_LEVELS) {
+            return Err(bad_input!("hashlife runs at most 2^{MOST_LEVELS} generations at a time"));
+        }
+        let mut collected = false;
+        while self.shape.generation < *generation {
+            // Small steps come first, while the pattern is small.
+            let left = generation - &self.shape.generation;
+            let exponent = match (self.alternates, self.shape.generation.bit(0)) {
+                (true, true) => 0,
+                (true, false) => (left >> 1u32).trailing_zeros().map_or(0, |zeros| zeros + 1),
+                (false, _) => left.trailing_zeros().unwrap_or(0),
+            };
+            let exponent = (exponent as u32).min(self.largest_exponent);
+            let before = self.nodes.bytes();
+            match self.step(exponent, &mut keep_going) {
+                Ok(()) => {
+                    collected = false;
+                    let is_roomy = self.nodes.bytes() - before < self.limit() / 8;
+                    self.largest_exponent += u32::from(is_roomy && exponent == self.largest_exponent);
+                }
+                Err(Halt::Stopped) => break,
+                Err(Halt::Full) if self.nodes.bytes() <= self.limit() => {}
+                Err(Halt::Full) if collected && exponent == 0 => {
+                    let limit = HumanBytes(self.limit());
+                    return Err(Error::Memory(format!(
+                        "the universe is too large for the hashlife engine: one generation passes the memory limit of {limit}"
+                    )));
+                }
+                Err(Halt::Full) => {
+                    self.collect();
+                    (collected, self.largest_exponent) = (true, exponent / 2);
+                }
+            }
+            if !keep_going() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn edit(&mut self, cells: &Pattern, blend: Blend) -> Result<()> {
+        self.grow_to(COORDINATE_LEVEL);
+        let tree = cells.square(self.centre.map(|n| n - (1 << (COORDINATE_LEVEL - 1))), COORDINATE_LEVEL);
+        let new = self.nodes.import(tree.as_ref(), &mut HashMap::default());
+        let new = (COORDINATE_LEVEL..self.level).fold(new, |id, _| self.surround(id));
+        self.root = self.nodes.blend(self.root, new, self.level, blend, &mut HashMap::default());
+        Ok(())
+    }
+
+    fn snapshot(&mut self, within: Rect) -> Result<Universe> {
+        self.shrink();
+        let level = self.level.min(COORDINATE_LEVEL);
+        let id = (level..self.level).fold(self.root, |id, _| self.middle(id));
+        let corner = self.centre.map(|n| n - (1 << (level - 1)));
+        let cells = Pattern::from_tree(
+            self.nodes.export_within(id, level, within.moved(-corner), &mut HashMap::default()),
+            level,
+            corner,
+        );
+        if within == Rect::EVERYTHING
+            && (level < self.level || cells.bounds().is_some_and(|bounds| !Rect::ALLOWED.encloses(bounds)))
+        {
+            return Err(bad_input!(
+                "the pattern has grown past the coordinate limit of ±10^17, so only a region of it can be kept"
+            ));
+        }
+        Ok(Universe { cells, ..self.shape.clone() })
+    }
+
+    fn census(&mut self) -> Result<Census> {
+        self.shrink();
+        let bbox = (self.root != EMPTY).then(|| {
+            let [left, top, right, bottom] =
+                [[0, 2], [0, 1], [1, 3], [2, 3]].map(|near| self.nodes.margin(self.root, self.level, near));
+            let side = BigInt::from(1) << self.level;
+            let half: BigInt = &side / 2;
+            [self.centre.x - &half + &left, self.centre.y - &half + &top, &side - &left - right, &side - &top - bottom]
+        });
+        Ok(Census { population: self.nodes.population(self.root, self.level), bbox })
+    }
+
+    fn burning_end(&mut self) -> Result<Option<Point>> {
+        Ok(None)
+    }
+
+    fn cell_updates(&self) -> Option<u128> {
+        None
+    }
+
+    fn memory(&self) -> u64 {
+        self.nodes.bytes()
+    }
+
+    fn set_memory_limit(&mut self, bytes: Option<u64>) {
+        self.memory_limit = bytes;
+    }
+}

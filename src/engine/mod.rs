@@ -1,0 +1,175 @@
+//! The engines, behind one interface that works in regions and batches.
+
+mod auto;
+pub mod bench;
+pub mod compare;
+mod cpu;
+pub mod gpu;
+mod hashlife;
+mod reference;
+mod simd;
+mod tiled;
+
+use std::fmt;
+use std::sync::LazyLock;
+
+use num_bigint::BigUint;
+
+use crate::error::Result;
+use crate::universe::raster::{Blocks, DIFFERING, Densities, LIVE};
+use crate::universe::{Background, Blend, Census, Pattern, Point, Rect, Universe};
+use gpu::GpuSource;
+use tiled::Tiled;
+
+/// Asked between pieces of work; `false` ends an advance early, at a whole generation.
+pub type KeepGoing<'a> = &'a mut dyn FnMut() -> bool;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum EngineKind {
+    /// Whichever of the next three is fastest for the work in hand
+    #[default]
+    Auto,
+    /// A compute shader
+    Gpu,
+    /// SIMD on all cores
+    Cpu,
+    /// Remembers what repeats; for the empty plane only
+    Hashlife,
+    /// Slow and simple; the others are checked against it
+    Reference,
+}
+
+impl fmt::Display for EngineKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(clap::ValueEnum::to_possible_value(self).expect("no variant is skipped").get_name())
+    }
+}
+
+/// The texels of a raster, wherever the engine made them.
+#[derive(Debug, Clone)]
+pub enum Texels {
+    Host(Vec<u32>),
+    Device(wgpu::Buffer),
+}
+
+/// The densities of one rectangle. Where no cell differs, the background's density is the one to show.
+#[derive(Debug, Clone)]
+pub struct Raster {
+    pub blocks: Blocks,
+    pub cells: Texels,
+    pub background: Option<Vec<u32>>,
+}
+
+impl Raster {
+    fn new(blocks: Blocks, cells: Texels, background: Option<&Background>) -> Self {
+        Self {
+            blocks,
+            cells,
+            background: background.map(|background| Densities::of_background(background, blocks).texels),
+        }
+    }
+
+    /// The raster of a universe that is on the host.
+    pub fn of(universe: &Universe, blocks: Blocks) -> Self {
+        let mut densities = Densities::new(blocks);
+        if universe.background.is_some() {
+            // Live cells are only read where some differ.
+            let disturbed =
+                universe.cells.bounds().and_then(|bounds| bounds.grown(1 << blocks.scale).intersection(blocks.rect()));
+            densities.add_pattern(&disturbed.map(|rect| universe.true_cells(rect)).unwrap_or_default(), LIVE);
+            densities.add_pattern(&universe.cells, DIFFERING);
+        } else if universe.soup.is_some() {
+            densities.add_pattern(&universe.true_cells(blocks.rect()), LIVE | DIFFERING);
+        } else {
+            densities.add_pattern(&universe.cells, LIVE | DIFFERING);
+        }
+        Self::new(blocks, Texels::Host(densities.texels), universe.background.as_ref())
+    }
+}
+
+/// A universe in motion.
+pub trait Engine: Send {
+    /// The engine that is doing the work; never [`EngineKind::Auto`].
+    fn kind(&self) -> EngineKind;
+
+    fn generation(&self) -> &BigUint;
+
+    /// Steps until `generation`, or until told to stop. The work may still be queued when this returns.
+    /// After [`crate::Error::Memory`] the universe is whole, at [`Self::generation`].
+    fn advance_to(&mut self, generation: &BigUint, keep_going: KeepGoing) -> Result<()>;
+
+    /// Waits for queued work.
+    fn finish(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    /// Blends `cells`, which must lie on the board, into the true cells.
+    fn edit(&mut self, cells: &Pattern, blend: Blend) -> Result<()>;
+
+    /// The universe as a value. Its cells may be left out beyond `within`.
+    fn snapshot(&mut self, within: Rect) -> Result<Universe>;
+
+    /// See [`Universe::census`].
+    fn census(&mut self) -> Result<Census> {
+        self.snapshot(Rect::EVERYTHING)?.census()
+    }
+
+    /// See [`Universe::burning_end`].
+    fn burning_end(&mut self) -> Result<Option<Point>> {
+        self.snapshot(Rect::EVERYTHING)?.burning_end()
+    }
+
+    fn rasters(&mut self, patches: &[Blocks]) -> Result<Vec<Raster>> {
+        let universe = self.snapshot(Rect::around(patches.iter().map(Blocks::rect)).unwrap_or_default())?;
+        Ok(patches.iter().map(|&blocks| Raster::of(&universe, blocks)).collect())
+    }
+
+    /// Cells of the board that have really been computed, once for each generation. HashLife has no such number.
+    fn cell_updates(&self) -> Option<u128>;
+
+    /// Bytes held for cells.
+    fn memory(&self) -> u64;
+
+    /// Changes the limit that [`Resources::memory_limit`] set.
+    fn set_memory_limit(&mut self, _bytes: Option<u64>) {}
+
+    /// Steps `generations` and waits for them.
+    fn advance(&mut self, generations: u64) -> Result<()> {
+        self.advance_to(&(self.generation() + generations), &mut || true)?;
+        self.finish()
+    }
+}
+
+/// What engines may use.
+#[derive(Clone, Default)]
+pub struct Resources {
+    pub gpu: GpuSource,
+    /// Bytes for cells. The default is half of the machine's memory, or all that a GPU will give.
+    pub memory_limit: Option<u64>,
+}
+
+impl Resources {
+    /// Loads `universe` into an engine of this kind, or says why it cannot run there.
+    pub fn start(&self, kind: EngineKind, universe: &Universe) -> Result<Box<dyn Engine>> {
+        Ok(match kind {
+            EngineKind::Auto => Box::new(auto::Auto::new(universe, self.clone())?),
+            EngineKind::Gpu => {
+                let store = gpu::GpuStore::new(self.gpu.open()?, universe)?;
+                Box::new(Tiled::new(store, universe, self.memory_limit)?)
+            }
+            EngineKind::Cpu => Box::new(Tiled::new(cpu::CpuStore::new(universe), universe, self.memory_limit)?),
+            EngineKind::Hashlife => Box::new(hashlife::HashLife::new(universe, self.memory_limit)?),
+            EngineKind::Reference => Box::new(reference::Reference::new(universe)?),
+        })
+    }
+}
+
+/// The default limit for cells that are kept in the machine's own memory.
+fn default_host_memory() -> u64 {
+    static HALF: LazyLock<u64> = LazyLock::new(|| {
+        let Ok(mut system) = sysinfo::System::new() else { return 4 << 30 };
+        system.refresh_memory();
+        system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory).min(system.total_memory()) / 2
+    });
+    *HALF
+}

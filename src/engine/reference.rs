@@ -1,0 +1,203 @@
+//! The definition of what every other engine must compute: a byte a cell, one cell at a time.
+//! It shares no stepping or edge logic with them.
+
+use num_bigint::BigUint;
+
+use super::{Engine, EngineKind, KeepGoing};
+use crate::error::{Error, Result};
+use crate::universe::{Axis, Background, Blend, Edges, Pattern, Point, Rect, Topology, Universe};
+
+/// The largest rectangle that the reference will hold.
+pub const MAX_CELLS: u128 = 1 << 29;
+
+pub struct Reference {
+    /// Everything but the cells, which are in `grid` and `unit`.
+    shape: Universe,
+    /// The true cells of a rectangle. All others are the background's.
+    grid: Grid,
+    /// The background's own small universe.
+    unit: Option<Box<Reference>>,
+    cell_updates: u128,
+}
+
+struct Grid {
+    rect: Rect,
+    cells: Vec<u8>,
+}
+
+impl Grid {
+    fn from_fn(rect: Rect, cell: impl FnMut(Point) -> u8) -> Result<Self> {
+        if rect.area() > MAX_CELLS {
+            let Point { x, y } = rect.size();
+            return Err(Error::Memory(format!("{x} x {y} cells is too large for the reference engine; use another")));
+        }
+        Ok(Self { rect, cells: rect.points().map(cell).collect() })
+    }
+
+    fn get(&self, cell: Point) -> Option<u8> {
+        let at = cell - self.rect.min;
+        self.rect.contains(cell).then(|| self.cells[(at.y * self.rect.size().x + at.x) as usize])
+    }
+}
+
+/// The cell of the board that a cell outside it stands for, by Golly's rules.
+fn wrap(topology: &Topology, cell: Point) -> Option<Point> {
+    let Point { x: w, y: h } = topology.size;
+    let Point { x, y } = cell + Point::new(w / 2, h / 2);
+    let turns = |n: i64, side: i64| if side == 0 { 0 } else { n.div_euclid(side) };
+    let wrapped = |n: i64, side: i64| n - turns(n, side) * side;
+    let (past_side, past_end) = (turns(x, w) != 0, turns(y, h) != 0);
+    let (x, y) = match topology.edges {
+        _ if !past_side && !past_end => (x, y),
+        Edges::Dead => return None,
+        Edges::Torus { shift } => (x + shift.x * turns(y, h), y + shift.y * turns(x, w)),
+        Edges::Klein { twisted: Axis::X, shift } if past_end => (w - 1 - shift - x, y),
+        Edges::Klein { twisted: Axis::Y, shift } if past_side => (x, h - 1 - shift - y),
+        Edges::Klein { .. } => (x, y),
+        Edges::CrossSurface | Edges::Sphere if past_side && past_end => (x.clamp(0, w - 1), y.clamp(0, h - 1)),
+        Edges::CrossSurface if past_side => (x, h - 1 - y),
+        Edges::CrossSurface => (w - 1 - x, y),
+        Edges::Sphere if past_side => (y, x.clamp(0, w - 1)),
+        Edges::Sphere => (y.clamp(0, h - 1), x),
+    };
+    Some(Point::new(wrapped(x, w) - w / 2, wrapped(y, h) - h / 2))
+}
+
+impl Reference {
+    pub fn new(universe: &Universe) -> Result<Self> {
+        if universe.topology.is_finite() {
+            Grid::from_fn(universe.topology.board(), |_| 0)?;
+        }
+        let universe = universe.flattened();
+        let unit = universe.background.as_ref().map(|background| {
+            let own = Universe {
+                topology: background.lattice,
+                cells: background.unit.clone(),
+                background: None,
+                ..universe.clone()
+            };
+            Self::new(&own).map(Box::new)
+        });
+        let shape = Universe { cells: Pattern::default(), ..universe };
+        let grid = Grid { rect: Rect::default(), cells: Vec::new() };
+        let mut reference = Self { shape, grid, unit: unit.transpose()?, cell_updates: 0 };
+        reference.edit(&universe.cells, Blend::Xor)?;
+        Ok(reference)
+    }
+
+    fn background(&self, cell: Point) -> u8 {
+        match (&self.shape.background, &self.unit) {
+            (Some(background), Some(unit)) if !background.gaps.contains(cell[background.axis()]) => unit.cell(cell),
+            _ => 0,
+        }
+    }
+
+    /// Any cell, on the board or off it. Under a B0 rule, 1 means that it differs from the vacuum.
+    fn cell(&self, cell: Point) -> u8 {
+        self.grid.get(cell).unwrap_or_else(|| {
+            wrap(&self.shape.topology, cell)
+                .map_or(0, |cell| self.grid.get(cell).unwrap_or_else(|| self.background(cell)))
+        })
+    }
+
+    fn differing(&self) -> impl Iterator<Item = Point> {
+        let cells = self.grid.rect.points().zip(&self.grid.cells);
+        cells.filter(|&(cell, &state)| state != self.background(cell)).map(|(cell, _)| cell)
+    }
+
+    /// A rectangle that holds every cell that may differ from the background in the next generation.
+    fn reach(&self) -> Rect {
+        let topology = &self.shape.topology;
+        if topology.is_finite() {
+            return topology.board();
+        }
+        let cuts =
+            self.shape.background.iter().zip(&self.unit).flat_map(|(wick, unit)| {
+                wick.gaps.cuts().map(|cut| wick.stretch_bounds(unit.grid.rect, cut - 1, cut + 1))
+            });
+        let Some(rect) = Rect::around(self.differing().map(|cell| Rect::square(cell, 1)).chain(cuts)) else {
+            return Rect::default();
+        };
+        let slide = if let Edges::Torus { shift } = topology.edges { shift.x.abs() + shift.y.abs() } else { 0 };
+        let mut rect = rect.grown(1 + slide);
+        for axis in [Axis::X, Axis::Y].into_iter().filter(|&axis| topology.size[axis] > 0) {
+            (rect.min[axis], rect.max[axis]) = (topology.board().min[axis], topology.board().max[axis]);
+        }
+        rect
+    }
+
+    fn step(&mut self) -> Result<()> {
+        let table = self.shape.rule.table();
+        let vacuum = |odd: bool| u8::from(table.get(0) && (table.get(511) || odd));
+        let (vacuum_now, vacuum_next) = (vacuum(self.shape.generation.bit(0)), vacuum(!self.shape.generation.bit(0)));
+
+        let rect = self.reach();
+        let old = Grid::from_fn(rect.grown(1), |cell| self.cell(cell) ^ vacuum_now)?;
+        let stride = old.rect.size().x as usize;
+        let new = Grid::from_fn(rect, |cell| {
+            let north_west = (cell.y - rect.min.y) as usize * stride + (cell.x - rect.min.x) as usize;
+            let mut index = 0;
+            for row in 0..3 {
+                for &state in &old.cells[north_west + row * stride..][..3] {
+                    index = 2 * index + usize::from(state);
+                }
+            }
+            u8::from(table.get(index)) ^ vacuum_next
+        })?;
+        if let Some(unit) = &mut self.unit {
+            unit.step()?;
+        }
+        self.grid = new;
+        self.shape.generation += 1u32;
+        self.cell_updates += rect.area();
+        Ok(())
+    }
+}
+
+impl Engine for Reference {
+    fn kind(&self) -> EngineKind {
+        EngineKind::Reference
+    }
+
+    fn generation(&self) -> &BigUint {
+        &self.shape.generation
+    }
+
+    fn advance_to(&mut self, generation: &BigUint, keep_going: KeepGoing) -> Result<()> {
+        while self.shape.generation < *generation {
+            self.step()?;
+            if !keep_going() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn edit(&mut self, cells: &Pattern, blend: Blend) -> Result<()> {
+        let Some(bounds) = cells.bounds() else { return Ok(()) };
+        let rect = if self.grid.rect.is_empty() { bounds } else { bounds.union(self.grid.rect) };
+        let mut grid = Grid::from_fn(rect, |cell| self.cell(cell))?;
+        cells.try_for_each_run::<Error>(|start, length| {
+            let first = ((start.y - rect.min.y) * rect.size().x + start.x - rect.min.x) as usize;
+            grid.cells[first..][..length as usize].iter_mut().for_each(|state| *state = blend.apply(*state, 1));
+            Ok(())
+        })?;
+        self.grid = grid;
+        Ok(())
+    }
+
+    fn snapshot(&mut self, _within: Rect) -> Result<Universe> {
+        let background = self.shape.background.as_ref().zip(self.unit.as_ref());
+        let background =
+            background.map(|(shape, unit)| Background { unit: unit.differing().collect(), ..shape.clone() });
+        Ok(Universe { background, cells: self.differing().collect(), ..self.shape.clone() })
+    }
+
+    fn cell_updates(&self) -> Option<u128> {
+        Some(self.cell_updates)
+    }
+
+    fn memory(&self) -> u64 {
+        self.grid.cells.len() as u64
+    }
+}

@@ -1,0 +1,146 @@
+//! A rule applied to 512 cells at a time: the part that the CPU engine and HashLife share.
+//! Here a circuit's lines are rows, so it is compiled from the transposed table.
+
+use std::cell::Cell;
+
+use fearless_simd::{Simd, SimdBase, u32x16};
+
+use crate::rule::circuit::{Bits, Circuit, INPUTS, LINE_INPUTS, MAJORITY, PARITY, apply};
+use crate::rule::{Rule, Table};
+
+/// 512 cells in memory, on a cache line of their own.
+#[repr(C, align(64))]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
+pub struct Row(pub [u32; 16]);
+
+impl Row {
+    #[inline(always)]
+    pub fn load<S: Simd>(&self, simd: S) -> u32x16<S> {
+        u32x16::load_array_ref(simd, &self.0)
+    }
+
+    #[inline(always)]
+    pub fn of<S: Simd>(cells: u32x16<S>) -> Self {
+        Self(cells.to_array())
+    }
+}
+
+/// Three cells side by side, with their sum.
+#[derive(Clone, Copy)]
+pub struct Line<V> {
+    pub cells: [V; 3],
+    pub ones: V,
+    pub twos: V,
+}
+
+impl<V: Bits> Line<V> {
+    #[inline(always)]
+    pub fn new(west: V, centre: V, east: V) -> Self {
+        let cells = [west, centre, east];
+        Self { cells, ones: apply(PARITY, cells), twos: apply(MAJORITY, cells) }
+    }
+}
+
+/// Conway's rule in six three-input gates: the circuit of `shaders/life.wgsl`, on its side.
+#[inline(always)]
+pub fn life<V: Bits>(above: &Line<V>, own: &Line<V>, below: &Line<V>) -> V {
+    let [west, centre, east] = own.cells;
+    let Line { ones, twos, .. } = Line::new(above.ones, below.ones, west);
+    let f = east ^ (ones | (centre & !east));
+    let g = (centre | f) & (f ^ !twos);
+    let h = (g ^ above.twos ^ below.twos) & !(g & above.twos);
+    h & (g | f)
+}
+
+/// How a rule is run.
+pub enum Stepper {
+    Life,
+    /// For even generations, then for odd ones.
+    Programs([Program; 2]),
+}
+
+impl Stepper {
+    pub fn new(rule: &Rule) -> Self {
+        let [even, odd] = rule.phases();
+        if [even, odd] == Rule::life().phases() {
+            return Self::Life;
+        }
+        let first = Program::new(&even);
+        Self::Programs([first.clone(), if even == odd { first } else { Program::new(&odd) }])
+    }
+
+    /// How many rows of registers the programs need.
+    pub fn registers(&self) -> usize {
+        match self {
+            Self::Life => 0,
+            Self::Programs([even, odd]) => even.registers.max(odd.registers),
+        }
+    }
+}
+
+/// Rows that a program takes through each gate before the next, to spread the cost of choosing the gate.
+pub const BATCH: usize = 16;
+/// Rows in a register: a batch, and the lines above and below it.
+const REGISTER: usize = BATCH + 2;
+
+/// A circuit with a place in the registers for each signal. Places are reused, so that they stay in cache.
+#[derive(Clone)]
+pub struct Program {
+    /// Truth table, inputs and output.
+    steps: Vec<(u8, [usize; 3], usize)>,
+    registers: usize,
+}
+
+impl Program {
+    fn new(table: &Table) -> Self {
+        let gates = Circuit::compile(&table.rearranged(|x, y| (y, x))).gates;
+        let mut places: Vec<usize> =
+            (0..INPUTS).map(|input| input % LINE_INPUTS * REGISTER + input / LINE_INPUTS).collect();
+        let (mut steps, mut free, mut registers) = (Vec::new(), Vec::new(), LINE_INPUTS * REGISTER);
+        for (number, gate) in gates.iter().enumerate() {
+            let output = free.pop().unwrap_or(registers);
+            registers = registers.max(output + REGISTER);
+            steps.push((gate.truth, gate.inputs.map(|input| places[input]), output));
+            places.push(output);
+            for input in gate.inputs {
+                let is_spent =
+                    input >= INPUTS && gates[number + 1..].iter().all(|later| !later.inputs.contains(&input));
+                if is_spent && !free.contains(&places[input]) {
+                    free.push(places[input]);
+                }
+            }
+        }
+        Self { steps, registers }
+    }
+
+    /// Sets one of the batch's lines. Line 0 is above its first row.
+    #[inline(always)]
+    pub fn set_line<S: Simd>(registers: &mut [Row], number: usize, line: &Line<u32x16<S>>) {
+        let [west, centre, east] = line.cells;
+        for (input, cells) in [west, centre, east, line.ones, line.twos].into_iter().enumerate() {
+            registers[input * REGISTER + number] = Row::of(cells);
+        }
+    }
+
+    /// The next state of `rows` rows, whose lines have been set.
+    pub fn run<'a, S: Simd>(&self, simd: S, registers: &'a mut [Row], rows: usize) -> &'a [Row] {
+        let cells = Cell::from_mut(&mut *registers).as_slice_of_cells();
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                for &(truth, [a, b, c], output) in &self.steps {
+                    let (a, b, c, output) = (&cells[a..][..rows], &cells[b..][..rows], &cells[c..][..rows], &cells[output..][..rows]);
+                    seq_macro::seq!(TRUTH in 0..=255 {
+                        match truth {
+                            #(TRUTH => for row in 0..rows {
+                                let inputs = [a[row].get().load(simd), b[row].get().load(simd), c[row].get().load(simd)];
+                                output[row].set(Row::of(apply(TRUTH, inputs)));
+                            },)*
+                        }
+                    });
+                }
+            },
+        );
+        &registers[self.steps[self.steps.len() - 1].2..][..rows]
+    }
+}

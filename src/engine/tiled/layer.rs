@@ -1,0 +1,273 @@
+//! The tiles of one grid, and what is known of each.
+
+use foldhash::HashMap;
+
+use super::job::{Bands, EMPTY_SLOT, HALO, Report, TILE, TILE_BANDS, bands_between, runs_of};
+use crate::universe::{Axis, Edges, Point, Rect, Topology};
+
+/// A tile's column and row, counted from the topology's anchor.
+pub type Key = Point;
+
+/// Where tiles lie on a board.
+#[derive(Clone, Copy)]
+pub struct Grid {
+    pub topology: Topology,
+    anchor: Point,
+    pub board: Rect,
+}
+
+impl Grid {
+    pub fn new(topology: Topology) -> Self {
+        Self { topology, anchor: topology.anchor(), board: topology.board() }
+    }
+
+    #[inline]
+    pub fn corner(&self, key: Key) -> Point {
+        self.anchor + key.map(|n| n * TILE)
+    }
+
+    /// The cell that is (0, 0) in the tile's window.
+    #[inline]
+    pub fn window_corner(&self, key: Key) -> Point {
+        self.corner(key).map(|n| n - HALO)
+    }
+
+    /// The tile's cells that are on the board.
+    #[inline]
+    pub fn rect(&self, key: Key) -> Rect {
+        Rect::square(self.corner(key), TILE).intersection(self.board).unwrap_or_default()
+    }
+
+    /// The keys of the tiles that a rectangle of the board touches.
+    #[inline]
+    pub fn keys(&self, rect: Rect) -> Rect {
+        rect.moved(-self.anchor).squares(TILE)
+    }
+
+    /// The bands of a tile's window that a rectangle of the board touches.
+    #[inline]
+    pub fn bands(&self, key: Key, rect: Rect) -> Bands {
+        self.rect(key)
+            .intersection(rect)
+            .map(|part| Bands::of(part.moved(-self.window_corner(key))))
+            .unwrap_or_default()
+    }
+
+    /// Visits every tile that `rect` touches, across seams too, with a rectangle of the board that covers the
+    /// touched part.
+    #[inline]
+    fn cover(&self, mut rect: Rect, mut visit: impl FnMut(Key, Rect)) {
+        if !self.board.encloses(rect) {
+            if self.board.size().x.max(self.board.size().y) <= TILE && self.topology.images_in(rect) > 9 {
+                return visit(Key::ZERO, self.board);
+            }
+            // One lap of a narrow torus is enough, unless laps are shifted.
+            for axis in [Axis::X, Axis::Y] {
+                if matches!(self.topology.edges, Edges::Torus { shift } if shift[axis.other()] == 0) {
+                    rect.max[axis] = rect.max[axis].min(rect.min[axis] + self.board.size()[axis]);
+                }
+            }
+        }
+        self.topology.for_each_image(rect, |image| {
+            let part = image.to_board.rect(image.part);
+            self.keys(part).points().for_each(|key| visit(key, part));
+        });
+    }
+}
+
+#[derive(Default)]
+pub struct Tile {
+    pub slot: u32,
+    /// The epoch in which it was made. Older reports are of another tile.
+    born: u64,
+    changing: Bands,
+    /// From the last two reports, the later first.
+    pub differing: [Bands; 2],
+    pub balance: i32,
+    /// Edited since the last report, and in which epoch.
+    marks: Bands,
+    marked: u64,
+    /// The bands of rows that something may change in this epoch, and those of the epoch before. The latter
+    /// are stepped once more, which leaves both phases of a blinker in the two buffers.
+    woken: [u32; 2],
+    /// Whether something that differs from the background may reach it in this epoch.
+    held: bool,
+    listed: bool,
+}
+
+impl Tile {
+    pub fn awake_rows(&self) -> u32 {
+        self.woken[0] | self.woken[1]
+    }
+
+    /// Everything that may differ from the background.
+    pub fn disturbed(&self) -> Bands {
+        self.differing[0].or(self.differing[1]).or(self.marks)
+    }
+
+    pub fn unsettled(&self) -> Bands {
+        self.changing.or(self.marks)
+    }
+
+    pub fn is_marked(&self) -> bool {
+        !self.marks.is_empty()
+    }
+}
+
+pub struct Layer {
+    pub grid: Grid,
+    pub tiles: HashMap<Key, Tile>,
+    /// The only tiles that planning looks at, so that its cost follows the activity and not the area.
+    pub working: Vec<Key>,
+}
+
+impl Layer {
+    pub fn new(topology: Topology) -> Self {
+        Self { grid: Grid::new(topology), tiles: HashMap::default(), working: Vec::new() }
+    }
+
+    #[inline]
+    pub fn slot(&self, key: Key) -> u32 {
+        self.tiles.get(&key).map_or(EMPTY_SLOT, |tile| tile.slot)
+    }
+
+    /// The tiles that exist within `rect`.
+    pub fn keys_within(&self, rect: Rect) -> Vec<Key> {
+        let Some(range) = rect.intersection(self.grid.board).map(|rect| self.grid.keys(rect)) else {
+            return Vec::new();
+        };
+        if range.area() <= self.tiles.len() as u128 {
+            range.points().filter(|key| self.tiles.contains_key(key)).collect()
+        } else {
+            self.tiles.keys().copied().filter(|&key| range.contains(key)).collect()
+        }
+    }
+
+    /// A tile, if it exists, put on the working list.
+    #[inline]
+    pub fn enlist(&mut self, key: Key) -> Option<&mut Tile> {
+        let tile = self.tiles.get_mut(&key)?;
+        if !std::mem::replace(&mut tile.listed, true) {
+            self.working.push(key);
+        }
+        Some(tile)
+    }
+
+    pub fn insert(&mut self, key: Key, slot: u32, epoch: u64) {
+        self.tiles.insert(key, Tile { slot, born: epoch, woken: [TILE_BANDS, 0], held: true, ..Tile::default() });
+        self.enlist(key);
+    }
+
+    /// Notes that anything may have happened in these bands.
+    pub fn mark(&mut self, key: Key, bands: Bands, epoch: u64) {
+        if let Some(tile) = self.enlist(key) {
+            (tile.marks, tile.marked) = (tile.marks.or(bands), epoch);
+        }
+    }
+
+    /// Has a tile stepped whole, which mends its copy in the other buffer.
+    pub fn wake_whole(&mut self, key: Key) {
+        if let Some(tile) = self.enlist(key) {
+            tile.woken[0] = TILE_BANDS;
+        }
+    }
+
+    pub fn absorb(&mut self, key: Key, report: &Report, epoch: u64) {
+        if let Some(tile) = self.enlist(key).filter(|tile| tile.born <= epoch) {
+            (tile.changing, tile.balance) = (report.changing, report.balance);
+            tile.differing = [report.differing, tile.differing[0]];
+            if tile.marked <= epoch {
+                tile.marks = Bands::default();
+            }
+        }
+    }
+
+    pub fn end_epoch(&mut self) {
+        for key in &self.working {
+            if let Some(tile) = self.tiles.get_mut(key) {
+                (tile.woken, tile.held) = ([0, tile.woken[0]], false);
+            }
+        }
+    }
+
+    /// Wakes every band within `reach` of something that is changing, or of one of `stirred`.
+    pub fn wake(&mut self, stirred: &[Rect], reach: i64) {
+        let grid = self.grid;
+        let wake_around = |layer: &mut Self, rect: Rect| {
+            let Some(rect) = rect.intersection(grid.board) else { return };
+            grid.cover(rect.grown(reach), |key, part| {
+                if let Some(tile) = layer.enlist(key) {
+                    let top = grid.window_corner(key).y;
+                    tile.woken[0] |= bands_between((part.min.y - top).max(HALO), (part.max.y - top).min(HALO + TILE));
+                }
+            });
+        };
+        for index in 0..self.working.len() {
+            let key = self.working[index];
+            let unsettled = self.tiles[&key].unsettled();
+            let Some(bounds) = unsettled.bounds() else { continue };
+            for (top, bottom) in runs_of(unsettled.rows) {
+                let rect = Rect { min: Point::new(bounds.min.x, top), max: Point::new(bounds.max.x, bottom) };
+                wake_around(self, rect.moved(grid.window_corner(key)));
+            }
+        }
+        stirred.iter().for_each(|&rect| wake_around(self, rect));
+    }
+
+    /// Keeps every tile within `reach` of an awake tile's disturbed cells, or of one of `pinned`.
+    /// Returns those that do not exist yet.
+    pub fn hold(&mut self, pinned: &[Rect], reach: i64) -> Vec<Key> {
+        let (grid, mut absent) = (self.grid, Vec::new());
+        let mut hold_around = |layer: &mut Self, rect: Rect| {
+            let Some(rect) = rect.intersection(grid.board) else { return };
+            grid.cover(rect.grown(reach), |key, _| match layer.enlist(key) {
+                Some(tile) => tile.held = true,
+                None => absent.push(key),
+            });
+        };
+        for index in 0..self.working.len() {
+            let key = self.working[index];
+            let tile = &self.tiles[&key];
+            if let Some(bounds) = tile.disturbed().bounds().filter(|_| tile.awake_rows() != 0) {
+                hold_around(self, bounds.moved(grid.window_corner(key)));
+            }
+        }
+        pinned.iter().for_each(|&rect| hold_around(self, rect));
+        absent
+    }
+
+    /// The tiles within `reach` of this one that do not exist.
+    pub fn absent_near(&self, key: Key, reach: i64, mut visit: impl FnMut(Key)) {
+        self.grid.cover(self.grid.rect(key).grown(reach), |near, _| {
+            if !self.tiles.contains_key(&near) {
+                visit(near);
+            }
+        });
+    }
+
+    /// Drops the tiles that are sure to equal the background all through this epoch, and takes sleeping ones
+    /// off the working list.
+    pub fn release(&mut self, free_slots: &mut Vec<u32>) {
+        self.working.retain(|key| {
+            let tile = self.tiles.get_mut(key).expect("working tiles exist");
+            if !tile.held && tile.disturbed().is_empty() {
+                free_slots.push(tile.slot);
+                self.tiles.remove(key);
+                return false;
+            }
+            tile.listed = tile.held || tile.awake_rows() != 0;
+            tile.listed
+        });
+    }
+
+    /// Whether every cell of a finite board is being stepped.
+    pub fn is_saturated(&self) -> bool {
+        let all_woken = |&key: &Key| {
+            let rows = self.grid.bands(key, self.grid.board).rows;
+            self.tiles[&key].woken[0] & rows == rows
+        };
+        self.grid.topology.is_finite()
+            && self.working.len() as u128 == self.grid.keys(self.grid.board).area()
+            && self.working.iter().all(all_woken)
+    }
+}

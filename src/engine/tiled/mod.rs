@@ -1,0 +1,201 @@
+//! The bookkeeping that the GPU and CPU engines share: which tiles exist, and which are awake.
+//!
+//! A tile that does not exist is the background. Time passes in *epochs*, and after each the store reports two
+//! things for every tile that it stepped: where cells are *changing* (not as they are two generations away) and
+//! where they *differ* from the background. Neither can spread faster than a cell a generation. So a plan for the
+//! next epoch wakes whatever lies within reach of a changing cell, and makes a tile wherever one lies within reach
+//! of a differing one. The reach allows for a report being an epoch old, so a GPU never waits for the host.
+//!
+//! Passes have an odd number of generations. Each buffer therefore always holds generations of one parity, and a
+//! sleeping blinker shows its right phase to neighbours, edits and drawing at no cost. Once a whole board is awake
+//! none of this is needed, and the engine *coasts* for a while: 16 generations a pass, and no reports.
+
+mod assemble;
+mod backdrop;
+mod edit;
+mod inspect;
+pub mod job;
+mod layer;
+mod plan;
+pub mod store;
+
+use std::collections::VecDeque;
+
+use num_bigint::BigUint;
+
+use self::assemble::Scene;
+use self::backdrop::Backdrop;
+use self::job::HALO;
+use self::layer::{Key, Layer};
+use self::plan::Plan;
+use self::store::{Run, Store};
+use super::{Engine, EngineKind, KeepGoing, Raster};
+use crate::error::Result;
+use crate::universe::census::Countable;
+use crate::universe::raster::Blocks;
+use crate::universe::{Blend, Census, Pattern, Point, Rect, Universe};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Which {
+    Main,
+    Backdrop,
+}
+
+pub struct Tiled<S> {
+    store: S,
+    /// The rule, topology and generation.
+    shape: Universe,
+    /// One generation a pass is all that is right where a twisted seam would mirror a lopsided rule.
+    deepest_pass: u32,
+    main: Layer,
+    backdrop: Option<Backdrop>,
+    slots: usize,
+    free_slots: Vec<u32>,
+    memory_limit: Option<u64>,
+    plan: Plan,
+    epoch: u64,
+    /// The epochs whose reports are still to be read, each with the tiles that it stepped.
+    unread: VecDeque<(u64, Vec<(Which, Key)>)>,
+    cell_updates: u128,
+}
+
+impl<S: Store> Tiled<S> {
+    pub fn new(store: S, universe: &Universe, memory_limit: Option<u64>) -> Result<Self> {
+        let universe = &match &universe.background {
+            Some(background) => universe.with_gaps(backdrop::aligned(&background.gaps)),
+            None => universe.clone(),
+        };
+        let Universe { rule, topology, .. } = *universe;
+        let mut engine = Self {
+            store,
+            shape: Universe { rule, topology, generation: universe.generation.clone(), ..Universe::default() },
+            deepest_pass: if topology.suits(&rule) { HALO as u32 } else { 1 },
+            main: Layer::new(topology),
+            backdrop: universe.background.as_ref().map(Backdrop::new),
+            slots: 1,
+            free_slots: Vec::new(),
+            memory_limit,
+            plan: Plan::new(universe.soup.is_some()),
+            epoch: 0,
+            unread: VecDeque::new(),
+            cell_updates: 0,
+        };
+        engine.load(universe)?;
+        Ok(engine)
+    }
+
+    fn layer(&mut self, which: Which) -> &mut Layer {
+        match (which, &mut self.backdrop) {
+            (Which::Backdrop, Some(backdrop)) => &mut backdrop.layer,
+            _ => &mut self.main,
+        }
+    }
+
+    fn scene(&self, which: Which) -> Scene<'_> {
+        match (which, &self.backdrop) {
+            (Which::Backdrop, Some(backdrop)) => Scene { layer: &backdrop.layer, backdrop: None },
+            (_, backdrop) => Scene { layer: &self.main, backdrop: backdrop.as_ref() },
+        }
+    }
+
+    /// Runs at most `wanted` generations, the first of them `odd` or not, and returns how many.
+    fn run(&mut self, wanted: u64, odd: bool, passes: &mut Vec<u32>) -> Result<u64> {
+        let same_jobs = self.plan.is_current;
+        if !same_jobs {
+            self.replan()?;
+        }
+        if self.plan.is_idle() {
+            // Nothing will ever change. Swapping the buffers is all that an odd generation does.
+            let passes = &[1][..(wanted % 2) as usize];
+            self.store.step(&self.plan.jobs, Run { passes, odd, same_jobs, report: false })?;
+            return Ok(wanted);
+        }
+        let limit = wanted.min(self.plan.remaining.into()) as u32;
+        let (mut generations, most_passes) = (0, self.store.passes_at_once(self.plan.jobs.jobs.len()));
+        passes.clear();
+        while generations < limit && passes.len() < most_passes {
+            let pass = (limit - generations).min(self.deepest_pass);
+            passes.push(if self.plan.is_coasting { pass } else { (pass - 1) | 1 });
+            generations += passes[passes.len() - 1];
+        }
+        let ends_epoch = generations == self.plan.remaining;
+        self.store
+            .step(&self.plan.jobs, Run { passes, odd, same_jobs, report: ends_epoch && !self.plan.is_coasting })?;
+        self.cell_updates += u128::from(self.plan.awake_cells) * u128::from(generations);
+        self.plan.remaining -= generations;
+        if ends_epoch {
+            self.end_epoch();
+        }
+        Ok(generations.into())
+    }
+}
+
+impl<S: Store> Engine for Tiled<S> {
+    fn kind(&self) -> EngineKind {
+        S::KIND
+    }
+
+    fn generation(&self) -> &BigUint {
+        &self.shape.generation
+    }
+
+    fn advance_to(&mut self, generation: &BigUint, keep_going: KeepGoing) -> Result<()> {
+        let mut passes = Vec::new();
+        while self.shape.generation < *generation {
+            let mut left = u64::try_from(generation - &self.shape.generation).unwrap_or(u64::MAX);
+            while left > 0 {
+                let done = self.run(left, self.shape.generation.bit(0), &mut passes)?;
+                self.shape.generation += done;
+                left -= done;
+                if self.plan.is_idle() && self.shape.generation.bit(0) == generation.bit(0) {
+                    self.shape.generation = generation.clone();
+                    return Ok(());
+                } else if !keep_going() {
+                    return Ok(());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        self.store.finish()
+    }
+
+    fn edit(&mut self, cells: &Pattern, blend: Blend) -> Result<()> {
+        self.blend(Which::Main, cells, blend)
+    }
+
+    fn snapshot(&mut self, within: Rect) -> Result<Universe> {
+        Ok(Universe {
+            cells: self.read(Which::Main, within)?,
+            background: self.current_background()?,
+            ..self.shape.clone()
+        })
+    }
+
+    fn census(&mut self) -> Result<Census> {
+        self.count()
+    }
+
+    fn burning_end(&mut self) -> Result<Option<Point>> {
+        self.front()
+    }
+
+    fn rasters(&mut self, patches: &[Blocks]) -> Result<Vec<Raster>> {
+        let background = self.current_background()?;
+        patches.iter().map(|&blocks| Ok(Raster::new(blocks, self.texels(blocks)?, background.as_ref()))).collect()
+    }
+
+    fn cell_updates(&self) -> Option<u128> {
+        Some(self.cell_updates)
+    }
+
+    fn memory(&self) -> u64 {
+        self.store.memory()
+    }
+
+    fn set_memory_limit(&mut self, bytes: Option<u64>) {
+        self.memory_limit = bytes;
+    }
+}

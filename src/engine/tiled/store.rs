@@ -1,0 +1,78 @@
+//! What the bookkeeping asks of whatever holds the cells.
+
+use super::job::{Count, Jobs, Report, TILE};
+use crate::engine::{EngineKind, Texels};
+use crate::error::Result;
+use crate::universe::census::Select;
+use crate::universe::interleave::InterleavedRow;
+use crate::universe::raster::Blocks;
+use crate::universe::{Blend, Point, Soup};
+
+pub const TILE_ROWS: usize = TILE as usize;
+/// What one slot costs, in both buffers.
+pub const SLOT_BYTES: u64 = 2 * (TILE_ROWS * size_of::<InterleavedRow>()) as u64;
+
+/// How far a store runs between looks at its tiles.
+#[derive(Debug, Clone, Copy)]
+pub struct Cadence {
+    /// Generations between reports. It is odd, so that two reports see both phases of a blinker.
+    pub epoch: u32,
+    /// How many later epochs are under way by the time that a report is read.
+    pub lag: usize,
+    /// Generations to run with no reports once a whole board is awake.
+    pub coast: u32,
+}
+
+impl Cadence {
+    /// How far an influence can have travelled from a report by the end of the epoch that is planned from it.
+    pub fn reach(&self) -> i64 {
+        i64::from(self.epoch) * (self.lag as i64 + 1) + 1
+    }
+}
+
+pub enum Rewrite<'a> {
+    /// The tile becomes its backdrop.
+    Backdrop,
+    /// The tile becomes its part of a soup on a board with this top-left cell.
+    Soup(Soup, Point),
+    /// Each job's [`TILE_ROWS`] rows are blended into its tile.
+    Blend(Blend, &'a [InterleavedRow]),
+}
+
+/// Passes over the jobs. Each reads one buffer and writes the other, and then they swap.
+pub struct Run<'a> {
+    /// Generations in each pass, from 1 to 16.
+    pub passes: &'a [u32],
+    /// Whether the first generation is odd.
+    pub odd: bool,
+    /// Whether the jobs are those of the previous run.
+    pub same_jobs: bool,
+    /// Whether to queue a report after the last pass.
+    pub report: bool,
+}
+
+/// Numbered slots, each a tile in two buffers. Cells outside a job's clip are stored as dead.
+pub trait Store: Send {
+    const KIND: EngineKind;
+    /// Whether stepping a job costs only its awake rows.
+    const SKIPS_ROWS: bool;
+
+    fn cadence(&self) -> Cadence;
+    /// The most bytes to use when the user has set no limit.
+    fn default_memory_limit(&self) -> u64;
+    fn memory(&self) -> u64;
+    /// Makes room for `slots`, and perhaps for more, up to `at_most`. On failure nothing changes.
+    fn reserve(&mut self, slots: usize, at_most: usize) -> Result<()>;
+    /// Changes tiles in the current buffer. The other buffer's copy of them is spoilt.
+    fn rewrite(&mut self, jobs: &Jobs, with: Rewrite) -> Result<()>;
+    /// How many passes over this many jobs to ask for at a time.
+    fn passes_at_once(&self, jobs: usize) -> usize;
+    fn step(&mut self, jobs: &Jobs, run: Run) -> Result<()>;
+    /// The oldest queued report, a line for each of its jobs.
+    fn take_report(&mut self) -> Result<Vec<Report>>;
+    fn finish(&mut self) -> Result<()>;
+    fn count(&mut self, jobs: &Jobs, select: Select) -> Result<Vec<Count>>;
+    /// Each job's [`TILE_ROWS`] rows, as their difference from its backdrop.
+    fn read(&mut self, jobs: &Jobs) -> Result<Vec<InterleavedRow>>;
+    fn raster(&mut self, jobs: &Jobs, blocks: Blocks) -> Result<Texels>;
+}

@@ -1,0 +1,209 @@
+//! What a file says, and how that becomes a universe.
+
+use std::io::{self, Write};
+
+use num_bigint::BigUint;
+
+use super::endless;
+use super::text::{Line, lines, point, strip_prefix};
+use crate::error::{Error, Result, bad_input, excerpt};
+use crate::rule::Rule;
+use crate::universe::{Background, Edges, Pattern, Point, Rect, Topology, Universe, parse_rule_and_grid};
+
+/// Longer numbers take quadratic time to read.
+const MAX_GENERATION_DIGITS: usize = 10_000;
+
+/// The words that go with a pattern.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Notes {
+    pub name: String,
+    pub author: String,
+    pub comments: Vec<String>,
+}
+
+/// A file as read, before its rule is parsed and its cells are placed.
+#[derive(Debug, Clone, Default)]
+pub struct Draft {
+    pub notes: Notes,
+    /// From the corner of the pattern's rectangle.
+    pub(super) cells: Pattern,
+    pub(super) position: Option<Point>,
+    pub(super) stated_size: Point,
+    /// With the number of the line that gave it.
+    pub(super) rule: Option<(String, usize)>,
+    /// Whether the rule had a History or Super suffix, whose odd states are live.
+    pub(super) annotated: bool,
+    pub(super) generation: BigUint,
+    pub(super) directives: Vec<(String, usize)>,
+}
+
+/// A universe from a file, with what else the file said.
+#[derive(Debug, Clone, Default)]
+pub struct PatternFile {
+    pub universe: Universe,
+    pub notes: Notes,
+    /// The pattern's rectangle, blank margin included.
+    pub frame: Rect,
+    /// Live cells that were dropped because they lay outside a bounded grid.
+    pub clipped: u128,
+}
+
+impl PatternFile {
+    /// The pattern as an agar: its own torus if it has one, or else its rectangle, edge to edge.
+    pub fn as_agar(&self) -> Result<Background> {
+        let Universe { topology, cells, background, .. } = &self.universe;
+        match background {
+            Some(agar) if agar.step.is_none() => Ok(agar.clone()),
+            _ if topology.edges == Edges::Dead => Background::agar(Topology::torus(self.frame.size()), cells),
+            _ => Background::agar(*topology, cells),
+        }
+    }
+
+    /// The top-left cell of the rectangle that [`Self::as_agar`] repeats.
+    fn unit_corner(&self) -> Point {
+        if self.universe.topology.edges == Edges::Dead { self.frame.min } else { self.universe.topology.anchor() }
+    }
+
+    /// A finite board filled with copies of the pattern, the first at its top-left cell.
+    pub fn tiled_over(&self, topology: Topology) -> Result<Universe> {
+        let agar = self.as_agar()?;
+        let agar = Background::agar(agar.lattice, &agar.unit.moved(topology.anchor() - self.unit_corner()))?;
+        Ok(Universe {
+            generation: self.universe.generation.clone(),
+            ..Universe::tiled(self.universe.rule, topology, agar)?
+        })
+    }
+}
+
+impl Draft {
+    pub fn states_rule(&self) -> bool {
+        self.rule.is_some()
+    }
+
+    /// Places the cells under the file's own rule and grid.
+    pub fn place(self) -> Result<PatternFile> {
+        self.place_replacing(None, None)
+    }
+
+    /// Places the cells with another rule, another grid or both. What is replaced need not be valid.
+    pub fn place_replacing(self, rule: Option<Rule>, topology: Option<Topology>) -> Result<PatternFile> {
+        let (text, line) = self.rule.as_ref().map_or(("Life", 0), |(text, line)| (text, *line));
+        let (own_rule, own_grid) = text.split_once(':').unwrap_or((text, ""));
+        let locate = |error: Error| error.at(format_args!("line {line}"));
+        let rule = rule.map_or_else(|| own_rule.parse(), Ok).map_err(locate)?;
+        let topology = topology.map_or_else(|| own_grid.parse(), Ok).map_err(locate)?;
+        let (size, grid) = (self.stated_size, topology.size);
+        let fits = |side: i64, room: i64| side > 0 && (room == 0 || side <= room);
+        let corner =
+            self.position.unwrap_or(match !topology.is_plane() && fits(size.x, grid.x) && fits(size.y, grid.y) {
+                true => size.map(|side| -(side / 2)),
+                false => topology.anchor(),
+            });
+        let placed = self.cells.moved(corner);
+        if placed.bounds().is_some_and(|bounds| !Rect::ALLOWED.encloses(bounds)) {
+            return Err(bad_input!("the pattern reaches past the coordinate limit of ±10^17"));
+        }
+        let stated = Some(Rect::sized(corner, size)).filter(|stated| !stated.is_empty());
+        let frame = Rect::around(stated.into_iter().chain(placed.bounds())).unwrap_or(Rect::square(corner, 1));
+        let cells = placed.crop(topology.board());
+        let clipped = placed.population() - cells.population();
+        let universe = Universe { rule, topology, generation: self.generation, cells, ..Universe::default() };
+        Ok(PatternFile { universe: endless::restore(universe, &self.directives)?, notes: self.notes, frame, clipped })
+    }
+
+    pub(super) fn set_rule(&mut self, text: &str, line: &Line) {
+        let text = text.trim().trim_end_matches([',', ';', ' ']);
+        let (name, grid) = text.split_at(text.find(':').unwrap_or(text.len()));
+        let plain = ["history", "super"].into_iter().find_map(|suffix| {
+            let (plain, end) = name.split_at_checked(name.len().checked_sub(suffix.len())?)?;
+            end.eq_ignore_ascii_case(suffix).then_some(plain)
+        });
+        self.annotated = plain.is_some();
+        let name = plain.unwrap_or(name);
+        self.rule = Some((format!("{}{grid}", if name.is_empty() { "Life" } else { name }), line.number));
+    }
+
+    /// Whether a cell in this state is live.
+    pub(super) fn is_live(&self, state: u32) -> Result<bool> {
+        if state == 6 && self.annotated {
+            return Err(bad_input!(
+                "state 6 (F) of a History or Super rule kills its neighbours, so two states cannot stand for it"
+            ));
+        } else if state > 1 && !self.annotated {
+            // The rule is the better explanation, if it is one with more states.
+            self.rule.as_ref().map(|(rule, _)| parse_rule_and_grid(rule)).transpose()?;
+            return Err(bad_input!("a cell has state {state}, but the rule has only two states"));
+        }
+        Ok(state % 2 == 1)
+    }
+
+    pub(super) fn set_generation(&mut self, digits: &str) -> Result<()> {
+        let digits = digits.trim().replace(',', "");
+        let generation =
+            Some(&digits).filter(|digits| digits.len() <= MAX_GENERATION_DIGITS).and_then(|n| n.parse().ok());
+        self.generation = generation
+            .ok_or_else(|| bad_input!("{} is not a generation count of at most 10,000 digits", excerpt(&digits)))?;
+        Ok(())
+    }
+
+    /// Reads the `Pos=X,Y Gen=N` of a `#CXRLE` line.
+    pub(super) fn read_extension(&mut self, text: &str) -> Result<()> {
+        let compact = text.split_whitespace().collect::<String>().to_lowercase();
+        let value = |key: &str| compact.split(key).nth(1).and_then(|rest| rest.split(char::is_alphabetic).next());
+        self.position = value("pos=").map(point).transpose()?.or(self.position);
+        value("gen=").map_or(Ok(()), |digits| self.set_generation(digits))
+    }
+
+    /// Reads a line that is not cells: `#N`, `#O`, `#C` and their like, or loose text.
+    pub(super) fn read_note(&mut self, line: &Line) -> Result<()> {
+        let (tag, rest) = line.text.split_at_checked(2).unwrap_or((line.text, ""));
+        let words = rest.strip_prefix(' ').unwrap_or(rest).to_owned();
+        if let Some(extension) = strip_prefix(line.text, "#CXRLE") {
+            return line.locate(self.read_extension(extension));
+        } else if let Some(directive) = line.text.strip_prefix(endless::MARK) {
+            self.directives.push((directive.to_owned(), line.number));
+            return Ok(());
+        }
+        match tag {
+            "" => {}
+            "#N" if self.notes.name.is_empty() => self.notes.name = words,
+            "#O" if self.notes.author.is_empty() => self.notes.author = words,
+            "#r" => self.set_rule(rest, line),
+            "#N" | "#O" | "#C" | "#c" | "#D" => self.notes.comments.push(words),
+            _ => self.notes.comments.push(line.text.trim_start_matches('#').trim_start().to_owned()),
+        }
+        Ok(())
+    }
+}
+
+/// What a writer is given.
+pub(super) struct Contents<'a> {
+    pub universe: &'a Universe,
+    /// The true cells to write.
+    pub cells: &'a Pattern,
+    pub notes: &'a Notes,
+    /// Whole lines that describe the background.
+    pub directives: &'a [String],
+}
+
+impl Contents<'_> {
+    pub fn rule(&self) -> String {
+        self.universe.rule.portable_name() + &self.universe.topology.suffix()
+    }
+
+    /// Writes the name, author and comments, each line behind its mark so that none can pass for anything else.
+    pub fn write_notes(&self, [name, author, comment]: [&str; 3], out: &mut dyn Write) -> io::Result<()> {
+        for (mark, text) in [(name, &self.notes.name), (author, &self.notes.author)] {
+            if !text.is_empty() {
+                writeln!(out, "{mark} {}", text.replace(['\r', '\n'], " "))?;
+            }
+        }
+        for text in &self.notes.comments {
+            let text = format!("{text}\n");
+            lines(&text).try_for_each(|line| {
+                writeln!(out, "{}", format!("{comment} {}", &text[line.start..line.end]).trim_end())
+            })?;
+        }
+        self.directives.iter().try_for_each(|directive| writeln!(out, "{directive}"))
+    }
+}

@@ -1,0 +1,234 @@
+//! Golly's macrocell format: a quadtree with shared nodes. Nothing here expands it.
+
+use std::array;
+use std::io::{self, Write};
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::draft::{Contents, Draft};
+use super::text::{lines, strip_prefix};
+use crate::error::{Result, bad_input, excerpt};
+use crate::universe::pattern::node::{Body, LEAF_LEVEL, Leaf, Node, Tree, address, quadrant};
+use crate::universe::{MAX_LEAVES, Pattern, Point};
+
+/// The root's south-east quarter starts here.
+const CENTRE: Point = Point::new(0, 1);
+/// Enough to hold every allowed coordinate.
+const MAX_LEVEL: u32 = 58;
+const BLOCK_LEVEL: u32 = 3;
+
+#[derive(Clone, Copy)]
+enum Entry {
+    /// Up to 8 x 8 cells, a byte a row.
+    Cells([u8; 8]),
+    Quarters([u32; 4]),
+}
+
+/// The file's nodes with their levels, by number. Node 0 is empty.
+struct Nodes {
+    entries: Vec<(u32, Entry)>,
+    built: Vec<Option<Tree>>,
+    leaves: usize,
+}
+
+pub fn read(text: &str) -> Result<Draft> {
+    let mut draft = Draft::default();
+    let mut entries = vec![(0, Entry::Quarters([0; 4]))];
+    let mut begun = false;
+    for line in lines(text).filter(|line| !line.text.is_empty()) {
+        if strip_prefix(line.text, "[M2]").is_some() {
+            begun = true;
+        } else if let Some(rule) = line.text.strip_prefix("#R") {
+            draft.set_rule(rule, &line);
+        } else if let Some(generation) = line.text.strip_prefix("#G") {
+            line.locate(draft.set_generation(generation))?;
+        } else if line.text.starts_with('#') || !begun {
+            draft.read_note(&line)?;
+        } else if line.text.starts_with(['.', '*', '$']) {
+            entries.push((BLOCK_LEVEL, line.locate(read_block(line.text))?));
+        } else {
+            entries.push(line.locate(read_node(line.text, &entries, &draft))?);
+        }
+    }
+    let cells = Nodes { built: vec![None; entries.len()], entries, leaves: 0 }.into_pattern()?;
+    Ok(Draft { cells, position: Some(Point::ZERO), ..draft })
+}
+
+fn read_block(line: &str) -> Result<Entry> {
+    let (mut rows, mut x, mut y) = ([0; 8], 0, 0);
+    for byte in line.bytes() {
+        match byte {
+            b'$' => (x, y) = (0, y + 1),
+            b'.' => x += 1,
+            b'*' if x < 8 && y < 8 => (rows[y], x) = (rows[y] | 1 << x, x + 1),
+            _ => return Err(bad_input!("{} is not an 8 x 8 macrocell leaf", excerpt(line))),
+        }
+    }
+    Ok(Entry::Cells(rows))
+}
+
+fn read_node(line: &str, entries: &[(u32, Entry)], draft: &Draft) -> Result<(u32, Entry)> {
+    let mut words = line.split_whitespace().map(|word| word.parse::<u32>().ok());
+    let [Some(Some(level @ 1..)), Some(Some(nw)), Some(Some(ne)), Some(Some(sw)), Some(Some(se)), None] =
+        array::from_fn(|_| words.next())
+    else {
+        return Err(bad_input!("{} is not a macrocell node: that is a level and four node numbers", excerpt(line)));
+    };
+    if level == 1 {
+        let row = |west: u32, east: u32| Ok(u8::from(draft.is_live(west)?) | u8::from(draft.is_live(east)?) << 1);
+        return Ok((1, Entry::Cells([row(nw, ne)?, row(sw, se)?, 0, 0, 0, 0, 0, 0])));
+    }
+    for number in [nw, ne, sw, se].into_iter().filter(|&number| number != 0) {
+        match entries.get(number as usize) {
+            None => return Err(bad_input!("node {number} is used before it is defined")),
+            Some(&(own, _)) if own != level - 1 => {
+                return Err(bad_input!("node {number} is not one level below {level}"));
+            }
+            Some(_) => {}
+        }
+    }
+    Ok((level, Entry::Quarters([nw, ne, sw, se])))
+}
+
+impl Nodes {
+    fn quarters(&self, number: u32) -> [u32; 4] {
+        match self.entries[number as usize].1 {
+            Entry::Quarters(quarters) => quarters,
+            Entry::Cells(_) => [0; 4],
+        }
+    }
+
+    fn into_pattern(mut self) -> Result<Pattern> {
+        let root = self.entries.len() as u32 - 1;
+        let (mut level, mut quarters) = (self.entries[root as usize].0, self.quarters(root));
+        while level > MAX_LEVEL && quarters != [0; 4] {
+            let inner = quarters.map(|quarter| self.quarters(quarter));
+            if (0..16).any(|part| part % 4 != 3 - part / 4 && inner[part / 4][part % 4] != 0) {
+                return Err(bad_input!("the pattern reaches past the coordinate limit of ±10^17"));
+            }
+            (level, quarters) = (level - 1, array::from_fn(|index| inner[index][3 - index]));
+        }
+        level = level.min(MAX_LEVEL);
+        let tree = if level <= LEAF_LEVEL { self.tree(root, LEAF_LEVEL)? } else { self.branch(quarters, level)? };
+        Ok(Pattern::from_tree(tree, level.max(LEAF_LEVEL), CENTRE.map(|n| n - (1 << level) / 2)))
+    }
+
+    fn branch(&mut self, quarters: [u32; 4], level: u32) -> Result<Tree> {
+        let [nw, ne, sw, se] = quarters.map(|quarter| self.tree(quarter, level - 1));
+        Ok(Node::branch([nw?, ne?, sw?, se?], level))
+    }
+
+    fn tree(&mut self, number: u32, level: u32) -> Result<Tree> {
+        if number == 0 {
+            return Ok(None);
+        } else if let Some(tree) = &self.built[number as usize] {
+            return Ok(tree.clone());
+        } else if self.leaves >= MAX_LEAVES {
+            return Err(bad_input!(
+                "the pattern is too large: its distinct parts pass the memory limit of 1 GiB for a file"
+            ));
+        }
+        let tree = if level == LEAF_LEVEL {
+            let mut leaf = Box::new([0; 64]);
+            self.paint(number, Point::ZERO, &mut leaf);
+            self.leaves += 1;
+            Node::leaf(leaf)
+        } else {
+            self.branch(self.quarters(number), level)?
+        };
+        self.built[number as usize] = Some(tree.clone());
+        Ok(tree)
+    }
+
+    fn paint(&self, number: u32, corner: Point, leaf: &mut Leaf) {
+        match self.entries[number as usize] {
+            (_, Entry::Cells(rows)) => {
+                leaf[corner.y as usize..]
+                    .iter_mut()
+                    .zip(rows)
+                    .for_each(|(row, bits)| *row |= u64::from(bits) << corner.x);
+            }
+            (level, Entry::Quarters(quarters)) => {
+                for (index, quarter) in quarters.into_iter().enumerate().filter(|(_, quarter)| *quarter != 0) {
+                    self.paint(quarter, corner + quadrant(index, level), leaf);
+                }
+            }
+        }
+    }
+}
+
+pub fn write(contents: &Contents, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "[M2] (Agarium {})\n#R {}", env!("CARGO_PKG_VERSION"), contents.rule())?;
+    if contents.universe.generation.bits() > 0 {
+        writeln!(out, "#G {}", contents.universe.generation)?;
+    }
+    contents.write_notes(["#N", "#O", "#C"], out)?;
+    let Some(bounds) = contents.cells.bounds().map(|bounds| bounds.moved(-CENTRE)) else { return Ok(()) };
+    let reach = [-bounds.min.x, -bounds.min.y, bounds.max.x, bounds.max.y, 32].into_iter().max().unwrap_or_default();
+    let level = (reach as u64).next_power_of_two().ilog2() + 1;
+    let root = contents.cells.square(CENTRE.map(|n| n - (1 << (level - 1))), level);
+    Writer { out, blocks: HashMap::default(), nodes: HashMap::default(), visited: HashMap::default() }
+        .tree(root.as_ref(), level)
+        .map(drop)
+}
+
+/// Gives each distinct node a number, writing it the first time.
+struct Writer<'a> {
+    out: &'a mut dyn Write,
+    blocks: HashMap<[u8; 8], usize>,
+    nodes: HashMap<[usize; 4], usize>,
+    visited: HashMap<usize, usize>,
+}
+
+impl Writer<'_> {
+    fn tree(&mut self, node: Option<&Arc<Node>>, level: u32) -> io::Result<usize> {
+        let Some(present) = node else { return Ok(0) };
+        if let Some(&number) = self.visited.get(&address(node)) {
+            return Ok(number);
+        }
+        let number = match &present.body {
+            Body::Leaf(rows) => self.part_of_leaf(rows, Point::ZERO, level)?,
+            Body::Branch(children) => {
+                self.node(level, |writer, index| writer.tree(children[index].as_ref(), level - 1))?
+            }
+        };
+        self.visited.insert(address(node), number);
+        Ok(number)
+    }
+
+    fn part_of_leaf(&mut self, leaf: &Leaf, corner: Point, level: u32) -> io::Result<usize> {
+        if level > BLOCK_LEVEL {
+            return self
+                .node(level, |writer, index| writer.part_of_leaf(leaf, corner + quadrant(index, level), level - 1));
+        }
+        let rows: [u8; 8] = array::from_fn(|y| (leaf[corner.y as usize + y] >> corner.x) as u8);
+        let Some(last) = rows.iter().rposition(|&row| row != 0) else { return Ok(0) };
+        let next = self.blocks.len() + self.nodes.len() + 1;
+        let number = *self.blocks.entry(rows).or_insert(next);
+        if number == next {
+            let picture =
+                |row: u8| (0..8 - row.leading_zeros()).map(move |x| b".*"[usize::from(row >> x & 1)]).chain(*b"$");
+            self.out
+                .write_all(&rows[..=last].iter().flat_map(|&row| picture(row)).chain(*b"\n").collect::<Vec<u8>>())?;
+        }
+        Ok(number)
+    }
+
+    fn node(
+        &mut self,
+        level: u32,
+        mut quarter: impl FnMut(&mut Self, usize) -> io::Result<usize>,
+    ) -> io::Result<usize> {
+        let quarters @ [nw, ne, sw, se] = [quarter(self, 0)?, quarter(self, 1)?, quarter(self, 2)?, quarter(self, 3)?];
+        if quarters == [0; 4] {
+            return Ok(0);
+        }
+        let next = self.blocks.len() + self.nodes.len() + 1;
+        let number = *self.nodes.entry(quarters).or_insert(next);
+        if number == next {
+            writeln!(self.out, "{level} {nw} {ne} {sw} {se}")?;
+        }
+        Ok(number)
+    }
+}

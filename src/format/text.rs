@@ -1,0 +1,52 @@
+//! Lines and numbers, as every format needs them.
+
+use crate::error::{Result, bad_input, excerpt};
+use crate::universe::{MAX_COORDINATE, Point};
+
+/// A line with the white space around it trimmed.
+#[derive(Clone, Copy)]
+pub struct Line<'a> {
+    pub text: &'a str,
+    /// Counting from 1.
+    pub number: usize,
+    /// The byte range that the line and its ending take in the whole text.
+    pub start: usize,
+    pub end: usize,
+}
+
+impl Line<'_> {
+    /// Puts this line's number on an error.
+    pub fn locate<T>(&self, result: Result<T>) -> Result<T> {
+        result.map_err(|error| error.at(format_args!("line {}", self.number)))
+    }
+}
+
+/// Splits at LF, CRLF or CR.
+pub fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
+    let (mut start, mut number) = (0, 0);
+    std::iter::from_fn(move || {
+        let rest = text.get(start..).filter(|rest| !rest.is_empty())?;
+        let length = rest.bytes().position(|byte| matches!(byte, b'\n' | b'\r')).unwrap_or(rest.len());
+        let ending = if rest[length..].starts_with("\r\n") { 2 } else { 1 };
+        number += 1;
+        let line = Line { text: rest[..length].trim(), number, start, end: text.len().min(start + length + ending) };
+        start = line.end;
+        Some(line)
+    })
+}
+
+/// What follows `prefix`, in either case.
+pub fn strip_prefix<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
+    text.split_at_checked(prefix.len()).filter(|(start, _)| start.eq_ignore_ascii_case(prefix)).map(|(_, rest)| rest)
+}
+
+pub fn coordinate(text: &str) -> Result<i64> {
+    let number = text.trim().parse().ok().filter(|number| (-MAX_COORDINATE..=MAX_COORDINATE).contains(number));
+    number.ok_or_else(|| bad_input!("{} is not a whole number within the coordinate limit of ±10^17", excerpt(text)))
+}
+
+/// Two coordinates with a comma or white space between them.
+pub fn point(text: &str) -> Result<Point> {
+    let (x, y) = text.trim().split_once([',', ' ', '\t']).ok_or_else(|| bad_input!("{} is not X Y", excerpt(text)))?;
+    Ok(Point::new(coordinate(x)?, coordinate(y)?))
+}

@@ -1,0 +1,153 @@
+//! The built-in patterns, and folders of the user's own.
+
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use include_dir::{Dir, include_dir};
+
+use crate::error::{Result, bad_input};
+use crate::format::{self, Draft, Notes, PatternFile};
+use crate::universe::{Axis, Background, Blend, Pattern, Point, Rect, Universe};
+
+static EMBEDDED: Dir = include_dir!("$CARGO_MANIFEST_DIR/patterns");
+
+/// The built-in folders, in the order in which they are shown.
+const KINDS: [&str; 9] =
+    ["agars", "fuses", "wicks", "spaceships", "guns", "methuselahs", "oscillators", "still-lifes", "tori"];
+/// The most files that are listed from a user's folder.
+pub const MAX_FOLDER_FILES: usize = 20_000;
+
+#[derive(Debug, Clone)]
+enum Location {
+    Embedded(&'static [u8]),
+    File(PathBuf),
+}
+
+#[derive(Debug, Clone)]
+pub struct Entry {
+    /// The file's name, less its extension.
+    pub id: String,
+    /// The name of its folder.
+    pub kind: String,
+    /// For a user's file, only a name: the file is not read until it is needed.
+    pub notes: Notes,
+    location: Location,
+}
+
+pub fn built_in() -> &'static [Entry] {
+    static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
+        let files = KINDS.iter().filter_map(|kind| EMBEDDED.get_dir(kind)).flat_map(Dir::files);
+        let entry = |file: &'static include_dir::File| {
+            let notes = format::read(file.contents()).map(|draft| draft.notes).unwrap_or_default();
+            Entry { notes, ..Entry::at(file.path(), Location::Embedded(file.contents())) }
+        };
+        files.map(entry).collect()
+    });
+    &ENTRIES
+}
+
+fn simplified(name: &str) -> String {
+    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// The built-in pattern of this name, in any case and spacing.
+pub fn find(name: &str) -> Option<&'static Entry> {
+    let wanted = simplified(name);
+    built_in().iter().find(|entry| simplified(&entry.id) == wanted || simplified(&entry.notes.name) == wanted)
+}
+
+/// The pattern files in a folder and below it.
+pub fn folder(path: &Path) -> Result<Vec<Entry>> {
+    let mut entries = Vec::new();
+    for found in walkdir::WalkDir::new(path).sort_by_file_name() {
+        let found = found.map_err(|error| bad_input!("cannot list the folder: {error}"))?;
+        if !found.file_type().is_dir() && format::Target::new(found.path()).is_ok() {
+            entries.push(Entry::at(found.path(), Location::File(found.path().to_owned())));
+        }
+        if entries.len() > MAX_FOLDER_FILES {
+            return Err(bad_input!(
+                "{} has more than {MAX_FOLDER_FILES} patterns; add a folder inside it",
+                path.display()
+            ));
+        }
+    }
+    Ok(entries)
+}
+
+/// An endless block agar, and the one cell that destroys it.
+pub fn showcase() -> Result<PatternFile> {
+    let mut file = find("block agar").ok_or_else(|| bad_input!("the library has no block agar"))?.open()?;
+    file.universe.cells = [Point::new(1, 0)].into_iter().collect();
+    file.notes.name = "A virus in an endless block agar".into();
+    Ok(file)
+}
+
+impl Entry {
+    fn at(path: &Path, location: Location) -> Self {
+        let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let id = path.file_prefix().unwrap_or_default().to_string_lossy().into_owned();
+        Self {
+            id,
+            kind: path.parent().map(name).unwrap_or_default(),
+            notes: Notes { name: name(path), ..Notes::default() },
+            location,
+        }
+    }
+
+    /// Whether every word of `query` is somewhere in its name, kind, author or comments.
+    pub fn matches(&self, query: &str) -> bool {
+        let Notes { name, author, comments } = &self.notes;
+        let text = format!("{} {} {name} {author} {}", self.id, self.kind, comments.join(" ")).to_lowercase();
+        query.to_lowercase().split_whitespace().all(|word| text.contains(word))
+    }
+
+    pub fn draft(&self) -> Result<Draft> {
+        match &self.location {
+            Location::Embedded(bytes) => format::read(*bytes),
+            Location::File(path) => format::read_file(path).map_err(|error| error.at(path.display())),
+        }
+    }
+
+    /// Whether [`Self::open`] gives an endless agar or wick.
+    pub fn is_endless(&self) -> bool {
+        matches!(self.location, Location::Embedded(_)) && KINDS[..3].contains(&self.kind.as_str())
+    }
+
+    /// The pattern as it is best watched: an agar over the whole plane, a fuse or a wick with no end.
+    pub fn open(&self) -> Result<PatternFile> {
+        let file = self.draft()?.place()?;
+        if !self.is_endless() {
+            return Ok(file);
+        }
+        let Universe { rule, topology, ref cells, .. } = file.universe;
+        let (background, cells) = match file.notes.comments.iter().find_map(|comment| wick_note(comment)) {
+            None => (Background::agar(topology, cells)?, Pattern::default()),
+            Some((step, None)) => (Background::wick(&unit_of(cells, step, 0), step)?, Pattern::default()),
+            Some((step, Some(start))) => {
+                let (wick, toggles) = Background::one_way_wick(&unit_of(cells, step, start), step)?;
+                let (axis, forward) = (wick.axis(), step[wick.axis()] > 0);
+                let behind =
+                    if forward { Rect::slab(axis, -Rect::FAR, start) } else { Rect::slab(axis, start + 1, Rect::FAR) };
+                (wick, toggles.blend(&cells.crop(behind), Blend::Xor))
+            }
+        };
+        Ok(PatternFile { universe: Universe { background: Some(background), ..Universe::plane(rule, cells) }, ..file })
+    }
+}
+
+/// Reads `Wick: step DX,DY from N`, where the repetition starts at x or y = N, or `Wick: step DX,DY both ways`.
+fn wick_note(comment: &str) -> Option<(Point, Option<i64>)> {
+    let (step, rest) = comment.strip_prefix("Wick: step ")?.split_once(' ')?;
+    let (x, y) = step.split_once(',')?;
+    Some((
+        Point::new(x.parse().ok()?, y.parse().ok()?),
+        rest.strip_prefix("from ").and_then(|start| start.parse().ok()),
+    ))
+}
+
+/// One step's length of a wick, from `start` on.
+fn unit_of(cells: &Pattern, step: Point, start: i64) -> Pattern {
+    let axis = Axis::longer(step);
+    let first = if step[axis] > 0 { start } else { start + step[axis] + 1 };
+    cells.crop(Rect::slab(axis, first, first + step[axis].abs()))
+}

@@ -1,0 +1,90 @@
+//! A transition table as a circuit of three-input gates, from which the WGSL and the SIMD code both come.
+//!
+//! A kernel sees a neighbourhood as three *lines* of three cells, and adds up each line once for the three
+//! neighbourhoods that share it. So the inputs are the nine cells and each line's two-bit sum. Lines are
+//! columns here; a kernel whose lines are rows compiles the transposed table.
+
+use std::ops::{BitAnd, BitOr, BitXor, Not};
+
+use super::Table;
+
+/// Inputs of one line: its three cells, then the low and the high bit of their sum.
+pub const LINE_INPUTS: usize = 5;
+pub const ONES: usize = 3;
+pub const TWOS: usize = 4;
+/// Signals below this number are inputs; signal `INPUTS + n` is the output of gate `n`.
+pub const INPUTS: usize = 3 * LINE_INPUTS;
+
+pub const PARITY: u8 = 0x96;
+pub const MAJORITY: u8 = 0xe8;
+
+/// Any function of three signals: bit `4a + 2b + c` of `truth` is its value.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Gate {
+    pub inputs: [usize; 3],
+    pub truth: u8,
+}
+
+/// Gates in an order of evaluation. The last one gives the next state.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Circuit {
+    pub gates: Vec<Gate>,
+}
+
+impl Circuit {
+    /// The smallest circuit for `table` that a short, repeatable search finds.
+    pub fn compile(table: &Table) -> Self {
+        super::synthesis::search(table)
+    }
+
+    /// The function that the circuit computes.
+    pub fn table(&self) -> Table {
+        let mut signals = input_tables().to_vec();
+        for gate in &self.gates {
+            signals.push(apply(gate.truth, gate.inputs.map(|input| signals[input])));
+        }
+        signals[signals.len() - 1]
+    }
+}
+
+/// Anything that holds many cells side by side.
+pub trait Bits:
+    Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self> + Not<Output = Self>
+{
+}
+impl<T: Copy + BitAnd<Output = T> + BitOr<Output = T> + BitXor<Output = T> + Not<Output = T>> Bits for T {}
+
+/// Evaluates a gate. With a constant `truth` this folds to a few instructions.
+#[inline(always)]
+pub fn apply<T: Bits>(truth: u8, [a, b, c]: [T; 3]) -> T {
+    let (low, high) = (apply_two(truth & 15, b, c), apply_two((truth ^ truth >> 4) & 15, b, c));
+    low ^ (a & high)
+}
+
+#[inline(always)]
+#[expect(clippy::eq_op, reason = "generic bits have no constant zero")]
+fn apply_two<T: Bits>(truth: u8, b: T, c: T) -> T {
+    let value = match if truth & 1 == 0 { truth } else { truth ^ 15 } {
+        0 => b ^ b,
+        2 => c & !b,
+        4 => b & !c,
+        6 => b ^ c,
+        8 => b & c,
+        10 => c,
+        12 => b,
+        _ => b | c,
+    };
+    if truth & 1 == 0 { value } else { !value }
+}
+
+pub(super) fn input_tables() -> [Table; INPUTS] {
+    let cell = |column: usize, row: usize| Table::from_fn(|index| index >> (8 - 3 * row - column) & 1 == 1);
+    std::array::from_fn(|input| {
+        let column = input / LINE_INPUTS;
+        match input % LINE_INPUTS {
+            ONES => apply(PARITY, [0, 1, 2].map(|row| cell(column, row))),
+            TWOS => apply(MAJORITY, [0, 1, 2].map(|row| cell(column, row))),
+            row => cell(column, row),
+        }
+    })
+}

@@ -1,0 +1,105 @@
+//! Two-state rules on the 3 x 3 neighbourhood: strings, transition tables and circuits.
+
+pub mod circuit;
+mod notation;
+mod parse;
+mod synthesis;
+mod table;
+
+use std::fmt;
+
+pub use table::Table;
+
+/// The bit of each cell in a [`Table`] index. This is the order of Golly's MAP strings.
+pub mod cell {
+    pub const NW: usize = 256;
+    pub const N: usize = 128;
+    pub const NE: usize = 64;
+    pub const W: usize = 32;
+    pub const CENTRE: usize = 16;
+    pub const E: usize = 8;
+    pub const SW: usize = 4;
+    pub const S: usize = 2;
+    pub const SE: usize = 1;
+}
+
+/// Which of the eight surrounding cells a rule looks at.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Neighbourhood {
+    Moore,
+    /// The square grid sheared into hexagons: NE and SW are ignored.
+    Hexagonal,
+    VonNeumann,
+}
+
+impl Neighbourhood {
+    fn neighbours(self) -> usize {
+        use cell::*;
+        match self {
+            Self::Moore => 511 & !CENTRE,
+            Self::Hexagonal => 511 & !(CENTRE | NE | SW),
+            Self::VonNeumann => N | W | E | S,
+        }
+    }
+}
+
+/// A rule, parsed from any of its spellings and displayed in the canonical one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Rule {
+    table: Table,
+    neighbourhood: Neighbourhood,
+}
+
+impl Rule {
+    /// Conway's rule, B3/S23.
+    pub fn life() -> Self {
+        let table = Table::from_fn(|index| {
+            let count = (index & !cell::CENTRE).count_ones();
+            count == 3 || (count == 2 && index & cell::CENTRE != 0)
+        });
+        Self { table, neighbourhood: Neighbourhood::Moore }
+    }
+
+    /// The true next state of every neighbourhood.
+    pub fn table(&self) -> &Table {
+        &self.table
+    }
+
+    pub fn neighbourhood(&self) -> Neighbourhood {
+        self.neighbourhood
+    }
+
+    /// The tables that take even, then odd, generations forward when cells are stored as their difference
+    /// from the vacuum. Both keep empty space empty, so no engine needs to know about B0.
+    pub fn phases(&self) -> [Table; 2] {
+        let table = self.table;
+        let from_live_vacuum = Table::from_fn(|index| table.get(511 - index));
+        match (table.get(0), table.get(511)) {
+            (false, _) => [table; 2],
+            (true, true) => [!from_live_vacuum; 2],
+            (true, false) => [!table, from_live_vacuum],
+        }
+    }
+
+    /// The spelling for files. Golly has no letters for hexagonal rules, so those are written as MAP.
+    pub fn portable_name(&self) -> String {
+        notation::name(self, self.neighbourhood != Neighbourhood::Hexagonal)
+    }
+
+    /// The names that parse as rules, each with its B/S spelling.
+    pub fn well_known() -> &'static [(&'static str, &'static str)] {
+        parse::NAMED
+    }
+}
+
+impl Default for Rule {
+    fn default() -> Self {
+        Self::life()
+    }
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&notation::name(self, true))
+    }
+}

@@ -1,0 +1,66 @@
+//! A boolean function of the nine cells of a neighbourhood.
+
+use std::array;
+use std::ops::{BitAnd, BitOr, BitXor, Not};
+
+/// One bit for each of the 512 neighbourhoods, indexed as [`super::cell`] says.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Table(pub(super) [u64; 8]);
+
+impl Table {
+    pub const NEVER: Self = Self([0; 8]);
+    pub const ALWAYS: Self = Self([u64::MAX; 8]);
+
+    pub fn from_fn(mut holds: impl FnMut(usize) -> bool) -> Self {
+        Self(array::from_fn(|word| (0..64).map(|bit| u64::from(holds(word * 64 + bit)) << bit).sum()))
+    }
+
+    #[inline]
+    pub fn get(&self, index: usize) -> bool {
+        self.0[index / 64] >> (index % 64) & 1 == 1
+    }
+
+    #[inline]
+    pub fn is_never(&self) -> bool {
+        self.0.iter().fold(0, |any, word| any | word) == 0
+    }
+
+    #[inline]
+    pub fn count(&self) -> u32 {
+        self.0.iter().map(|word| word.count_ones()).sum()
+    }
+
+    /// The function that sees each neighbour at the offset that `place` moves it to.
+    pub fn rearranged(&self, place: impl Fn(i64, i64) -> (i64, i64)) -> Self {
+        Self::from_fn(|index| self.get(rearrange(index, &place)))
+    }
+}
+
+/// Moves every live cell of a neighbourhood from its offset (dx, dy) to `place(dx, dy)`.
+pub(super) fn rearrange(index: usize, place: impl Fn(i64, i64) -> (i64, i64)) -> usize {
+    let live = (0..9).filter(|bit| index >> bit & 1 == 1);
+    live.map(|bit| place(1 - bit % 3, 1 - bit / 3)).map(|(dx, dy)| 1 << (4 - 3 * dy - dx)).sum()
+}
+
+macro_rules! wordwise {
+    ($operator:ident, $method:ident) => {
+        impl $operator for Table {
+            type Output = Self;
+            #[inline]
+            fn $method(self, other: Self) -> Self {
+                Self(array::from_fn(|word| self.0[word].$method(other.0[word])))
+            }
+        }
+    };
+}
+wordwise!(BitAnd, bitand);
+wordwise!(BitOr, bitor);
+wordwise!(BitXor, bitxor);
+
+impl Not for Table {
+    type Output = Self;
+    #[inline]
+    fn not(self) -> Self {
+        self ^ Self::ALWAYS
+    }
+}

@@ -1,0 +1,102 @@
+//! Golly's notation for bounded grids: the `T30,20` of `B3/S23:T30,20`.
+
+use std::fmt;
+use std::str::FromStr;
+
+use super::{Axis, Edges, Point, Topology};
+use crate::error::{Error, Result, bad_input, excerpt};
+use crate::rule::Rule;
+
+/// The longest side of a bounded grid, as in Golly.
+pub const MAX_GRID_SIDE: i64 = 2_000_000_000;
+
+/// Parses a rule and, if it has one, its grid suffix.
+pub fn parse_rule_and_grid(text: &str) -> Result<(Rule, Option<Topology>)> {
+    match text.split_once(':') {
+        Some((rule, grid)) => Ok((rule.parse()?, Some(grid.parse()?))),
+        None => Ok((text.parse()?, None)),
+    }
+}
+
+impl Topology {
+    /// The colon and grid that follow a rule's name; nothing for the plane.
+    pub fn suffix(&self) -> String {
+        if self.is_plane() { String::new() } else { format!(":{self}") }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Side {
+    length: i64,
+    twisted: bool,
+    shift: i64,
+}
+
+fn side(text: &str) -> Result<Side, &'static str> {
+    let (length, shift) = text.split_at(text.find(['+', '-']).unwrap_or(text.len()));
+    let (twisted, length) = (length.ends_with('*'), length.trim_end_matches('*'));
+    if length.is_empty() || !length.bytes().all(|byte| byte.is_ascii_digit()) {
+        return Err("write it like T30,20");
+    }
+    let length =
+        length.parse().ok().filter(|&n| n <= MAX_GRID_SIDE).ok_or("a side is past the limit of 2,000,000,000")?;
+    let shift = if shift.is_empty() { 0 } else { shift.parse().map_err(|_| "the shift is not a number")? };
+    Ok(Side { length, twisted, shift })
+}
+
+fn grid(text: &str) -> Result<Topology, &'static str> {
+    let Some((kind, sides)) = text.split_at_checked(1) else { return Ok(Topology::PLANE) };
+    let (width, height) = match sides.split_once(',') {
+        Some((width, height)) => (side(width)?, side(height)?),
+        None => side(sides).map(|width| (width, Side { twisted: false, shift: 0, ..width }))?,
+    };
+    let (size, shift) = (Point::new(width.length, height.length), Point::new(width.shift, height.shift));
+    let infinite = size.x == 0 || size.y == 0;
+    let edges = match kind {
+        _ if shift.x != 0 && shift.y != 0 => return Err("only one side may shift"),
+        _ if shift != Point::ZERO && infinite => return Err("a grid with an infinite side cannot shift"),
+        "K" | "C" | "S" if infinite => return Err("only P and T grids may have an infinite side"),
+        "P" | "C" | "S" if shift != Point::ZERO => return Err("only T and K grids may shift"),
+        "P" | "T" | "C" | "S" if width.twisted || height.twisted => return Err("only a K grid has a twisted side"),
+        "P" => Edges::Dead,
+        "T" if size == Point::ZERO => Edges::Dead,
+        "T" => Edges::Torus { shift: Point::new(shift.x % size.x.max(1), shift.y % size.y.max(1)) },
+        "K" if width.twisted && height.twisted => return Err("only one side may be twisted; C twists both"),
+        "K" => {
+            let twisted = if width.twisted { Axis::X } else { Axis::Y };
+            if shift[twisted.other()] != 0 {
+                return Err("the shift must be on the twisted side");
+            }
+            Edges::Klein { twisted, shift: i64::from(shift[twisted] % size[twisted] != 0 && size[twisted] % 2 == 0) }
+        }
+        "C" => Edges::CrossSurface,
+        "S" if size.x != size.y => return Err("a sphere has one number, like S30"),
+        "S" => Edges::Sphere,
+        _ => return Err("it must start with P, T, K, C or S"),
+    };
+    Ok(Topology { size, edges })
+}
+
+impl FromStr for Topology {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let compact = text.split_whitespace().collect::<String>().to_uppercase();
+        grid(&compact).map_err(|reason| bad_input!("cannot use the rule's grid {}: {reason}", excerpt(text)))
+    }
+}
+
+impl fmt::Display for Topology {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Point { x: width, y: height } = self.size;
+        let signed = |shift: i64| if shift == 0 { String::new() } else { format!("{shift:+}") };
+        match self.edges {
+            Edges::Dead => write!(f, "P{width},{height}"),
+            Edges::Torus { shift } => write!(f, "T{width}{},{height}{}", signed(shift.x), signed(shift.y)),
+            Edges::Klein { twisted: Axis::X, shift } => write!(f, "K{width}*{},{height}", signed(shift)),
+            Edges::Klein { twisted: Axis::Y, shift } => write!(f, "K{width},{height}*{}", signed(shift)),
+            Edges::CrossSurface => write!(f, "C{width},{height}"),
+            Edges::Sphere => write!(f, "S{width}"),
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! A universe as a value: a rule, a topology, a background, and the cells that differ from it.
+
+mod background;
+pub(crate) mod census;
+mod gaps;
+mod geometry;
+mod grid_suffix;
+pub(crate) mod interleave;
+pub(crate) mod pattern;
+pub mod raster;
+pub(crate) mod soup;
+mod topology;
+
+use num_bigint::BigUint;
+
+pub use background::{Background, MAX_UNIT_SIDE};
+use census::Countable;
+pub use census::{Census, Tally};
+pub use gaps::Gaps;
+pub use geometry::{Axis, Isometry, MAX_COORDINATE, Orientation, Point, Rect};
+pub use grid_suffix::{MAX_GRID_SIDE, parse_rule_and_grid};
+pub use pattern::{Blend, MAX_LEAVES, Pattern, PatternBuilder};
+pub use soup::Soup;
+pub use topology::{Edges, Image, Topology};
+
+use crate::error::{Result, bad_input};
+use crate::rule::Rule;
+
+/// The longest side of a board that is filled with a soup or tiled with an agar.
+pub const MAX_FILLED_SIDE: i64 = 1 << 20;
+
+/// Everything that decides the future. Files, engines and the window all trade in these.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Universe {
+    pub rule: Rule,
+    pub topology: Topology,
+    pub generation: BigUint,
+    /// What is there where nothing has been disturbed; `None` is the vacuum.
+    pub background: Option<Background>,
+    /// Random cells that fill a finite board, in place of a background. Each engine makes them for itself.
+    pub soup: Option<Soup>,
+    /// The cells that differ from the background or the soup. All lie on the board.
+    pub cells: Pattern,
+}
+
+fn check_fillable(topology: &Topology) -> Result<()> {
+    let Point { x: width, y: height } = topology.size;
+    if !topology.is_finite() {
+        return Err(bad_input!("only a board with two finite sides can be filled"));
+    } else if width.max(height) > MAX_FILLED_SIDE {
+        return Err(bad_input!(
+            "a {width} x {height} board is too large to fill: the limit is {MAX_FILLED_SIDE} a side"
+        ));
+    }
+    Ok(())
+}
+
+impl Universe {
+    /// `cells` on the unbounded plane.
+    pub fn plane(rule: Rule, cells: Pattern) -> Self {
+        Self { rule, cells, ..Self::default() }
+    }
+
+    /// A finite board of random cells.
+    pub fn soup(rule: Rule, topology: Topology, soup: Soup) -> Result<Self> {
+        check_fillable(&topology)?;
+        Ok(Self { rule, topology, soup: Some(soup), ..Self::default() })
+    }
+
+    /// A finite board filled with `agar`, which need not meet itself across the seams.
+    pub fn tiled(rule: Rule, topology: Topology, agar: Background) -> Result<Self> {
+        check_fillable(&topology)?;
+        Ok(Self { rule, topology, background: Some(agar), ..Self::default() })
+    }
+
+    /// The rule with its grid suffix, as in `B3/S23:T64,64`.
+    pub fn rule_name(&self) -> String {
+        format!("{}{}", self.rule, self.topology.suffix())
+    }
+
+    /// The live cells within `rect`, background included.
+    pub fn true_cells(&self, rect: Rect) -> Pattern {
+        let Some(rect) = rect.intersection(self.topology.board()) else { return Pattern::default() };
+        let beneath = match (&self.background, &self.soup) {
+            (Some(background), _) => background.cells(rect),
+            (None, Some(soup)) => soup.cells(self.topology.anchor(), rect),
+            (None, None) => Pattern::default(),
+        };
+        beneath.blend(&self.cells.crop(rect), Blend::Xor)
+    }
+
+    /// The same universe with a finite board's agar or soup turned into ordinary cells.
+    pub fn flattened(&self) -> Self {
+        if !self.topology.is_finite() {
+            return self.clone();
+        }
+        Self { cells: self.true_cells(self.topology.board()), background: None, soup: None, ..self.clone() }
+    }
+
+    /// The same universe described with other gaps in its wick. They must be endless in the same directions.
+    pub(crate) fn with_gaps(&self, gaps: Gaps) -> Self {
+        let Some(old) = &self.background else { return self.clone() };
+        let new = Background { gaps, ..old.clone() };
+        let mut cells = self.cells.clone();
+        if let Some(changed) = Rect::around([old, &new].into_iter().filter_map(Background::cut_bounds)) {
+            cells = cells.blend(&old.cells(changed).blend(&new.cells(changed), Blend::Xor), Blend::Xor);
+        }
+        Self { background: Some(new), cells, ..self.clone() }
+    }
+
+    /// The live cells of a finite board or of the plane; the cells that differ from an endless agar or a
+    /// two-way wick; the live cells of the burnt and burning part of a one-way wick.
+    pub fn census(&self) -> Result<Census> {
+        (&mut &*self).count()
+    }
+
+    /// The furthest cell along a wick that has burnt.
+    pub fn burning_end(&self) -> Result<Option<Point>> {
+        (&mut &*self).front()
+    }
+
+    /// The cells within `rect` that are live in exactly one of two universes.
+    pub fn difference(&self, other: &Self, rect: Rect) -> Pattern {
+        if (&self.background, &self.soup) == (&other.background, &other.soup) {
+            return self.cells.blend(&other.cells, Blend::Xor).crop(rect);
+        }
+        let finite = match self.topology.is_finite() {
+            true => Some(self.topology.board()),
+            // Backgrounds that differ at all differ on their own grid.
+            false => Rect::around([self, other].into_iter().flat_map(|universe| {
+                let unit = universe.background.as_ref().and_then(|background| background.unit.bounds());
+                universe.extent().into_iter().chain(unit)
+            })),
+        };
+        let Some(rect) = finite.and_then(|finite| finite.intersection(rect)) else { return Pattern::default() };
+        self.true_cells(rect).blend(&other.true_cells(rect), Blend::Xor)
+    }
+}

@@ -1,0 +1,130 @@
+//! Making patterns: from loose cells and words, or from something that repeats.
+
+use std::array;
+use std::hash::Hash;
+
+use foldhash::HashMap;
+
+use super::Pattern;
+use super::algebra::frame;
+use super::node::{LEAF_LEVEL, LEAF_SIDE, Leaf, Node, Tree, quadrant};
+use crate::error::{Result, bad_input};
+use crate::universe::{Point, Rect};
+
+/// The most 64 x 64 squares that a pattern may spell out one by one: 1 GiB, or twice a full 65,536² board.
+pub const MAX_LEAVES: usize = 1 << 21;
+
+/// Collects live cells in any order.
+#[derive(Default)]
+pub struct PatternBuilder {
+    leaves: HashMap<Point, Box<Leaf>>,
+}
+
+impl PatternBuilder {
+    /// Adds the cell `start + (n, 0)` for each set bit n of `bits`.
+    #[inline]
+    pub fn add_word(&mut self, start: Point, bits: u64) {
+        let wide = u128::from(bits) << (start.x & (LEAF_SIDE - 1));
+        for (step, part) in [(0, wide as u64), (1, (wide >> 64) as u64)] {
+            if part != 0 {
+                let number = Point::new((start.x >> LEAF_LEVEL) + step, start.y >> LEAF_LEVEL);
+                let leaf = self.leaves.entry(number).or_insert_with(|| Box::new([0; LEAF_SIDE as usize]));
+                leaf[(start.y & (LEAF_SIDE - 1)) as usize] |= part;
+            }
+        }
+    }
+
+    /// Adds `length` cells rightward from `start`, unless that would pass a limit.
+    pub fn add_run(&mut self, start: Point, length: i64) -> Result<()> {
+        let end = start.x.saturating_add(length);
+        if !Rect::ALLOWED.encloses(Rect { min: start, max: Point::new(end, start.y.saturating_add(1)) }) {
+            return Err(bad_input!("a cell lies past the coordinate limit of ±10^17"));
+        }
+        self.check_room((length / LEAF_SIDE) as usize)?;
+        for x in (start.x..end).step_by(LEAF_SIDE as usize) {
+            self.add_word(Point::new(x, start.y), u64::MAX >> (LEAF_SIDE - (end - x).min(LEAF_SIDE)));
+        }
+        Ok(())
+    }
+
+    /// Fails if the cells so far, or a run across `coming` squares, are past [`MAX_LEAVES`].
+    pub fn check_room(&self, coming: usize) -> Result<()> {
+        if self.leaves.len().max(coming) > MAX_LEAVES {
+            return Err(bad_input!(
+                "the pattern is too large: its live cells pass the memory limit of 1 GiB for a file"
+            ));
+        }
+        Ok(())
+    }
+
+    pub fn build(self) -> Pattern {
+        let Some(numbers) = Rect::around(self.leaves.keys().map(|&number| Rect::square(number, 1))) else {
+            return Pattern::default();
+        };
+        let mut squares: Vec<(Point, Tree)> =
+            self.leaves.into_iter().map(|(number, leaf)| (number - numbers.min, Node::leaf(leaf))).collect();
+        let mut level = LEAF_LEVEL;
+        while squares.len() > 1 || squares[0].0 != Point::ZERO {
+            let mut parents: HashMap<Point, [Tree; 4]> = HashMap::default();
+            for (number, tree) in squares {
+                parents.entry(number.map(|n| n / 2)).or_default()[(number.y % 2 * 2 + number.x % 2) as usize] = tree;
+            }
+            level += 1;
+            squares = parents.into_iter().map(|(number, children)| (number, Node::branch(children, level))).collect();
+        }
+        Pattern { root: squares.swap_remove(0).1, level, origin: numbers.min.map(|n| n << LEAF_LEVEL) }
+    }
+}
+
+impl FromIterator<Point> for Pattern {
+    fn from_iter<I: IntoIterator<Item = Point>>(cells: I) -> Self {
+        let mut builder = PatternBuilder::default();
+        cells.into_iter().for_each(|cell| builder.add_word(cell, 1));
+        builder.build()
+    }
+}
+
+impl Pattern {
+    /// Every cell of `rect`.
+    pub fn filled(rect: Rect) -> Self {
+        Self::repeating(rect, &|_| Some(()), &|_| [u64::MAX; LEAF_SIDE as usize])
+    }
+
+    /// The part within `rect` of an endless pattern. Squares of one size and one `phase` must be alike, and
+    /// are built once; a square with no phase is empty. `leaf` gives the cells at a corner.
+    pub(crate) fn repeating<K: Hash + Eq>(
+        rect: Rect,
+        phase: &dyn Fn(Rect) -> Option<K>,
+        leaf: &dyn Fn(Point) -> Leaf,
+    ) -> Self {
+        let (origin, level) = frame(rect, rect.min);
+        let mut source = Repeating { rect, phase, leaf, done: HashMap::default() };
+        Self { root: source.square(origin, level), level, origin }.crop(rect)
+    }
+}
+
+struct Repeating<'a, K> {
+    rect: Rect,
+    phase: &'a dyn Fn(Rect) -> Option<K>,
+    leaf: &'a dyn Fn(Point) -> Leaf,
+    done: HashMap<(K, u32, Point), Tree>,
+}
+
+impl<K: Hash + Eq> Repeating<'_, K> {
+    fn square(&mut self, corner: Point, level: u32) -> Tree {
+        let square = Rect::square(corner, 1 << level);
+        // Squares that the rectangle cuts short are only alike if it cuts them alike.
+        let wanted = square.intersection(self.rect)?.size();
+        let key = ((self.phase)(square)?, level, wanted);
+        if let Some(tree) = self.done.get(&key) {
+            return tree.clone();
+        }
+        let tree = if level == LEAF_LEVEL {
+            Node::leaf(Box::new((self.leaf)(corner)))
+        } else {
+            Node::branch(array::from_fn(|index| self.square(corner + quadrant(index, level), level - 1)), level)
+        };
+        self.done.insert(key, tree.clone());
+        tree
+    }
+}

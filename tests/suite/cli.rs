@@ -1,0 +1,162 @@
+//! The program, as scripts use it.
+
+use std::path::Path;
+
+use assert_cmd::Command;
+use serde_json::{Value, json};
+
+struct Run {
+    status: i32,
+    lines: Vec<Value>,
+    errors: String,
+}
+
+fn command(folder: &Path, arguments: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_agarium"));
+    command.current_dir(folder).args(arguments.split(' '));
+    command
+}
+
+fn finish(command: &mut Command) -> Run {
+    let output = command.output().unwrap();
+    let lines =
+        String::from_utf8(output.stdout).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    Run { status: output.status.code().unwrap(), lines, errors: String::from_utf8(output.stderr).unwrap() }
+}
+
+fn agarium(folder: &Path, arguments: &str) -> Run {
+    finish(command(folder, arguments).arg("--json"))
+}
+
+fn last(arguments: &str) -> Value {
+    let mut run = agarium(&std::env::temp_dir(), arguments);
+    assert_eq!(run.status, 0, "{}", run.errors);
+    run.lines.pop().unwrap()
+}
+
+#[test]
+fn run_reports_classic_results() {
+    let report = last("run acorn --gens 5206 --engine cpu");
+    assert_eq!(
+        (&report["population"], &report["rule"], &report["engine"]),
+        (&json!(633), &json!("B3/S23"), &json!("cpu"))
+    );
+    assert_eq!(last("run diehard --gens 130")["bbox"], Value::Null);
+    assert_eq!(last("run xq4_456 --gens 2^4")["bbox"], json!([4, 4, 3, 3]));
+    assert_eq!(last("run gosper-glider-gun --gens 3e30")["population"].to_string(), "500000000000000000000000000036");
+    assert_eq!(last("run block-agar --tile 60000x60000 --gens 10")["population"], json!(1_600_000_000));
+    assert_eq!(last("run --agar zebra-stripes --gens 5 --region=1000000000000,0,10,10")["population"], json!(50));
+    assert_eq!(last("run harvester --endless --gens 0")["bbox"][0], json!(0));
+}
+
+#[test]
+fn a_soup_is_the_same_on_every_engine() {
+    let [gpu, cpu, reference] = ["gpu", "cpu", "reference"].map(|engine| {
+        let report = last(&format!("run --soup 1100x37 --density 0.3 --seed 9 --gens 20 --engine {engine}"));
+        (report["population"].clone(), report["bbox"].clone())
+    });
+    assert_eq!((&gpu, &cpu), (&reference, &reference));
+}
+
+#[test]
+fn run_reads_standard_input_and_reports_every_k() {
+    let run = finish(command(Path::new("."), "run - --gens 10 --every 4 --json").write_stdin("#CXRLE Gen=100\n3o!"));
+    assert_eq!(run.lines.iter().map(|line| line["generation"].as_u64().unwrap()).collect::<Vec<_>>(), [104, 108, 110]);
+}
+
+#[test]
+fn a_saved_endless_universe_goes_on_as_if_never_stopped() {
+    let folder = tempfile::tempdir().unwrap();
+    for start in
+        ["baker --endless", "blinker --agar period-3-agar", "--wick blinker --wick-step=4,1 --both-ways glider"]
+    {
+        assert_eq!(agarium(folder.path(), &format!("run {start} --gens 500 -o half.rle.gz")).status, 0);
+        agarium(folder.path(), "run half.rle.gz --gens 201 --region=-800,-800,1600,1600 -o resumed.mc");
+        agarium(folder.path(), &format!("run {start} --gens 701 --region=-800,-800,1600,1600 -o straight.mc"));
+        let [resumed, straight] =
+            ["resumed.mc", "straight.mc"].map(|name| std::fs::read(folder.path().join(name)).unwrap());
+        assert!(resumed == straight, "{start}");
+    }
+}
+
+#[test]
+fn compare_passes_fails_and_says_when_it_sampled() {
+    let agreed =
+        json!({"equal": true, "generation": 100, "differing_cells": 0, "first_difference": null, "sampled": false});
+    assert_eq!(last("compare --soup 500x40 --gens 100"), agreed);
+    let planted = agarium(Path::new("."), "compare glider --gens 9 --engine hashlife --against cpu --plant=-4,7");
+    assert_eq!((planted.status, &planted.lines[0]["first_difference"]), (1, &json!([-4, 7])));
+    let sampled = last("compare --soup 12000x12000 --gens 3 --engine cpu");
+    assert_eq!((&sampled["equal"], &sampled["sampled"]), (&json!(true), &json!(true)));
+}
+
+#[test]
+fn bench_counts_only_the_cells_of_the_board() {
+    let report = last("bench --soup 500x300 --gens 32 --engine gpu");
+    let per_generation =
+        report["cell_updates_per_second"].as_f64().unwrap() / report["generations_per_second"].as_f64().unwrap();
+    assert_eq!(per_generation.round(), 150_000.0);
+    assert!(report["adapter"].is_string());
+    assert_eq!(last("bench acorn --engine hashlife")["cell_updates_per_second"], Value::Null);
+}
+
+#[test]
+fn listings_list() {
+    assert_eq!(last("patterns loaves diagonal")["id"], "baker");
+    assert!(agarium(Path::new("."), "adapters").lines[0]["largest_board"][0].as_u64().unwrap() > 4096);
+}
+
+#[test]
+fn bad_input_gets_status_two_and_its_cause_and_spares_the_output() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("bad.rle"), "x = 1, y = 1\n\n?!").unwrap();
+    let refusals = [
+        ("bad.rle", "bad.rle: line 3"),
+        ("nowhere.rle", "nowhere.rle: cannot open"),
+        ("nowhere", "agarium patterns"),
+        ("glider --rule B9/S", "9 neighbours"),
+        ("glider --rule B36/S23", "cannot hold the rule"),
+        ("glider --engine gpu --adapter none-such", "choose from"),
+        ("--soup 0x5", "at least 1"),
+        ("--soup 5x5 --density 2", "from 0 to 1"),
+        ("--soup 5x5 --rule B3/S23:T6,6", "not 5 x 5"),
+        ("--wick blinker --wick-step=0,0", "0,0"),
+        ("preston-hexaglider --agar block-agar", "choose one with --rule"),
+    ];
+    let on_grids = [
+        ("--soup 1000000x1000000 --engine gpu", "too large"),
+        ("--soup 1000000x1000000 --engine cpu --memory 1GiB", "memory limit"),
+        ("--soup 30000x30000 --engine reference", "too large"),
+        ("--soup 5x5 --engine hashlife", "bounded grid"),
+    ];
+    for (name, cases) in [("out.cells", &refusals[..]), ("out.rle", &on_grids)] {
+        std::fs::write(folder.path().join(name), "kept").unwrap();
+        for (arguments, cause) in cases {
+            let run = agarium(folder.path(), &format!("run {arguments} --gens 1 -o {name}"));
+            assert!(run.status == 2 && run.errors.contains(cause), "{arguments}: {} {}", run.status, run.errors);
+            assert_eq!(std::fs::read_to_string(folder.path().join(name)).unwrap(), "kept");
+        }
+    }
+    assert_eq!(agarium(folder.path(), "run glider --gens 1 -o missing/out.rle").status, 2);
+}
+
+#[test]
+fn running_out_of_memory_saves_the_universe_beside_the_output() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = agarium(folder.path(), "run r-pentomino --rule B2/S --gens 9000 --engine cpu --memory 1MB -o out.rle");
+    assert!(run.status == 3 && run.errors.contains("--memory"), "{}", run.errors);
+    let saved = folder.path().read_dir().unwrap().next().unwrap().unwrap().file_name().into_string().unwrap();
+    let resumed = agarium(folder.path(), &format!("run {saved} --gens 0")).lines.remove(0);
+    assert_eq!(
+        resumed["population"],
+        last(&format!("run r-pentomino --rule B2/S --gens {}", resumed["generation"]))["population"]
+    );
+}
+
+#[test]
+fn with_no_adapter_the_gpu_is_refused_and_auto_runs() {
+    let without = |arguments| finish(command(Path::new("."), arguments).env("WGPU_BACKEND", "noop"));
+    let refused = without("run glider --gens 1 --engine gpu --json");
+    assert!(refused.status == 3 && refused.errors.contains("no usable graphics adapter"), "{}", refused.errors);
+    assert_eq!(without("run glider --gens 1 --json").status, 0);
+}

@@ -1,0 +1,12 @@
+//! All the integration tests, in one program so that they link once and share a GPU.
+
+mod cli;
+mod engines;
+mod formats;
+mod library;
+mod patterns;
+mod rules;
+mod shaders;
+mod sleep;
+mod strategies;
+mod support;

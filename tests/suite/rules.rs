@@ -1,0 +1,107 @@
+use agarium::rule::Rule;
+use agarium::rule::circuit::Circuit;
+use agarium::universe::{Topology, parse_rule_and_grid};
+use proptest::prelude::*;
+
+use crate::strategies::{any_rule, counts, finite_grid};
+use crate::support::seeded;
+
+#[test]
+fn spellings_have_one_canonical_name() {
+    let spellings = [
+        (
+            "B3/S23",
+            &["b3s23", "S23/B3", "23/3", "LIFE", "B3 / S23", "b3_s32", "s23b3", "Conway's Life", "B3aceijknqry/S23"][..],
+        ),
+        ("B3678/S34678", &["day & night", "DayAndNight"]),
+        ("B2/S", &["Seeds", "/2", "B2", "b2s"]),
+        ("B2om/S2H", &["MAPFhZgaEhogIAoaICAgIAAAA", "MAPFhZgaEhogIAoaICAgIAAAA==", "b2-p/s2h", "Preston"]),
+        ("B2/S013V", &["013/2v"]),
+        ("B3/S2-i34q", &["B3/S2aceknn34q", "2-i34q/3"]),
+    ];
+    for (canonical, others) in spellings {
+        for spelling in others {
+            assert_eq!(spelling.parse::<Rule>().unwrap().to_string(), canonical, "{spelling}");
+        }
+    }
+}
+
+#[test]
+fn files_spell_hexagonal_letters_as_golly_can_read_them() {
+    assert_eq!("B2om/S2H".parse::<Rule>().unwrap().portable_name(), "MAPFhZgaEhogIAoaICAgIAAAA");
+    assert_eq!("B2/S34H".parse::<Rule>().unwrap().portable_name(), "B2/S34H");
+}
+
+#[test]
+fn bad_rules_are_refused_with_the_cause() {
+    let refusals = [
+        ("B9/S23", "9 neighbours"),
+        ("B7/S2H", "7 neighbours"),
+        ("B3/S1k", "'k' cannot follow 1"),
+        ("B3/S23/C4", "more than two states"),
+        ("345/2/4", "more than two states"),
+        ("WireWorld", "more than two states"),
+        ("R5,C0,M1,S34..58,B34..45,NM", "Larger than Life"),
+        ("MAPabc", "86, 22 or 6"),
+        ("Lifé", "like B3/S23"),
+        ("", "like B3/S23"),
+        ("B3/S23:T8+1,6+1", "shift"),
+        ("B3/S23:K0,6", "infinite"),
+        ("B3/S23:S4,5", "one number"),
+        ("B3/S23:T3000000000,1", "limit"),
+        ("B3/S23:Q8", "P, T, K, C or S"),
+    ];
+    for (text, cause) in refusals {
+        let message = parse_rule_and_grid(text).unwrap_err().to_string();
+        assert!(message.contains(cause), "{text}: {message}");
+    }
+}
+
+#[test]
+fn short_grids_mean_what_they_do_in_golly() {
+    for (short, full) in
+        [("t8", "T8,8"), ("K8,6", "K8,6*"), ("K8*+3,6", "K8*+1,6"), ("K7*+1,6", "K7*,6"), ("T8+9,3", "T8+1,3")]
+    {
+        assert_eq!(short.parse::<Topology>().unwrap().to_string(), full);
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(60))]
+
+    #[test]
+    fn names_parse_back(rule in any_rule(), grid in finite_grid()) {
+        prop_assert_eq!(parse_rule_and_grid(&format!("{rule}{}", grid.suffix())).unwrap(), (rule, Some(grid)));
+    }
+
+    #[test]
+    fn circuits_compute_their_tables(rule in any_rule()) {
+        for table in rule.phases() {
+            prop_assert_eq!(Circuit::compile(&table).table(), table);
+        }
+    }
+
+    /// With two gates to sum a column, 11 more is 13 to Life's 8: 60% of its speed.
+    #[test]
+    fn any_totalistic_rule_takes_few_gates(birth: u16, survival: u16) {
+        let rule: Rule = format!("B{}/S{}", counts(birth), counts(survival)).parse().unwrap();
+        prop_assert!(Circuit::compile(&rule.phases()[0]).gates.len() <= 11);
+    }
+
+    #[test]
+    fn no_rule_string_panics(text in "[BSbs0-9/:TKPCHV*+,aceikMé -]{0,14}") {
+        if let Ok((rule, _)) = parse_rule_and_grid(&text) {
+            prop_assert_eq!(rule.to_string().parse::<Rule>().unwrap(), rule);
+        }
+    }
+}
+
+/// 38 gates and the two for a column are five times Life's 8.
+#[test]
+fn well_known_hensel_rules_take_few_gates() {
+    for text in ["B3/S2-i34q", "B2-a/S12", "B2e3/S23", "B3-cnqy/S23-a4i", "B2n3/S23-q", "B34ek5ak/S2-c34iz"] {
+        let gates = Circuit::compile(text.parse::<Rule>().unwrap().table()).gates.len();
+        println!("{text} {gates}");
+        assert!(gates <= 138, "{text} takes {gates}");
+    }
+}
