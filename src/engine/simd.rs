@@ -1,11 +1,13 @@
 //! A rule applied to 512 cells at a time: the part that the CPU engine and HashLife share.
 //! Here a circuit's lines are rows, so it is compiled from the transposed table.
 
+#[cfg(target_arch = "x86_64")]
+use std::arch::x86_64::{__m512i, _mm512_ternarylogic_epi32};
 use std::cell::Cell;
 
 use fearless_simd::{Simd, SimdBase, u32x16};
 
-use crate::rule::circuit::{Bits, Circuit, INPUTS, LINE_INPUTS, MAJORITY, PARITY, apply};
+use crate::rule::circuit::{Circuit, INPUTS, LINE_INPUTS, apply};
 use crate::rule::{Rule, Table};
 
 /// 512 cells in memory, on a cache line of their own.
@@ -25,31 +27,72 @@ impl Row {
     }
 }
 
-/// Three cells side by side, with their sum.
-#[derive(Clone, Copy)]
-pub struct Line<V> {
-    pub cells: [V; 3],
-    pub ones: V,
-    pub twos: V,
+#[cfg(target_arch = "x86_64")]
+fearless_simd::kernel!(
+    #[inline(always)]
+    fn ternary<const TRUTH: i32>(avx512: Avx512, a: __m512i, b: __m512i, c: __m512i) -> __m512i {
+        _mm512_ternarylogic_epi32::<TRUTH>(a, b, c)
+    }
+);
+
+/// A three-input gate as one instruction, where there is one. Left to itself, the compiler spends 13 on Life's 8.
+#[inline(always)]
+fn native_gate<S: Simd, const TRUTH: i32>(inputs: [u32x16<S>; 3]) -> Option<u32x16<S>> {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx512) = inputs[0].simd.level().as_avx512() {
+        let native = |cells: u32x16<S>| bytemuck::cast(cells.to_array());
+        let output = ternary::<TRUTH>(avx512, native(inputs[0]), native(inputs[1]), native(inputs[2]));
+        return Some(Row(bytemuck::cast(output)).load(inputs[0].simd));
+    }
+    None
 }
 
-impl<V: Bits> Line<V> {
+/// An expression in three named vectors, as one gate.
+macro_rules! gate {
+    ($a:ident, $b:ident, $c:ident => $expression:expr) => {
+        match native_gate::<
+            S,
+            {
+                let ($a, $b, $c) = (0xf0, 0xcc, 0xaa);
+                $expression & 0xff
+            },
+        >([$a, $b, $c])
+        {
+            Some(output) => output,
+            None => $expression,
+        }
+    };
+}
+
+/// Three cells side by side, with their sum.
+#[derive(Clone, Copy)]
+pub struct Line<S: Simd> {
+    cells: [u32x16<S>; 3],
+    ones: u32x16<S>,
+    twos: u32x16<S>,
+}
+
+impl<S: Simd> Line<S> {
     #[inline(always)]
-    pub fn new(west: V, centre: V, east: V) -> Self {
-        let cells = [west, centre, east];
-        Self { cells, ones: apply(PARITY, cells), twos: apply(MAJORITY, cells) }
+    pub fn new(west: u32x16<S>, centre: u32x16<S>, east: u32x16<S>) -> Self {
+        let ones = gate!(west, centre, east => west ^ east ^ centre);
+        Self {
+            cells: [west, centre, east],
+            ones,
+            twos: gate!(west, centre, east => (west & east) | ((west ^ east) & centre)),
+        }
     }
 }
 
 /// Conway's rule in six three-input gates: the circuit of `shaders/life.wgsl`, on its side.
 #[inline(always)]
-pub fn life<V: Bits>(above: &Line<V>, own: &Line<V>, below: &Line<V>) -> V {
-    let [west, centre, east] = own.cells;
-    let Line { ones, twos, .. } = Line::new(above.ones, below.ones, west);
-    let f = east ^ (ones | (centre & !east));
-    let g = (centre | f) & (f ^ !twos);
-    let h = (g ^ above.twos ^ below.twos) & !(g & above.twos);
-    h & (g | f)
+pub fn life<S: Simd>(above: &Line<S>, own: &Line<S>, below: &Line<S>) -> u32x16<S> {
+    let ([west, centre, east], upper, lower) = (own.cells, above.twos, below.twos);
+    let Line { ones, twos, .. } = Line::new(above.ones, west, below.ones);
+    let f = gate!(ones, centre, east => east ^ (ones | (centre & !east)));
+    let g = gate!(twos, centre, f => (centre | f) & !(f ^ twos));
+    let h = gate!(upper, g, lower => (g ^ upper ^ lower) & !(g & upper));
+    gate!(h, g, f => h & (g | f))
 }
 
 /// How a rule is run.
@@ -115,7 +158,7 @@ impl Program {
 
     /// Sets one of the batch's lines. Line 0 is above its first row.
     #[inline(always)]
-    pub fn set_line<S: Simd>(registers: &mut [Row], number: usize, line: &Line<u32x16<S>>) {
+    pub fn set_line<S: Simd>(registers: &mut [Row], number: usize, line: &Line<S>) {
         let [west, centre, east] = line.cells;
         for (input, cells) in [west, centre, east, line.ones, line.twos].into_iter().enumerate() {
             registers[input * REGISTER + number] = Row::of(cells);
@@ -134,7 +177,7 @@ impl Program {
                         match truth {
                             #(TRUTH => for row in 0..rows {
                                 let inputs = [a[row].get().load(simd), b[row].get().load(simd), c[row].get().load(simd)];
-                                output[row].set(Row::of(apply(TRUTH, inputs)));
+                                output[row].set(Row::of(native_gate::<S, TRUTH>(inputs).unwrap_or(apply(TRUTH, inputs))));
                             },)*
                         }
                     });

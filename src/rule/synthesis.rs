@@ -124,7 +124,9 @@ impl Attempt {
                     return self.join([a, b, c], on);
                 }
                 let left = parts.iter().map(doubt).sum::<f32>() * (1.0 + 0.15 * random.f32());
-                if parts.len() < 4 && left < best_pair.0 {
+                let settles_some =
+                    || parts.iter().map(|&(on, off)| (on | off).count()).sum::<u32>() < (on | off).count();
+                if left < best_pair.0 && settles_some() {
                     best_pair = (left, a, b);
                 }
             }

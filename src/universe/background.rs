@@ -128,7 +128,7 @@ impl Background {
     /// Whether this agar, cut to the board of `topology`, meets itself rightly across the seams.
     pub fn fits(&self, topology: &Topology) -> bool {
         let Edges::Torus { shift } = topology.edges else { return topology.is_plane() };
-        let repeats = |offset: Point| self.lattice.fold(offset) == Some(Point::ZERO);
+        let repeats = |offset: Point| self.lattice.wrap(&self.unit.moved(offset)) == self.unit;
         repeats(Point::new(topology.size.x, -shift.y)) && repeats(Point::new(-shift.x, topology.size.y))
     }
 }

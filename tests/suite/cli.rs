@@ -143,13 +143,13 @@ fn bad_input_gets_status_two_and_its_cause_and_spares_the_output() {
 #[test]
 fn running_out_of_memory_saves_the_universe_beside_the_output() {
     let folder = tempfile::tempdir().unwrap();
-    let run = agarium(folder.path(), "run r-pentomino --rule B2/S --gens 9000 --engine cpu --memory 1MB -o out.rle");
+    let run = agarium(folder.path(), "run r-pentomino --rule B12/S --gens 9000 --engine cpu --memory 1MB -o out.rle");
     assert!(run.status == 3 && run.errors.contains("--memory"), "{}", run.errors);
     let saved = folder.path().read_dir().unwrap().next().unwrap().unwrap().file_name().into_string().unwrap();
     let resumed = agarium(folder.path(), &format!("run {saved} --gens 0")).lines.remove(0);
     assert_eq!(
         resumed["population"],
-        last(&format!("run r-pentomino --rule B2/S --gens {}", resumed["generation"]))["population"]
+        last(&format!("run r-pentomino --rule B12/S --gens {}", resumed["generation"]))["population"]
     );
 }
 

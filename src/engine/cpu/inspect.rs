@@ -47,7 +47,7 @@ pub fn read<S: Simd>(simd: S, source: Source, job: &Job, into: &mut Vec<Interlea
 #[inline(always)]
 pub fn draw<S: Simd>(simd: S, source: Source, job: &Job, corner: Point, densities: &mut Densities) {
     let tile = &source.tiles[job.slot()];
-    if job.backdrop[0] == job.backdrop[1] {
+    if !job.has_backdrop() {
         return draw_rows(simd, tile, corner, LIVE | DIFFERING, densities);
     }
     let mut differing = backdrop(simd, source, job);

@@ -2,6 +2,7 @@
 
 mod inspect;
 mod step;
+mod survey;
 mod window;
 
 use std::array;
@@ -132,21 +133,22 @@ impl Store for CpuStore {
         for (number, &generations) in run.passes.iter().enumerate() {
             let source = Source { tiles: &self.current, pieces: &jobs.pieces };
             let report = run.report && number + 1 == run.passes.len();
-            let pass = Pass {
-                source,
-                stepper: &self.stepper,
-                generations: generations as usize,
-                odd,
-                report,
-                balance: self.has_wick,
-            };
+            let pass = Pass { source, stepper: &self.stepper, generations: generations as usize, odd, report };
             let parallel = jobs.jobs.len() > 1 && bands.saturating_mul(generations + 2) > PARALLEL_WORK;
-            let reports = map(with_tiles(jobs, &mut self.other), parallel, |(_, job, tile)| {
+            let mut reports = map(with_tiles(jobs, &mut self.other), parallel, |(_, job, tile)| {
                 WORKSPACE
                     .with_borrow_mut(|workspace| dispatch!(self.level, simd => pass.step(simd, job, tile, workspace)))
             });
-            self.reports.extend(report.then_some(reports));
             std::mem::swap(&mut self.current, &mut self.other);
+            if report {
+                let waiting: Vec<_> =
+                    jobs.jobs.iter().zip(&mut reports).filter(|(job, _)| job.has_backdrop()).collect();
+                let (source, parallel) = (self.source(jobs), waiting.len() > PARALLEL_TILES);
+                map(waiting, parallel, |(job, report)| {
+                    dispatch!(self.level, simd => survey::survey(simd, source, job, &source.tiles[job.slot()], self.has_wick, report));
+                });
+                self.reports.push_back(reports);
+            }
             odd ^= generations % 2 == 1;
         }
         Ok(())

@@ -1,14 +1,14 @@
 //! One pass over one tile: its awake rows go through every generation of the pass while they are in the L1 cache.
 
+use std::cell::Cell;
 use std::ops::Range;
 
-use fearless_simd::{Simd, SimdBase, SimdInt, u32x16};
+use fearless_simd::{Simd, SimdBase, u32x16};
 
-use super::window::{MARGIN, Source, TileRows, column_bands, columns, population};
+use super::survey::survey;
+use super::window::{BAND_ROWS, MARGIN, Source, TileRows, band_of, columns};
 use crate::engine::simd::{BATCH, Line, Program, Row, Stepper, life};
-use crate::engine::tiled::job::{BAND, BURNT, Bands, Job, Report, TILE_BANDS, WALLED, WINDOW, runs_of};
-
-const BAND_ROWS: usize = BAND as usize;
+use crate::engine::tiled::job::{Bands, Job, Report, TILE_BANDS, WALLED, WINDOW, runs_of};
 
 /// One thread's scratch memory.
 #[derive(Default)]
@@ -23,16 +23,24 @@ pub struct Pass<'a> {
     pub generations: usize,
     pub odd: bool,
     pub report: bool,
-    pub balance: bool,
 }
 
 #[inline(always)]
-fn line<S: Simd>(simd: S, row: &Row) -> Line<u32x16<S>> {
+fn line<S: Simd>(simd: S, row: &Row) -> Line<S> {
     // Only the word that wraps round moves by a bit.
     let first = Row([1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0]).load(simd);
     let last = Row([0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1]).load(simd);
     let centre = row.load(simd);
     Line::new(centre.slide::<15>(centre) << first, centre, centre.slide::<1>(centre) >> last)
+}
+
+#[inline(always)]
+fn life_rows<S: Simd>(simd: S, rows: &[Cell<Row>], rows_below: &[Cell<Row>], above: &mut Line<S>, own: &mut Line<S>) {
+    for (row, below) in rows.iter().zip(rows_below) {
+        let below = line(simd, &below.get());
+        row.set(Row::of(life(above, own, &below)));
+        (*above, *own) = (*own, below);
+    }
 }
 
 /// Advances all but the first and last of `rows` by one generation, in place.
@@ -41,11 +49,14 @@ fn generation<S: Simd>(simd: S, stepper: &Stepper, odd: bool, rows: &mut [Row], 
     let (mut above, mut own) = (line(simd, &rows[0]), line(simd, &rows[1]));
     match stepper {
         Stepper::Life => {
-            for y in 2..rows.len() {
-                let below = line(simd, &rows[y]);
-                rows[y - 1] = Row::of(life(&above, &own, &below));
-                (above, own) = (own, below);
+            let rows = Cell::from_mut(rows).as_slice_of_cells();
+            // Four rows a turn, so that lines need not be moved from register to register.
+            let ((fours, rest), (fours_below, rest_below)) =
+                (rows[1..rows.len() - 1].as_chunks::<4>(), rows[2..].as_chunks::<4>());
+            for (four, four_below) in fours.iter().zip(fours_below) {
+                life_rows(simd, four, four_below, &mut above, &mut own);
             }
+            life_rows(simd, rest, rest_below, &mut above, &mut own);
         }
         Stepper::Programs(programs) => {
             for first in (1..rows.len() - 1).step_by(BATCH) {
@@ -74,8 +85,9 @@ impl Pass<'_> {
             let changing = self.step_rows(simd, job, start as usize..bottom.min(end as usize), tile, workspace);
             report.changing = report.changing.or(changing);
         }
-        if self.report {
-            self.survey(simd, job, tile, &mut report);
+        // A background has to be stepped before a tile can be compared with it.
+        if self.report && !job.has_backdrop() {
+            survey(simd, self.source, job, tile, false, &mut report);
         }
         report
     }
@@ -141,46 +153,4 @@ impl Pass<'_> {
         }
         changing
     }
-
-    /// Finds the bounds of the cells that differ from the background, from the outside in.
-    #[inline(always)]
-    fn survey<S: Simd>(&self, simd: S, job: &Job, tile: &TileRows, report: &mut Report) {
-        let has_backdrop = job.backdrop[0] < job.backdrop[1];
-        let mut left = job.occupied_rows;
-        let mut from_top = true;
-        while left != 0 {
-            let band = if from_top { left.trailing_zeros() } else { left.ilog2() } as usize;
-            (left, from_top) = (left ^ 1 << band, !from_top);
-            let rows = &tile[(band - 1) * BAND_ROWS..][..BAND_ROWS];
-            let mut differing = u32x16::splat(simd, 0);
-            if has_backdrop {
-                let (mut backdrop, mut balance) = ([Row::default(); BAND_ROWS], u32x16::splat(simd, 0));
-                self.source.add_pieces(simd, job.backdrop, band * BAND_ROWS, &mut backdrop);
-                for (row, backdrop) in rows.iter().zip(&backdrop) {
-                    let (live, backdrop) = (row.load(simd), backdrop.load(simd));
-                    differing |= if job.flags & BURNT == 0 { live ^ backdrop } else { live };
-                    if self.balance {
-                        balance += (backdrop & !live).count_ones() - (backdrop & live).count_ones();
-                    }
-                }
-                report.balance += population(balance) as i32;
-            } else {
-                for row in rows {
-                    differing |= row.load(simd);
-                }
-            }
-            report.differing = report.differing.or(band_of(differing, band));
-            let spans = |bands: u32| bands & 2 != 0 && bands >> 30 != 0;
-            if !(has_backdrop && self.balance) && spans(report.differing.rows) && spans(report.differing.columns) {
-                report.differing = Bands::ALL;
-                break;
-            }
-        }
-    }
-}
-
-#[inline(always)]
-fn band_of<S: Simd>(cells: u32x16<S>, band: usize) -> Bands {
-    let columns = column_bands(cells);
-    Bands { rows: u32::from(columns != 0) << band, columns }
 }

@@ -7,11 +7,12 @@ use std::array;
 use fearless_simd::{Simd, SimdBase, SimdInt, u32x16};
 
 use crate::engine::simd::Row;
-use crate::engine::tiled::job::{FLIP_X, FLIP_Y, HALO, Job, Piece, TILE_BANDS, TRANSPOSE, WINDOW};
+use crate::engine::tiled::job::{BAND, Bands, FLIP_X, FLIP_Y, HALO, Job, Piece, TILE_BANDS, TRANSPOSE, WINDOW};
 use crate::engine::tiled::store::TILE_ROWS;
 use crate::universe::{Point, Soup};
 
 pub const MARGIN: usize = HALO as usize;
+pub const BAND_ROWS: usize = BAND as usize;
 pub type TileRows = [Row; TILE_ROWS];
 
 /// The current buffer, and the pieces of the jobs in hand.
@@ -119,4 +120,11 @@ pub fn fill_soup<S: Simd>(simd: S, job: &Job, soup: &Soup, corner: Point, tile: 
         let (first, second) = (Row(soup.row(block, y)).load(simd), Row(soup.row(block + 1, y)).load(simd));
         *row = Row::of((first >> skipped << 1 | second << (31 - skipped) << 2) & mask);
     }
+}
+
+/// The bands that `cells` occupy, if they are the OR of one band of rows.
+#[inline(always)]
+pub fn band_of<S: Simd>(cells: u32x16<S>, band: usize) -> Bands {
+    let columns = column_bands(cells);
+    Bands { rows: u32::from(columns != 0) << band, columns }
 }

@@ -36,7 +36,8 @@ pub fn largest_board(gpu: &Gpu) -> i64 {
     let sides: Vec<usize> = (1..=((memory_ceiling(gpu) / SLOT_BYTES).saturating_sub(1) as usize).isqrt()).collect();
     let fits =
         |side: &usize| Atlas::new(gpu, side * side + 1).inspect(Atlas::destroy).is_some() && gpu.wait(None).is_ok();
-    sides.partition_point(fits) as i64 * TILE
+    // A software adapter would take seconds to clear each trial, and its ceiling is known.
+    TILE * if gpu.is_software() { sides.len() } else { sides.partition_point(fits) } as i64
 }
 
 impl Atlas {

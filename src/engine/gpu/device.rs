@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock, mpsc};
 
 use bytemuck::Pod;
 use foldhash::HashMap;
-use wgpu::util::DeviceExt;
+
 use wgpu::{Buffer, BufferUsages, CommandEncoder, ComputePipeline, SubmissionIndex};
 
 use super::shaders::{self, Kernel};
@@ -129,14 +129,10 @@ impl Gpu {
     }
 
     pub fn buffer_of<T: Pod>(&self, items: &[T], usage: BufferUsages) -> Buffer {
-        if items.is_empty() {
-            return self.buffer(0, usage);
-        }
-        self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-            label: None,
-            contents: bytemuck::cast_slice(items),
-            usage,
-        })
+        // Mapping at creation would panic if the device were lost.
+        let buffer = self.buffer(size_of_val(items), usage | BufferUsages::COPY_DST);
+        self.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(items));
+        buffer
     }
 
     /// Submits `encoder`, and starts to bring `source` back as it then stands.

@@ -6,7 +6,7 @@ use super::nodes::Leaf;
 use crate::engine::simd::{Line, Program, Row, Stepper, life};
 
 #[inline(always)]
-fn line<S: Simd>(cells: u32x16<S>) -> Line<u32x16<S>> {
+fn line<S: Simd>(cells: u32x16<S>) -> Line<S> {
     let rows: u64x8<S> = cells.bitcast();
     Line::new((rows << 1).bitcast(), cells, (rows >> 1).bitcast())
 }

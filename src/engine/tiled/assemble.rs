@@ -55,7 +55,7 @@ impl Scene<'_> {
         let (rect, corner) = (grid.rect(key), grid.window_corner(key));
         let job = jobs.jobs.last_mut().expect("it was just added");
         job.awake_rows = tile.awake_rows() & grid.bands(key, rect).rows;
-        if job.backdrop[0] == job.backdrop[1] {
+        if !job.has_backdrop() {
             job.occupied_rows = tile.disturbed().rows | job.awake_rows;
         }
         job.neighbours =

@@ -2,7 +2,7 @@
 
 use super::job::{BAND, Bands, TILE};
 use super::layer::{Key, Layer};
-use crate::universe::{Background, Gaps, Point, Rect};
+use crate::universe::{Background, Gaps, Point, Rect, Topology};
 
 /// A wick's cylinder is made at least this long: few pieces to a window, and still a snug fit round a diagonal.
 const WICK_LENGTH: i64 = 128;
@@ -17,6 +17,8 @@ pub struct Backdrop {
     pub hull: Option<Rect>,
     /// Whether the background has more to it than period 2. If so, tiles beside it cannot sleep.
     pub restless: bool,
+    /// Whether the background meets itself across the main board's seams.
+    fits: bool,
 }
 
 /// The same gaps with their ends on tile boundaries.
@@ -26,12 +28,19 @@ pub fn aligned(gaps: &Gaps) -> Gaps {
 }
 
 impl Backdrop {
-    pub fn new(background: &Background) -> Self {
+    pub fn new(background: &Background, board: &Topology) -> Self {
         let length = if background.step.is_some() { WICK_LENGTH } else { TILE };
         let copies = background.lattice.size.map(|side| length.checked_div(side).unwrap_or(1).max(1));
         let enlarged = background.enlarged(copies);
         let layer = Layer::new(enlarged.lattice);
-        Self { layer, background: background.clone(), hull: enlarged.unit.bounds(), enlarged, restless: true }
+        Self {
+            layer,
+            background: background.clone(),
+            hull: enlarged.unit.bounds(),
+            enlarged,
+            restless: true,
+            fits: background.fits(board),
+        }
     }
 
     pub fn is_wick(&self) -> bool {
@@ -110,7 +119,7 @@ impl Backdrop {
     /// Where the background is not its own future, so tiles must exist: a wick's cuts, and the seams of a board
     /// that the agar does not fit.
     pub fn faults(&self, main: &Layer) -> Vec<Rect> {
-        if self.background.fits(&main.grid.topology) {
+        if self.fits {
             return self.background.gaps.cuts().filter_map(|cut| self.stretch(cut - 1, cut + 1)).collect();
         }
         let Rect { min, max } = main.grid.board;

@@ -46,6 +46,10 @@ pub struct Job {
 }
 
 impl Job {
+    pub fn has_backdrop(&self) -> bool {
+        self.backdrop[0] < self.backdrop[1]
+    }
+
     pub fn slot(&self) -> usize {
         self.neighbours[4] as usize
     }

@@ -71,7 +71,7 @@ impl<S: Store> Tiled<S> {
             shape: Universe { rule, topology, generation: universe.generation.clone(), ..Universe::default() },
             deepest_pass: if topology.suits(&rule) { HALO as u32 } else { 1 },
             main: Layer::new(topology),
-            backdrop: universe.background.as_ref().map(Backdrop::new),
+            backdrop: universe.background.as_ref().map(|background| Backdrop::new(background, &topology)),
             slots: 1,
             free_slots: Vec::new(),
             memory_limit,

@@ -67,6 +67,7 @@ pub trait Store: Send {
     fn rewrite(&mut self, jobs: &Jobs, with: Rewrite) -> Result<()>;
     /// How many passes over this many jobs to ask for at a time.
     fn passes_at_once(&self, jobs: usize) -> usize;
+    /// The jobs must be in the order of their slots.
     fn step(&mut self, jobs: &Jobs, run: Run) -> Result<()>;
     /// The oldest queued report, a line for each of its jobs.
     fn take_report(&mut self) -> Result<Vec<Report>>;
