@@ -18,6 +18,7 @@ pub mod format;
 pub mod library;
 pub mod render;
 pub mod rule;
+pub mod session;
 pub mod suites;
 mod units;
 pub mod universe;

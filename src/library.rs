@@ -101,6 +101,11 @@ impl Entry {
         query.to_lowercase().split_whitespace().all(|word| text.contains(word))
     }
 
+    /// The user's file, if it is one.
+    pub fn path(&self) -> Option<PathBuf> {
+        if let Location::File(path) = &self.location { Some(path.clone()) } else { None }
+    }
+
     pub fn draft(&self) -> Result<Draft> {
         match &self.location {
             Location::Embedded(bytes) => format::read(*bytes),

@@ -1,8 +1,22 @@
-pub fn run(
-    _: crate::format::PatternFile,
-    _: crate::engine::EngineKind,
-    _: crate::engine::Resources,
-    _: bool,
-) -> crate::Result<()> {
-    todo!()
-}
+//! The window. Input becomes [`Action`]s, actions become commands to the session, and panels only draw.
+//! Only `window` knows of winit, so tests drive an [`Explorer`] with egui alone.
+
+mod actions;
+mod canvas;
+mod dialogs;
+mod documents;
+mod explorer;
+mod overlay;
+mod panels;
+mod perform;
+mod postbox;
+mod recovery;
+mod selection;
+mod settings;
+mod style;
+mod thumbnail;
+mod window;
+
+pub use actions::Action;
+pub use explorer::{Explorer, Launch};
+pub use window::run;

@@ -7,11 +7,15 @@ use serde_json::json;
 
 use super::input::{self, Input};
 use super::{Hardware, Outcome, output};
-use crate::engine::EngineKind;
 use crate::engine::bench::{DENSE_GENERATIONS, Measurement, Workload, measure};
+use crate::engine::{EngineKind, Resources};
 use crate::error::{Result, bad_input};
+use crate::render::Camera;
+use crate::render::export::checked_size;
+use crate::session::frame_bench::measure_frames;
 use crate::suites::Suite;
 use crate::units::rate;
+use crate::universe::Point;
 
 #[derive(Args)]
 pub struct Bench {
@@ -26,6 +30,9 @@ pub struct Bench {
     /// May be repeated [default: cpu, and gpu if there is a real one]
     #[arg(long, value_enum)]
     engine: Vec<EngineKind>,
+    /// Run the window's frame loop off screen at this size, at three zooms, and compare it with no drawing
+    #[arg(long, value_name = "WxH", value_parser = input::size, conflicts_with = "suite")]
+    view: Option<Point>,
     /// One JSON object a line
     #[arg(long)]
     json: bool,
@@ -44,6 +51,9 @@ impl Bench {
         if !self.input.is_given() {
             if generations.is_some() || self.input.rule.is_some() {
                 return Err(bad_input!("--gens and --rule need a PATTERN or --soup"));
+            }
+            if self.view.is_some() {
+                return Suite::Dense.workloads();
             }
             let suites = if self.suite.is_empty() { Suite::value_variants() } else { &self.suite };
             return Ok(suites.iter().map(|suite| suite.workloads()).collect::<Result<Vec<_>>>()?.concat());
@@ -74,7 +84,11 @@ impl Bench {
         }
         for workload in &workloads {
             for &kind in &engines {
-                self.report(workload, &measure(workload, kind, &resources)?)?;
+                let headless = measure(workload, kind, &resources)?;
+                self.report(workload, &headless)?;
+                if let Some(size) = self.view {
+                    self.report_views(workload, kind, &resources, size, &headless)?;
+                }
             }
         }
         match resources.gpu.opened().filter(|_| !self.json && engines.contains(&EngineKind::Gpu)) {
@@ -85,6 +99,51 @@ impl Bench {
             )),
             None => Ok(()),
         }
+    }
+
+    fn report_views(
+        &self,
+        workload: &Workload,
+        kind: EngineKind,
+        resources: &Resources,
+        size: Point,
+        headless: &Measurement,
+    ) -> Outcome {
+        let whole = Camera::framing(&workload.universe, checked_size(size)?.map(f64::from));
+        for (name, zoom) in [("whole", whole.zoom), ("1:1", 1.0), ("16:1", 16.0)] {
+            let times = measure_frames(&workload.universe, kind, resources, Camera { zoom, ..whole })?;
+            let milliseconds =
+                |percent: usize| 1000.0 * times.frames[(times.frames.len() - 1) * percent / 100].as_secs_f64();
+            let (generations, updates) =
+                (times.generations as f64 / times.seconds, times.cell_updates.map(|updates| updates / times.seconds));
+            let share = updates
+                .zip(headless.cell_updates_per_second())
+                .map_or(generations / headless.generations_per_second(), |(with, without)| with / without);
+            let pictures = times.pictures as f64 / times.seconds;
+            output::line(match self.json {
+                true => json!({
+                    "engine": times.engine.to_string(),
+                    "adapter": resources.gpu.opened().map(|gpu| gpu.name()),
+                    "workload": format!("{}, view {name}", workload.name),
+                    "generations": times.generations,
+                    "seconds": times.seconds,
+                    "generations_per_second": generations,
+                    "cell_updates_per_second": updates,
+                    "share_of_headless": share,
+                    "frame_ms_median": milliseconds(50),
+                    "frame_ms_99": milliseconds(99),
+                    "pictures_per_second": pictures,
+                })
+                .to_string(),
+                false => format!(
+                    "  view {name}: {:.0}% of that rate; frames take {:.1} ms, 99% within {:.1} ms; {pictures:.0} new pictures a second",
+                    100.0 * share,
+                    milliseconds(50),
+                    milliseconds(99)
+                ),
+            })?;
+        }
+        Ok(())
     }
 
     fn report(&self, workload: &Workload, measurement: &Measurement) -> Outcome {

@@ -12,7 +12,7 @@ use crate::Result;
 use crate::engine::compare::{self, Pair, Verdict, WINDOW_GENERATIONS, WINDOW_SIDE};
 use crate::engine::{Engine, EngineKind};
 use crate::error::bad_input;
-use crate::units::grouped;
+use crate::units::{grouped, parse_generations};
 use crate::universe::{Blend, Point, Universe};
 
 /// Cell updates that take the reference a few minutes, and cells that it can hold with ease.
@@ -25,7 +25,7 @@ pub struct Compare {
     #[command(flatten)]
     input: Input,
     /// How many generations, like 1000 or 1e6
-    #[arg(long, value_name = "N", value_parser = input::generations, allow_hyphen_values = true)]
+    #[arg(long, value_name = "N", value_parser = parse_generations, allow_hyphen_values = true)]
     gens: BigUint,
     /// Compare and report every K generations as well as at the end
     #[arg(long, value_name = "K", value_parser = input::interval)]

@@ -1,6 +1,6 @@
 //! The options that say which universe to run, and the numbers that options take.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use num_bigint::BigUint;
@@ -9,8 +9,9 @@ use super::output;
 use crate::error::{Result, bad_input};
 use crate::format::{self, Draft, PatternFile};
 use crate::library;
+use crate::render::Follow;
 use crate::rule::Rule;
-use crate::units::grouped;
+use crate::units::{grouped, parse_generations};
 use crate::universe::{Background, Blend, MAX_COORDINATE, Point, Rect, Soup, Topology, Universe, parse_rule_and_grid};
 
 #[derive(Args)]
@@ -57,13 +58,19 @@ fn numbers<const N: usize>(text: &str, separators: &[char], form: &str) -> Resul
         .ok_or(format!("write it like {form}, within the coordinate limit of ±10^17"))
 }
 
-fn size(text: &str) -> Result<Point, String> {
+pub fn size(text: &str) -> Result<Point, String> {
     let [width, height] = numbers(text, &['x', 'X', '×'], "1024x768")?;
     if width.min(height) < 1 { Err("each side must be at least 1".into()) } else { Ok(Point::new(width, height)) }
 }
 
 pub fn offset(text: &str) -> Result<Point, String> {
     numbers(text, &[','], "1,-1").map(|[x, y]| Point::new(x, y))
+}
+
+pub fn drift(text: &str) -> Result<Follow, String> {
+    let [x, y, period] = numbers(text, &[','], "1,1,4")?;
+    let period = u32::try_from(period).ok().filter(|&period| period > 0).ok_or("the period must be at least 1")?;
+    Ok(Follow::Drift { offset: Point::new(x, y), period })
 }
 
 pub fn region(text: &str) -> Result<Rect, String> {
@@ -74,27 +81,9 @@ pub fn region(text: &str) -> Result<Rect, String> {
     )
 }
 
-/// A count of generations: `1000000`, `1,000,000`, `1e6` or `2^20`.
-pub fn generations(text: &str) -> Result<BigUint, String> {
-    let digits = text.replace([',', '_'], "");
-    let power = |exponent: &str| exponent.parse().ok().filter(|&exponent: &u32| exponent <= 2000);
-    let count = match (digits.split_once('^'), digits.split_once(['e', 'E'])) {
-        (Some((base, exponent)), _) => {
-            base.parse::<u16>().ok().zip(power(exponent)).map(|(base, exponent)| BigUint::from(base).pow(exponent))
-        }
-        (_, Some((factor, exponent))) => factor
-            .parse::<BigUint>()
-            .ok()
-            .zip(power(exponent))
-            .map(|(factor, exponent)| factor * BigUint::from(10u32).pow(exponent)),
-        _ => digits.parse().ok(),
-    };
-    let count = count.ok_or("write a whole number like 1000, 1e9 or 2^30")?;
-    if count.bits() > 2000 { Err("the limit is 2^2000 generations".into()) } else { Ok(count) }
-}
-
 pub fn interval(text: &str) -> Result<BigUint, String> {
-    generations(text).and_then(|count| if count.bits() == 0 { Err("it must be at least 1".into()) } else { Ok(count) })
+    parse_generations(text)
+        .and_then(|count| if count.bits() == 0 { Err("it must be at least 1".into()) } else { Ok(count) })
 }
 
 /// The library's entry for a name, unless a file has that name.
@@ -128,6 +117,12 @@ fn read(name: &str, place: impl FnOnce(Draft) -> Result<PatternFile>) -> Result<
 }
 
 impl Input {
+    /// The file that holds the universe as it is loaded, if there is one.
+    pub fn file(&self) -> Option<PathBuf> {
+        let is_plain = self.tile.is_none() && self.agar.is_none() && self.wick.is_none();
+        self.pattern.as_ref().map(PathBuf::from).filter(|path| is_plain && path.is_file())
+    }
+
     pub fn is_given(&self) -> bool {
         self.pattern.is_some() || self.soup.is_some() || self.agar.is_some() || self.wick.is_some()
     }

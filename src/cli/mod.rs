@@ -6,15 +6,18 @@ mod compare;
 mod input;
 mod output;
 mod patterns;
+mod render;
 mod run;
 
 use std::process::ExitCode;
 
 use clap::{Args, Parser, Subcommand};
 
-use crate::Error;
+use etcetera::BaseStrategy;
+
 use crate::engine::gpu::GpuSource;
 use crate::engine::{EngineKind, Resources};
+use crate::{Error, app};
 
 /// Explore Conway's Game of Life: huge soups, endless agars and endless fuses.
 ///
@@ -41,6 +44,8 @@ enum Command {
     Compare(compare::Compare),
     /// Measure generations and cell updates a second
     Bench(bench::Bench),
+    /// Draw a PNG, or an animated GIF or APNG
+    Render(render::Render),
     /// List or search the built-in library
     Patterns(patterns::Patterns),
     /// List the GPUs, and the largest board that each can hold
@@ -94,7 +99,19 @@ fn open_window(cli: &Cli) -> Outcome {
     } else {
         cli.input.replace_rule(crate::library::showcase()?)?
     };
-    Ok(crate::app::run(file, cli.engine, cli.hardware.resources(), !cli.input.is_given())?)
+    let home = etcetera::choose_base_strategy().ok().map(|folders| folders.config_dir().join("agarium"));
+    let (path, resources, running) = (cli.input.file(), cli.hardware.resources(), !cli.input.is_given());
+    let follow = running.then_some(crate::render::Follow::Everything);
+    Ok(app::run(app::Launch {
+        file,
+        path,
+        engine: cli.engine,
+        resources,
+        running,
+        follow,
+        home,
+        system_dialogs: true,
+    })?)
 }
 
 /// Runs the program with the process's arguments.
@@ -106,6 +123,7 @@ pub fn main() -> ExitCode {
         Some(Command::Run(run)) => run.execute(),
         Some(Command::Compare(compare)) => compare.execute(),
         Some(Command::Bench(bench)) => bench.execute(),
+        Some(Command::Render(render)) => render.execute(),
         Some(Command::Patterns(patterns)) => patterns.execute(),
         Some(Command::Adapters(adapters)) => adapters.execute(),
     };

@@ -12,7 +12,7 @@ use super::output::{self, Progress, exact};
 use super::{Exit, Hardware, Outcome};
 use crate::engine::{Engine, EngineKind};
 use crate::format::{Notes, Target};
-use crate::units::grouped;
+use crate::units::{grouped, parse_generations};
 use crate::universe::{Census, Rect, Tally, Universe};
 use crate::{Error, Result};
 
@@ -21,7 +21,7 @@ pub struct Run {
     #[command(flatten)]
     input: Input,
     /// How many generations, like 1000, 1e9 or 2^30
-    #[arg(long, value_name = "N", value_parser = input::generations, allow_hyphen_values = true)]
+    #[arg(long, value_name = "N", value_parser = parse_generations, allow_hyphen_values = true)]
     gens: BigUint,
     /// Report every K generations as well as at the end
     #[arg(long, value_name = "K", value_parser = input::interval)]

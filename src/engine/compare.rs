@@ -2,8 +2,8 @@
 
 use num_bigint::BigUint;
 
-use super::Engine;
 use super::reference::Reference;
+use super::{Engine, unfolded};
 use crate::error::Result;
 use crate::universe::{Blend, Edges, Pattern, Point, Rect, Topology, Universe};
 
@@ -81,18 +81,6 @@ pub fn sample_windows(area: Rect, count: usize, seed: u64) -> Vec<Rect> {
         .collect()
 }
 
-/// The true cells of a rectangle that may reach across seams.
-fn unfolded(engine: &mut dyn Engine, topology: &Topology, rect: Rect) -> Result<Pattern> {
-    let mut images = Vec::new();
-    topology.for_each_image(rect, |image| images.push(image));
-    let whole = (images.len() > 4).then(|| engine.snapshot(Rect::EVERYTHING)).transpose()?;
-    images.into_iter().try_fold(Pattern::default(), |all, image| {
-        let part = image.to_board.rect(image.part);
-        let cells = whole.clone().map_or_else(|| engine.snapshot(part), Ok)?.true_cells(part);
-        Ok(all.blend(&cells.transformed(image.to_board.inverse()), Blend::Or))
-    })
-}
-
 /// Advances `engine` by `generations`, and checks `windows` exactly: the reference runs each with its light cone.
 pub fn check_windows(engine: &mut dyn Engine, windows: &[Rect], generations: u64) -> Result<Verdict> {
     let Universe { rule, topology, generation, .. } = engine.snapshot(Rect::default())?;
@@ -111,7 +99,7 @@ pub fn check_windows(engine: &mut dyn Engine, windows: &[Rect], generations: u64
             .unwrap_or(window);
         let patch = Topology { size: cone.size(), edges: Edges::Dead };
         let to_patch = patch.anchor() - cone.min;
-        let cells = unfolded(engine, &topology, cone)?.moved(to_patch);
+        let cells = unfolded(engine, cone)?.moved(to_patch);
         let mut reference = Reference::new(&Universe {
             rule,
             topology: patch,
@@ -125,8 +113,7 @@ pub fn check_windows(engine: &mut dyn Engine, windows: &[Rect], generations: u64
     engine.advance(generations)?;
     let mut differing = Pattern::default();
     for (window, expected) in expected {
-        differing = differing
-            .blend(&topology.wrap(&unfolded(engine, &topology, window)?.blend(&expected, Blend::Xor)), Blend::Or);
+        differing = differing.blend(&topology.wrap(&unfolded(engine, window)?.blend(&expected, Blend::Xor)), Blend::Or);
     }
     Ok(Verdict { generation: engine.generation().clone(), differing })
 }

@@ -69,6 +69,16 @@ impl Raster {
         }
     }
 
+    /// The same raster with its texels brought to the host.
+    pub fn on_host(self, gpu: &GpuSource) -> Result<Self> {
+        let Texels::Device(buffer) = &self.cells else { return Ok(self) };
+        let gpu = gpu.open()?;
+        Ok(Self {
+            cells: Texels::Host(gpu.finish_reading(gpu.start_reading(gpu.encoder(), buffer)?, self.blocks.count())?),
+            ..self
+        })
+    }
+
     /// The raster of a universe that is on the host.
     pub fn of(universe: &Universe, blocks: Blocks) -> Self {
         let mut densities = Densities::new(blocks);
@@ -138,6 +148,19 @@ pub trait Engine: Send {
         self.advance_to(&(self.generation() + generations), &mut || true)?;
         self.finish()
     }
+}
+
+/// The true cells of a rectangle that may reach across seams.
+pub fn unfolded(engine: &mut dyn Engine, rect: Rect) -> Result<Pattern> {
+    let topology = engine.snapshot(Rect::default())?.topology;
+    let mut images = Vec::new();
+    topology.for_each_image(rect, |image| images.push(image));
+    let whole = (images.len() > 4).then(|| engine.snapshot(Rect::EVERYTHING)).transpose()?;
+    images.into_iter().try_fold(Pattern::default(), |all, image| {
+        let part = image.to_board.rect(image.part);
+        let cells = whole.clone().map_or_else(|| engine.snapshot(part), Ok)?.true_cells(part);
+        Ok(all.blend(&cells.transformed(image.to_board.inverse()), Blend::Or))
+    })
 }
 
 /// What engines may use.

@@ -76,38 +76,46 @@ impl Target {
     /// Fails now if saving this universe is bound to fail later.
     pub fn check(&self, universe: &Universe) -> Result<()> {
         self.format.check_holds(universe).map_err(|error| error.at(self.path.display()))?;
-        self.open().and_then(AtomicWriteFile::discard).map_err(|error| bad_input!("{}", self.failure(&error)))
+        check_writable(&self.path)
     }
 
     /// Replaces the file whole, or leaves it as it was.
     pub fn save(&self, universe: &Universe, notes: &Notes) -> Result<()> {
-        let mut file = self.open().map_err(|error| self.failure(&error))?;
+        let mut file = open_atomically(&self.path).map_err(|error| write_failure(&self.path, &error))?;
         let write = |out: &mut dyn Write, limit: u64| {
             let mut out = BufWriter::with_capacity(1 << 16, Limited { out, written: 0, limit });
             self.format.write(universe, notes, &mut out).map_err(|error| error.at(self.path.display()))?;
-            out.flush().map_err(|error| self.failure(&error))
+            out.flush().map_err(|error| write_failure(&self.path, &error))
         };
         if self.gzip {
             let mut zipped = GzEncoder::new(&mut file, Compression::fast());
             write(&mut zipped, MAX_UNZIPPED_BYTES)?;
-            zipped.finish().map_err(|error| self.failure(&error))?;
+            zipped.finish().map_err(|error| write_failure(&self.path, &error))?;
         } else {
             write(&mut file, MAX_FILE_BYTES)?;
         }
-        file.commit().map_err(|error| self.failure(&error))
+        file.commit().map_err(|error| write_failure(&self.path, &error))
     }
+}
 
-    fn open(&self) -> io::Result<AtomicWriteFile> {
-        if self.path.is_dir() {
-            return Err(io::ErrorKind::IsADirectory.into());
-        }
-        // Write through a link, not over it.
-        AtomicWriteFile::open(self.path.canonicalize().as_ref().unwrap_or(&self.path))
+/// A file that takes the place of `path` only when it is committed.
+pub(crate) fn open_atomically(path: &Path) -> io::Result<AtomicWriteFile> {
+    if path.is_dir() {
+        return Err(io::ErrorKind::IsADirectory.into());
     }
+    // Write through a link, not over it.
+    AtomicWriteFile::open(path.canonicalize().as_deref().unwrap_or(path))
+}
 
-    fn failure(&self, error: &io::Error) -> Error {
-        Error::Failure(format!("cannot write {}: {error}", self.path.display()))
-    }
+/// Fails now, as a fault of the input, if no file can be made at `path`.
+pub(crate) fn check_writable(path: &Path) -> Result<()> {
+    open_atomically(path)
+        .and_then(AtomicWriteFile::discard)
+        .map_err(|error| bad_input!("{}", write_failure(path, &error)))
+}
+
+pub(crate) fn write_failure(path: &Path, error: &io::Error) -> Error {
+    Error::Failure(format!("cannot write {}: {error}", path.display()))
 }
 
 /// Refuses to write a file that could not be read back.

@@ -15,11 +15,12 @@ use std::io::Write;
 pub use apgcode::is_apgcode;
 pub use draft::{Draft, Notes, PatternFile};
 pub use files::{MAX_FILE_BYTES, MAX_UNZIPPED_BYTES, Target, read, read_file};
+pub(crate) use files::{check_writable, open_atomically, write_failure};
 use text::lines;
 
 use crate::error::{Error, Result, bad_input};
 use crate::rule::Rule;
-use crate::universe::Universe;
+use crate::universe::{Point, Rect, Universe};
 
 /// Reads a pattern in any format, told by its content.
 pub fn parse(text: &str) -> Result<Draft> {
@@ -81,6 +82,12 @@ impl Format {
         };
         written.map_err(|error| error.downcast::<Error>().unwrap_or_else(|error| Error::Failure(error.to_string())))
     }
+}
+
+/// Writes bare RLE for a clipboard: the rectangle of this `size` at the origin, which holds all the cells.
+pub fn write_clipping(universe: &Universe, size: Point, out: &mut dyn Write) -> Result<()> {
+    rle::write_framed(&universe.cells, Rect::sized(Point::ZERO, size), &universe.rule.portable_name(), out)
+        .map_err(|error| Error::Failure(error.to_string()))
 }
 
 /// The error for a pattern that `format` would have to spell out at unreadable length.

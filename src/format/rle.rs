@@ -161,7 +161,12 @@ pub fn write(contents: &Contents, out: &mut dyn Write) -> io::Result<()> {
         if universe.topology.is_finite() { universe.topology.board() } else { cells.bounds().unwrap_or_default() };
     writeln!(out, "#CXRLE Pos={},{} Gen={}", frame.min.x, frame.min.y, universe.generation)?;
     contents.write_notes(["#N", "#O", "#C"], out)?;
-    writeln!(out, "x = {}, y = {}, rule = {}", frame.size().x, frame.size().y, contents.rule())?;
+    write_framed(cells, frame, &contents.rule(), out)
+}
+
+/// Writes the header and the runs.
+pub fn write_framed(cells: &Pattern, frame: Rect, rule: &str, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "x = {}, y = {}, rule = {rule}", frame.size().x, frame.size().y)?;
     write_runs(cells, frame, LINE_LENGTH, out)
 }
 

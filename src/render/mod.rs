@@ -1,1 +1,14 @@
-//! Drawing.
+//! The picture of a view, on screen or off.
+
+mod camera;
+pub mod export;
+mod follow;
+mod layout;
+mod renderer;
+mod theme;
+
+pub use camera::{Camera, Pixel};
+pub use follow::Follow;
+pub use layout::{images, patches};
+pub use renderer::{Picture, Renderer, shader_sources};
+pub use theme::{Look, Palette, Theme};

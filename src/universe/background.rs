@@ -29,7 +29,7 @@ fn check_size(size: Point, what: &str) -> Result<()> {
 impl Background {
     /// The cells of a torus, shifted or not, repeated over the plane.
     pub fn agar(lattice: Topology, cells: &Pattern) -> Result<Self> {
-        if !matches!(lattice.edges, Edges::Torus { .. }) || !lattice.is_finite() {
+        if !lattice.is_torus() {
             return Err(bad_input!("an agar must be a finite torus, like B3/S23:T8,8, not {lattice}"));
         }
         check_size(lattice.size, "the agar's torus")?;

@@ -97,6 +97,20 @@ impl Universe {
         Self { cells: self.true_cells(self.topology.board()), background: None, soup: None, ..self.clone() }
     }
 
+    /// The same cells on another grid, and how many of them lay outside it.
+    pub fn regridded(self, topology: Topology) -> Result<(Self, u128)> {
+        if topology == self.topology {
+            return Ok((self, 0));
+        } else if self.background.is_some() && self.topology.is_plane() {
+            check_fillable(&topology)?;
+            return Ok((Self { topology, cells: self.true_cells(topology.board()), background: None, ..self }, 0));
+        }
+        let flat = self.flattened();
+        let cells = flat.cells.crop(topology.board());
+        let clipped = flat.cells.population() - cells.population();
+        Ok((Self { topology, cells, ..flat }, clipped))
+    }
+
     /// The same universe described with other gaps in its wick. They must be endless in the same directions.
     pub(crate) fn with_gaps(&self, gaps: Gaps) -> Self {
         let Some(old) = &self.background else { return self.clone() };

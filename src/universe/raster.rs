@@ -27,6 +27,12 @@ impl Blocks {
         Self { corner, scale, columns: numbers.size().x as u32, rows: numbers.size().y as u32 }
     }
 
+    /// The finest blocks that cover `rect` with about `side` of them along its longer side, at most.
+    pub fn within_side(rect: Rect, anchor: Point, side: u32) -> Self {
+        let cells_each = (rect.size().x.max(rect.size().y).max(1) as u64).div_ceil(side.into());
+        Self::covering(rect, anchor, cells_each.next_power_of_two().ilog2())
+    }
+
     pub fn rect(&self) -> Rect {
         Rect::sized(self.corner, Point::new(self.columns.into(), self.rows.into()).map(|n| n << self.scale))
     }

@@ -54,6 +54,10 @@ impl Topology {
         self.size.x > 0 && self.size.y > 0
     }
 
+    pub fn is_torus(&self) -> bool {
+        matches!(self.edges, Edges::Torus { .. }) && self.is_finite()
+    }
+
     pub fn has_dead_edges(&self) -> bool {
         self.edges == Edges::Dead && !self.is_plane()
     }

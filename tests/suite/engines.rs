@@ -92,13 +92,8 @@ fn the_tiled_engines_agree_on_long_runs_of_fuses_and_soups() {
 }
 
 fn texels(raster: Raster) -> Vec<u32> {
-    match raster.cells {
-        Texels::Host(texels) => texels,
-        Texels::Device(buffer) => {
-            let gpu = resources().gpu.open().unwrap();
-            gpu.finish_reading(gpu.start_reading(gpu.encoder(), &buffer).unwrap(), raster.blocks.count()).unwrap()
-        }
-    }
+    let Texels::Host(texels) = raster.on_host(&resources().gpu).unwrap().cells else { panic!("still on the GPU") };
+    texels
 }
 
 proptest! {

@@ -135,6 +135,36 @@ impl Gpu {
         buffer
     }
 
+    pub fn texture(
+        &self,
+        [width, height]: [u32; 2],
+        format: wgpu::TextureFormat,
+        usage: wgpu::TextureUsages,
+    ) -> wgpu::TextureView {
+        let descriptor = wgpu::TextureDescriptor {
+            label: None,
+            size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format,
+            usage,
+            view_formats: &[],
+        };
+        self.device.create_texture(&descriptor).create_view(&Default::default())
+    }
+
+    /// Binds `resources` in order, from binding 0.
+    pub fn bind_group<const N: usize>(
+        &self,
+        layout: &wgpu::BindGroupLayout,
+        resources: [wgpu::BindingResource; N],
+    ) -> wgpu::BindGroup {
+        let entries: Vec<_> =
+            (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
+    }
+
     /// Submits `encoder`, and starts to bring `source` back as it then stands.
     pub fn start_reading(&self, mut encoder: CommandEncoder, source: &Buffer) -> Result<Readback> {
         let buffer = self.buffer(source.size() as usize, BufferUsages::MAP_READ | BufferUsages::COPY_DST);

@@ -108,13 +108,7 @@ impl GpuStore {
                 BindingResource::Buffer(wgpu::BufferBinding { buffer: &self.dispatches, offset: 0, size }),
                 data.as_entire_binding(),
             ];
-            let entries: Vec<_> =
-                (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
-            self.gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
-                label: None,
-                layout: self.gpu.layout(),
-                entries: &entries,
-            })
+            self.gpu.bind_group(self.gpu.layout(), resources)
         }))
     }
 

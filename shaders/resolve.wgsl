@@ -1,0 +1,82 @@
+// Turns a raster of densities into a texture that can be filtered: brightness, whether it differs from the
+// background, age and trail. Age and trail come from the picture before, so they cost the engines nothing.
+
+struct Patch {
+    size: vec2i,
+    // Where this raster's first block was in the earlier picture, and that picture's size; 0 if there was none.
+    earlier_offset: vec2i,
+    earlier_size: vec2i,
+    scale: u32,
+    has_background: u32,
+    generations: f32,
+}
+
+@group(0) @binding(0) var<uniform> given: Patch;
+@group(0) @binding(1) var<storage, read> cells: array<u32>;
+@group(0) @binding(2) var<storage, read> background: array<u32>;
+@group(0) @binding(3) var earlier: texture_2d<f32>;
+@group(0) @binding(4) var resolved: texture_storage_2d<rgba8unorm, write>;
+
+const GENERATIONS_TO_AGE = 48.0;
+const GENERATIONS_TO_FADE = 32.0;
+
+fn texel_index(at: vec2i) -> i32 {
+    let inside = clamp(at, vec2i(), given.size - 1);
+    return inside.y * given.size.x + inside.x;
+}
+
+fn live_density(at: vec2i) -> u32 {
+    let texel = cells[texel_index(at)];
+    if texel < DIFFERING && given.has_background != 0u {
+        return background[texel_index(at)];
+    }
+    return texel % DIFFERING;
+}
+
+// A cell of debris that happens to lie on the background's own is lit with its neighbours, so objects stay whole.
+fn is_disturbed(at: vec2i, is_live: bool) -> bool {
+    var most = cells[texel_index(at)];
+    if most < DIFFERING && is_live && given.scale == 0u {
+        for (var near = 0; near < 9; near++) {
+            most = max(most, cells[texel_index(at + vec2i(near % 3, near / 3) - 1)]);
+        }
+    }
+    return most >= DIFFERING;
+}
+
+@compute @workgroup_size(16, 16)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    // One more row and column repeat the last, for the filter to read.
+    let at = min(vec2i(id.xy), given.size - 1);
+    if any(vec2i(id.xy) > given.size) {
+        return;
+    }
+    let density = min(f32(live_density(at)) / f32(1u << DENSITY_SHIFT), 1.0);
+    var brightness = density;
+    if given.scale > 0u && density > 0.0 {
+        brightness = mix(0.12, 1.0, sqrt(density));
+        // A lone glider is a tiny share of its block, and must still be seen.
+        let around = vec4u(
+            live_density(at + vec2i(2, 0)), live_density(at - vec2i(2, 0)),
+            live_density(at + vec2i(0, 2)), live_density(at - vec2i(0, 2)),
+        );
+        if given.scale > 2u {
+            brightness = max(brightness, dot(vec4f(around == vec4u()), vec4f(0.25)));
+        }
+    }
+
+    var age = 0.0;
+    var trail = 0.0;
+    let before = at + given.earlier_offset;
+    if all(before >= vec2i()) && all(before < given.earlier_size) {
+        let was = textureLoad(earlier, before, 0);
+        if brightness > 0.0 && was.x > 0.0 {
+            age = was.z + given.generations / GENERATIONS_TO_AGE;
+        } else if brightness == 0.0 {
+            // However fast the run, a trail lasts a few frames.
+            let fading = min(given.generations / GENERATIONS_TO_FADE, 0.2);
+            trail = max(was.w, select(0.0, was.x, given.generations > 0.0)) - fading;
+        }
+    }
+    textureStore(resolved, id.xy, vec4f(brightness, f32(is_disturbed(at, density > 0.0)), age, trail));
+}

@@ -1,0 +1,99 @@
+// Colours the view. Each instance is a rectangle of one copy of the board, measured here in blocks from its corner.
+
+struct View {
+    dead: vec4f, grid: vec4f, live: vec4f, old: vec4f, trail: vec4f, dimmed: vec4f, scar: vec4f,
+    // Pixels that one block to the right, and one block down, move by.
+    steps: vec4f,
+    size: vec2f,
+    hexagons: f32,
+    grid_lines: f32,
+    dim_background: f32,
+    ageing: f32,
+}
+
+struct Quad {
+    // The corner in pixels, and the extent in blocks.
+    @location(0) @interpolate(flat) place: vec4f,
+    // Texels that one block to the right, and one block down, move by.
+    @location(1) @interpolate(flat) turn: vec4f,
+    @location(2) @interpolate(flat) first_texel: vec2f,
+}
+
+@group(0) @binding(0) var<uniform> view: View;
+@group(0) @binding(1) var resolved: texture_2d<f32>;
+@group(0) @binding(2) var smoothly: sampler;
+
+struct Fragment {
+    @builtin(position) position: vec4f,
+    @location(0) @interpolate(flat) extent: vec2f,
+    @location(1) @interpolate(flat) turn: vec4f,
+    @location(2) @interpolate(flat) first_texel: vec2f,
+    @location(3) block: vec2f,
+}
+
+fn to_pixels(blocks: vec2f) -> vec2f { return blocks.x * view.steps.xy + blocks.y * view.steps.zw; }
+
+@vertex
+fn vertex(@builtin(vertex_index) index: u32, quad: Quad) -> Fragment {
+    // Hexagons stick out of their rectangle.
+    let corner = vec2f(vec2u(index % 2u, index / 2u));
+    let block = corner * quad.place.zw + (2.0 * corner - 1.0) * view.hexagons;
+    let across = (quad.place.xy + to_pixels(block)) / view.size * 2.0 - 1.0;
+    return Fragment(vec4f(across.x, -across.y, 0.0, 1.0), quad.place.zw, quad.turn, quad.first_texel, block);
+}
+
+// Texels with edges one pixel wide, however large they are.
+fn sample(texel: vec2f) -> vec4f {
+    let edge = round(texel);
+    let sharp = edge + clamp((texel - edge) * max(view.steps.x, 1.0), vec2f(-0.5), vec2f(0.5));
+    return textureSampleLevel(resolved, smoothly, sharp / vec2f(textureDimensions(resolved)), 0.0);
+}
+
+// The middle of the hexagon at `block`, and the distance in pixels to its edge.
+fn hexagon(block: vec2f) -> vec3f {
+    let cube = vec3f(block.x - 0.5, 0.5 - block.y, block.y - block.x);
+    var nearest = round(cube);
+    let error = abs(nearest - cube);
+    if error.x > error.y && error.x > error.z {
+        nearest.x = -nearest.y - nearest.z;
+    } else if error.y > error.z {
+        nearest.y = -nearest.x - nearest.z;
+    }
+    let middle = vec2f(nearest.x, -nearest.y) + 0.5;
+    let offset = abs(to_pixels(block - middle));
+    return vec3f(middle, view.steps.x / 2.0 - max(offset.x, dot(offset, vec2f(0.5, 0.8660254))));
+}
+
+@fragment
+fn fragment(given: Fragment) -> @location(0) vec4f {
+    let zoom = view.steps.x;
+    var block = given.block;
+    let within = fract(block) * zoom;
+    var to_edge = min(within.x, within.y) - 0.5;
+    if view.hexagons > 0.0 {
+        let found = hexagon(block);
+        block = found.xy;
+        to_edge = found.z * 1.5;
+        if any(block < vec2f()) || any(block > given.extent) {
+            discard;
+        }
+    }
+    let texel = given.first_texel + block.x * given.turn.xy + block.y * given.turn.zw;
+
+    // Where texels are about as small as pixels, a wider filter keeps an agar from beating against the screen.
+    let spread = 0.5 * saturate((4.0 - zoom) / 2.0) / zoom;
+    var cell = sample(texel + spread);
+    if spread > 0.0 {
+        cell = (cell + sample(texel - spread) + sample(texel + vec2f(spread, -spread)) + sample(texel + vec2f(-spread, spread))) / 4.0;
+    }
+    // The filter thins whatever is small, so faint values are lifted as it widens.
+    let brightness = pow(cell.x, 1.0 - 0.5 * spread * zoom);
+    let share = 1.0 / max(cell.x, 0.004);
+
+    var ink = mix(view.live, view.old, view.ageing * saturate(cell.z * share));
+    ink = mix(ink, view.dimmed, view.dim_background * (1.0 - cell.y));
+    var ground = mix(view.dead, view.scar, view.dim_background * cell.y);
+    ground = mix(ground, view.trail, view.ageing * cell.w * cell.w * max(cell.y, 1.0 - view.dim_background));
+    let line = view.grid_lines * saturate((zoom - 5.0) / 7.0) * saturate(1.0 - to_edge);
+    return vec4f(mix(mix(ground, ink, brightness), view.grid, line).rgb, 1.0);
+}

@@ -1,0 +1,227 @@
+//! Everything that a menu, a button or a key can ask for. One table serves the menus, the keys and the help.
+
+use egui::{Event, Key, KeyboardShortcut, Modifiers};
+
+use super::Explorer;
+use super::canvas::Tool;
+use super::dialogs::Form;
+use super::selection::Operation;
+use crate::render::Follow;
+use crate::universe::Orientation;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Action {
+    Ask(Form),
+    Open,
+    OpenClipboard,
+    Save,
+    SaveAs,
+    Quit,
+    Undo,
+    Redo,
+    Paste,
+    SelectAll,
+    /// Drops the stamp, or else the selection, or else stops.
+    Escape,
+    OnSelection(Operation),
+    /// Turns the stamp, or else the selection.
+    Turn(Orientation),
+    Use(Tool),
+    RunOrPause,
+    Generation,
+    Step,
+    GenerationBack,
+    StepBack,
+    Reset,
+    Faster,
+    Slower,
+    Fit,
+    Zoom(f64),
+    /// By this many tenths of the view.
+    Scroll(i8, i8),
+    Follow(Follow),
+    ToggleLibrary,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Keys {
+    None,
+    Chord(KeyboardShortcut),
+    /// Any of these characters, wherever the keyboard has them. The first is the one that is shown.
+    Typed(&'static str),
+}
+
+pub struct Item {
+    pub label: &'static str,
+    pub keys: Keys,
+    pub action: Action,
+}
+
+const fn item(label: &'static str, keys: Keys, action: Action) -> Item {
+    Item { label, keys, action }
+}
+
+const fn key(key: Key) -> Keys {
+    Keys::Chord(KeyboardShortcut::new(Modifiers::NONE, key))
+}
+
+const fn shift(key: Key) -> Keys {
+    Keys::Chord(KeyboardShortcut::new(Modifiers::SHIFT, key))
+}
+
+const fn control(key: Key) -> Keys {
+    Keys::Chord(KeyboardShortcut::new(Modifiers::COMMAND, key))
+}
+
+const fn control_shift(key: Key) -> Keys {
+    Keys::Chord(KeyboardShortcut::new(Modifiers::COMMAND.plus(Modifiers::SHIFT), key))
+}
+
+/// Each menu's name and its groups of items.
+#[rustfmt::skip]
+pub const MENUS: [(&str, &[&[Item]]); 7] = {
+    use Action::*;
+    use Keys::Typed;
+    use Operation::{ClearInside, ClearOutside, Copy, Cut, Invert, Shrink};
+    [
+        ("File", &[
+            &[
+                item("New universe…", control(Key::N), Ask(Form::NewUniverse)),
+                item("Open…", control(Key::O), Open),
+                item("Open clipboard", control_shift(Key::O), OpenClipboard),
+            ],
+            &[
+                item("Save", control(Key::S), Save),
+                item("Save as…", control_shift(Key::S), SaveAs),
+                item("Export picture or animation…", control(Key::E), Ask(Form::Export)),
+                item("Name and comments…", control(Key::I), Ask(Form::Notes)),
+            ],
+            &[item("Quit", control(Key::Q), Quit)],
+        ]),
+        ("Edit", &[
+            &[item("Undo", control(Key::Z), Undo), item("Redo", control_shift(Key::Z), Redo)],
+            &[
+                item("Cut", control(Key::X), OnSelection(Cut)),
+                item("Copy", control(Key::C), OnSelection(Copy)),
+                item("Paste", control(Key::V), Paste),
+            ],
+            &[
+                item("Flip left to right", key(Key::X), Turn(Orientation::FLIP_X)),
+                item("Flip top to bottom", key(Key::Y), Turn(Orientation::FLIP_Y)),
+                item("Rotate clockwise", Typed(">"), Turn(Orientation::CLOCKWISE)),
+                item("Rotate anticlockwise", Typed("<"), Turn(Orientation::ANTICLOCKWISE)),
+            ],
+            &[
+                item("Draw tool", key(Key::D), Use(Tool::Draw)),
+                item("Erase tool", key(Key::E), Use(Tool::Erase)),
+                item("Line tool", key(Key::L), Use(Tool::Line)),
+                item("Select tool", key(Key::S), Use(Tool::Select)),
+                item("Pan tool", key(Key::H), Use(Tool::Pan)),
+            ],
+        ]),
+        ("Selection", &[
+            &[
+                item("Select all", control(Key::A), SelectAll),
+                item("Shrink to fit", Keys::None, OnSelection(Shrink)),
+                item("Deselect", key(Key::Escape), Escape),
+            ],
+            &[
+                item("Clear inside", key(Key::Delete), OnSelection(ClearInside)),
+                item("Clear outside", shift(Key::Delete), OnSelection(ClearOutside)),
+                item("Invert", Keys::None, OnSelection(Invert)),
+                item("Random fill…", control(Key::Num5), Ask(Form::RandomFill)),
+            ],
+            &[
+                item("Tile over an area…", Keys::None, Ask(Form::Tile)),
+                item("Repeat along a vector…", Keys::None, Ask(Form::Repeat)),
+                item("Make a torus…", Keys::None, Ask(Form::Torus)),
+                item("Use as the endless agar…", Keys::None, Ask(Form::Agar)),
+                item("Make an endless wick…", Keys::None, Ask(Form::Wick)),
+            ],
+        ]),
+        ("Control", &[
+            &[
+                item("Run or pause", key(Key::Enter), RunOrPause),
+                item("One generation", key(Key::Space), Generation),
+                item("One step", key(Key::Tab), Step),
+                item("One generation back", shift(Key::Space), GenerationBack),
+                item("One step back", shift(Key::Tab), StepBack),
+                item("Go to generation…", control(Key::G), Ask(Form::GoTo)),
+                item("Reset to the start", control(Key::R), Reset),
+            ],
+            &[item("Faster", Typed("+="), Faster), item("Slower", Typed("-_"), Slower)],
+            &[item("Rule and grid…", control(Key::L), Ask(Form::Rule))],
+        ]),
+        ("View", &[
+            &[
+                item("Fit pattern", key(Key::F), Fit),
+                item("Zoom in", Typed("]"), Zoom(2.0)),
+                item("Zoom out", Typed("["), Zoom(0.5)),
+            ],
+            &[
+                item("Keep everything in view", key(Key::T), Follow(crate::render::Follow::Everything)),
+                item("Follow the burning end", key(Key::B), Follow(crate::render::Follow::BurningEnd)),
+                item("Moving camera and strobe…", Keys::None, Ask(Form::Motion)),
+            ],
+            &[item("Library", key(Key::P), ToggleLibrary)],
+        ]),
+        ("Engine", &[&[item("Benchmark…", Keys::None, Ask(Form::Benchmark)), item("Memory limit…", Keys::None, Ask(Form::Memory))]]),
+        ("Help", &[&[item("Keys and mouse", Typed("?"), Ask(Form::Help))]]),
+    ]
+};
+
+/// Keys that no menu shows.
+const UNLISTED: [Item; 7] = [
+    item("", key(Key::ArrowLeft), Action::Scroll(-1, 0)),
+    item("", key(Key::ArrowRight), Action::Scroll(1, 0)),
+    item("", key(Key::ArrowUp), Action::Scroll(0, -1)),
+    item("", key(Key::ArrowDown), Action::Scroll(0, 1)),
+    item("", control(Key::Y), Action::Redo),
+    item("", key(Key::Backspace), Action::OnSelection(Operation::ClearInside)),
+    item("", key(Key::F1), Action::Ask(Form::Help)),
+];
+
+impl Keys {
+    pub fn name(self, context: &egui::Context) -> String {
+        match self {
+            Self::None => String::new(),
+            Self::Chord(shortcut) => context.format_shortcut(&shortcut),
+            Self::Typed(characters) => characters[..1].into(),
+        }
+    }
+
+    fn are(self, event: &Event) -> bool {
+        match (self, event) {
+            (Self::Chord(chord), Event::Key { key, pressed: true, modifiers, .. }) => {
+                *key == chord.logical_key && modifiers.matches_exact(chord.modifiers)
+            }
+            (Self::Typed(characters), Event::Text(text)) => text.len() == 1 && characters.contains(text.as_str()),
+            _ => false,
+        }
+    }
+}
+
+/// Acts on this frame's keys, and keeps them from the widgets. While a menu is open they are the menu's.
+pub fn read_keys(explorer: &mut Explorer, is_menu_open: bool) {
+    if is_menu_open {
+        return;
+    }
+    let context = explorer.context.clone();
+    let items = || MENUS.iter().flat_map(|(_, groups)| groups.iter().copied().flatten()).chain(&UNLISTED);
+    for event in
+        context.input_mut(|input| input.events.extract_if(.., |event| is_keyboard(event)).collect::<Vec<Event>>())
+    {
+        match event {
+            Event::Copy => explorer.perform(Action::OnSelection(Operation::Copy)),
+            Event::Cut => explorer.perform(Action::OnSelection(Operation::Cut)),
+            Event::Paste(text) => explorer.paste(text),
+            event => items().filter(|item| item.keys.are(&event)).for_each(|item| explorer.perform(item.action)),
+        }
+    }
+    // Tab and the arrows belong to the universe, not to moving between buttons.
+    context.memory_mut(|memory| memory.move_focus(egui::FocusDirection::None));
+}
+
+fn is_keyboard(event: &Event) -> bool {
+    matches!(event, Event::Key { .. } | Event::Text(_) | Event::Copy | Event::Cut | Event::Paste(_))
+}

@@ -1,0 +1,150 @@
+//! Dialogs. One is open at a time, and each either stays, closes, or closes and has something done.
+
+mod benchmark;
+mod forms;
+mod help;
+mod new_universe;
+mod widgets;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use egui::{Modal, ProgressBar, Ui};
+
+use self::widgets::{Reply, buttons, text_box};
+use super::Explorer;
+use super::documents::{Exporting, Purpose};
+use super::postbox::Letter;
+use crate::format::Target;
+use crate::render::export::Export;
+
+/// The dialogs that a menu can open.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    NewUniverse,
+    Rule,
+    GoTo,
+    Notes,
+    Export,
+    RandomFill,
+    Tile,
+    Repeat,
+    Torus,
+    Agar,
+    Wick,
+    Motion,
+    Memory,
+    Benchmark,
+    Help,
+}
+
+/// Draws a form, whose fields it owns, and says whether the form stays open.
+type Body = Box<dyn FnMut(&mut Explorer, &mut Ui) -> bool>;
+
+pub enum Dialog {
+    Form(&'static str, Body),
+    /// With what to do once the work is saved or given up.
+    Unsaved(Letter),
+    Recover(PathBuf),
+    Path(Purpose, String),
+    Exporting(Arc<Exporting>),
+}
+
+impl Explorer {
+    pub(super) fn ask(&mut self, form: Form) {
+        let (title, body) = match form {
+            Form::NewUniverse => ("New universe", new_universe::form(self)),
+            Form::Rule => ("Rule and grid", forms::rule(self)),
+            Form::GoTo => ("Go to generation", forms::go_to()),
+            Form::Notes => ("Name and comments", forms::notes(self)),
+            Form::Export => ("Export", forms::export(self)),
+            Form::RandomFill => ("Random fill", forms::random_fill()),
+            Form::Tile => ("Tile over an area", forms::tile()),
+            Form::Repeat => ("Repeat along a vector", forms::repeat(self)),
+            Form::Torus => ("Make a torus", forms::lattice(super::selection::Operation::MakeTorus)),
+            Form::Agar => ("Use as the endless agar", forms::lattice(super::selection::Operation::MakeAgar)),
+            Form::Wick => ("Make an endless wick", forms::wick(self)),
+            Form::Motion => ("Moving camera and strobe", forms::motion(self)),
+            Form::Memory => ("Memory limit", forms::memory(self)),
+            Form::Benchmark => ("Benchmark", benchmark::form(self)),
+            Form::Help => ("Keys and mouse", Box::new(|_: &mut Self, ui: &mut Ui| help::show(ui)) as Body),
+        };
+        self.dialog = Some(Dialog::Form(title, body));
+    }
+
+    pub(super) fn show_dialog(&mut self) {
+        let Some(dialog) = self.dialog.take() else { return };
+        let title = match &dialog {
+            Dialog::Form(title, _) => title,
+            Dialog::Unsaved(_) => "Save your edits?",
+            Dialog::Recover(_) => "Recover your work?",
+            Dialog::Path(..) => "Which file?",
+            Dialog::Exporting(_) => "Exporting",
+        };
+        let context = self.context.clone();
+        let kept = Modal::new(egui::Id::unique(title))
+            .frame(egui::Frame::popup(&context.global_style()).inner_margin(14))
+            .show(&context, |ui| {
+                ui.set_min_width(300.0);
+                ui.heading(title);
+                ui.add_space(6.0);
+                self.dialog_body(ui, dialog)
+            });
+        // What a dialog has done may have opened the next.
+        self.dialog = self.dialog.take().or(kept.inner);
+    }
+
+    fn dialog_body(&mut self, ui: &mut Ui, mut dialog: Dialog) -> Option<Dialog> {
+        let reply = match &mut dialog {
+            Dialog::Form(_, body) => return body(self, ui).then_some(dialog),
+            Dialog::Unsaved(_) => {
+                ui.label("This universe has edits that no file holds.");
+                buttons(ui, Some("Save"), Some("Discard edits"), "Cancel")
+            }
+            Dialog::Recover(_) => {
+                ui.label("Agarium stopped while there were unsaved edits.");
+                buttons(ui, Some("Recover"), Some("Delete them"), "Not now")
+            }
+            Dialog::Path(purpose, text) => {
+                text_box(ui, "Path", text, 460.0);
+                let path = PathBuf::from(text.trim());
+                let problem = match purpose {
+                    Purpose::Save(_) => {
+                        Target::new(&path).and_then(|target| target.format.check_holds(&self.status.shape)).err()
+                    }
+                    Purpose::Export(_) => Export::extension(&path).err(),
+                    Purpose::Open | Purpose::AddFolder => None,
+                };
+                problem.as_ref().inspect(|problem| widgets::problem(ui, problem));
+                let replaces = matches!(purpose, Purpose::Save(_) | Purpose::Export(_)) && path.exists();
+                // Enter alone never replaces a file.
+                buttons(
+                    ui,
+                    Some(purpose.verb()).filter(|_| problem.is_none() && !replaces),
+                    Some("Replace the file").filter(|_| problem.is_none() && replaces),
+                    "Cancel",
+                )
+            }
+            Dialog::Exporting(progress) => {
+                ui.add(
+                    ProgressBar::new(progress.done.load(Ordering::Relaxed) as f32 / progress.frames as f32)
+                        .desired_width(300.0),
+                );
+                buttons(ui, None, None, "Cancel")
+            }
+        };
+        match (reply, dialog) {
+            (Reply::None, dialog) => return Some(dialog),
+            (Reply::Accept, Dialog::Unsaved(next)) => self.save(Some(next)),
+            (Reply::Other, Dialog::Unsaved(next)) => next(self),
+            (Reply::Accept, Dialog::Recover(work)) => self.recover(work),
+            (Reply::Other, Dialog::Recover(work)) => Self::discard_recovered(&work),
+            (Reply::Accept | Reply::Other, Dialog::Path(purpose, text)) => self.use_path(purpose, text.trim().into()),
+            (_, Dialog::Exporting(progress)) => progress.is_cancelled.store(true, Ordering::Relaxed),
+            _ => {}
+        }
+        ui.ctx().request_repaint();
+        None
+    }
+}

@@ -1,0 +1,235 @@
+//! Opening, saving, pasting and exporting, and asking before work is lost.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+use std::time::{Duration, Instant};
+
+use super::Explorer;
+use super::canvas::Stamp;
+use super::dialogs::Dialog;
+use super::postbox::Letter;
+use crate::Result;
+use crate::engine::EngineKind;
+use crate::format::{self, Draft, PatternFile, Target};
+use crate::render::Follow;
+use crate::render::export::Export;
+use crate::session::{Command, Label};
+use crate::units::grouped;
+use crate::universe::Universe;
+
+/// No person dismisses a dialog sooner than this, so it never opened.
+const NEVER_OPENED: Duration = Duration::from_millis(700);
+
+/// What a path is wanted for.
+pub enum Purpose {
+    Open,
+    /// With what to do once the file is written.
+    Save(Option<Letter>),
+    Export(Export),
+    AddFolder,
+}
+
+impl Purpose {
+    pub fn verb(&self) -> &'static str {
+        match self {
+            Self::Open => "Open",
+            Self::Save(_) => "Save",
+            Self::Export(_) => "Export",
+            Self::AddFolder => "Add folder",
+        }
+    }
+}
+
+/// How far an export has got, and whether it is still wanted.
+#[derive(Default)]
+pub struct Exporting {
+    pub frames: u32,
+    pub done: AtomicU32,
+    pub is_cancelled: AtomicBool,
+}
+
+impl Explorer {
+    /// Does `next` at once if nothing would be lost, and otherwise when the user has decided.
+    pub(super) fn once_work_is_safe(&mut self, next: Letter) {
+        // An edit that is still on its way counts.
+        if self.session.has_unsaved_work() {
+            self.dialog = Some(Dialog::Unsaved(next));
+        } else {
+            next(self);
+        }
+    }
+
+    pub(super) fn show_document(&mut self, universe: Universe, label: Label, running: bool) {
+        self.follow = Follow::for_opening(&universe);
+        (self.selection, self.stamp, self.to_frame) = (None, None, Some(universe.clone()));
+        self.send(Command::Open(Box::new(universe), label));
+        self.send(Command::Run(running));
+    }
+
+    /// Reads a pattern on another thread, and shows it in place of this one.
+    pub(super) fn open_with(
+        &mut self,
+        path: Option<PathBuf>,
+        running: bool,
+        read: impl FnOnce() -> Result<PatternFile> + Send + 'static,
+    ) {
+        self.postbox.spawn(read, move |explorer, file| {
+            explorer.once_work_is_safe(Box::new(move |explorer| {
+                if file.clipped > 0 {
+                    explorer.say(format!("{} cells outside the grid were clipped", grouped(file.clipped)));
+                }
+                path.as_ref().inspect(|path| explorer.settings.remember(path));
+                explorer.show_document(file.universe, Label { notes: file.notes, path, ..Label::default() }, running);
+            }));
+        });
+    }
+
+    pub(super) fn open_path(&mut self, path: PathBuf) {
+        if path.is_dir() {
+            return self.add_folder(path);
+        }
+        self.open_with(Some(path.clone()), false, move || {
+            format::read_file(&path).and_then(Draft::place).map_err(|error| error.at(path.display()))
+        });
+    }
+
+    /// Takes text from the clipboard.
+    pub fn paste(&mut self, text: String) {
+        let read = move || format::parse(&text).map_err(|error| error.at("The clipboard"));
+        if std::mem::take(&mut self.opens_clipboard) {
+            return self.open_with(None, false, move || read()?.place());
+        }
+        self.pick_up(read, true);
+    }
+
+    /// Puts a pattern under the cursor, to be stamped once or many times.
+    pub(super) fn pick_up(&mut self, read: impl FnOnce() -> Result<Draft> + Send + 'static, once: bool) {
+        let (context, rule) = (self.context.clone(), self.status.shape.rule);
+        let prepare = move || {
+            // Only the cells are wanted, whatever their rule and grid.
+            let file = read()?.place_replacing(Some(rule), Some(Default::default()))?;
+            let cells = if file.universe.background.is_some() {
+                file.universe.true_cells(file.frame)
+            } else {
+                file.universe.cells
+            };
+            Ok(Stamp::new(&context, cells, file.frame, once))
+        };
+        self.postbox.spawn(prepare, |explorer, stamp| explorer.stamp = Some(stamp));
+    }
+
+    pub(super) fn save(&mut self, next: Option<Letter>) {
+        // A file in a format that cannot hold this universe is left alone.
+        let holds = |path: &PathBuf| {
+            Target::new(path).is_ok_and(|target| target.format.check_holds(&self.status.shape).is_ok())
+        };
+        match self.status.label.path.clone().filter(holds) {
+            Some(path) => self.save_to(path, next),
+            None => self.choose_path(Purpose::Save(next)),
+        }
+    }
+
+    fn save_to(&mut self, path: PathBuf, next: Option<Letter>) {
+        let postbox = self.postbox.clone();
+        self.send(Command::Save(Box::new(move |universe, label, revision| {
+            let write = move || Target::new(&path)?.save(&universe?, &label.notes).map(|()| path);
+            postbox.spawn(write, move |explorer, path| {
+                explorer.say(format!("Saved {}", path.display()));
+                explorer.settings.remember(&path);
+                explorer.send(Command::Saved { revision, path });
+                next.into_iter().for_each(|next| explorer.once_work_is_safe(next));
+            });
+        })));
+    }
+
+    fn export(&mut self, export: Export) {
+        let progress = Arc::new(Exporting { frames: export.frames, ..Exporting::default() });
+        self.dialog = Some(Dialog::Exporting(progress.clone()));
+        let (postbox, resources, context) = (self.postbox.clone(), self.resources.clone(), self.context.clone());
+        self.send(Command::Save(Box::new(move |universe, _, _| {
+            let write = move || {
+                export.write(
+                    &mut *resources.start(EngineKind::Auto, &universe?)?,
+                    &resources.gpu.open()?,
+                    &mut |frame| {
+                        progress.done.store(frame, Ordering::Relaxed);
+                        context.request_repaint();
+                        !progress.is_cancelled.load(Ordering::Relaxed)
+                    },
+                )?;
+                Ok(export.path)
+            };
+            postbox.spawn(
+                || Ok(write()),
+                |explorer, written: Result<PathBuf>| {
+                    explorer.dialog.take_if(|dialog| matches!(dialog, Dialog::Exporting(_)));
+                    match written {
+                        Ok(path) => explorer.say(format!("Exported {}", path.display())),
+                        Err(error) => explorer.complain(&error),
+                    }
+                },
+            );
+        })));
+    }
+
+    fn suggested_path(&self, purpose: &Purpose) -> PathBuf {
+        let label = &self.status.label;
+        let known = label.path.as_ref().or(self.settings.recent.first());
+        let folder = known.and_then(|path| std::path::absolute(path).ok()?.parent().map(PathBuf::from));
+        let folder = folder.or_else(|| std::env::current_dir().ok()).unwrap_or_default();
+        let words: Vec<&str> =
+            label.notes.name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).take(8).collect();
+        let stem =
+            label.path.as_deref().and_then(|path| path.file_prefix()).map(|stem| stem.to_string_lossy().into_owned());
+        let stem =
+            stem.unwrap_or_else(|| if words.is_empty() { "untitled".into() } else { words.join("-").to_lowercase() });
+        folder.join(match purpose {
+            Purpose::Open | Purpose::AddFolder => String::new(),
+            Purpose::Save(_) => format!("{stem}.rle"),
+            Purpose::Export(export) => format!("{stem}.{}", if export.frames > 1 { "gif" } else { "png" }),
+        })
+    }
+
+    /// Asks with the system's own dialog, or with a box to type in where there is none.
+    pub(super) fn choose_path(&mut self, purpose: Purpose) {
+        let suggestion = self.suggested_path(&purpose);
+        let typed = |purpose, suggestion: &PathBuf| Some(Dialog::Path(purpose, suggestion.display().to_string()));
+        if !self.has_system_dialogs {
+            self.dialog = typed(purpose, &suggestion);
+            return;
+        }
+        let dialog = rfd::AsyncFileDialog::new().set_title(purpose.verb());
+        let named = || {
+            dialog
+                .clone()
+                .set_directory(suggestion.parent().unwrap_or(&suggestion))
+                .set_file_name(suggestion.file_name().unwrap_or_default().to_string_lossy())
+        };
+        let choosing: std::pin::Pin<Box<dyn Future<Output = Option<rfd::FileHandle>> + Send>> = match purpose {
+            Purpose::Open => Box::pin(dialog.clone().set_directory(&suggestion).pick_file()),
+            Purpose::AddFolder => Box::pin(dialog.clone().set_directory(&suggestion).pick_folder()),
+            Purpose::Save(_) | Purpose::Export(_) => Box::pin(named().save_file()),
+        };
+        let start = Instant::now();
+        self.postbox.spawn(
+            move || Ok((pollster::block_on(choosing).map(PathBuf::from), start.elapsed())),
+            move |explorer, chosen| match chosen {
+                (Some(path), _) => explorer.use_path(purpose, path),
+                (None, took) if took < NEVER_OPENED => {
+                    (explorer.has_system_dialogs, explorer.dialog) = (false, typed(purpose, &suggestion))
+                }
+                (None, _) => {}
+            },
+        );
+    }
+
+    pub(super) fn use_path(&mut self, purpose: Purpose, path: PathBuf) {
+        match purpose {
+            Purpose::Open => self.open_path(path),
+            Purpose::Save(next) => self.save_to(path, next),
+            Purpose::Export(export) => self.export(Export { path, ..export }),
+            Purpose::AddFolder => self.add_folder(path),
+        }
+    }
+}

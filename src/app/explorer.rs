@@ -1,0 +1,288 @@
+//! The window's state, and what one frame does with it.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::mpsc::Receiver;
+use std::time::{Duration, Instant};
+
+use egui::{Context, Ui, ViewportCommand};
+
+use super::canvas::{Drag, Stamp, Tool};
+use super::dialogs::Dialog;
+use super::panels::{self, Browser};
+use super::postbox::{Letter, Postbox};
+use super::recovery::Recovery;
+use super::settings::Settings;
+use super::{actions, style};
+use crate::engine::{EngineKind, Raster, Resources};
+use crate::format::PatternFile;
+use crate::render::{Camera, Follow, Picture, Renderer};
+use crate::rule::Neighbourhood;
+use crate::session::editing::PasteMode;
+use crate::session::{Command, Label, PATIENCE, Session, Speed, Status, View};
+use crate::universe::{Pattern, Point, Rect, Universe};
+use crate::{Error, Result};
+
+/// What the window opens with.
+#[derive(Default)]
+pub struct Launch {
+    pub file: PatternFile,
+    pub path: Option<PathBuf>,
+    pub engine: EngineKind,
+    pub resources: Resources,
+    pub running: bool,
+    /// By default, only a fuse is followed.
+    pub follow: Option<Follow>,
+    /// The folder for settings and autosaves. With none, nothing is remembered.
+    pub home: Option<PathBuf>,
+    /// Whether to try the system's file dialogs before a box to type a path in.
+    pub system_dialogs: bool,
+}
+
+pub(super) struct Notice {
+    pub text: String,
+    pub is_error: bool,
+    pub since: Instant,
+}
+
+pub struct Explorer {
+    pub(super) context: Context,
+    pub(super) session: Session,
+    pub(super) resources: Resources,
+    pub(super) postbox: Postbox,
+    inbox: Receiver<Letter>,
+    pub(super) status: Status,
+    /// Whether `status` takes in every command that was sent.
+    pub(super) is_current: bool,
+    picture: Option<Picture>,
+
+    pub(super) camera: Camera,
+    /// The view's top-left pixel in the window.
+    pub(super) corner: [f32; 2],
+    /// A universe to point the camera at, once the view's size is known.
+    pub(super) to_frame: Option<Universe>,
+    pub(super) follow: Follow,
+    sent_view: Option<View>,
+    /// The logarithm of the zoom that is still to be eased in, and the pixel that it is about.
+    pub(super) zooming: (f64, [f64; 2]),
+
+    /// The cell under the pointer.
+    pub(super) cursor: Option<Point>,
+    pub(super) tool: Tool,
+    pub(super) brush: i64,
+    pub(super) paste_mode: PasteMode,
+    pub(super) drag: Option<Drag>,
+    pub(super) stamp: Option<Stamp>,
+    pub(super) selection: Option<Rect>,
+    /// Painted cells that the picture does not show yet.
+    pub(super) wet_paint: Vec<(Pattern, bool)>,
+    /// Whether the text that has been asked of the clipboard is to be opened, and not pasted.
+    pub(super) opens_clipboard: bool,
+
+    pub(super) speed: Speed,
+    pub(super) strobe: Option<u32>,
+    pub(super) dialog: Option<Dialog>,
+    pub(super) notices: Vec<Notice>,
+    pub(super) browser: Browser,
+    pub(super) minimap: Option<(Arc<Raster>, egui::TextureHandle)>,
+    pub(super) has_system_dialogs: bool,
+    pub(super) settings: Settings,
+    /// Where settings go, and what was last written there.
+    stored: Option<(PathBuf, Settings)>,
+    pub(super) recovery: Option<Recovery>,
+    title: String,
+    pub(super) is_quitting: bool,
+}
+
+impl Explorer {
+    pub fn new(context: &Context, launch: Launch) -> Result<Self> {
+        let Launch { file, path, engine, resources, running, follow, home, system_dialogs } = launch;
+        let (waker, (postbox, inbox)) = (context.clone(), Postbox::new(context));
+        let label = Label { notes: file.notes, path: path.clone(), ..Label::default() };
+        let session =
+            Session::start(file.universe.clone(), label, engine, resources.clone(), move || waker.request_repaint())?;
+        let loaded = home.as_deref().map(Settings::load).transpose();
+        let settings = loaded.clone().ok().flatten().unwrap_or_default();
+        let recovery = home.as_deref().map(Recovery::new);
+        let mut explorer = Self {
+            context: context.clone(),
+            status: session.news(Duration::ZERO).status,
+            session,
+            resources,
+            postbox,
+            inbox,
+            is_current: true,
+            picture: None,
+            camera: Camera::new([1.0; 2]),
+            corner: [0.0; 2],
+            to_frame: Some(file.universe),
+            follow: Follow::Nothing,
+            sent_view: None,
+            zooming: (0.0, [0.0; 2]),
+            cursor: None,
+            tool: Tool::Draw,
+            brush: 1,
+            paste_mode: PasteMode::default(),
+            drag: None,
+            stamp: None,
+            selection: None,
+            wet_paint: Vec::new(),
+            opens_clipboard: false,
+            speed: Speed::default(),
+            strobe: None,
+            dialog: recovery.as_ref().and_then(Recovery::orphan).map(Dialog::Recover),
+            notices: Vec::new(),
+            browser: Browser::new(),
+            minimap: None,
+            has_system_dialogs: system_dialogs,
+            stored: home.map(|home| (home, settings.clone())),
+            settings,
+            recovery,
+            title: String::new(),
+            is_quitting: false,
+        };
+        style::apply(context, explorer.settings.look.theme);
+        loaded.err().inspect(|error| explorer.complain(error));
+        path.inspect(|path| explorer.settings.remember(path));
+        explorer.settings.folders.clone().into_iter().for_each(|folder| explorer.add_folder(folder));
+        explorer.follow = follow.unwrap_or(Follow::for_opening(&explorer.status.shape));
+        explorer.send(Command::Run(running));
+        Ok(explorer)
+    }
+
+    pub fn status(&self) -> &Status {
+        &self.status
+    }
+
+    pub fn camera(&self) -> &Camera {
+        &self.camera
+    }
+
+    pub fn session(&mut self) -> &mut Session {
+        &mut self.session
+    }
+
+    /// Where the middle of a cell is in the window, in points.
+    pub fn position_of(&self, cell: Point) -> egui::Pos2 {
+        self.to_screen(self.camera.to_pixel(cell, [0.5; 2]))
+    }
+
+    /// Whether all that was asked for has been done and shown.
+    pub fn is_settled(&self) -> bool {
+        self.is_current && self.status.journey.is_none() && self.postbox.is_idle()
+    }
+
+    pub fn has_quit(&self) -> bool {
+        self.is_quitting
+    }
+
+    pub(super) fn send(&mut self, command: Command) {
+        self.session.send(command);
+        self.is_current = false;
+    }
+
+    fn notify(&mut self, text: String, is_error: bool) {
+        self.notices.retain(|notice| notice.text != text);
+        self.notices.drain(..self.notices.len().saturating_sub(2));
+        self.notices.push(Notice { text, is_error, since: Instant::now() });
+    }
+
+    pub(super) fn say(&mut self, text: impl Into<String>) {
+        self.notify(text.into(), false);
+    }
+
+    pub(super) fn complain(&mut self, error: &Error) {
+        let advice = if matches!(error, Error::Memory(_)) {
+            ". Nothing is lost: save, or raise Engine > Memory limit and go on"
+        } else {
+            ""
+        };
+        self.notify(format!("{error}{advice}"), !matches!(error, Error::Unsupported(_)));
+    }
+
+    /// Lays out one frame.
+    pub fn ui(&mut self, ui: &mut Ui) {
+        while let Ok(letter) = self.inbox.try_recv() {
+            letter(self);
+        }
+        let was_busy = self.dialog.is_some() || egui::Popup::is_any_open(ui.ctx());
+        self.hear_news(Duration::ZERO);
+        if let Some(path) = ui.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned())) {
+            self.open_path(path);
+        }
+        if self.dialog.is_none() && !ui.ctx().text_edit_focused() {
+            actions::read_keys(self, was_busy);
+        }
+        panels::show(self, ui);
+        let view = ui.available_rect_before_wrap();
+        self.operate_canvas(ui, view, was_busy);
+        self.show_dialog();
+
+        self.camera.hexagonal = self.status.shape.rule.neighbourhood() == Neighbourhood::Hexagonal;
+        let wanted = View { camera: self.camera, follow: self.follow, minimap: self.settings.minimap };
+        if self.sent_view.replace(wanted) != Some(wanted) {
+            self.send(Command::Look(wanted));
+        }
+        self.hear_news(PATIENCE);
+        self.paint_overlay(ui, view);
+        self.keep_house();
+    }
+
+    fn hear_news(&mut self, patience: Duration) {
+        let news = self.session.news(patience);
+        news.errors.iter().for_each(|error| self.complain(error));
+        (self.status, self.is_current) = (news.status, news.is_current);
+        if self.is_current {
+            self.wet_paint.clear();
+        }
+        let Some(picture) = news.picture else { return };
+        if let Some(view) =
+            self.sent_view.as_mut().filter(|view| view.follow == self.follow && view.follow != Follow::Nothing)
+        {
+            let zoom = if self.follow == Follow::Everything && self.is_current {
+                picture.camera.zoom
+            } else {
+                self.camera.zoom
+            };
+            self.camera =
+                Camera { centre: picture.camera.centre, fraction: picture.camera.fraction, zoom, ..self.camera };
+            view.camera = Camera {
+                zoom: if self.follow == Follow::Everything { zoom } else { view.camera.zoom },
+                size: view.camera.size,
+                ..self.camera
+            };
+        }
+        self.picture = Some(picture);
+    }
+
+    fn keep_house(&mut self) {
+        let label = &self.status.label;
+        let file =
+            label.path.as_deref().and_then(|path| path.file_name()).map(|name| name.to_string_lossy().into_owned());
+        let name = file
+            .unwrap_or_else(|| if label.notes.name.is_empty() { "Untitled".into() } else { label.notes.name.clone() });
+        let name: String = name.chars().filter(|c| !c.is_control()).take(120).collect();
+        let title = format!("{}{name} - Agarium", if self.status.is_unsaved { "*" } else { "" });
+        if title != self.title {
+            self.context.send_viewport_cmd(ViewportCommand::Title(title.clone()));
+            self.title = title;
+        }
+        if self.is_quitting {
+            self.recovery.take().iter_mut().for_each(Recovery::clear);
+        }
+        self.autosave();
+        let is_adjusting = self.context.input(|input| input.pointer.any_down());
+        if let Some((home, stored)) =
+            self.stored.as_mut().filter(|(_, stored)| *stored != self.settings && !is_adjusting)
+        {
+            stored.clone_from(&self.settings);
+            stored.save(home).err().inspect(|error| self.complain(error));
+        }
+    }
+
+    /// Draws the universe, under what [`Self::ui`] laid out.
+    pub fn draw(&mut self, renderer: &mut Renderer, encoder: &mut wgpu::CommandEncoder, target: &wgpu::TextureView) {
+        self.picture.take().inspect(|picture| renderer.update(picture, encoder));
+        renderer.draw(encoder, target, self.corner, &self.camera, &self.settings.look);
+    }
+}

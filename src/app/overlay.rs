@@ -1,0 +1,161 @@
+//! What is drawn over the cells: seams, the selection, ghosts, differences and notices.
+
+use std::time::Duration;
+
+use egui::{Align2, Color32, Mesh, Painter, Pos2, Shape, Stroke, Ui, vec2};
+
+use super::Explorer;
+use super::canvas::{Drag, Tool};
+use super::style::colour;
+use crate::render::images;
+use crate::session::editing::stroke;
+use crate::universe::{Pattern, Point, Rect};
+
+/// The most runs of cells that are drawn as shapes in a frame.
+const MOST_RUNS: usize = 4000;
+/// With more copies of the board in view, seams would hide the cells.
+const MOST_SEAMS: usize = 200;
+const NOTICE_TIME: Duration = Duration::from_secs(4);
+const WRONG: Color32 = Color32::from_rgb(255, 60, 160);
+
+impl Explorer {
+    /// The corners of a rectangle of cells, cut to just outside the view so that they are exact.
+    fn outline(&self, rect: Rect) -> Option<Vec<Pos2>> {
+        let Rect { min, max } = rect.intersection(self.camera.visible(16.0))?;
+        Some(
+            [min, Point::new(max.x, min.y), max, Point::new(min.x, max.y)]
+                .map(|corner| self.to_screen(self.camera.to_pixel(corner, [0.0; 2])))
+                .into(),
+        )
+    }
+
+    fn paint_rect(&self, painter: &Painter, rect: Rect, fill: Color32, stroke: Stroke) {
+        painter.extend(self.outline(rect).map(|corners| Shape::convex_polygon(corners, fill, stroke)));
+    }
+
+    fn for_runs_in_view(&self, cells: &Pattern, mut visit: impl FnMut(Rect)) {
+        let mut left = MOST_RUNS;
+        let _ = cells.crop(self.camera.visible(0.0)).try_for_each_run(|start, length| {
+            visit(Rect::sized(start, Point::new(length, 1)));
+            left -= 1;
+            if left > 0 { Ok(()) } else { Err(()) }
+        });
+    }
+
+    pub(super) fn paint_overlay(&mut self, ui: &mut Ui, view: egui::Rect) {
+        let (painter, palette) = (ui.painter_at(view), self.settings.look.theme.palette());
+        let (accent, topology) = (colour(palette.accent), self.status.shape.topology);
+        let paint_cells = |cells: &Pattern, fill: Color32| {
+            self.for_runs_in_view(cells, |run| self.paint_rect(&painter, run, fill, Stroke::NONE))
+        };
+
+        let copies = images(&self.camera, &topology, 16.0);
+        for image in copies.iter().filter(|_| !topology.is_plane() && copies.len() <= MOST_SEAMS) {
+            let strength = if image.to_board == Default::default() { 0.5 } else { 0.12 };
+            self.paint_rect(
+                &painter,
+                image.part,
+                Color32::TRANSPARENT,
+                Stroke::new(1.0, accent.gamma_multiply(strength)),
+            );
+        }
+        for (cells, live) in self.wet_paint.iter().rev().take(64).rev() {
+            paint_cells(cells, colour(if *live { palette.live } else { palette.dead }));
+        }
+        if let Some(comparison) = self.status.comparison.as_ref().filter(|comparison| !comparison.differing.is_empty())
+        {
+            for image in copies.iter().take(16) {
+                self.for_runs_in_view(&comparison.differing.transformed(image.to_board.inverse()), |run| {
+                    self.paint_rect(&painter, run, WRONG, Stroke::NONE);
+                    let radius = (self.camera.zoom as f32 / ui.pixels_per_point()).max(9.0);
+                    painter.circle_stroke(self.position_of(run.centre()), radius, Stroke::new(1.5, WRONG));
+                });
+            }
+        }
+        if let Some(rect) = self.selection {
+            let offset = if let Some(Drag::Move { from, to }) = self.drag { to - from } else { Point::ZERO };
+            self.paint_rect(&painter, rect.moved(offset), accent.gamma_multiply(0.16), Stroke::new(1.5, accent));
+        }
+        match (self.drag, &self.stamp, self.cursor) {
+            (Some(Drag::Line { from, to, .. }), ..) => {
+                paint_cells(&stroke(from, to, self.brush), accent.gamma_multiply(0.8))
+            }
+            (_, Some(stamp), Some(cell)) => {
+                self.paint_rect(
+                    &painter,
+                    stamp.frame.moved(cell),
+                    accent.gamma_multiply(0.1),
+                    Stroke::new(1.0, accent),
+                );
+                let covered = stamp.ghost.1.moved(cell);
+                if let Some((shown, corners)) =
+                    covered.intersection(self.camera.visible(16.0)).zip(self.outline(covered))
+                {
+                    let share = |cell: Point| {
+                        Pos2::new(
+                            (cell.x - covered.min.x) as f32 / covered.size().x as f32,
+                            (cell.y - covered.min.y) as f32 / covered.size().y as f32,
+                        )
+                    };
+                    let uv = egui::Rect::from_min_max(share(shown.min), share(shown.max));
+                    let mut mesh = Mesh::with_texture(stamp.ghost.0.id());
+                    mesh.add_rect_with_uv(uv, uv, accent);
+                    // The mesh's corners are in reading order, and the outline's go round.
+                    mesh.vertices
+                        .iter_mut()
+                        .zip([0, 1, 3, 2])
+                        .for_each(|(vertex, corner)| vertex.pos = corners[corner]);
+                    painter.add(mesh);
+                }
+            }
+            (None, None, Some(cell)) if matches!(self.tool, Tool::Draw | Tool::Erase | Tool::Line) => {
+                if self.camera.hexagonal && self.brush == 1 {
+                    painter.circle_stroke(
+                        self.position_of(cell),
+                        self.camera.zoom as f32 / 2.0 / ui.pixels_per_point(),
+                        Stroke::new(1.0, accent),
+                    );
+                } else {
+                    self.paint_rect(
+                        &painter,
+                        stroke(cell, cell, self.brush).bounds().unwrap_or_default(),
+                        Color32::TRANSPARENT,
+                        Stroke::new(1.0, accent),
+                    );
+                }
+            }
+            _ => {}
+        }
+        self.show_notices(view);
+    }
+
+    /// Errors stay until they are dismissed, and other notices fade.
+    fn show_notices(&mut self, view: egui::Rect) {
+        self.notices.retain(|notice| notice.is_error || notice.since.elapsed() < NOTICE_TIME);
+        if self.notices.is_empty() && self.stamp.is_none() {
+            return;
+        }
+        let area = egui::Area::new(egui::Id::unique("notices"))
+            .order(egui::Order::Tooltip)
+            .pivot(Align2::CENTER_TOP)
+            .fixed_pos(view.center_top() + vec2(0.0, 10.0));
+        area.default_width(view.width() * 0.7).interactable(!self.notices.is_empty()).show(&self.context, |ui| {
+            ui.set_max_width(view.width() * 0.7);
+            if self.stamp.is_some() {
+                egui::Frame::popup(ui.style())
+                    .show(ui, |ui| ui.label("Click to place.   X and Y flip, < and > rotate, Esc cancels."));
+            }
+            self.notices.retain(|notice| {
+                let shown = egui::Frame::popup(ui.style()).show(ui, |ui| {
+                    if !notice.is_error {
+                        ui.ctx().request_repaint_after(NOTICE_TIME.saturating_sub(notice.since.elapsed()));
+                        return ui.label(&notice.text).clicked();
+                    }
+                    ui.colored_label(ui.visuals().warn_fg_color, &notice.text);
+                    ui.button("Dismiss").clicked()
+                });
+                !shown.inner
+            });
+        });
+    }
+}

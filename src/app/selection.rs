@@ -1,0 +1,155 @@
+//! What can be done to the selected rectangle. It may lie across seams, so it is read and written unfolded.
+
+use super::Explorer;
+use crate::Result;
+use crate::engine::unfolded;
+use crate::error::bad_input;
+use crate::format::{Format, Notes};
+use crate::session::editing::{self, Symmetry};
+use crate::session::{Changes, Command};
+use crate::universe::{Background, Blend, Isometry, Orientation, Pattern, Point, Rect, Soup, Universe};
+
+/// Past this many leaves, RLE is too long for a clipboard, and macrocell is tried.
+const MOST_RLE_LEAVES: u128 = 1 << 19;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Operation {
+    Cut,
+    Copy,
+    Shrink,
+    ClearInside,
+    ClearOutside,
+    Invert,
+    Turn(Orientation),
+    Move(Point),
+    RandomFill(Soup, Symmetry),
+    /// Copies across and down, and how far each row is to the right of the one above.
+    Tile(Point, i64),
+    /// The step, and the number of copies in all.
+    Repeat(Point, i64),
+    /// With rows offset as for `Tile`.
+    MakeTorus(i64),
+    MakeAgar(i64),
+    /// The step, and whether it goes both ways.
+    MakeWick(Point, bool),
+}
+
+/// The cells as another program would want them, with their rectangle.
+fn clipboard_text(shape: &Universe, cells: &Pattern, rect: Rect) -> Result<String> {
+    let (copy, mut bytes) = (Universe::plane(shape.rule, cells.moved(-rect.min)), Vec::new());
+    if cells.leaves() <= MOST_RLE_LEAVES {
+        crate::format::write_clipping(&copy, rect.size(), &mut bytes)?;
+    } else if cells.distinct_leaves() as u128 <= MOST_RLE_LEAVES / 16 {
+        Format::Macrocell.write(&copy, &Notes::default(), &mut bytes)?;
+    } else {
+        return Err(bad_input!(
+            "the selection is too large for the clipboard; drag it to move it, or save the universe"
+        ));
+    }
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// Lifts the cells and puts them down elsewhere, in place of what is there.
+fn carried(cells: Pattern, there: Pattern, isometry: Isometry) -> Changes {
+    vec![(cells.blend(&there, Blend::Or), Blend::AndNot), (cells.transformed(isometry), Blend::Or)]
+}
+
+impl Explorer {
+    pub(super) fn operate(&mut self, operation: Operation) {
+        use Operation::*;
+        let Some(rect) = self.selection.or_else(|| self.everything()) else { return };
+        if matches!(operation, ClearOutside | MakeTorus(_) | MakeAgar(_) | MakeWick(..)) {
+            return self.remake(operation, rect);
+        }
+        let (postbox, shape) = (self.postbox.clone(), self.status.shape.clone());
+        let isometry = match operation {
+            Turn(orientation) => editing::turning(rect, orientation),
+            Move(offset) => Isometry { offset, ..Isometry::IDENTITY },
+            _ => Isometry::IDENTITY,
+        };
+        self.selection = Some(isometry.rect(rect));
+        self.send(Command::EditWith(Box::new(move |engine| {
+            let select = |rect: Option<Rect>| postbox.post(move |explorer| explorer.selection = rect);
+            let check_fits =
+                |area: Rect| match shape.topology.images_in(area) > 1 << 16 || !Rect::ALLOWED.encloses(area) {
+                    true => Err(bad_input!("that would reach too far beyond the board")),
+                    false => Ok(()),
+                };
+            Ok(match operation {
+                Invert => vec![(Pattern::filled(rect), Blend::Xor)],
+                RandomFill(soup, symmetry) => editing::random_fill(rect, soup, symmetry)?,
+                ClearInside => vec![(unfolded(engine, rect)?, Blend::AndNot)],
+                Cut | Copy => {
+                    let cells = unfolded(engine, rect)?;
+                    let text = clipboard_text(&shape, &cells, rect)?;
+                    postbox.post(|explorer| explorer.context.copy_text(text));
+                    if operation == Cut { vec![(cells, Blend::AndNot)] } else { Vec::new() }
+                }
+                Shrink => {
+                    select(unfolded(engine, rect)?.bounds().or(Some(rect)));
+                    Vec::new()
+                }
+                Tile(copies, offset) => {
+                    let (cells, area) = editing::tiled(&unfolded(engine, rect)?, rect, copies, offset)?;
+                    check_fits(area)?;
+                    select(Some(area));
+                    vec![(unfolded(engine, area)?, Blend::AndNot), (cells, Blend::Or)]
+                }
+                Repeat(step, count) => {
+                    let area = rect.union(rect.moved(step.map(|n| n * (count - 1))));
+                    check_fits(area)?;
+                    select(Some(area));
+                    vec![(editing::repeated(&unfolded(engine, rect)?, step, count), Blend::Or)]
+                }
+                _ => carried(unfolded(engine, rect)?, unfolded(engine, isometry.rect(rect))?, isometry),
+            })
+        })));
+    }
+
+    /// The operations that make another universe out of the rectangle.
+    fn remake(&mut self, operation: Operation, rect: Rect) {
+        if operation != Operation::ClearOutside {
+            self.selection = None;
+        }
+        if let Operation::MakeTorus(_) = operation {
+            self.camera.centre = self.camera.centre - rect.centre();
+        }
+        self.send(Command::Transform(Box::new(move |universe| {
+            let mut cells = Pattern::default();
+            universe.topology.for_each_image(rect, |image| {
+                cells = cells.blend(
+                    &universe.true_cells(image.to_board.rect(image.part)).transformed(image.to_board.inverse()),
+                    Blend::Or,
+                );
+            });
+            let empty = Universe { rule: universe.rule, generation: universe.generation, ..Universe::default() };
+            // A whole board keeps its own shift.
+            let torus = |offset| {
+                if rect == universe.topology.board() && offset == 0 && universe.topology.is_torus() {
+                    universe.topology
+                } else {
+                    editing::torus_of(rect, offset)
+                }
+            };
+            Ok(match operation {
+                Operation::MakeTorus(_) if rect.size().x.max(rect.size().y) > crate::universe::MAX_GRID_SIDE => {
+                    return Err(bad_input!("a torus is at most 2,000,000,000 cells each way"));
+                }
+                Operation::MakeTorus(offset) => {
+                    Universe { topology: torus(offset), cells: cells.moved(-rect.centre()), ..empty }
+                }
+                Operation::MakeAgar(offset) => {
+                    Universe { background: Some(Background::agar(torus(offset), &cells)?), ..empty }
+                }
+                Operation::MakeWick(step, true) => {
+                    Universe { background: Some(Background::wick(&cells, step)?), ..empty }
+                }
+                Operation::MakeWick(step, false) => {
+                    let (wick, cells) = Background::one_way_wick(&cells, step)?;
+                    Universe { background: Some(wick), cells, ..empty }
+                }
+                _ => Universe { topology: universe.topology, cells: universe.topology.wrap(&cells), ..empty },
+            })
+        })));
+    }
+}

@@ -1,0 +1,76 @@
+//! What is remembered from one run of the program to the next.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Result, bad_input};
+use crate::format::{open_atomically, write_failure};
+use crate::render::Look;
+
+const FILE: &str = "settings.json";
+const MOST_RECENT: usize = 10;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Settings {
+    pub look: Look,
+    pub library: bool,
+    pub plot: bool,
+    pub minimap: bool,
+    /// Generations in one step.
+    pub step: u64,
+    pub recent: Vec<PathBuf>,
+    pub folders: Vec<PathBuf>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            look: Look::default(),
+            library: true,
+            plot: false,
+            minimap: false,
+            step: 10,
+            recent: Vec::new(),
+            folders: Vec::new(),
+        }
+    }
+}
+
+impl Settings {
+    /// A damaged file is set aside, so that saving new settings does not lose it.
+    pub fn load(folder: &Path) -> Result<Self> {
+        let path = folder.join(FILE);
+        let Ok(bytes) = std::fs::read(&path) else { return Ok(Self::default()) };
+        serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0).map_err(|error| {
+            let aside = path.with_extension("damaged.json");
+            let kept = std::fs::rename(&path, &aside).map_or(&path, |()| &aside);
+            bad_input!(
+                "The settings were damaged ({error}), so the defaults are in use. They are kept as {}",
+                kept.display()
+            )
+        })
+    }
+
+    pub fn save(&self, folder: &Path) -> Result<()> {
+        let path = folder.join(FILE);
+        let write = || {
+            std::fs::create_dir_all(folder)?;
+            let mut file = open_atomically(&path)?;
+            file.write_all(&serde_json::to_vec_pretty(self)?)?;
+            file.commit()
+        };
+        write().map_err(|error| write_failure(&path, &error))
+    }
+
+    pub fn remember(&mut self, path: &Path) {
+        // JSON holds only Unicode.
+        if let Some(path) = std::path::absolute(path).ok().filter(|path| path.to_str().is_some()) {
+            self.recent.retain(|other| *other != path);
+            self.recent.insert(0, path);
+            self.recent.truncate(MOST_RECENT);
+        }
+    }
+}

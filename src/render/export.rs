@@ -1,0 +1,155 @@
+//! Pictures and animations, drawn off screen by the window's own renderer.
+
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use wgpu::{BufferUsages, TextureFormat, TextureUsages};
+
+use super::{Camera, Follow, Look, Picture, Renderer};
+use crate::engine::Engine;
+use crate::engine::gpu::Gpu;
+use crate::error::{Error, Result, bad_input};
+use crate::format::{open_atomically, write_failure};
+use crate::universe::{Point, Rect};
+
+pub const MAX_SIDE: u32 = 8192;
+pub const MAX_FRAMES: u32 = 10_000;
+
+/// A texture to draw into and read back.
+pub struct Canvas {
+    gpu: Gpu,
+    renderer: Renderer,
+    target: wgpu::TextureView,
+}
+
+impl Canvas {
+    pub fn new(gpu: &Gpu, size: [u32; 2]) -> Result<Self> {
+        checked_size(Point::new(size[0].into(), size[1].into()))?;
+        let format = TextureFormat::Rgba8Unorm;
+        let target = gpu.texture(size, format, TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC);
+        Ok(Self { gpu: gpu.clone(), renderer: Renderer::new(gpu, format), target })
+    }
+
+    /// The commands that draw a new picture, or the last one again.
+    pub fn draw(&mut self, picture: Option<&Picture>, camera: &Camera, look: &Look) -> wgpu::CommandEncoder {
+        let mut encoder = self.gpu.encoder();
+        picture.inspect(|picture| self.renderer.update(picture, &mut encoder));
+        self.renderer.draw(&mut encoder, &self.target, [0.0; 2], camera, look);
+        encoder
+    }
+
+    /// Red, green and blue bytes, in reading order.
+    pub fn pixels(&mut self, picture: &Picture, look: &Look) -> Result<Vec<u8>> {
+        let mut encoder = self.draw(Some(picture), &picture.camera, look);
+        let texture = self.target.texture();
+        let (width, stride) =
+            (texture.width() as usize, (4 * texture.width()).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT));
+        let bytes = stride as usize * texture.height() as usize;
+        let buffer = self.gpu.buffer(bytes, BufferUsages::COPY_DST | BufferUsages::COPY_SRC);
+        let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(stride), rows_per_image: None };
+        encoder.copy_texture_to_buffer(
+            texture.as_image_copy(),
+            wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
+            texture.size(),
+        );
+        let padded: Vec<[u8; 4]> = self.gpu.finish_reading(self.gpu.start_reading(encoder, &buffer)?, bytes / 4)?;
+        Ok(padded
+            .chunks(stride as usize / 4)
+            .flat_map(|row| &row[..width])
+            .flat_map(|&[r, g, b, _]| [r, g, b])
+            .collect())
+    }
+}
+
+pub fn checked_size(Point { x: width, y: height }: Point) -> Result<[u32; 2]> {
+    if width.min(height) < 1 || width.max(height) > MAX_SIDE.into() {
+        return Err(bad_input!(
+            "a picture of {width} x {height} is past the limit: each side is from 1 to {MAX_SIDE} pixels"
+        ));
+    }
+    Ok([width as u32, height as u32])
+}
+
+/// What to draw, and where to put it. The extension picks the format: `.png` or `.apng`, or `.gif`.
+#[derive(Debug, Clone)]
+pub struct Export {
+    pub path: PathBuf,
+    pub camera: Camera,
+    pub follow: Follow,
+    pub look: Look,
+    pub frames: u32,
+    pub generations_per_frame: u64,
+    pub frames_per_second: u16,
+}
+
+impl Export {
+    /// The extension, if it is one that can be written.
+    pub fn extension(path: &Path) -> Result<String> {
+        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let known = Some(extension).filter(|extension| ["png", "apng", "gif"].contains(&extension.as_str()));
+        known.ok_or_else(|| bad_input!("end the name in .png, .apng or .gif").at(path.display()))
+    }
+
+    /// Runs `engine` on, and replaces the file whole. `go_on` is told of each frame, and may cancel.
+    pub fn write(&self, engine: &mut dyn Engine, gpu: &Gpu, go_on: &mut dyn FnMut(u32) -> bool) -> Result<()> {
+        let is_gif = Self::extension(&self.path)? == "gif";
+        if !(1..=MAX_FRAMES).contains(&self.frames) || !(1..=50).contains(&self.frames_per_second) {
+            return Err(bad_input!("the limits are 1 to {MAX_FRAMES} frames, at 1 to 50 a second"));
+        }
+        let size = self.camera.size.map(|side| side as u32);
+        let (mut canvas, mut camera) = (Canvas::new(gpu, size)?, self.camera);
+        let topology = engine.snapshot(Rect::default())?.topology;
+        let mut frames = (0..self.frames)
+            .map(|frame| {
+                let generations = if frame == 0 { 0 } else { self.generations_per_frame };
+                if !go_on(frame) {
+                    return Err(Error::Failure("the export was cancelled".into()));
+                }
+                engine.advance(generations)?;
+                self.follow.steer(&mut camera, engine, generations as f64)?;
+                canvas.pixels(&Picture::take(engine, camera, topology)?, &self.look)
+            })
+            .map(|pixels| pixels.map_err(io::Error::other));
+
+        let mut write = || {
+            let mut out = BufWriter::new(open_atomically(&self.path)?);
+            if is_gif {
+                self.write_gif(size, &mut frames, &mut out)
+            } else {
+                self.write_png(size, &mut frames, &mut out)
+            }?;
+            out.into_inner()?.commit()
+        };
+        write().map_err(|error| error.downcast::<Error>().unwrap_or_else(|error| write_failure(&self.path, &error)))
+    }
+
+    fn write_png(&self, [width, height]: [u32; 2], frames: Frames, out: &mut dyn Write) -> io::Result<()> {
+        let mut encoder = png::Encoder::new(out, width, height);
+        encoder.set_color(png::ColorType::Rgb);
+        if self.frames > 1 {
+            encoder.set_animated(self.frames, 0)?;
+            encoder.set_frame_delay(1, self.frames_per_second)?;
+        }
+        let mut writer = encoder.write_header()?;
+        for pixels in frames {
+            writer.write_image_data(&pixels?)?;
+        }
+        Ok(writer.finish()?)
+    }
+
+    fn write_gif(&self, size: [u32; 2], frames: Frames, out: &mut dyn Write) -> io::Result<()> {
+        let [width, height] = size.map(|side| side as u16);
+        let mut encoder = gif::Encoder::new(out, width, height, &[]).map_err(io::Error::other)?;
+        encoder.set_repeat(gif::Repeat::Infinite).map_err(io::Error::other)?;
+        for pixels in frames {
+            let frame = gif::Frame {
+                delay: 100 / self.frames_per_second,
+                ..gif::Frame::from_rgb_speed(width, height, &pixels?, 20)
+            };
+            encoder.write_frame(&frame).map_err(io::Error::other)?;
+        }
+        encoder.into_inner().map(drop).map_err(io::Error::other)
+    }
+}
+
+type Frames<'a> = &'a mut dyn Iterator<Item = io::Result<Vec<u8>>>;

@@ -1,0 +1,71 @@
+//! The window's frame loop, off screen: how smooth it is at full speed, and what it costs the run.
+
+use std::time::{Duration, Instant};
+
+use num_traits::ToPrimitive;
+
+use super::{Command, Label, PATIENCE, Session, Speed, View};
+use crate::Result;
+use crate::engine::{EngineKind, Resources};
+use crate::render::export::Canvas;
+use crate::render::{Camera, Follow, Look};
+use crate::universe::Universe;
+
+/// A 60 Hz display's frame.
+const FRAME: Duration = Duration::from_micros(16_667);
+const WARM_UP_FRAMES: usize = 10;
+const FRAMES: usize = 120;
+
+pub struct FrameTimes {
+    pub engine: EngineKind,
+    pub generations: u64,
+    pub seconds: f64,
+    pub cell_updates: Option<f64>,
+    /// From the start of a frame until the GPU has drawn it, shortest first.
+    pub frames: Vec<Duration>,
+    /// How many of them showed a new picture.
+    pub pictures: usize,
+}
+
+/// Runs `universe` at full speed under a camera that stands still, drawing 60 frames a second.
+pub fn measure_frames(
+    universe: &Universe,
+    kind: EngineKind,
+    resources: &Resources,
+    camera: Camera,
+) -> Result<FrameTimes> {
+    let gpu = resources.gpu.open()?;
+    let mut canvas = Canvas::new(&gpu, camera.size.map(|side| side as u32))?;
+    let mut session = Session::start(universe.clone(), Label::default(), kind, resources.clone(), || {})?;
+    for command in [
+        Command::Look(View { camera, follow: Follow::Nothing, minimap: false }),
+        Command::SetSpeed(Speed::FULL),
+        Command::Run(true),
+    ] {
+        session.send(command);
+    }
+    let (mut frames, mut pictures, mut first, mut last) = (Vec::new(), 0, None, None);
+    while frames.len() < FRAMES || pictures < WARM_UP_FRAMES + 2 {
+        let start = Instant::now();
+        let mut news = session.news(PATIENCE);
+        news.errors.pop().map_or(Ok(()), Err)?;
+        gpu.wait(Some(gpu.submit(canvas.draw(news.picture.as_ref(), &camera, &Look::default()))?))?;
+        if news.picture.is_some() {
+            pictures += 1;
+            last = Some(news.status);
+            first = first.or(last.clone().filter(|_| pictures == WARM_UP_FRAMES));
+        }
+        frames.extend(first.is_some().then(|| start.elapsed()));
+        std::thread::sleep(FRAME.saturating_sub(start.elapsed()));
+    }
+    frames.sort_unstable();
+    let (first, last) = first.zip(last).expect("the loop waits for pictures");
+    Ok(FrameTimes {
+        engine: last.engine,
+        generations: (last.shape.generation - first.shape.generation).to_u64().unwrap_or(u64::MAX),
+        seconds: (last.age - first.age).as_secs_f64(),
+        cell_updates: (last.engine != EngineKind::Hashlife).then_some(last.cell_updates - first.cell_updates),
+        frames,
+        pictures: pictures - WARM_UP_FRAMES,
+    })
+}

@@ -1,0 +1,206 @@
+//! The timeline: everything that was done, in order, and checkpoints to redo it from.
+//!
+//! Any moment is a checkpoint and a replay away, so undoing an edit of a billion cells, or a run of a billion
+//! generations, stores nothing but the deed.
+
+use num_bigint::BigUint;
+
+use super::{Changes, Label};
+use crate::universe::{Pattern, Universe};
+
+/// Bytes for checkpoints, and as many again for the deeds.
+const BUDGET: u64 = 256 << 20;
+const LEAF_BYTES: u64 = 640;
+
+pub enum Deed {
+    Open(Universe, Label),
+    Replace(Universe),
+    Edit(Changes),
+    /// Up to its entry's generation.
+    Run,
+    /// Dropped to keep within the budget.
+    Forgotten,
+}
+
+pub struct Entry {
+    pub deed: Deed,
+    /// When it was over.
+    pub generation: BigUint,
+    /// Whether it is undone along with the entry before.
+    joined: bool,
+    revision: u64,
+    bytes: u64,
+}
+
+/// The state after `done` entries. If the last is a run, it may have got only to `generation`.
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Moment {
+    pub done: usize,
+    pub generation: BigUint,
+}
+
+struct Checkpoint {
+    moment: Moment,
+    universe: Universe,
+    bytes: u64,
+}
+
+#[derive(Default)]
+pub struct History {
+    entries: Vec<Entry>,
+    checkpoints: Vec<Checkpoint>,
+    revisions: u64,
+    /// Of the entries.
+    bytes: u64,
+}
+
+fn bytes(cells: &Pattern) -> u64 {
+    (cells.distinct_leaves() as u64 + 1) * LEAF_BYTES
+}
+
+impl History {
+    /// The entry that `moment` is in or has just finished.
+    pub fn current(&self, moment: &Moment) -> &Entry {
+        &self.entries[moment.done - 1]
+    }
+
+    pub fn upcoming(&self, moment: &Moment) -> &Entry {
+        &self.entries[moment.done]
+    }
+
+    fn end_of(&self, done: usize) -> Moment {
+        Moment { done, generation: self.entries[done - 1].generation.clone() }
+    }
+
+    /// Drops all that comes after `moment`.
+    pub fn truncate(&mut self, moment: &Moment) {
+        self.bytes -= self.entries.drain(moment.done..).map(|entry| entry.bytes).sum::<u64>();
+        self.checkpoints.retain(|checkpoint| checkpoint.moment <= *moment);
+        if let Some(last) = self.entries.last_mut() {
+            last.generation.clone_from(&moment.generation);
+        }
+    }
+
+    /// Adds a deed in place of whatever came after `moment`, and returns the moment after it.
+    pub fn record(&mut self, moment: &Moment, deed: Deed, generation: BigUint, joined: bool) -> Moment {
+        self.truncate(moment);
+        if let (Deed::Run, true, Some(last @ Entry { deed: Deed::Run, .. })) = (&deed, joined, self.entries.last_mut())
+        {
+            last.generation = generation;
+        } else {
+            let bytes = match &deed {
+                Deed::Open(universe, _) | Deed::Replace(universe) => bytes(&universe.cells),
+                Deed::Edit(changes) => changes.iter().map(|(cells, _)| bytes(cells)).sum(),
+                Deed::Run | Deed::Forgotten => 0,
+            };
+            self.revisions += 1;
+            self.bytes += bytes;
+            self.entries.push(Entry { deed, generation, joined, revision: self.revisions, bytes });
+            self.forget_old_documents();
+        }
+        self.end_of(self.entries.len())
+    }
+
+    fn forget_old_documents(&mut self) {
+        let current = self.opening(&self.end_of(self.entries.len()));
+        for index in 0..current {
+            if self.bytes <= BUDGET && matches!(self.entries[index].deed, Deed::Open(..)) {
+                break;
+            }
+            self.bytes -= std::mem::take(&mut self.entries[index].bytes);
+            self.entries[index].deed = Deed::Forgotten;
+            self.checkpoints.retain(|checkpoint| checkpoint.moment.done > index + 1);
+        }
+    }
+
+    /// Whether a universe of about this size is worth making into a checkpoint.
+    pub fn has_room_for(bytes: u64) -> bool {
+        bytes <= BUDGET
+    }
+
+    pub fn add_checkpoint(&mut self, moment: Moment, universe: Universe) {
+        let index = self.checkpoints.partition_point(|checkpoint| checkpoint.moment < moment);
+        self.checkpoints.insert(index, Checkpoint { moment, bytes: bytes(&universe.cells), universe });
+        while self.checkpoints.iter().map(|checkpoint| checkpoint.bytes).sum::<u64>() > BUDGET
+            || self.checkpoints.len() > 1024
+        {
+            // Every other one goes, so that the past grows coarser evenly.
+            let mut keep = true;
+            self.checkpoints.retain(|_| {
+                keep = !keep;
+                keep
+            });
+        }
+    }
+
+    /// The latest stored universe that `moment` can be replayed from.
+    pub fn base(&self, moment: &Moment) -> (Moment, &Universe) {
+        let loaded =
+            self.entries[..moment.done].iter().enumerate().rev().find_map(|(index, entry)| match &entry.deed {
+                Deed::Open(universe, _) | Deed::Replace(universe) => Some((self.end_of(index + 1), universe)),
+                _ => None,
+            });
+        let loaded = loaded.expect("a timeline starts by opening a universe");
+        let checkpoint = self
+            .checkpoints
+            .iter()
+            .rev()
+            .find(|checkpoint| checkpoint.moment <= *moment && checkpoint.moment > loaded.0);
+        checkpoint.map_or(loaded, |checkpoint| (checkpoint.moment.clone(), &checkpoint.universe))
+    }
+
+    fn opening(&self, moment: &Moment) -> usize {
+        self.entries[..moment.done].iter().rposition(|entry| matches!(entry.deed, Deed::Open(..))).unwrap_or(0)
+    }
+
+    /// The entries of the document that `moment` is in.
+    fn document(&self, moment: &Moment) -> std::ops::Range<usize> {
+        let later = self.entries[moment.done..].iter().position(|entry| matches!(entry.deed, Deed::Open(..)));
+        self.opening(moment)..later.map_or(self.entries.len(), |offset| moment.done + offset)
+    }
+
+    pub fn label(&mut self, moment: &Moment) -> &mut Label {
+        let opening = self.opening(moment);
+        match &mut self.entries[opening].deed {
+            Deed::Open(_, label) => label,
+            _ => unreachable!("only whole documents are forgotten"),
+        }
+    }
+
+    /// Numbers for the document, and for its last edit. Running is not editing: it can be done again.
+    pub fn revisions(&self, moment: &Moment) -> [u64; 2] {
+        let edited = self.entries[..moment.done].iter().rev().find(|entry| !matches!(entry.deed, Deed::Run));
+        [self.entries[self.opening(moment)].revision, edited.map_or(0, |entry| entry.revision)]
+    }
+
+    pub fn undone(&self, moment: &Moment) -> Option<Moment> {
+        let first = self.entries[..moment.done].iter().rposition(|entry| !entry.joined)?;
+        (first > 0 && !matches!(self.entries[first - 1].deed, Deed::Forgotten)).then(|| self.end_of(first))
+    }
+
+    pub fn redone(&self, moment: &Moment) -> Option<Moment> {
+        let done = moment.done + usize::from(*moment == self.end_of(moment.done));
+        Some(self.end_of(done + self.entries.get(done..)?.iter().take_while(|entry| entry.joined).count()))
+    }
+
+    /// Just before the document first ran.
+    pub fn beginning(&self, moment: &Moment) -> Moment {
+        let first_run =
+            (self.opening(moment)..moment.done).find(|&index| matches!(self.entries[index].deed, Deed::Run));
+        first_run.map_or(moment.clone(), |index| self.end_of(index))
+    }
+
+    /// The first and last generations of the document.
+    pub fn span(&self, moment: &Moment) -> [BigUint; 2] {
+        let document = self.document(moment);
+        [document.start, document.end - 1].map(|index| self.entries[index].generation.clone())
+    }
+
+    /// The moment of the document at `generation`, after any edits that were made then, or the nearest there is.
+    pub fn at_generation(&self, moment: &Moment, generation: &BigUint) -> Moment {
+        let ([first, last], document) = (self.span(moment), self.document(moment));
+        let generation = generation.clone().clamp(first, last);
+        let done = document.start + self.entries[document].partition_point(|entry| entry.generation <= generation);
+        Moment { done: done + usize::from(self.entries[done - 1].generation < generation), generation }
+    }
+}

@@ -1,0 +1,234 @@
+//! A universe that runs on a thread of its own, with its history. The window only sends it commands and takes its
+//! latest picture, so no engine can hold up a frame, and tests need no window.
+
+mod checker;
+mod clock;
+pub mod editing;
+pub mod frame_bench;
+mod history;
+mod publish;
+mod strobe;
+mod worker;
+
+use std::path::PathBuf;
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::thread::JoinHandle;
+use std::time::Duration;
+
+pub use clock::Speed;
+use num_bigint::BigUint;
+
+use crate::engine::{Engine, EngineKind, Raster, Resources};
+use crate::format::Notes;
+use crate::render::{Camera, Follow, Picture};
+use crate::universe::{Blend, Census, Pattern, Point, Universe};
+use crate::{Error, Result};
+
+/// How long a frame waits to show its own input, before it makes do with the picture that it has.
+pub const PATIENCE: Duration = Duration::from_millis(12);
+
+/// Blends to make one after another. Their cells may lie across seams.
+pub type Changes = Vec<(Pattern, Blend)>;
+
+/// What is known of a document besides its cells.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Label {
+    pub notes: Notes,
+    pub path: Option<PathBuf>,
+    /// Whether it is work that no file holds, as after a recovery.
+    pub is_unsaved: bool,
+    /// The revision that the file holds, if it is not the one that was opened.
+    pub saved_revision: Option<u64>,
+}
+
+/// Work that needs the cells, to be done on the session's thread.
+pub type Errand<T> = Box<dyn FnOnce(&mut dyn Engine) -> Result<T> + Send>;
+
+/// Is handed the universe, its label, and the revision to answer [`Command::Saved`] with.
+pub type Saver = Box<dyn FnOnce(Result<Universe>, Label, u64) + Send>;
+
+pub enum Command {
+    /// Start on another document. Like everything else, it can be undone.
+    Open(Box<Universe>, Label),
+    /// Change the rule, the grid or the background, and go on from there.
+    Transform(Box<dyn FnOnce(Universe) -> Result<Universe> + Send>),
+    Edit(Changes),
+    /// An edit that depends on the cells.
+    EditWith(Errand<Changes>),
+    /// While this is on, edits and the generations between them are undone as one.
+    Gesture(bool),
+    /// Looks at the universe, and changes nothing.
+    Inspect(Errand<()>),
+
+    Save(Saver),
+    Saved {
+        revision: u64,
+        path: PathBuf,
+    },
+    SetNotes(Notes),
+    Run(bool),
+    SetSpeed(Speed),
+    /// Show only every so many generations while running. `None` takes the background's period.
+    SetStrobe(Option<u32>),
+    Forward(u64),
+    Back(u64),
+    GoTo(BigUint),
+    Reset,
+    Undo,
+    Redo,
+    SetEngine(EngineKind),
+    SetMemoryLimit(Option<u64>),
+    /// Run a second engine in step, or stop doing so.
+    Compare(Option<EngineKind>),
+    /// Toggle a cell behind the second engine's back.
+    PlantFault(Point),
+    Look(View),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct View {
+    pub camera: Camera,
+    pub follow: Follow,
+    pub minimap: bool,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Comparison {
+    pub against: EngineKind,
+    /// Whether only a window at the middle of the view is being checked.
+    pub is_sampled: bool,
+    pub generations: u64,
+    pub differing: Pattern,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Status {
+    /// The rule, topology, background and generation, without the cells.
+    pub shape: Universe,
+    pub label: Label,
+    /// Changes whenever another document is shown.
+    pub document: u64,
+    /// Changes with every edit.
+    pub revision: u64,
+    pub is_unsaved: bool,
+    pub census: Census,
+    /// Generation and population, over the recent past.
+    pub populations: Arc<Vec<[f64; 2]>>,
+    /// A coarse picture of everything, if the view asks for one.
+    pub overview: Option<Arc<Raster>>,
+    pub is_running: bool,
+    /// The generation that is being worked towards, and the share of the way done.
+    pub journey: Option<(BigUint, f32)>,
+    /// The first and last generations of the timeline.
+    pub span: [BigUint; 2],
+    pub can_undo: bool,
+    pub can_redo: bool,
+    pub chosen_engine: EngineKind,
+    pub engine: EngineKind,
+    pub memory: u64,
+    pub generations_per_second: f64,
+    pub cell_updates_per_second: Option<f64>,
+    /// The time, and the work on any engine, since the session began.
+    pub age: Duration,
+    pub cell_updates: f64,
+    pub comparison: Option<Comparison>,
+}
+
+#[derive(Default)]
+struct Mailbox {
+    status: Status,
+    picture: Option<Picture>,
+    errors: Vec<Error>,
+    /// How many commands the status and the picture take into account.
+    handled: u64,
+}
+
+#[derive(Default)]
+struct Shared {
+    mailbox: Mutex<Mailbox>,
+    changed: Condvar,
+}
+
+impl Shared {
+    fn lock(&self) -> MutexGuard<'_, Mailbox> {
+        self.mailbox.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+pub struct Session {
+    commands: Option<Sender<Command>>,
+    /// How many commands have been sent, and which was the last that may be an edit.
+    sent: u64,
+    last_edit: u64,
+    shared: Arc<Shared>,
+    thread: Option<JoinHandle<()>>,
+}
+
+/// What has happened since the last look.
+pub struct News {
+    pub status: Status,
+    pub picture: Option<Picture>,
+    pub errors: Vec<Error>,
+    /// Whether every command sent so far is taken into account.
+    pub is_current: bool,
+}
+
+impl Session {
+    /// Loads the first universe here, so that a refusal comes back at once. `wake` is called whenever there is news.
+    pub fn start(
+        universe: Universe,
+        label: Label,
+        kind: EngineKind,
+        resources: Resources,
+        wake: impl Fn() + Send + 'static,
+    ) -> Result<Self> {
+        let (commands, inbox): (_, Receiver<Command>) = mpsc::channel();
+        let shared = Arc::new(Shared::default());
+        let worker = worker::Worker::new(
+            universe,
+            label,
+            kind,
+            resources,
+            publish::Publisher::new(shared.clone(), Box::new(wake)),
+        )?;
+        let thread =
+            std::thread::Builder::new().name("session".into()).stack_size(16 << 20).spawn(move || worker.serve(&inbox));
+        let thread = thread.map_err(|error| Error::Failure(format!("cannot start a thread: {error}")))?;
+        Ok(Self { commands: Some(commands), sent: 0, last_edit: 0, shared, thread: Some(thread) })
+    }
+
+    pub fn send(&mut self, command: Command) {
+        if matches!(command, Command::Edit(_) | Command::EditWith(_) | Command::Transform(_) | Command::SetNotes(_)) {
+            self.last_edit = self.sent + 1;
+        }
+        self.sent += u64::from(self.commands.as_ref().is_some_and(|commands| commands.send(command).is_ok()));
+    }
+
+    fn wait(&self, patience: Duration) -> MutexGuard<'_, Mailbox> {
+        let waited =
+            self.shared.changed.wait_timeout_while(self.shared.lock(), patience, |mailbox| mailbox.handled < self.sent);
+        waited.unwrap_or_else(PoisonError::into_inner).0
+    }
+
+    /// Whether there are edits that no file holds. If the session is too busy to say, there may be.
+    pub fn has_unsaved_work(&self) -> bool {
+        let mailbox = self.wait(Duration::from_millis(500));
+        mailbox.status.is_unsaved || mailbox.handled < self.last_edit
+    }
+
+    /// The latest news, after waiting at most `patience` for it to be current.
+    pub fn news(&self, patience: Duration) -> News {
+        let mut mailbox = self.wait(patience);
+        let (picture, errors) = (mailbox.picture.take(), std::mem::take(&mut mailbox.errors));
+        News { status: mailbox.status.clone(), picture, errors, is_current: mailbox.handled >= self.sent }
+    }
+}
+
+impl Drop for Session {
+    /// Lets the commands that were sent finish.
+    fn drop(&mut self) {
+        self.commands = None;
+        self.thread.take().map(JoinHandle::join);
+    }
+}
