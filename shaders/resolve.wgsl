@@ -54,15 +54,17 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let density = min(f32(live_density(at)) / f32(1u << DENSITY_SHIFT), 1.0);
     var brightness = density;
     if given.scale > 0u && density > 0.0 {
-        brightness = mix(0.12, 1.0, sqrt(density));
-        // A lone glider is a tiny share of its block, and must still be seen.
-        let around = vec4u(
-            live_density(at + vec2i(2, 0)), live_density(at - vec2i(2, 0)),
-            live_density(at + vec2i(0, 2)), live_density(at - vec2i(0, 2)),
-        );
-        if given.scale > 2u {
-            brightness = max(brightness, dot(vec4f(around == vec4u()), vec4f(0.25)));
+        var sum = 0u;
+        var empty = 0.0;
+        for (var near = 0; near < 9; near++) {
+            let neighbour = live_density(at + vec2i(near % 3, near / 3) - 1);
+            sum += neighbour;
+            empty += f32(neighbour == 0u) / 8.0;
         }
+        // Where every block has cells, the mean of nine hides the beat between an agar and the blocks.
+        let evened = select(density, min(f32(sum) / f32(9u << DENSITY_SHIFT), 1.0), empty == 0.0);
+        // A lone glider is a tiny share of its block, and must still be seen.
+        brightness = max(mix(0.05, 1.0, pow(evened, 0.65)), smoothstep(0.35, 0.9, empty));
     }
 
     var age = 0.0;

@@ -1,6 +1,6 @@
 //! The panels' look, taken from the theme.
 
-use egui::{Color32, Context, CornerRadius, Stroke, TextStyle, Visuals, vec2};
+use egui::{Color32, Context, CornerRadius, Response, Stroke, TextStyle, Visuals, vec2};
 
 use crate::render::Theme;
 
@@ -39,4 +39,10 @@ pub fn apply(context: &Context, theme: Theme) {
         style.interaction.selectable_labels = false;
         style.text_styles.insert(TextStyle::Small, egui::FontId::proportional(11.0));
     });
+}
+
+/// Gives a control with no label of its own a name for screen readers, and shows it on hover with `more`.
+pub fn named(response: Response, name: &str, more: &str) -> Response {
+    response.ctx.accesskit_node_builder(response.id, |node| node.set_label(name));
+    response.on_hover_text(format!("{name}   {more}").trim_end())
 }

@@ -53,7 +53,7 @@ pub struct Compare {
 }
 
 enum Method {
-    Whole(Pair),
+    Whole(Box<Pair>),
     Sampled(Box<dyn Engine>, u16),
 }
 
@@ -76,7 +76,7 @@ impl Compare {
         };
         let mut method = match self.windows(&universe) {
             Some(windows) => Method::Sampled(resources.start(self.engine, &universe)?, windows),
-            None => Method::Whole(Pair::new(&universe, &start)?),
+            None => Method::Whole(Box::new(Pair::new(&universe, &start)?)),
         };
         if let (Some(cell), Method::Whole(pair)) = (self.plant, &mut method) {
             let cell =

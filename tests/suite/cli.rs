@@ -160,3 +160,23 @@ fn with_no_adapter_the_gpu_is_refused_and_auto_runs() {
     assert!(refused.status == 3 && refused.errors.contains("no usable graphics adapter"), "{}", refused.errors);
     assert_eq!(without("run glider --gens 1 --json").status, 0);
 }
+
+#[test]
+fn render_writes_pictures_and_animations() {
+    let folder = tempfile::tempdir().unwrap();
+    for (arguments, name, frames) in
+        [("pulsar", "a.png", None), ("baker --endless --gens 100 --frames 3 --age", "b.apng", Some(3))]
+    {
+        command(folder.path(), &format!("render {arguments} --size 90x40 -o {name}")).assert().success();
+        let reader = png::Decoder::new(std::io::BufReader::new(std::fs::File::open(folder.path().join(name)).unwrap()))
+            .read_info()
+            .unwrap();
+        assert_eq!(
+            (reader.info().size(), reader.info().animation_control.map(|control| control.num_frames)),
+            ((90, 40), frames)
+        );
+    }
+    for arguments in ["-o a.jpg", "-o a.png --size 9000x1", "-o missing/a.png"] {
+        command(folder.path(), &format!("render glider {arguments}")).assert().code(2);
+    }
+}

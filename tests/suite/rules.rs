@@ -101,7 +101,7 @@ proptest! {
 fn well_known_hensel_rules_take_few_gates() {
     for text in ["B3/S2-i34q", "B2-a/S12", "B2e3/S23", "B3-cnqy/S23-a4i", "B2n3/S23-q", "B34ek5ak/S2-c34iz"] {
         let gates = Circuit::compile(text.parse::<Rule>().unwrap().table()).gates.len();
-        println!("{text} {gates}");
-        assert!(gates <= 138, "{text} takes {gates}");
+
+        assert!(gates <= 38, "{text} takes {gates}");
     }
 }

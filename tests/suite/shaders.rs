@@ -13,7 +13,11 @@ fn every_shader_is_valid_with_no_optional_feature() {
     let physics = [("Life", false), ("B03/S2-i", true)]
         .map(|(rule, dead_edges)| Physics { rule: rule.parse().unwrap(), dead_edges });
     let kernels = physics.into_iter().flat_map(|physics| [Kernel::Step(physics), Kernel::Report(physics)]);
-    for source in kernels.chain([Kernel::Rewrite, Kernel::Read, Kernel::Count, Kernel::Raster]).map(Kernel::source).chain(agarium::render::shader_sources()) {
+    for source in kernels
+        .chain([Kernel::Rewrite, Kernel::Read, Kernel::Count, Kernel::Raster])
+        .map(Kernel::source)
+        .chain(agarium::render::shader_sources())
+    {
         let module =
             naga::front::wgsl::parse_str(&source).unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source)));
         let mut validator =

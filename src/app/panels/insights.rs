@@ -5,7 +5,7 @@ use std::sync::Arc;
 use egui::{Sense, Stroke, StrokeKind, Ui, vec2};
 use egui_plot::{Line, Plot};
 
-use crate::app::style::colour;
+use crate::app::style::{colour, named};
 use crate::app::{Explorer, thumbnail};
 use crate::render::Follow;
 use crate::units::rate;
@@ -50,8 +50,12 @@ fn minimap(explorer: &mut Explorer, ui: &mut Ui) {
     let outline =
         egui::Rect::from_min_max(on_map(visible.min), on_map(visible.max)).expand(1.0).intersect(place.expand(1.0));
     ui.painter().rect_stroke(outline, 0.0, Stroke::new(1.0, colour(theme.palette().accent)), StrokeKind::Inside);
-    if let Some(position) =
-        ui.interact(place, ui.scope_id().with("minimap"), Sense::click_and_drag()).interact_pointer_pos()
+    if let Some(position) = named(
+        ui.interact(place, ui.scope_id().with("minimap"), Sense::click_and_drag()),
+        "Minimap",
+        "Click to go there",
+    )
+    .interact_pointer_pos()
     {
         let offset = (place.clamp(position) - place.min) / place.size() * size;
         (explorer.camera.centre, explorer.follow) =

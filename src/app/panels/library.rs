@@ -7,6 +7,7 @@ use foldhash::HashMap;
 
 use crate::Result;
 use crate::app::documents::Purpose;
+use crate::app::style::named;
 use crate::app::{Explorer, thumbnail};
 use crate::format::Notes;
 use crate::library::{self, Entry};
@@ -100,7 +101,7 @@ pub fn show(explorer: &mut Explorer, ui: &mut Ui) {
     ui.horizontal(|ui| {
         let search = ui.add(TextEdit::singleline(&mut browser.query).hint_text("Search patterns").desired_width(128.0));
         let before = browser.kind.clone();
-        ComboBox::from_id_salt("kind")
+        let kinds = ComboBox::from_id_salt("kind")
             .width(104.0)
             .truncate()
             .selected_text(if before.is_empty() { "all kinds" } else { &before })
@@ -111,6 +112,7 @@ pub fn show(explorer: &mut Explorer, ui: &mut Ui) {
                     ui.selectable_value(&mut browser.kind, entry.kind.clone(), &entry.kind);
                 }
             });
+        named(kinds.response, "Kind of pattern", "");
         if search.changed() || before != browser.kind {
             browser.matching = None;
         }

@@ -5,6 +5,7 @@ use num_bigint::BigUint;
 use num_traits::{FromPrimitive, ToPrimitive};
 
 use crate::app::Explorer;
+use crate::app::style::named;
 use crate::engine::EngineKind;
 use crate::session::{Command, Comparison};
 use crate::units::{grouped, rate};
@@ -87,9 +88,7 @@ fn timeline(explorer: &mut Explorer, ui: &mut Ui) {
             ui.weak("Timeline");
             ui.spacing_mut().slider_width = ui.available_width() - 8.0;
             let slider = Slider::new(&mut at, 0.0..=length.max(1.0)).integer().smart_aim(false).show_value(false);
-            let slider = ui.add_enabled(length > 0.0, slider);
-            slider.widget_info(|| egui::WidgetInfo::slider(length > 0.0, at, "Scrub"));
-            if slider.changed() {
+            if named(ui.add_enabled(length > 0.0, slider), "Scrub", "Drag to go back, and forward again").changed() {
                 explorer.send(Command::GoTo((first + BigUint::from_f64(at).unwrap_or_default()).min(last)));
             }
         }

@@ -5,6 +5,7 @@ use egui::{Button, ComboBox, DragValue, Slider, Ui};
 use crate::app::actions::MENUS;
 use crate::app::canvas::Tool;
 use crate::app::dialogs::Form;
+use crate::app::style::named;
 use crate::app::{Action, Explorer};
 use crate::engine::EngineKind;
 use crate::session::editing::PasteMode;
@@ -30,14 +31,12 @@ pub fn show(explorer: &mut Explorer, ui: &mut Ui) {
         button(explorer, ui, Button::new("+1"), Action::Generation);
         button(explorer, ui, Button::new("Step"), Action::Step);
         let step = DragValue::new(&mut explorer.settings.step).range(1..=1_000_000_000_000u64).speed(0.2);
-        ui.add(step).on_hover_text("Generations in one step");
+        named(ui.add(step), "Generations in one step", "");
         button(explorer, ui, Button::new("Reset"), Action::Reset);
 
         ui.separator();
         let mut speed = explorer.speed;
-        let slider = ui
-            .add(Slider::new(&mut speed.0, 0..=Speed::FULL.0).show_value(false))
-            .on_hover_text("Generations a second   + and -");
+        let slider = named(ui.add(Slider::new(&mut speed.0, 0..=Speed::FULL.0).show_value(false)), "Speed", "+ and -");
         if slider.changed() {
             explorer.set_speed(speed);
         }
@@ -59,18 +58,15 @@ pub fn show(explorer: &mut Explorer, ui: &mut Ui) {
         if explorer.stamp.is_some() {
             let name =
                 PasteMode::ALL.iter().find(|(mode, _)| *mode == explorer.paste_mode).map_or("", |(_, name)| name);
-            ComboBox::from_id_salt("paste mode")
-                .width(78.0)
-                .selected_text(name)
-                .show_ui(ui, |ui| {
-                    PasteMode::ALL
-                        .into_iter()
-                        .for_each(|(mode, name)| drop(ui.selectable_value(&mut explorer.paste_mode, mode, name)));
-                })
-                .response
-                .on_hover_text("How the pattern meets the cells under it");
+            let list = ComboBox::from_id_salt("paste mode").width(78.0).selected_text(name).show_ui(ui, |ui| {
+                PasteMode::ALL
+                    .into_iter()
+                    .for_each(|(mode, name)| drop(ui.selectable_value(&mut explorer.paste_mode, mode, name)));
+            });
+            named(list.response, "Paste mode", "");
         } else {
-            ui.add_sized([78.0, 20.0], DragValue::new(&mut explorer.brush).range(1..=256).speed(0.1).prefix("brush "));
+            let brush = DragValue::new(&mut explorer.brush).range(1..=256).speed(0.1).prefix("brush ");
+            named(ui.add_sized([78.0, 20.0], brush), "Brush size", "");
         }
 
         ui.separator();
@@ -78,7 +74,7 @@ pub fn show(explorer: &mut Explorer, ui: &mut Ui) {
         let mut power = explorer.camera.zoom.log2();
         let least =
             (explorer.camera.zoom_for(explorer.everything().unwrap_or_default()).log2() - 2.0).min(-6.0).min(power);
-        if ui.add(Slider::new(&mut power, least..=6.0).show_value(false)).on_hover_text("Zoom   [ and ]").changed() {
+        if named(ui.add(Slider::new(&mut power, least..=6.0).show_value(false)), "Zoom", "[ and ]").changed() {
             explorer.zooming = (
                 (power - explorer.camera.zoom.log2()) * std::f64::consts::LN_2,
                 explorer.camera.size.map(|side| side / 2.0),

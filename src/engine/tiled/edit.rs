@@ -88,7 +88,7 @@ impl<S: Store> Tiled<S> {
         if let Some(backdrop) = self.backdrop.as_ref().filter(|backdrop| which == Which::Main && backdrop.restless) {
             for &key in &keys {
                 let moving = backdrop.under(self.main.grid.rect(key)).map(|rect| self.main.grid.bands(key, rect));
-                self.main.mark(key, moving.unwrap_or_default(), self.epoch);
+                self.main.expect_change(key, moving.unwrap_or_default());
             }
         }
         let jobs = self.scene(which).tiles(&keys, Rect::EVERYTHING, InGaps::Vacuum);

@@ -165,6 +165,13 @@ impl Layer {
         }
     }
 
+    /// Stands in for the first report on a new tile, whose background is on the move.
+    pub fn expect_change(&mut self, key: Key, bands: Bands) {
+        if let Some(tile) = self.enlist(key) {
+            tile.changing = bands;
+        }
+    }
+
     /// Has a tile stepped whole, which mends its copy in the other buffer.
     pub fn wake_whole(&mut self, key: Key) {
         if let Some(tile) = self.enlist(key) {

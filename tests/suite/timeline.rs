@@ -1,0 +1,120 @@
+//! The session, with no window.
+
+use std::time::Duration;
+
+use agarium::engine::EngineKind::{self, Cpu, Gpu};
+use agarium::engine::Resources;
+use agarium::render::{Camera, Follow};
+use agarium::session::{Command, Label, News, Session, Speed, View};
+use agarium::universe::{Blend, Universe};
+use proptest::prelude::*;
+
+use crate::strategies::patch;
+use crate::support::*;
+
+fn session(universe: &Universe, kind: EngineKind, resources: Resources) -> Session {
+    let mut session = Session::start(universe.clone(), Label::default(), kind, resources, || {}).unwrap();
+    session.send(Command::Look(View { camera: Camera::new([64.0; 2]), follow: Follow::Nothing, minimap: false }));
+    session
+}
+
+fn until(session: &Session, mut holds: impl FnMut(&News) -> bool) -> News {
+    let news = std::iter::repeat_with(|| {
+        std::thread::sleep(Duration::from_millis(1));
+        session.news(Duration::from_secs(1))
+    });
+    news.take(60_000).find(|news| news.is_current && holds(news)).unwrap()
+}
+
+fn obey(session: &mut Session, command: Command) -> Universe {
+    session.send(command);
+    until(session, |news| news.status.journey.is_none());
+    let (sender, receiver) = std::sync::mpsc::channel();
+    session.send(Command::Save(Box::new(move |universe, _, _| sender.send(universe).unwrap())));
+    receiver.recv().unwrap().unwrap()
+}
+
+proptest! {
+    #![proptest_config(seeded(25))]
+    #[test]
+    fn undo_and_redo_visit_every_state_in_turn(deeds in prop::collection::vec((0..4, patch(9), 1..300u64), 1..10)) {
+        let mut states = vec![open("block agar")];
+        let mut session = session(&states[0], Cpu, Resources::default());
+        for (kind, cells, generations) in deeds {
+            let command = match kind {
+                0 => Command::Edit(vec![(cells.blend(&points(&[(0, 0)]), Blend::Or), Blend::Xor)]),
+                1 => Command::Open(Box::new(Universe::plane(Default::default(), cells)), Label::default()),
+                2 => Command::Transform(Box::new(|old| Ok(Universe { rule: "HighLife".parse()?, ..old }))),
+                _ => Command::Forward(generations),
+            };
+            states.push(obey(&mut session, command));
+        }
+        for expected in states.iter().rev().skip(1).chain(&states[..1]) {
+            prop_assert_eq!(&obey(&mut session, Command::Undo), expected);
+        }
+        for expected in states.iter().skip(1).chain(states.last()) {
+            prop_assert_eq!(&obey(&mut session, Command::Redo), expected);
+        }
+    }
+}
+
+#[test]
+fn scrubbing_replays_the_edits_on_the_way() {
+    let mut session = session(&open("acorn"), Cpu, Resources::default());
+    obey(&mut session, Command::Forward(500));
+    let edited = obey(&mut session, Command::Edit(vec![(cells("10o!"), Blend::Xor)]));
+    obey(&mut session, Command::Forward(2000));
+    assert_eq!(obey(&mut session, Command::GoTo(499u32.into())), after(Cpu, &open("acorn"), 499));
+    assert_eq!(obey(&mut session, Command::GoTo(1500u32.into())), after(Cpu, &edited, 1000));
+    assert_eq!(obey(&mut session, Command::Back(1000)), edited);
+    assert_eq!(obey(&mut session, Command::Reset), open("acorn"));
+}
+
+#[test]
+fn a_long_journey_can_be_cancelled_and_undone() {
+    let mut session = session(&open("Gosper glider gun"), Cpu, Resources::default());
+    session.send(Command::GoTo(u64::MAX.into()));
+    until(&session, |news| news.status.shape.generation > 100u32.into());
+    let stopped = obey(&mut session, Command::Run(false));
+    assert_eq!(
+        stopped,
+        after(EngineKind::Hashlife, &open("Gosper glider gun"), u64::try_from(&stopped.generation).unwrap())
+    );
+    assert_eq!(obey(&mut session, Command::Undo), open("Gosper glider gun"));
+}
+
+#[test]
+fn an_oscillating_agar_is_shown_in_one_phase() {
+    let mut session = session(&open("period-3 agar"), Cpu, Resources::default());
+    until(&session, |_| true);
+    session.send(Command::SetSpeed(Speed(9)));
+    session.send(Command::Run(true));
+    for _ in 0..8 {
+        let picture = until(&session, |news| news.picture.is_some()).picture.unwrap();
+        assert_eq!(picture.generation % 3u32, 0u32.into());
+    }
+}
+
+#[test]
+fn at_the_memory_limit_the_run_pauses_and_can_go_on() {
+    let start = universe("x = 0, y = 0, rule = B2/S\n2o$o2bo$bo!");
+    let mut session = session(&start, Cpu, Resources { memory_limit: Some(400_000), ..Default::default() });
+    session.send(Command::SetSpeed(Speed::FULL));
+    session.send(Command::Run(true));
+    let news = until(&session, |news| !news.errors.is_empty());
+    assert!(matches!(news.errors[..], [agarium::Error::Memory(_)]));
+    until(&session, |news| !news.status.is_running);
+    session.send(Command::SetMemoryLimit(None));
+    assert_eq!(obey(&mut session, Command::GoTo(700u32.into())), after(Cpu, &start, 700));
+}
+
+#[test]
+fn when_the_gpu_is_lost_the_timeline_is_replayed_on_the_cpu() {
+    let own = Resources::default();
+    let mut session = session(&open("acorn"), Gpu, own.clone());
+    obey(&mut session, Command::Forward(50));
+    let work = obey(&mut session, Command::Edit(vec![(cells("10o!"), Blend::Xor)]));
+    own.gpu.open().unwrap().device.destroy();
+    assert_eq!(obey(&mut session, Command::Inspect(Box::new(|engine| engine.census().map(drop)))), work);
+    assert_eq!(until(&session, |_| true).status.engine, Cpu);
+}

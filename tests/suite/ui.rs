@@ -1,0 +1,478 @@
+//! The window's tools and dialogs, found by their labels, each with its undo.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use agarium::app::{Explorer, Launch};
+use agarium::engine::EngineKind::{self, Cpu, Reference};
+use agarium::format::PatternFile;
+use agarium::session::Command;
+use agarium::universe::{Blend, Isometry, Orientation, Pattern, Point, Rect, Universe};
+use egui::accesskit::Role;
+use egui::{Event, Key, Modifiers, PointerButton};
+use egui_kittest::Harness;
+use egui_kittest::kittest::Queryable;
+
+use crate::support::*;
+
+struct App(Harness<'static, (Option<Launch>, Option<Explorer>)>, Option<String>);
+
+impl App {
+    fn launch(universe: Universe, engine: EngineKind, home: Option<&Path>) -> Self {
+        let file = PatternFile { universe, ..Default::default() };
+        let launch =
+            Launch { file, engine, resources: resources(), home: home.map(Path::to_owned), ..Default::default() };
+        let harness = Harness::builder().with_size([1280.0, 720.0]).build_ui_state(
+            |ui, (launch, explorer): &mut (Option<Launch>, Option<Explorer>)| {
+                explorer.get_or_insert_with(|| Explorer::new(ui.ctx(), launch.take().unwrap()).unwrap()).ui(ui);
+            },
+            (Some(launch), None),
+        );
+        let mut app = Self(harness, None);
+        app.settle();
+        app
+    }
+
+    fn new(universe: Universe) -> Self {
+        Self::launch(universe, Cpu, None)
+    }
+
+    fn explorer(&mut self) -> &mut Explorer {
+        self.0.state_mut().1.as_mut().unwrap()
+    }
+
+    fn until(&mut self, what: &str, mut holds: impl FnMut(&mut Self) -> bool) {
+        let start = Instant::now();
+        let mut frames_held = 0;
+        while frames_held < 3 {
+            assert!(start.elapsed() < Duration::from_secs(60), "waited in vain for {what}");
+            self.0.step();
+            for command in &self.0.output().platform_output.commands {
+                if let egui::OutputCommand::CopyText(text) = command {
+                    self.1 = Some(text.clone());
+                }
+            }
+            frames_held = if holds(self) { frames_held + 1 } else { 0 };
+        }
+    }
+
+    fn settle(&mut self) {
+        self.until("the window to settle", |app| app.explorer().is_settled());
+    }
+
+    fn click(&mut self, label: &str) {
+        self.0
+            .get_all_by_label(label)
+            .rfind(|node| !matches!(egui_kittest::kittest::NodeT::accesskit_node(node).role(), Role::Label))
+            .unwrap()
+            .click();
+        self.settle();
+    }
+
+    fn menu(&mut self, menu: &str, item: &str) {
+        self.click(menu);
+        self.0.get_all_by_label_contains(item).next_back().unwrap().click();
+        self.settle();
+    }
+
+    fn press(&mut self, modifiers: Modifiers, key: Key) {
+        self.0.key_press_modifiers(modifiers, key);
+        self.settle();
+    }
+
+    fn key(&mut self, key: Key) {
+        self.press(Modifiers::NONE, key);
+    }
+
+    fn event(&mut self, event: Event) {
+        self.0.event(event);
+        self.settle();
+    }
+
+    fn enter(&mut self, text: &str) {
+        self.event(Event::Text(text.into()));
+        self.key(Key::Enter);
+    }
+
+    /// Sets the numbers of the field with this name.
+    fn set(&mut self, name: &str, values: &[i64]) {
+        for (node, &value) in self.0.get_all_by_role_and_label(Role::SpinButton, name).zip(values) {
+            node.set_value_accesskit(value as f64);
+        }
+        self.settle();
+    }
+
+    fn choose(&mut self, name: &str, option: &str) {
+        self.0.get_by_role_and_label(Role::ComboBox, name).click();
+        self.settle();
+        self.click(option);
+    }
+
+    /// All in one frame, as a fast hand gives it.
+    fn drag_with(&mut self, button: PointerButton, path: &[(i64, i64)]) {
+        let positions: Vec<_> = path.iter().map(|&(x, y)| self.explorer().position_of(Point::new(x, y))).collect();
+        let click = |pos, pressed| Event::PointerButton { pos, button, pressed, modifiers: Modifiers::NONE };
+        let events = &mut self.0.input_mut().events;
+        events.extend([Event::PointerMoved(positions[0]), click(positions[0], true)]);
+        events.extend(positions.iter().map(|&position| Event::PointerMoved(position)));
+        events.push(click(positions[positions.len() - 1], false));
+        self.settle();
+    }
+
+    fn drag(&mut self, path: &[(i64, i64)]) {
+        self.drag_with(PointerButton::Primary, path);
+    }
+
+    fn select(&mut self, rect: Rect) {
+        self.click("Select");
+        self.drag(&[(rect.min.x, rect.min.y), (rect.max.x - 1, rect.max.y - 1)]);
+    }
+
+    fn universe(&mut self) -> Universe {
+        let (sender, receiver) = std::sync::mpsc::channel();
+        self.explorer().session().send(Command::Save(Box::new(move |universe, _, _| sender.send(universe).unwrap())));
+        receiver.recv().unwrap().unwrap()
+    }
+
+    fn cells(&mut self) -> Pattern {
+        self.universe().true_cells(Rect::default().grown(500))
+    }
+
+    /// Does something, and checks that one undo takes it back and one redo does it again. Returns the result.
+    #[track_caller]
+    fn undoable(&mut self, deed: impl FnOnce(&mut Self)) -> Universe {
+        let before = self.universe();
+        deed(self);
+        let after = self.universe();
+        assert_ne!(after, before);
+        self.press(Modifiers::COMMAND, Key::Z);
+        assert_eq!(self.universe(), before);
+        self.press(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z);
+        assert_eq!(self.universe(), after);
+        after
+    }
+
+    fn shows(&self, text: &str) -> bool {
+        self.0.query_all_by_label_contains(text).next().is_some()
+    }
+}
+
+const R_PENTOMINO: &str = "b2o$2o$bo!";
+
+fn row(x: i64, y: i64, length: i64) -> Pattern {
+    Pattern::filled(Rect::new(x, y, length, 1))
+}
+
+#[test]
+fn a_fast_stroke_has_no_gaps_and_is_one_undo() {
+    let mut app = App::new(Universe::default());
+    let drawn = app.undoable(|app| app.drag(&[(-20, 0), (20, 0), (20, 10)])).cells;
+    assert_eq!(drawn, row(-20, 0, 41).blend(&Pattern::filled(Rect::new(20, 0, 1, 11)), Blend::Or));
+    assert_eq!(
+        app.undoable(|app| app.drag_with(PointerButton::Secondary, &[(20, -5), (20, 15)])).cells,
+        row(-20, 0, 40)
+    );
+    app.click("Erase");
+    assert_eq!(app.undoable(|app| app.drag(&[(-30, 0), (-1, 0)])).cells, row(0, 0, 20));
+}
+
+#[test]
+fn painting_crosses_seams_and_hits_hexagons() {
+    let mut klein = App::launch(universe("x = 0, y = 0, rule = B3/S23:K20,40*\n!"), EngineKind::Gpu, None);
+    klein.drag(&[(8, 3), (11, 3)]);
+    assert_eq!(klein.cells(), row(8, 3, 2).blend(&row(-10, -4, 2), Blend::Or));
+    let mut hexagonal = App::new(universe("x = 0, y = 0, rule = B2/S34H\n!"));
+    hexagonal.drag(&[(7, -9)]);
+    assert_eq!(hexagonal.cells(), points(&[(7, -9)]));
+}
+
+#[test]
+fn lines_lock_to_diagonals_and_brushes_are_square() {
+    let mut app = App::new(Universe::default());
+    app.click("Line");
+    assert_eq!(app.undoable(|app| app.drag(&[(0, 0), (10, -8)])).cells, (0..=10).map(|n| Point::new(n, -n)).collect());
+    app.press(Modifiers::COMMAND, Key::Z);
+    app.set("Brush size", &[3]);
+    assert_eq!(app.undoable(|app| app.drag(&[(0, 0), (10, 2)])).cells, Pattern::filled(Rect::new(-1, -1, 13, 3)));
+}
+
+#[test]
+fn selections_are_cleared_inverted_turned_and_moved() {
+    let far = points(&[(30, 30)]);
+    let original = cells(R_PENTOMINO);
+    let rect = Rect::new(0, 0, 3, 3);
+    let turned =
+        |orientation| original.transformed(Isometry::laying(rect, orientation, Point::ZERO)).blend(&far, Blend::Or);
+    let deeds: [(&dyn Fn(&mut App), Pattern); 8] = [
+        (&|app| app.key(Key::Delete), far.clone()),
+        (&|app| app.menu("Selection", "Clear outside"), original.clone()),
+        (
+            &|app| app.menu("Selection", "Invert"),
+            Pattern::filled(rect).blend(&original, Blend::Xor).blend(&far, Blend::Or),
+        ),
+        (&|app| app.key(Key::X), turned(Orientation::FLIP_X)),
+        (&|app| app.key(Key::Y), turned(Orientation::FLIP_Y)),
+        (&|app| app.event(Event::Text(">".into())), turned(Orientation::CLOCKWISE)),
+        (&|app| app.menu("Edit", "Rotate anticlockwise"), turned(Orientation::ANTICLOCKWISE)),
+        (&|app| app.drag(&[(1, 1), (2, -6)]), original.moved(Point::new(1, -7)).blend(&far, Blend::Or)),
+    ];
+    for (deed, expected) in deeds {
+        let mut app = App::new(Universe::plane(Default::default(), original.blend(&far, Blend::Or)));
+        app.select(rect);
+        assert_eq!(app.undoable(deed).cells, expected);
+    }
+}
+
+#[test]
+fn the_clipboard_holds_rle_with_its_margin() {
+    let mut app = App::new(universe(R_PENTOMINO));
+    app.select(Rect::new(-2, -1, 6, 5));
+    app.event(Event::Copy);
+    assert_eq!(app.1.as_deref(), Some("x = 6, y = 5, rule = B3/S23\n$3b2o$2b2o$3bo!\n"));
+    app.menu("Selection", "Shrink to fit");
+    assert!(app.undoable(|app| app.event(Event::Cut)).cells.is_empty());
+    assert_eq!(app.1.as_deref(), Some("x = 3, y = 3, rule = B3/S23\nb2o$2o$bo!\n"));
+    app.event(Event::Paste("not a pattern".into()));
+    assert!(app.shows("The clipboard: not a pattern"));
+}
+
+#[test]
+fn each_paste_mode_meets_an_agar_as_it_says() {
+    let (agar, frame) = (open("zebra stripes"), Rect::new(-1, -1, 3, 3));
+    let (there, pasted) = (agar.true_cells(frame), cells(R_PENTOMINO).moved(frame.min));
+    let expectations = [
+        ("Or", there.blend(&pasted, Blend::Or)),
+        ("Xor", there.blend(&pasted, Blend::Xor)),
+        ("Copy", pasted.clone()),
+        ("And", there.common(&pasted)),
+    ];
+    for (mode, expected) in expectations {
+        let mut app = App::new(agar.clone());
+        app.event(Event::Paste(R_PENTOMINO.into()));
+        app.choose("Paste mode", mode);
+        let result = app.undoable(|app| app.drag(&[(0, 0)]));
+        assert_eq!(result.cells, expected.blend(&there, Blend::Xor), "{mode}");
+    }
+}
+
+#[test]
+fn a_random_fill_has_its_symmetry() {
+    let rect = Rect::new(-10, -10, 20, 20);
+    for (name, orientation) in [
+        ("Mirror", Orientation::FLIP_X),
+        ("Two mirrors", Orientation::FLIP_Y),
+        ("Quarter turn", Orientation::CLOCKWISE),
+    ] {
+        let mut app = App::new(Universe::default());
+        app.select(rect);
+        let filled = app.undoable(|app| {
+            app.menu("Selection", "Random fill");
+            app.choose("Symmetry", name);
+            app.click("Fill");
+        });
+        assert_eq!(filled.cells.transformed(Isometry::laying(rect, orientation, rect.min)), filled.cells);
+        assert!((60..340).contains(&filled.cells.population()));
+    }
+}
+
+#[test]
+fn a_selection_is_tiled_repeated_and_made_endless() {
+    let form = |item: &str, fields: &[(&str, &[i64])], button: &str| {
+        let mut app = App::new(universe("2o!"));
+        app.select(Rect::new(0, 0, 4, 2));
+        app.undoable(|app| {
+            app.menu("Selection", item);
+            fields.iter().for_each(|(name, values)| app.set(name, values));
+            app.click(button);
+        })
+    };
+    let bricks = cells("2o2b2o2$b2o2b2o!");
+    assert_eq!(form("Tile over", &[("Copies", &[2, 2]), ("Row offset", &[1])], "Tile").cells, bricks);
+    assert_eq!(form("Repeat along", &[("Step", &[1, 3]), ("Copies", &[3])], "Repeat").cells, cells("2o3$b2o3$2b2o!"));
+    assert_eq!(form("Make a torus", &[], "Make"), universe("x = 4, y = 2, rule = B3/S23:T4,2\n2o!"));
+    assert_eq!(
+        form("Use as the endless agar", &[("Row offset", &[1])], "Make").true_cells(Rect::new(0, 0, 8, 4)),
+        bricks
+    );
+    let wick = form("Make an endless wick", &[("Step", &[5, 0])], "Make");
+    assert_eq!(wick.true_cells(Rect::new(-50, -5, 62, 10)), cells("2o3b2o3b2o!"));
+}
+
+#[test]
+fn a_billion_cells_are_inverted_and_put_back() {
+    let mut app = App::new(universe("x = 40000, y = 25000\no24999$39999bo!"));
+    app.menu("Engine", "HashLife");
+    app.press(Modifiers::COMMAND, Key::A);
+    assert_eq!(app.undoable(|app| app.menu("Selection", "Invert")).cells.population(), 999_999_998);
+}
+
+#[test]
+fn library_patterns_are_stamped_turned_filled_and_opened() {
+    let mut app = App::new(universe("x = 0, y = 0, rule = B3/S23:T60,60\n!"));
+    let search = |app: &mut App, words: &str| {
+        app.0.get_by_role(Role::TextInput).click();
+        app.settle();
+        app.press(Modifiers::COMMAND, Key::A);
+        app.enter(words);
+    };
+    search(&mut app, "smallest spaceship");
+    app.click("Place");
+    app.key(Key::X);
+    let flipped = open("glider").cells.transformed(Isometry::laying(
+        Rect::new(0, 0, 3, 3),
+        Orientation::FLIP_X,
+        Point::new(4, 4),
+    ));
+    assert_eq!(app.undoable(|app| app.drag(&[(5, 5)])).cells, flipped);
+    search(&mut app, "zebra");
+    assert_eq!(app.undoable(|app| app.click("Fill")).census().unwrap().population, 1800u32.into());
+
+    search(&mut app, "harvester");
+    app.click("Open");
+    app.click("Discard edits");
+    app.until("the camera to follow the flame", |app| app.explorer().camera().centre.x > 20);
+    assert!(app.shows("endless wick"));
+}
+
+#[test]
+fn runs_rules_and_new_universes_are_undone() {
+    let start = universe(R_PENTOMINO);
+    let mut app = App::new(start.clone());
+    assert_eq!(app.undoable(|app| app.key(Key::Space)), after(Reference, &start, 1));
+    assert_eq!(app.undoable(|app| app.key(Key::Tab)), after(Reference, &start, 11));
+    let far = app.undoable(|app| {
+        app.menu("Control", "Go to generation");
+        app.enter("+1e3");
+    });
+    assert_eq!(far, after(Cpu, &start, 1011));
+    app.press(Modifiers::SHIFT, Key::Space);
+    assert_eq!(app.universe(), after(Cpu, &start, 1010));
+    app.0.get_by_label("Scrub").set_value_accesskit(11.0);
+    app.settle();
+    assert_eq!(app.universe(), after(Cpu, &start, 11));
+
+    let changed = app.undoable(|app| {
+        app.press(Modifiers::COMMAND, Key::L);
+        app.enter("HighLife:T50,50");
+    });
+    assert_eq!((changed.rule_name(), changed.cells), ("B36/S23:T50,50".into(), after(Cpu, &start, 11).cells));
+    app.click("Reset");
+    assert_eq!(app.universe(), start);
+
+    let soup = app.undoable(|app| {
+        app.click("New…");
+        app.click("Bounded grid");
+        app.choose("Edges", "Klein bottle");
+        app.set("Size", &[300, 200]);
+        app.click("Create");
+    });
+    assert_eq!((soup.rule_name(), soup.soup.is_some()), ("B3/S23:K300*,200".into(), true));
+}
+
+#[test]
+fn the_engine_changes_with_no_loss_and_compare_catches_a_wrong_cell() {
+    let mut app = App::new(open("acorn"));
+    for (steps, (name, kind)) in
+        (1..).zip([("HashLife", EngineKind::Hashlife), ("Reference", Reference), ("GPU", EngineKind::Gpu)])
+    {
+        app.menu("Engine", name);
+        app.key(Key::Tab);
+        assert_eq!((app.explorer().status().engine, app.universe()), (kind, after(Cpu, &open("acorn"), 10 * steps)));
+    }
+    app.click("Compare");
+    app.key(Key::Tab);
+    assert!(app.shows("gpu and reference agree on every cell, over 10 generations"));
+    app.click("Plant a wrong cell");
+    assert!(app.shows("gpu and reference differ. Wrong cells: 1"));
+}
+
+#[test]
+fn a_moving_camera_keeps_a_glider_still() {
+    let mut app = App::new(universe("bo$2bo$3o!"));
+    app.menu("View", "Moving camera");
+    app.set("Move by", &[1, 1]);
+    app.click("Apply");
+    let before = app.explorer().position_of(Point::ZERO);
+    app.menu("Control", "Go to generation");
+    app.enter("4000");
+    assert_eq!(app.explorer().position_of(Point::new(1000, 1000)), before);
+}
+
+#[test]
+fn quitting_over_edits_asks_and_saving_keeps_the_notes() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("mine.rle");
+    let mut app = App::launch(Universe::default(), Cpu, Some(folder.path()));
+    app.drag(&[(0, 0), (2, 0)]);
+    app.menu("File", "Name and comments");
+    app.enter("three cells");
+    app.menu("View", "Paper");
+    app.menu("File", "Quit");
+    app.click("Cancel");
+    assert!(!app.explorer().has_quit());
+    app.menu("File", "Quit");
+    app.click("Save");
+    app.enter(path.to_str().unwrap());
+    assert!(app.explorer().has_quit());
+    let saved = agarium::format::read_file(&path).unwrap().place().unwrap();
+    assert_eq!((saved.universe.cells, saved.notes.name.as_str()), (row(0, 0, 3), "three cells"));
+    drop(app);
+
+    let mut again = App::launch(Universe::default(), Cpu, Some(folder.path()));
+    assert!(!again.shows("Recover") && !again.0.ctx.global_style().visuals.dark_mode);
+    again.menu("File", "Open recent");
+    again.click("mine.rle");
+    assert_eq!(again.cells(), row(0, 0, 3));
+}
+
+#[test]
+fn edits_come_back_after_a_crash_and_after_a_lost_gpu() {
+    let home = tempfile::tempdir().unwrap();
+    let is_autosaved = |_: &mut App| {
+        home.path()
+            .join("recovery")
+            .read_dir()
+            .is_ok_and(|mut files| files.any(|file| file.unwrap().path().extension().is_some_and(|it| it == "mc")))
+    };
+    let mut app = App::launch(open("block agar"), Cpu, Some(home.path()));
+    app.drag(&[(0, 0), (9, 0)]);
+    app.until("an autosave", is_autosaved);
+    assert!(!App::launch(Universe::default(), Cpu, Some(home.path())).shows("Recover"), "its owner is alive");
+    let work = app.universe();
+    drop(app);
+
+    let mut app = App::launch(Universe::default(), Cpu, Some(home.path()));
+    app.click("Recover");
+    assert_eq!(app.universe(), work);
+    assert!(app.explorer().status().is_unsaved);
+    app.drag(&[(0, 5), (9, 5)]);
+    let work = app.universe();
+    assert!(app.explorer().rescue().contains("recover your work"));
+    drop(app);
+    let mut app = App::launch(Universe::default(), Cpu, Some(home.path()));
+    app.click("Recover");
+    assert_eq!(app.universe(), work);
+}
+
+#[test]
+fn damaged_settings_are_set_aside() {
+    let home = tempfile::tempdir().unwrap();
+    std::fs::write(home.path().join("settings.json"), "{ oops").unwrap();
+    assert!(App::launch(Universe::default(), Cpu, Some(home.path())).shows("settings were damaged"));
+    assert_eq!(std::fs::read_to_string(home.path().join("settings.damaged.json")).unwrap(), "{ oops");
+}
+
+#[test]
+fn the_view_is_exported() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut app = App::new(open("glider"));
+    app.menu("File", "Export");
+    app.click("Animation (GIF or APNG)");
+    app.set("Width", &[64]);
+    app.set("Frames", &[5]);
+    app.click("Export…");
+    app.enter(folder.path().join("glider.gif").to_str().unwrap());
+    let decoder = gif::Decoder::new(std::fs::File::open(folder.path().join("glider.gif")).unwrap()).unwrap();
+    assert_eq!((decoder.width(), decoder.into_iter().count()), (64, 5));
+    assert_eq!(app.universe(), open("glider"));
+}
