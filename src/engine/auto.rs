@@ -17,6 +17,10 @@ use crate::universe::raster::Blocks;
 use crate::universe::{Blend, Census, Pattern, Point, Rect, Universe};
 
 const FIRST_STINT: f64 = 0.0002;
+/// HashLife starts slowly, and cannot be judged on less.
+const LEAST_TRIAL: f64 = 0.008;
+/// A pattern of this few leaves goes to HashLife at once for a long run.
+const FEW_LEAVES: u128 = 64;
 /// Seconds of work left that are worth the time that a GPU takes to start.
 const WORTH_OPENING_GPU: f64 = 1.5;
 /// A GPU's pass has a least cost, so it is no use where the CPU does this many generations a second,
@@ -26,8 +30,10 @@ const GPU_FLOOR: f64 = 4e6;
 /// Rough figures for when there is no measurement: the CPU's cell updates a second, and bytes handed over a second.
 const CPU_UPDATES: f64 = 2e11;
 const HANDOVER_BYTES: f64 = 5e8;
+/// The CPU steps about this many cells for the smallest of patterns.
+const LEAST_AREA: f64 = 2e5;
 /// HashLife gains nothing on runs shorter than this.
-const LONG_RUN: f64 = 1024.0;
+const LONG_RUN: f64 = 512.0;
 
 /// What is known when a stint ends. Times are seconds of stepping.
 #[derive(Debug, Clone, Copy, Default)]
@@ -61,7 +67,7 @@ impl Strategy {
         if kind == Hashlife {
             let (tiled, tiled_rate) = self.tiled.unwrap_or((Cpu, 0.0));
             if now.rate * 1.5 >= tiled_rate || time_left < 8.0 * now.handover && now.rate > 0.0 {
-                return (Hashlife, usual);
+                return (Hashlife, usual.max(LEAST_TRIAL));
             }
             self.next_hashlife = 3.0 * self.age;
             return (tiled, usual);
@@ -72,17 +78,25 @@ impl Strategy {
             self.next_gpu = 3.0 * self.age;
             return (Cpu, usual);
         }
+
+        let is_long = now.generations_left >= LONG_RUN && time_left > (32.0 * now.handover).max(LEAST_TRIAL / 4.0);
+        if is_long && self.age >= self.next_hashlife.max(8.0 * now.handover) {
+            self.tiled = Some((kind, now.rate));
+            return (Hashlife, self.trial(time_left));
+        }
+        // While a GPU takes its time to start, HashLife may well finish.
         let worth_gpu = (8.0 * now.handover).max(if now.gpu_is_open { 0.05 } else { WORTH_OPENING_GPU });
         let is_heavy = now.rate < GPU_CEILING && now.awake_cells >= GPU_FLOOR;
-        if kind == Cpu && is_heavy && time_left > worth_gpu && self.age >= self.next_gpu {
+        let is_turn = self.age >= self.next_gpu && (!is_long || self.next_hashlife > 0.0 || now.gpu_is_open);
+        if kind == Cpu && is_heavy && time_left > worth_gpu && is_turn {
             return (Gpu, usual.max(0.25));
         }
-        let trial = (time_left / 8.0).min((2.0 * self.age).max(0.1));
-        if now.generations_left >= LONG_RUN && trial > 4.0 * now.handover && self.age >= self.next_hashlife {
-            self.tiled = Some((kind, now.rate));
-            return (Hashlife, trial);
-        }
         (kind, usual)
+    }
+
+    /// How long HashLife gets to prove itself, when its rival would need `time_left`.
+    fn trial(&self, time_left: f64) -> f64 {
+        (time_left / 8.0).min(self.age / 2.0).max((time_left / 64.0).clamp(LEAST_TRIAL, 1.0))
     }
 
     fn rule_out(&mut self, kind: EngineKind) {
@@ -190,6 +204,26 @@ impl Auto {
         self.engine.kind() == kind
     }
 
+    /// Takes the length of the first run into account, while a handover still costs next to nothing.
+    fn prepare_for(&mut self, target: &BigUint) {
+        if let Some(universe) = self.untouched.as_ref().filter(|_| self.engine.kind() == Cpu) {
+            let (area, generations) = (area(universe), float(&(target - &universe.generation)));
+            let can_hash = self.strategy.next_hashlife == 0.0;
+            if can_hash && generations >= LONG_RUN && universe.cells.leaves() <= FEW_LEAVES && self.switch(Hashlife) {
+                let rate = CPU_UPDATES / area.max(LEAST_AREA);
+                self.strategy.tiled = Some((Cpu, rate));
+                self.stint = Stint::new(&*self.engine, self.strategy.trial(generations / rate));
+            } else if !can_hash
+                && area >= GPU_FLOOR
+                && area * generations / CPU_UPDATES > WORTH_OPENING_GPU
+                && self.switch(Gpu)
+            {
+                self.stint = Stint::new(&*self.engine, 0.25);
+            }
+        }
+        self.untouched = None;
+    }
+
     fn review(&mut self, target: &BigUint) {
         let generations = float(&(self.engine.generation() - &self.stint.generation));
         let standing = Standing {
@@ -217,12 +251,8 @@ impl Engine for Auto {
     }
 
     fn advance_to(&mut self, generation: &BigUint, keep_going: KeepGoing) -> Result<()> {
-        if let Some(universe) = self.untouched.as_ref().filter(|universe| universe.generation < *generation) {
-            let seconds = area(universe) * float(&(generation - &universe.generation)) / CPU_UPDATES;
-            if self.kind() == Cpu && area(universe) >= GPU_FLOOR && seconds > WORTH_OPENING_GPU && self.switch(Gpu) {
-                self.stint = Stint::new(&*self.engine, 0.25);
-            }
-            self.untouched = None;
+        if self.generation() < generation {
+            self.prepare_for(generation);
         }
         let mut going = true;
         while going && self.generation() < generation {
@@ -303,8 +333,9 @@ mod tests {
 
     #[test]
     fn heavy_work_goes_to_the_gpu_unless_it_is_nearly_done() {
-        assert_eq!(Strategy::default().choose(Cpu, DENSE).0, Gpu);
-        assert_eq!(Strategy::default().choose(Cpu, Standing { generations_left: 500.0, ..DENSE }).0, Cpu);
+        let on_a_torus = || Strategy { next_hashlife: f64::INFINITY, ..Strategy::default() };
+        assert_eq!(on_a_torus().choose(Cpu, DENSE).0, Gpu);
+        assert_eq!(on_a_torus().choose(Cpu, Standing { generations_left: 500.0, ..DENSE }).0, Cpu);
     }
 
     #[test]

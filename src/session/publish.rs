@@ -138,7 +138,10 @@ impl Publisher {
         let wants_picture = std::mem::take(&mut self.picture_is_stale);
         let mut picture = None;
         if let Some(view) = self.view.as_mut().filter(|_| wants_picture && may_show) {
-            engine.finish()?;
+            // A background is read back, and waiting for the queue is no cost of the picture.
+            if status.shape.background.is_some() {
+                engine.finish()?;
+            }
             let start = Instant::now();
             let same_document = status.document == self.document;
             let generations =

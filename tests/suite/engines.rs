@@ -12,10 +12,26 @@ use proptest::prelude::*;
 use crate::strategies::*;
 use crate::support::*;
 
-/// Runs `kinds[0]` beside the reference; each handover moves on to the next kind.
 fn follows_the_reference(kinds: &[EngineKind], universe: &Universe, deeds: &[Deed]) {
+    follows(Reference, start, kinds, universe, deeds);
+}
+
+fn start_as_on_hardware(kind: EngineKind, universe: &Universe) -> Box<dyn Engine> {
+    Resources { gpu: resources().gpu.open().unwrap().treated_as_hardware().into(), memory_limit: None }
+        .start(kind, universe)
+        .unwrap()
+}
+
+/// Runs `kinds[0]` beside the oracle; each handover moves on to the next kind.
+fn follows(
+    oracle: EngineKind,
+    start: fn(EngineKind, &Universe) -> Box<dyn Engine>,
+    kinds: &[EngineKind],
+    universe: &Universe,
+    deeds: &[Deed],
+) {
     let mut kinds = kinds.iter().cycle();
-    let (mut engine, mut reference) = (start(*kinds.next().unwrap(), universe), start(Reference, universe));
+    let (mut engine, mut reference) = (start(*kinds.next().unwrap(), universe), start(oracle, universe));
     for deed in deeds {
         for engine in [&mut engine, &mut reference] {
             match deed {
@@ -66,6 +82,34 @@ equal_to_the_reference! {
     gpu_on_wicks: 25, [Gpu], wicks(), 250;
     hashlife_on_the_plane: 60, [Hashlife], planes(any_rule()), 100;
     across_changes_of_engine: 25, [Hashlife, Gpu, Auto, Cpu], planes(common_rule()), 120;
+}
+
+// Tiles fall asleep, wake and are dropped over more generations than the reference has time for.
+proptest! {
+    #![proptest_config(seeded(10))]
+
+    #[test]
+    fn the_cpu_equals_hashlife_for_thousands_of_generations(cells in patch(90), deeds in deeds(6000)) {
+        follows(Hashlife, start, &[Cpu, Auto], &Universe::plane(Default::default(), cells), &deeds);
+    }
+
+    #[test]
+    fn the_gpu_equals_the_cpu_with_the_long_epochs_of_real_hardware(
+        universe in prop_oneof![sparse(Just(Default::default()).boxed()).boxed(), soups(common_rule()).boxed(), agars().boxed(), wicks().boxed()],
+        deeds in deeds(700),
+    ) {
+        follows(Cpu, start_as_on_hardware, &[Gpu], &universe, &deeds);
+    }
+}
+
+#[test]
+fn auto_takes_a_large_board_to_a_real_gpu() {
+    let soup = Universe::soup(Default::default(), Topology::torus(Point::new(2100, 2100)), Soup::new(0.5, 1).unwrap())
+        .unwrap();
+    let mut engine = start_as_on_hardware(Auto, &soup);
+    assert_eq!(engine.kind(), Gpu);
+    engine.advance(600).unwrap();
+    assert_same(&snapshot(&mut *engine), &after(Cpu, &soup, 600));
 }
 
 #[test]

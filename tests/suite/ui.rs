@@ -203,18 +203,19 @@ fn selections_are_cleared_inverted_turned_and_moved() {
     let rect = Rect::new(0, 0, 3, 3);
     let turned =
         |orientation| original.transformed(Isometry::laying(rect, orientation, Point::ZERO)).blend(&far, Blend::Or);
-    let deeds: [(&dyn Fn(&mut App), Pattern); 8] = [
-        (&|app| app.key(Key::Delete), far.clone()),
-        (&|app| app.menu("Selection", "Clear outside"), original.clone()),
+    type Deed = fn(&mut App);
+    let deeds: [(Deed, Pattern); 8] = [
+        (|app| app.key(Key::Delete), far.clone()),
+        (|app| app.menu("Selection", "Clear outside"), original.clone()),
         (
-            &|app| app.menu("Selection", "Invert"),
+            |app| app.menu("Selection", "Invert"),
             Pattern::filled(rect).blend(&original, Blend::Xor).blend(&far, Blend::Or),
         ),
-        (&|app| app.key(Key::X), turned(Orientation::FLIP_X)),
-        (&|app| app.key(Key::Y), turned(Orientation::FLIP_Y)),
-        (&|app| app.event(Event::Text(">".into())), turned(Orientation::CLOCKWISE)),
-        (&|app| app.menu("Edit", "Rotate anticlockwise"), turned(Orientation::ANTICLOCKWISE)),
-        (&|app| app.drag(&[(1, 1), (2, -6)]), original.moved(Point::new(1, -7)).blend(&far, Blend::Or)),
+        (|app| app.key(Key::X), turned(Orientation::FLIP_X)),
+        (|app| app.key(Key::Y), turned(Orientation::FLIP_Y)),
+        (|app| app.event(Event::Text(">".into())), turned(Orientation::CLOCKWISE)),
+        (|app| app.menu("Edit", "Rotate anticlockwise"), turned(Orientation::ANTICLOCKWISE)),
+        (|app| app.drag(&[(1, 1), (2, -6)]), original.moved(Point::new(1, -7)).blend(&far, Blend::Or)),
     ];
     for (deed, expected) in deeds {
         let mut app = App::new(Universe::plane(Default::default(), original.blend(&far, Blend::Or)));

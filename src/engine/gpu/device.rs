@@ -15,6 +15,7 @@ pub struct Gpu {
     pub adapter: wgpu::Adapter,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
+    is_software: bool,
     shared: Arc<Shared>,
 }
 
@@ -45,7 +46,13 @@ impl Gpu {
         device.set_device_lost_callback(move |reason, detail| {
             drop(on_loss.set(format!("it was lost ({reason:?}) {detail}")))
         });
-        Ok(Self { adapter, device, queue, shared })
+        Ok(Self {
+            is_software: adapter.get_info().device_type == wgpu::DeviceType::Cpu,
+            adapter,
+            device,
+            queue,
+            shared,
+        })
     }
 
     pub fn name(&self) -> String {
@@ -54,7 +61,12 @@ impl Gpu {
 
     /// Whether this is a program on the CPU that stands in for a GPU.
     pub fn is_software(&self) -> bool {
-        self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
+        self.is_software
+    }
+
+    /// The same device, driven as a real GPU would be, so that tests can cover those paths anywhere.
+    pub fn treated_as_hardware(self) -> Self {
+        Self { is_software: false, ..self }
     }
 
     /// Fails if the step shader cannot run here.

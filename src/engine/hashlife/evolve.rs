@@ -68,11 +68,9 @@ impl Step<'_, '_> {
         ];
         let mut nine = [EMPTY; 9];
         if self.exponent >= level - 2 {
-            // All the lookups come first, so that their cache misses overlap.
             [nine[0], nine[2], nine[6], nine[8]] = children;
-            for index in [1, 3, 4, 5, 7] {
-                nine[index] = self.nodes.join(overlapping[index]);
-            }
+            [nine[1], nine[3], nine[4], nine[5], nine[7]] =
+                self.nodes.join_all([1, 3, 4, 5, 7].map(|index| overlapping[index]));
             for id in &mut nine {
                 *id = self.result(*id, level - 1)?;
             }
@@ -85,7 +83,7 @@ impl Step<'_, '_> {
                 };
             }
         }
-        let mut four = [0, 1, 3, 4].map(|at| self.nodes.join([nine[at], nine[at + 1], nine[at + 3], nine[at + 4]]));
+        let mut four = self.nodes.join_all([0, 1, 3, 4].map(|at| [nine[at], nine[at + 1], nine[at + 3], nine[at + 4]]));
         for id in &mut four {
             *id = self.result(*id, level - 1)?;
         }

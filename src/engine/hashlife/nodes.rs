@@ -40,6 +40,14 @@ impl Index {
         Self { slots: vec![0; (count * 3 / 2).next_power_of_two().max(256)], used: 0 }
     }
 
+    /// The id that a search for `hash` will probably end at, found with no branch.
+    #[inline(always)]
+    fn likely(&self, hash: u32) -> u32 {
+        let mask = self.slots.len() - 1;
+        let id_at = |at: usize| self.slots[at & mask] as u32 * u32::from((self.slots[at & mask] >> 32) as u32 == hash);
+        id_at(hash as usize).max(id_at(hash as usize + 1))
+    }
+
     /// The id with this hash that `matches`, or else `fresh`, now entered.
     #[inline(always)]
     fn find_or_add(&mut self, hash: u32, fresh: u32, matches: impl Fn(usize) -> bool) -> u32 {
@@ -112,14 +120,34 @@ impl Nodes {
         (branch.result, branch.stride) = (result, stride);
     }
 
-    #[inline(always)]
     pub fn join(&mut self, children: [Id; 4]) -> Id {
+        self.join_hashed(children, hash_children(children))
+    }
+
+    /// Joins several at once. Reading ahead lets their cache misses, which are most of HashLife's time, overlap.
+    #[inline(always)]
+    pub fn join_all<const N: usize>(&mut self, groups: [[Id; 4]; N]) -> [Id; N] {
+        let (mut hashes, mut ids) = ([0; N], [EMPTY; N]);
+        for index in 0..N {
+            hashes[index] = hash_children(groups[index]);
+            ids[index] = self.branch_index.likely(hashes[index]);
+        }
+        for id in ids {
+            std::hint::black_box(self.branches[id as usize].stride);
+        }
+        for index in 0..N {
+            ids[index] = self.join_hashed(groups[index], hashes[index]);
+        }
+        ids
+    }
+
+    #[inline(always)]
+    fn join_hashed(&mut self, children: [Id; 4], hash: u32) -> Id {
         if children == [EMPTY; 4] {
             return EMPTY;
         }
         let fresh = self.branches.len() as Id;
-        let id =
-            self.branch_index.find_or_add(hash_children(children), fresh, |id| self.branches[id].children == children);
+        let id = self.branch_index.find_or_add(hash, fresh, |id| self.branches[id].children == children);
         if id == fresh {
             self.branches.push(Branch { children, ..Branch::default() });
         }

@@ -267,14 +267,25 @@ impl Layer {
         });
     }
 
-    /// Whether every cell of a finite board is being stepped.
-    pub fn is_saturated(&self) -> bool {
-        let all_woken = |&key: &Key| {
-            let rows = self.grid.bands(key, self.grid.board).rows;
-            self.tiles[&key].woken[0] & rows == rows
-        };
+    /// Whether every tile of a finite board is at work, and has all its rows among `rows`.
+    fn all_rows(&self, rows: impl Fn(&Tile) -> u32) -> bool {
+        let covers = |&key: &Key| self.grid.bands(key, self.grid.board).rows & !rows(&self.tiles[&key]) == 0;
         self.grid.topology.is_finite()
             && self.working.len() as u128 == self.grid.keys(self.grid.board).area()
-            && self.working.iter().all(all_woken)
+            && self.working.iter().all(covers)
+    }
+
+    /// Whether every cell of a finite board is being stepped.
+    pub fn is_saturated(&self) -> bool {
+        self.all_rows(|tile| tile.woken[0])
+    }
+
+    /// A short cut for a board that is busy everywhere. Returns whether it applied.
+    pub fn wake_all_if_all_changing(&mut self) -> bool {
+        let applies = self.all_rows(|tile| tile.unsettled().rows);
+        if applies {
+            self.tiles.values_mut().for_each(|tile| (tile.woken[0], tile.held) = (TILE_BANDS, true));
+        }
+        applies
     }
 }

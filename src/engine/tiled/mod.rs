@@ -81,6 +81,8 @@ impl<S: Store> Tiled<S> {
             cell_updates: 0,
         };
         engine.load(universe)?;
+        // If there is no room for it, the first advance will say so.
+        let _ = engine.replan();
         Ok(engine)
     }
 
@@ -100,10 +102,10 @@ impl<S: Store> Tiled<S> {
 
     /// Runs at most `wanted` generations, the first of them `odd` or not, and returns how many.
     fn run(&mut self, wanted: u64, odd: bool, passes: &mut Vec<u32>) -> Result<u64> {
-        let same_jobs = self.plan.is_current;
-        if !same_jobs {
+        if !self.plan.is_current {
             self.replan()?;
         }
+        let same_jobs = std::mem::replace(&mut self.plan.is_known_to_store, true);
         if self.plan.is_idle() {
             // Nothing will ever change. Swapping the buffers is all that an odd generation does.
             let passes = &[1][..(wanted % 2) as usize];

@@ -15,16 +15,29 @@ pub struct Plan {
     pub remaining: u32,
     /// False when an edit or the end of an epoch has made the jobs out of date.
     pub is_current: bool,
+    pub is_known_to_store: bool,
     pub is_coasting: bool,
     /// Whether it is reports, and not edits, that keep the board awake.
     may_coast: bool,
+    /// How many times running the board has been found still to be wholly awake.
+    coasts: u32,
 }
 
 impl Plan {
     /// A soup is known to be busy, so it need not wait for a report.
     pub fn new(may_coast: bool) -> Self {
         let (jobs, owners) = Default::default();
-        Self { jobs, owners, awake_cells: 0, remaining: 0, is_current: false, is_coasting: false, may_coast }
+        Self {
+            jobs,
+            owners,
+            awake_cells: 0,
+            remaining: 0,
+            is_current: false,
+            is_known_to_store: false,
+            is_coasting: false,
+            may_coast,
+            coasts: 0,
+        }
     }
 
     pub fn is_idle(&self) -> bool {
@@ -70,7 +83,11 @@ impl<S: Store> Tiled<S> {
         self.plan_main(cadence.reach())?;
         if self.plan.remaining == 0 {
             self.plan.is_coasting = self.plan.may_coast && self.backdrop.is_none() && self.main.is_saturated();
-            self.plan.remaining = if self.plan.is_coasting { cadence.coast } else { cadence.epoch };
+            self.plan.remaining =
+                if self.plan.is_coasting { cadence.coast << self.plan.coasts.min(3) } else { cadence.epoch };
+            if self.plan.may_coast {
+                self.plan.coasts = if self.plan.is_coasting { self.plan.coasts.saturating_add(1) } else { 0 };
+            }
             while self.plan.is_coasting && self.unread.pop_front().is_some() {
                 self.store.take_report()?;
             }
@@ -101,6 +118,9 @@ impl<S: Store> Tiled<S> {
     }
 
     fn plan_main(&mut self, reach: i64) -> Result<()> {
+        if self.main.wake_all_if_all_changing() {
+            return Ok(());
+        }
         let (stirred, faults) = match &self.backdrop {
             Some(backdrop) => (backdrop.stirred(&self.main, reach), backdrop.faults(&self.main)),
             None => Default::default(),
@@ -135,6 +155,6 @@ impl<S: Store> Tiled<S> {
             }
         }
         self.plan.owners = awake.into_iter().map(|(_, which, key)| (which, key)).collect();
-        (self.plan.jobs, self.plan.is_current) = (jobs, true);
+        (self.plan.jobs, self.plan.is_current, self.plan.is_known_to_store) = (jobs, true, false);
     }
 }

@@ -19,7 +19,7 @@ pub struct Cadence {
     pub epoch: u32,
     /// How many later epochs are under way by the time that a report is read.
     pub lag: usize,
-    /// Generations to run with no reports once a whole board is awake.
+    /// Generations to run with no reports once a whole board is awake. It grows to 8 times this if that lasts.
     pub coast: u32,
 }
 
