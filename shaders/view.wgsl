@@ -9,6 +9,8 @@ struct View {
     grid_lines: f32,
     dim_background: f32,
     ageing: f32,
+    // How far apart the filter's four samples are, in pixels from the middle.
+    blur: f32,
 }
 
 struct Quad {
@@ -80,14 +82,13 @@ fn fragment(given: Fragment) -> @location(0) vec4f {
     }
     let texel = given.first_texel + block.x * given.turn.xy + block.y * given.turn.zw;
 
-    // Where texels are about as small as pixels, a wider filter keeps an agar from beating against the screen.
-    let spread = 0.5 * saturate((4.0 - zoom) / 2.0) / zoom;
+    let spread = view.blur / zoom;
     var cell = sample(texel + spread);
     if spread > 0.0 {
         cell = (cell + sample(texel - spread) + sample(texel + vec2f(spread, -spread)) + sample(texel + vec2f(-spread, spread))) / 4.0;
     }
-    // The filter thins whatever is small, so faint values are lifted as it widens.
-    let brightness = pow(cell.x, 1.0 - 0.5 * spread * zoom);
+    // The filter thins whatever is small, so faint values are lifted as texels shrink.
+    let brightness = pow(cell.x, 1.0 - 0.25 * saturate((4.0 - zoom) / 2.0));
     let share = 1.0 / max(cell.x, 0.004);
 
     var ink = mix(view.live, view.old, view.ageing * saturate(cell.z * share));

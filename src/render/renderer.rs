@@ -242,9 +242,13 @@ impl Renderer {
                 patch.has_background && look.dim_background,
                 look.ageing,
             ];
+            // Where cells are about as small as pixels, a wide filter keeps an agar from beating against the screen.
+            // Blocks of cells have been evened out already.
+            let blur = if patch.blocks.scale == 0 { (1.0 - camera.zoom as f32 / 4.0).clamp(0.0, 0.5) } else { 0.25 };
             // In the order of `View` in `shaders/view.wgsl`.
             let view =
-                [colours.as_flattened(), steps.as_flattened(), &[width, height], &switches.map(f32::from)].concat();
+                [colours.as_flattened(), steps.as_flattened(), &[width, height], &switches.map(f32::from), &[blur]]
+                    .concat();
             let view = self.gpu.buffer_of(&view, BufferUsages::UNIFORM);
             let resources = [
                 view.as_entire_binding(),
