@@ -16,7 +16,7 @@ pub fn of_raster(raster: &Raster) -> ColorImage {
             _ => (texel % DIFFERING, 255.0),
         };
         let density = live as f32 / (1 << DENSITY_SHIFT) as f32;
-        Color32::from_white_alpha(if live == 0 { 0 } else { (strength * (0.3 + 0.7 * density.sqrt())) as u8 })
+        Color32::from_white_alpha(if live == 0 { 0 } else { (strength * (0.45 + 0.55 * density.sqrt())) as u8 })
     });
     ColorImage::new([raster.blocks.columns as usize, raster.blocks.rows as usize], pixels.collect())
 }

@@ -17,7 +17,7 @@ const FRAME: Duration = Duration::from_millis(15);
 const COUNT_INTERVAL: Duration = Duration::from_millis(50);
 const RATE_INTERVAL: Duration = Duration::from_millis(500);
 /// The longer side of the minimap, in blocks, at most.
-const OVERVIEW_SIDE: u32 = 400;
+const OVERVIEW_SIDE: u32 = 212;
 const MOST_POPULATIONS: usize = 1200;
 
 #[derive(Default)]
