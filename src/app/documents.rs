@@ -9,8 +9,8 @@ use super::Explorer;
 use super::canvas::Stamp;
 use super::dialogs::Dialog;
 use super::postbox::Letter;
-use crate::Result;
 use crate::engine::EngineKind;
+use crate::error::{Error, Result, bad_input};
 use crate::format::{self, Draft, PatternFile, Target};
 use crate::render::Follow;
 use crate::render::export::Export;
@@ -63,6 +63,7 @@ impl Explorer {
     pub(super) fn show_document(&mut self, universe: Universe, label: Label, running: bool) {
         self.follow = Follow::for_opening(&universe);
         (self.selection, self.stamp, self.to_frame) = (None, None, Some(universe.clone()));
+        self.awaits_document = true;
         self.send(Command::Open(Box::new(universe), label));
         self.send(Command::Run(running));
     }
@@ -125,52 +126,78 @@ impl Explorer {
             Target::new(path).is_ok_and(|target| target.format.check_holds(&self.status.shape).is_ok())
         };
         match self.status.label.path.clone().filter(holds) {
-            Some(path) => self.save_to(path, next),
+            Some(_) => self.save_to(None, next),
             None => self.choose_path(Purpose::Save(next)),
         }
     }
 
-    fn save_to(&mut self, path: PathBuf, next: Option<Letter>) {
+    /// Runs `write` on another thread with the universe, its label and its revisions, and then `done` here.
+    pub(super) fn write_out<T: Send + 'static>(
+        &mut self,
+        write: impl FnOnce(Universe, Label, [u64; 2]) -> Result<T> + Send + 'static,
+        done: impl FnOnce(&mut Self, Result<T>) + Send + 'static,
+    ) {
         let postbox = self.postbox.clone();
-        self.send(Command::Save(Box::new(move |universe, label, revision| {
-            let write = move || Target::new(&path)?.save(&universe?, &label.notes).map(|()| path);
-            postbox.spawn(write, move |explorer, path| {
-                explorer.say(format!("Saved {}", path.display()));
-                explorer.settings.remember(&path);
-                explorer.send(Command::Saved { revision, path });
-                next.into_iter().for_each(|next| explorer.once_work_is_safe(next));
-            });
+        self.writes += 1;
+        self.send(Command::Save(Box::new(move |universe, label, revisions| {
+            postbox.spawn(
+                move || Ok(universe.and_then(|universe| write(universe, label, revisions))),
+                |explorer, written| {
+                    explorer.writes -= 1;
+                    done(explorer, written);
+                },
+            );
         })));
+    }
+
+    /// Says how a write that the user asked for went. A failure calls off quitting.
+    fn announce(&mut self, verb: &str, written: Result<&PathBuf, &Error>) {
+        self.is_quitting &= written.is_ok();
+        match written {
+            Ok(path) => self.say(format!("{verb} {}", path.display())),
+            Err(error) => self.complain(error),
+        }
+    }
+
+    /// With no path, to the file of whichever document the session holds by then.
+    fn save_to(&mut self, path: Option<PathBuf>, next: Option<Letter>) {
+        let write = move |universe, label: Label, revisions| {
+            let path = path.or(label.path).ok_or_else(|| bad_input!("this universe has no file yet; use Save as"))?;
+            Target::new(&path)?.save(&universe, &label.notes).map(|()| (path, revisions))
+        };
+        self.write_out(write, |explorer, written| {
+            explorer.announce("Saved", written.as_ref().map(|(path, _)| path));
+            if let Ok((path, revisions)) = written {
+                explorer.settings.remember(&path);
+                explorer.send(Command::Saved { revisions, path });
+                next.into_iter().for_each(|next| explorer.once_work_is_safe(next));
+            }
+        });
     }
 
     fn export(&mut self, export: Export) {
         let progress = Arc::new(Exporting { frames: export.frames, ..Exporting::default() });
         self.dialog = Some(Dialog::Exporting(progress.clone()));
-        let (postbox, resources, context) = (self.postbox.clone(), self.resources.clone(), self.context.clone());
-        self.send(Command::Save(Box::new(move |universe, _, _| {
-            let write = move || {
-                export.write(
-                    &mut *resources.start(EngineKind::Auto, &universe?)?,
-                    &resources.gpu.open()?,
-                    &mut |frame| {
-                        progress.done.store(frame, Ordering::Relaxed);
+        let (resources, context, shown) = (self.resources.clone(), self.context.clone(), progress.clone());
+        let write = move |universe, _, _| {
+            export.write(
+                &mut *resources.start(EngineKind::Auto, &universe)?,
+                &resources.gpu.open()?,
+                &mut |frame| {
+                    if progress.done.swap(frame, Ordering::Relaxed) != frame {
                         context.request_repaint();
-                        !progress.is_cancelled.load(Ordering::Relaxed)
-                    },
-                )?;
-                Ok(export.path)
-            };
-            postbox.spawn(
-                || Ok(write()),
-                |explorer, written: Result<PathBuf>| {
-                    explorer.dialog.take_if(|dialog| matches!(dialog, Dialog::Exporting(_)));
-                    match written {
-                        Ok(path) => explorer.say(format!("Exported {}", path.display())),
-                        Err(error) => explorer.complain(&error),
                     }
+                    !progress.is_cancelled.load(Ordering::Relaxed)
                 },
-            );
-        })));
+            )?;
+            Ok(export.path)
+        };
+        self.write_out(write, move |explorer, written| {
+            explorer.dialog.take_if(|dialog| matches!(dialog, Dialog::Exporting(open) if Arc::ptr_eq(open, &shown)));
+            if written.is_ok() || !shown.is_cancelled.load(Ordering::Relaxed) {
+                explorer.announce("Exported", written.as_ref());
+            }
+        });
     }
 
     fn suggested_path(&self, purpose: &Purpose) -> PathBuf {
@@ -227,7 +254,7 @@ impl Explorer {
     pub(super) fn use_path(&mut self, purpose: Purpose, path: PathBuf) {
         match purpose {
             Purpose::Open => self.open_path(path),
-            Purpose::Save(next) => self.save_to(path, next),
+            Purpose::Save(next) => self.save_to(Some(path), next),
             Purpose::Export(export) => self.export(Export { path, ..export }),
             Purpose::AddFolder => self.add_folder(path),
         }

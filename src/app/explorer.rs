@@ -13,7 +13,7 @@ use super::panels::{self, Browser};
 use super::postbox::{Letter, Postbox};
 use super::recovery::Recovery;
 use super::settings::Settings;
-use super::{actions, style};
+use super::{Action, actions, style};
 use crate::engine::{EngineKind, Raster, Resources};
 use crate::format::PatternFile;
 use crate::render::{Camera, Follow, Picture, Renderer};
@@ -61,6 +61,8 @@ pub struct Explorer {
     pub(super) corner: [f32; 2],
     /// A universe to point the camera at, once the view's size is known.
     pub(super) to_frame: Option<Universe>,
+    /// Whether a document that the camera has been pointed at is still to arrive.
+    pub(super) awaits_document: bool,
     pub(super) follow: Follow,
     sent_view: Option<View>,
     /// The logarithm of the zoom that is still to be eased in, and the pixel that it is about.
@@ -91,7 +93,11 @@ pub struct Explorer {
     stored: Option<(PathBuf, Settings)>,
     pub(super) recovery: Option<Recovery>,
     title: String,
+    /// Files that are being written. Quitting waits for them.
+    pub(super) writes: usize,
     pub(super) is_quitting: bool,
+    /// Whether Compare took the engine off auto, and should put it back.
+    pub(super) restores_auto: bool,
 }
 
 impl Explorer {
@@ -116,6 +122,7 @@ impl Explorer {
             camera: Camera::new([1.0; 2]),
             corner: [0.0; 2],
             to_frame: Some(file.universe),
+            awaits_document: false,
             follow: Follow::Nothing,
             sent_view: None,
             zooming: (0.0, [0.0; 2]),
@@ -139,7 +146,9 @@ impl Explorer {
             settings,
             recovery,
             title: String::new(),
+            writes: 0,
             is_quitting: false,
+            restores_auto: false,
         };
         style::apply(context, explorer.settings.look.theme);
         loaded.err().inspect(|error| explorer.complain(error));
@@ -169,11 +178,11 @@ impl Explorer {
 
     /// Whether all that was asked for has been done and shown.
     pub fn is_settled(&self) -> bool {
-        self.is_current && self.status.journey.is_none() && self.postbox.is_idle()
+        self.is_current && self.writes == 0 && self.status.journey.is_none() && self.postbox.is_idle()
     }
 
     pub fn has_quit(&self) -> bool {
-        self.is_quitting
+        self.is_quitting && self.writes == 0
     }
 
     pub(super) fn send(&mut self, command: Command) {
@@ -231,7 +240,16 @@ impl Explorer {
     fn hear_news(&mut self, patience: Duration) {
         let news = self.session.news(patience);
         news.errors.iter().for_each(|error| self.complain(error));
+        // An undo or a change of grid can bring back a universe that the camera and the selection know nothing of.
+        let is_other_document = news.status.document != self.status.document;
+        let is_other_place = is_other_document || news.status.shape.topology != self.status.shape.topology;
         (self.status, self.is_current) = (news.status, news.is_current);
+        if is_other_place {
+            self.selection = None;
+            if !(is_other_document && std::mem::take(&mut self.awaits_document)) {
+                self.perform(Action::Fit);
+            }
+        }
         if self.is_current {
             self.wet_paint.clear();
         }
@@ -267,10 +285,11 @@ impl Explorer {
             self.context.send_viewport_cmd(ViewportCommand::Title(title.clone()));
             self.title = title;
         }
-        if self.is_quitting {
+        if self.has_quit() {
             self.recovery.take().iter_mut().for_each(Recovery::clear);
+        } else if !self.is_quitting {
+            self.autosave();
         }
-        self.autosave();
         let is_adjusting = self.context.input(|input| input.pointer.any_down());
         if let Some((home, stored)) =
             self.stored.as_mut().filter(|(_, stored)| *stored != self.settings && !is_adjusting)

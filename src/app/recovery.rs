@@ -7,12 +7,15 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
 use super::Explorer;
+use crate::engine::EngineKind;
+use crate::error::{Error, Result, bad_input};
 use crate::format::{self, Notes, Target, write_failure};
 use crate::session::{Command, Label};
-use crate::universe::Universe;
-use crate::{Error, Result};
 
 const INTERVAL: Duration = Duration::from_secs(1);
+const RETRY_INTERVAL: Duration = Duration::from_secs(30);
+/// How long to wait for the timeline to be replayed after the GPU is lost.
+const RESCUE_TIME: Duration = Duration::from_secs(30);
 /// Past this much engine memory, reading a universe back would hold up its run for seconds.
 const MOST_BYTES: u64 = 512 << 20;
 
@@ -24,6 +27,8 @@ pub struct Recovery {
     kept: Option<(u64, Notes)>,
     /// `None` while a copy is being written.
     next: Option<Instant>,
+    /// Recovered work that has not been autosaved afresh yet.
+    adopted: Option<PathBuf>,
     has_complained: bool,
 }
 
@@ -39,7 +44,7 @@ impl Recovery {
     pub fn new(home: &Path) -> Self {
         let started = SystemTime::now().duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_micros();
         let path = home.join("recovery").join(format!("{started}-{}.mc", std::process::id()));
-        Self { path, lock: None, kept: None, next: Some(Instant::now()), has_complained: false }
+        Self { path, lock: None, kept: None, next: Some(Instant::now()), adopted: None, has_complained: false }
     }
 
     /// The latest work that no running program owns.
@@ -72,58 +77,59 @@ impl Explorer {
     /// Keeps the copy on disk in step with the document. The reading and writing happen on other threads.
     pub(super) fn autosave(&mut self) {
         let Some(recovery) = self.recovery.as_mut().filter(|_| self.is_current) else { return };
-        let Some(next) = recovery.next else { return };
-        let state = Some((self.status.revision, self.status.label.notes.clone()));
-        if !self.status.is_unsaved {
+        let (Some(next), status) = (recovery.next, &self.status) else { return };
+        let state = Some((status.revision, status.label.notes.clone()));
+        if !status.is_unsaved {
             return recovery.clear();
-        } else if recovery.kept == state {
+        } else if recovery.kept == state || !status.shows_last_edit {
             return;
         } else if next > Instant::now() {
             return self.context.request_repaint_after(next - Instant::now());
         }
-        recovery.kept = state;
-        let too_large = Error::Memory("this universe takes more than 512 MiB".into());
-        let target = if self.status.memory > MOST_BYTES { Err(too_large) } else { recovery.claim() };
-        let (postbox, start) = (self.postbox.clone(), Instant::now());
-        let done = move |explorer: &mut Self, written: Result<()>| {
+        let is_too_large = status.memory > MOST_BYTES && status.engine != EngineKind::Hashlife;
+        let target =
+            if is_too_large { Err(bad_input!("this universe takes more than 512 MiB")) } else { recovery.claim() };
+        (recovery.kept, recovery.next) = (state, None);
+        let start = Instant::now();
+        let done = move |explorer: &mut Self, written: Result<bool>| {
             let Some(recovery) = &mut explorer.recovery else { return };
-            recovery.next = Some(Instant::now() + INTERVAL.max(10 * start.elapsed()));
-            if let Some(error) = written.err().filter(|_| !std::mem::replace(&mut recovery.has_complained, true)) {
-                explorer.complain(&error.at("Your edits are not being autosaved"));
+            let interval = if written.is_ok() { INTERVAL } else { RETRY_INTERVAL };
+            recovery.next = Some(Instant::now() + interval.max(10 * start.elapsed()));
+            let had_complained = std::mem::replace(&mut recovery.has_complained, written.is_err());
+            match written {
+                Ok(is_recovered) => {
+                    recovery.adopted.take_if(|_| is_recovered).into_iter().for_each(|work| discard(&work))
+                }
+                Err(error) => {
+                    recovery.kept = recovery.kept.take().filter(|_| is_too_large);
+                    if !had_complained {
+                        explorer.complain(&Error::Failure(format!("Your edits are not being autosaved: {error}")));
+                    }
+                }
             }
         };
         match target {
             Err(error) => done(self, Err(error)),
-            Ok(target) => {
-                recovery.next = None;
-                let write = move |universe: Result<Universe>, label: Label, _| {
-                    postbox.spawn(move || Ok(universe.and_then(|universe| target.save(&universe, &label.notes))), done);
-                };
-                self.session.send(Command::Save(Box::new(write)));
-            }
+            Ok(target) => self.write_out(
+                move |universe, label, _| target.save(&universe, &label.notes).map(|()| label.is_unsaved),
+                done,
+            ),
         }
     }
 
-    /// Opens work that was left behind. It stays on disk, as this program's own, until it is saved.
+    /// Opens work that was left behind. Its file stays until this program has a copy of its own.
     pub(super) fn recover(&mut self, work: PathBuf) {
-        let read = work.clone();
-        self.postbox.spawn(
-            move || format::read_file(&read).and_then(format::Draft::place).map_err(|error| error.at(read.display())),
-            move |explorer, file| {
-                if explorer
-                    .recovery
-                    .as_mut()
-                    .is_some_and(|own| own.claim().is_ok() && fs::rename(&work, &own.path).is_ok())
-                {
-                    discard(&work);
-                }
-                explorer.show_document(
-                    file.universe,
-                    Label { notes: file.notes, is_unsaved: true, ..Label::default() },
-                    false,
-                );
-            },
-        );
+        let path = work.clone();
+        let read =
+            move || format::read_file(&path).and_then(format::Draft::place).map_err(|error| error.at(path.display()));
+        self.postbox.spawn(read, move |explorer, file| {
+            explorer.recovery.iter_mut().for_each(|recovery| recovery.adopted = Some(work.clone()));
+            explorer.show_document(
+                file.universe,
+                Label { notes: file.notes, is_unsaved: true, ..Label::default() },
+                false,
+            );
+        });
     }
 
     pub(super) fn discard_recovered(work: &Path) {
@@ -138,12 +144,15 @@ impl Explorer {
             return "No edits were lost".into();
         };
         let (sender, written) = std::sync::mpsc::channel();
+        if !self.status.shows_last_edit {
+            self.session.send(Command::GoTo(self.status.span[1].clone()));
+        }
         // If the engine was on the lost GPU, this makes the session notice and replay its timeline on the CPU.
         self.session.send(Command::Inspect(Box::new(|engine| engine.finish())));
         self.session.send(Command::Save(Box::new(move |universe, label, _| {
             drop(sender.send(target.and_then(|target| target.save(&universe?, &label.notes))))
         })));
-        match written.recv() {
+        match written.recv_timeout(RESCUE_TIME) {
             Ok(Ok(())) => "Start Agarium again to recover your work".into(),
             _ => "Start Agarium again to recover the last autosave".into(),
         }

@@ -70,11 +70,10 @@ impl Explorer {
         self.selection = Some(isometry.rect(rect));
         self.send(Command::EditWith(Box::new(move |engine| {
             let select = |rect: Option<Rect>| postbox.post(move |explorer| explorer.selection = rect);
-            let check_fits =
-                |area: Rect| match shape.topology.images_in(area) > 1 << 16 || !Rect::ALLOWED.encloses(area) {
-                    true => Err(bad_input!("that would reach too far beyond the board")),
-                    false => Ok(()),
-                };
+            let check_fits = |area: Rect| match Rect::ALLOWED.encloses(area) {
+                true => shape.topology.check_laps(area),
+                false => Err(bad_input!("that would reach past the coordinate limit of ±10^17")),
+            };
             Ok(match operation {
                 Invert => vec![(Pattern::filled(rect), Blend::Xor)],
                 RandomFill(soup, symmetry) => editing::random_fill(rect, soup, symmetry)?,
@@ -115,6 +114,7 @@ impl Explorer {
             self.camera.centre = self.camera.centre - rect.centre();
         }
         self.send(Command::Transform(Box::new(move |universe| {
+            universe.topology.check_laps(rect)?;
             let mut cells = Pattern::default();
             universe.topology.for_each_image(rect, |image| {
                 cells = cells.blend(

@@ -24,7 +24,13 @@ fn failure(what: &str, error: impl std::fmt::Display) -> Error {
 
 /// Opens the window, and returns when it is closed.
 pub fn run(launch: Launch) -> Result<()> {
-    let no_display = |error| failure("open a window (commands such as `agarium run` need none)", error);
+    // The message starts with a place in winit's source, which is of no use to anyone.
+    let no_display = |error: winit::error::EventLoopError| {
+        failure(
+            "open a window (commands such as `agarium run` need none)",
+            error.to_string().rsplit(": ").next().unwrap_or_default(),
+        )
+    };
     let event_loop = EventLoop::<Instant>::with_user_event().build().map_err(no_display)?;
     let mut shell =
         Shell { launch: Some(launch), proxy: event_loop.create_proxy(), open: None, next_frame: None, outcome: Ok(()) };

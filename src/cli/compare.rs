@@ -126,7 +126,7 @@ impl Compare {
         output::line(match cell {
             None => format!("generation {generation}: {pair} agree ({scope})"),
             Some(Point { x, y }) => format!(
-                "generation {generation}: {pair} differ in {} cells, the first at {x},{y} ({scope})",
+                "generation {generation}: {pair} differ. Wrong cells: {}, the first at {x},{y} ({scope})",
                 grouped(count)
             ),
         })

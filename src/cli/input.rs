@@ -22,10 +22,10 @@ pub struct Input {
     #[arg(long, value_name = "WxH", value_parser = size, conflicts_with_all = ["pattern", "tile", "agar", "wick"])]
     soup: Option<Point>,
     /// The soup's share of live cells [default: 0.5]
-    #[arg(long, value_name = "D", requires = "soup", allow_hyphen_values = true)]
+    #[arg(long, value_name = "D", requires = "soup", conflicts_with_all = ["pattern", "agar", "wick"], allow_hyphen_values = true)]
     density: Option<f64>,
     /// Which soup [default: 1]
-    #[arg(long, value_name = "S", requires = "soup")]
+    #[arg(long, value_name = "S", requires = "soup", conflicts_with_all = ["pattern", "agar", "wick"])]
     seed: Option<u64>,
     /// Repeat PATTERN's rectangle over a torus of this size
     #[arg(long, value_name = "WxH", value_parser = size, requires = "pattern", conflicts_with_all = ["agar", "wick"])]

@@ -320,6 +320,8 @@ impl Engine for Auto {
 
     fn set_memory_limit(&mut self, bytes: Option<u64>) {
         self.resources.memory_limit = bytes;
+        // What did not fit may now. What cannot run at all is soon ruled out again.
+        (self.strategy.next_gpu, self.strategy.next_hashlife) = (self.strategy.age, self.strategy.age);
         self.engine.set_memory_limit(bytes);
     }
 }

@@ -153,6 +153,7 @@ pub trait Engine: Send {
 /// The true cells of a rectangle that may reach across seams.
 pub fn unfolded(engine: &mut dyn Engine, rect: Rect) -> Result<Pattern> {
     let topology = engine.snapshot(Rect::default())?.topology;
+    topology.check_laps(rect)?;
     let mut images = Vec::new();
     topology.for_each_image(rect, |image| images.push(image));
     let whole = (images.len() > 4).then(|| engine.snapshot(Rect::EVERYTHING)).transpose()?;

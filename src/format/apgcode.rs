@@ -36,6 +36,10 @@ pub fn read(code: &str) -> Result<Draft> {
         }
     }
     let cells = builder.build();
+    let stated = code.strip_prefix("xs").and_then(|rest| rest.split('_').next()?.parse::<u128>().ok());
+    if let Some(stated) = stated.filter(|&stated| stated != cells.population()) {
+        return Err(bad_input!("the apgcode says {stated} cells but spells {}; is it cut short?", cells.population()));
+    }
     let notes = Notes { name: code.to_owned(), ..Notes::default() };
     Ok(Draft { notes, stated_size: cells.bounds().unwrap_or_default().max, cells, ..Draft::default() })
 }

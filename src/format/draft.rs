@@ -7,11 +7,12 @@ use num_bigint::BigUint;
 use super::endless;
 use super::text::{Line, lines, point, strip_prefix};
 use crate::error::{Error, Result, bad_input, excerpt};
-use crate::rule::Rule;
-use crate::universe::{Background, Edges, Pattern, Point, Rect, Topology, Universe, parse_rule_and_grid};
+use crate::rule::{Rule, without_annotation};
+use crate::universe::{Background, Edges, MAX_LEAVES, Pattern, Point, Rect, Topology, Universe, parse_rule_and_grid};
 
 /// Longer numbers take quadratic time to read.
 const MAX_GENERATION_DIGITS: usize = 10_000;
+const MAX_COMMENTS: usize = 100_000;
 
 /// The words that go with a pattern.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -114,10 +115,7 @@ impl Draft {
     pub(super) fn set_rule(&mut self, text: &str, line: &Line) {
         let text = text.trim().trim_end_matches([',', ';', ' ']);
         let (name, grid) = text.split_at(text.find(':').unwrap_or(text.len()));
-        let plain = ["history", "super"].into_iter().find_map(|suffix| {
-            let (plain, end) = name.split_at_checked(name.len().checked_sub(suffix.len())?)?;
-            end.eq_ignore_ascii_case(suffix).then_some(plain)
-        });
+        let plain = without_annotation(name);
         self.annotated = plain.is_some();
         let name = plain.unwrap_or(name);
         self.rule = Some((format!("{}{grid}", if name.is_empty() { "Life" } else { name }), line.number));
@@ -154,6 +152,14 @@ impl Draft {
         value("gen=").map_or(Ok(()), |digits| self.set_generation(digits))
     }
 
+    pub(super) fn add_comment(&mut self, text: &str) -> Result<()> {
+        if self.notes.comments.len() >= MAX_COMMENTS {
+            return Err(bad_input!("the file passes the limit of 100,000 lines of comment"));
+        }
+        self.notes.comments.push(text.to_owned());
+        Ok(())
+    }
+
     /// Reads a line that is not cells: `#N`, `#O`, `#C` and their like, or loose text.
     pub(super) fn read_note(&mut self, line: &Line) -> Result<()> {
         let (tag, rest) = line.text.split_at_checked(2).unwrap_or((line.text, ""));
@@ -161,6 +167,9 @@ impl Draft {
         if let Some(extension) = strip_prefix(line.text, "#CXRLE") {
             return line.locate(self.read_extension(extension));
         } else if let Some(directive) = line.text.strip_prefix(endless::MARK) {
+            if self.directives.len() > 2 * MAX_LEAVES {
+                return Err(bad_input!("the background passes the limit of 2^22 lines"));
+            }
             self.directives.push((directive.to_owned(), line.number));
             return Ok(());
         }
@@ -169,8 +178,8 @@ impl Draft {
             "#N" if self.notes.name.is_empty() => self.notes.name = words,
             "#O" if self.notes.author.is_empty() => self.notes.author = words,
             "#r" => self.set_rule(rest, line),
-            "#N" | "#O" | "#C" | "#c" | "#D" => self.notes.comments.push(words),
-            _ => self.notes.comments.push(line.text.trim_start_matches('#').trim_start().to_owned()),
+            "#N" | "#O" | "#C" | "#c" | "#D" => self.add_comment(&words)?,
+            _ => self.add_comment(line.text.trim_start_matches('#').trim_start())?,
         }
         Ok(())
     }

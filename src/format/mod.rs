@@ -29,6 +29,8 @@ pub fn parse(text: &str) -> Result<Draft> {
     let first = body.next().unwrap_or_default();
     if marked("[M2]") {
         macrocell::read(text)
+    } else if marked("#MCell") {
+        Err(bad_input!("this is MCell's format, which Agarium does not read; open it in Golly and save it as RLE"))
     } else if let Some(header) = lines(text).find(|line| rle::is_header(line.text)) {
         rle::read(text, header)
     } else if marked("#Life 1.0") || life::is_coordinate_pair(first) || (marked("#P ") && plaintext::is_row(first)) {
@@ -73,6 +75,9 @@ impl Format {
     pub fn write(self, universe: &Universe, notes: &Notes, out: &mut dyn Write) -> Result<()> {
         self.check_holds(universe)?;
         let (directives, cells) = endless::describe(&universe.flattened())?;
+        if cells.bounds().is_some_and(|bounds| !Rect::ALLOWED.encloses(bounds)) {
+            return Err(bad_input!("the pattern has moved past the coordinate limit of ±10^17, so it cannot be saved"));
+        }
         let contents = draft::Contents { universe, cells: &cells, notes, directives: &directives };
         let written = match self {
             Self::Rle => rle::write(&contents, out),

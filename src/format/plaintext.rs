@@ -5,9 +5,9 @@ use std::io::{self, Read, Write};
 use super::draft::{Contents, Draft};
 use super::text::{lines, strip_prefix};
 use crate::error::{Result, bad_input};
-use crate::universe::{PatternBuilder, Point};
+use crate::universe::{PatternBuilder, Point, parse_rule_and_grid};
 
-const LIVE: [char; 3] = ['O', 'o', '*'];
+const LIVE: [char; 4] = ['O', 'o', '*', 'X'];
 
 pub fn is_row(line: &str) -> bool {
     !line.is_empty() && line.chars().all(|c| c == '.' || LIVE.contains(&c))
@@ -36,7 +36,14 @@ pub fn read(text: &str) -> Result<Draft> {
                     author.trim().clone_into(&mut draft.notes.author)
                 }
                 (.., Some(extension)) => line.locate(draft.read_extension(extension))?,
-                _ => draft.notes.comments.push(note.strip_prefix(' ').unwrap_or(note).to_owned()),
+                _ => match strip_prefix(note.trim_start(), "Rule:").filter(|rule| parse_rule_and_grid(rule).is_ok()) {
+                    Some(rule) if !note.starts_with(' ') => draft.set_rule(rule, &line),
+                    Some(rule) => {
+                        draft.set_rule(rule, &line);
+                        draft.add_comment(&note[1..])?;
+                    }
+                    None => draft.add_comment(note.strip_prefix(' ').unwrap_or(note))?,
+                },
             }
         } else if line.text.starts_with('#') {
             draft.read_note(&line)?;
@@ -58,6 +65,10 @@ pub fn write(contents: &Contents, out: &mut dyn Write) -> io::Result<()> {
         return Err(super::too_large_for("plaintext"));
     }
     contents.write_notes(["!Name:", "!Author:", "!"], out)?;
+    // The last such line counts, so a comment cannot pass for the rule.
+    if contents.notes.comments.iter().any(|comment| comment.to_lowercase().contains("rule:")) {
+        writeln!(out, "!Rule: {}", contents.rule())?;
+    }
     if frame.min != Point::ZERO || contents.universe.generation.bits() > 0 {
         writeln!(out, "!CXRLE Pos={},{} Gen={}", frame.min.x, frame.min.y, contents.universe.generation)?;
     }

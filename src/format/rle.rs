@@ -10,7 +10,8 @@ use crate::universe::{MAX_COORDINATE, MAX_LEAVES, Pattern, PatternBuilder, Point
 const LINE_LENGTH: usize = 70;
 
 pub fn is_header(line: &str) -> bool {
-    let value = strip_prefix(line, "x").and_then(|rest| rest.trim_start().strip_prefix('='));
+    let value = strip_prefix(strip_prefix(line, "[code]").unwrap_or(line), "x")
+        .and_then(|rest| rest.trim_start().strip_prefix('='));
     value.is_some_and(|value| value.trim_start().starts_with(|c: char| c.is_ascii_digit()))
 }
 
@@ -27,14 +28,18 @@ pub fn read(text: &str, start: Line) -> Result<Draft> {
     lines(&text[..start.start]).try_for_each(|line| draft.read_note(&line))?;
     let mut at = start.start;
     if is_header(start.text) {
-        start.locate(read_header(&mut draft, &start))?;
-        at = start.end;
+        // Chat and forums run the lines of a pasted pattern together.
+        let header = &text[start.start..start.end];
+        let runs = header.find(['$', '!']).and_then(|mark| header[..mark].rfind([' ', '\t'])).unwrap_or(header.len());
+        start.locate(read_header(&mut draft, &Line { text: header[..runs].trim(), ..start }))?;
+        at += runs;
     }
     let cells = read_body(text, &mut at, &mut draft);
     draft.cells =
         cells.map_err(|error| error.at(format_args!("line {}", lines(text).take_while(|l| l.start <= at).count())))?;
-    let after = lines(&text[at..]).map(|line| line.text).filter(|line| !line.is_empty());
-    draft.notes.comments.extend(after.map(|line| line.strip_prefix("#C").unwrap_or(line).trim_start().to_owned()));
+    for line in lines(&text[at..]).map(|line| line.text).filter(|line| !line.is_empty()) {
+        draft.add_comment(line.strip_prefix("#C").unwrap_or(line).trim_start())?;
+    }
     Ok(draft)
 }
 

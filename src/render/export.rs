@@ -102,10 +102,10 @@ impl Export {
         let mut frames = (0..self.frames)
             .map(|frame| {
                 let generations = if frame == 0 { 0 } else { self.generations_per_frame };
+                engine.advance_to(&(engine.generation() + generations), &mut || go_on(frame))?;
                 if !go_on(frame) {
                     return Err(Error::Failure("the export was cancelled".into()));
                 }
-                engine.advance(generations)?;
                 self.follow.steer(&mut camera, engine, generations as f64)?;
                 canvas.pixels(&Picture::take(engine, camera, topology)?, &self.look)
             })

@@ -6,6 +6,7 @@ use crate::universe::{Axis, Edges, Image, Rect, Topology};
 
 /// Copies of a very thin board are drawn only this far each way.
 const MOST_LAPS: i64 = 1024;
+const MOST_LAPS_BOTH_WAYS: i64 = 128;
 /// The longest side of a texture that every GPU has, and the most texels in a patch.
 const MOST_SIDE: u32 = 8192;
 const MOST_TEXELS: usize = 24 << 20;
@@ -15,9 +16,11 @@ const MARGIN: f64 = 48.0;
 /// The copies of the board that show within `margin` pixels of the view.
 pub fn images(camera: &Camera, topology: &Topology, margin: f64) -> Vec<Image> {
     let mut view = camera.visible(margin);
+    let is_crowded = [Axis::X, Axis::Y].iter().all(|&axis| (1..view.size()[axis] / 16).contains(&topology.size[axis]));
+    let laps = if is_crowded { MOST_LAPS_BOTH_WAYS } else { MOST_LAPS };
     for axis in [Axis::X, Axis::Y].into_iter().filter(|&axis| topology.size[axis] > 0 && topology.edges != Edges::Dead)
     {
-        let reach = MOST_LAPS * topology.size[axis];
+        let reach = laps * topology.size[axis];
         (view.min[axis], view.max[axis]) =
             (view.min[axis].max(camera.centre[axis] - reach), view.max[axis].min(camera.centre[axis] + reach));
     }

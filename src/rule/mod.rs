@@ -8,6 +8,7 @@ mod table;
 
 use std::fmt;
 
+pub(crate) use parse::without_annotation;
 pub use table::Table;
 
 /// The bit of each cell in a [`Table`] index. This is the order of Golly's MAP strings.

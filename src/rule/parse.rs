@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use super::{Neighbourhood, Rule, Table, notation};
+use super::{Neighbourhood, Rule, Table, cell, notation};
 use crate::error::{Error, bad_input, excerpt};
 
 pub(super) const NAMED: &[(&str, &str)] = &[
@@ -61,10 +61,19 @@ fn letters_and_digits(name: &str) -> String {
     name.chars().filter(char::is_ascii_alphanumeric).collect::<String>().to_lowercase()
 }
 
+/// The rule that Golly's `<rule>History` or `<rule>Super` adds markings to.
+pub fn without_annotation(name: &str) -> Option<&str> {
+    ["history", "super"].into_iter().find_map(|suffix| {
+        let (plain, end) = name.split_at_checked(name.len().checked_sub(suffix.len())?)?;
+        end.eq_ignore_ascii_case(suffix).then_some(plain)
+    })
+}
+
 impl FromStr for Rule {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
+        let text = without_annotation(text.trim()).unwrap_or(text);
         let compact: String = text.split_whitespace().collect();
         let refuse = |reason: &str| bad_input!("cannot run the rule {}: {reason}", excerpt(text.trim()));
         if let Some((_, map)) = compact.split_at_checked(3).filter(|(start, _)| start.eq_ignore_ascii_case("map")) {
@@ -75,20 +84,32 @@ impl FromStr for Rule {
             return spelling.parse();
         }
         let lower = compact.to_lowercase();
-        if MANY_STATES.contains(&key.as_str()) || is_generations(&lower) {
+        let (lower, states) = split_states(&lower);
+        if MANY_STATES.contains(&key.as_str()) || states != 2 {
             return Err(refuse("it has more than two states, and Agarium runs two-state rules"));
+        } else if let Some(number) =
+            lower.strip_prefix('w').and_then(|number| number.parse::<u8>().ok()).filter(|n| n % 2 == 0)
+        {
+            // Wolfram's rules for a row of cells, with each generation drawn below the last.
+            let table = Table::from_fn(|index| index & cell::CENTRE != 0 || number >> (index / cell::NE) & 1 == 1);
+            return Ok(Self { table, neighbourhood: Neighbourhood::Moore });
         }
         if lower.starts_with('r') && lower.contains(",c") {
             return Err(refuse("it is a Larger than Life rule, and Agarium's rules see only 3 x 3 cells"));
         }
-        birth_and_survival(&lower).map_err(|reason| refuse(&reason))
+        birth_and_survival(lower).map_err(|reason| refuse(&reason))
     }
 }
 
-/// `345/2/4`, `B2/S/C3` and Catagolue's `g3b2s`.
-fn is_generations(lower: &str) -> bool {
-    let counted = |part: &str| part.trim_start_matches(['c', 'g']).starts_with(|c: char| c.is_ascii_digit());
-    lower.split('/').nth(2).is_some_and(counted) || (lower.starts_with('g') && counted(lower))
+/// Takes off the number of states that a Generations rule gives: `345/2/4`, `B2/S/C3`, or Catagolue's `g3b2s`.
+fn split_states(lower: &str) -> (&str, u32) {
+    let count = |text: &str| {
+        let digits = text.trim_start_matches(['c', 'g']).trim_end_matches(['h', 'v']);
+        digits.parse().ok().filter(|&states| states != 2 || text.ends_with('2'))
+    };
+    let last = lower.rsplit_once('/').filter(|(rule, _)| rule.contains('/'));
+    let first = lower.find('b').filter(|_| lower.starts_with('g')).map(|at| (&lower[at..], &lower[..at]));
+    last.or(first).and_then(|(rule, states)| Some((rule, count(states)?))).unwrap_or((lower, 2))
 }
 
 fn birth_and_survival(lower: &str) -> Result<Rule, String> {
@@ -97,7 +118,9 @@ fn birth_and_survival(lower: &str) -> Result<Rule, String> {
         (_, Some(body)) => (body, Neighbourhood::VonNeumann),
         _ => (lower, Neighbourhood::Moore),
     };
-    let unknown = || "write it like B3/S23, or use a name such as HighLife".to_owned();
+    let unknown = || {
+        "write it like B3/S23, or use a name such as HighLife. Golly's rule tables, and rules with more than two states, do not run".to_owned()
+    };
     let second_mark = body.char_indices().skip(1).find(|(_, c)| matches!(c, 'b' | 's'));
     let (first, second) = body
         .split_once(['/', '_'])

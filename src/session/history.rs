@@ -8,10 +8,13 @@ use num_bigint::BigUint;
 use super::{Changes, Label};
 use crate::universe::{Pattern, Universe};
 
-/// Bytes for checkpoints, and as many again for the deeds.
+/// Bytes for checkpoints, and as many again for the deeds of earlier documents.
 const BUDGET: u64 = 256 << 20;
+/// Bytes for the deeds of the current document.
+const DOCUMENT_BUDGET: u64 = 1 << 30;
 const LEAF_BYTES: u64 = 640;
 
+#[derive(Clone)]
 pub enum Deed {
     Open(Universe, Label),
     Replace(Universe),
@@ -22,13 +25,15 @@ pub enum Deed {
     Forgotten,
 }
 
+#[derive(Clone)]
 pub struct Entry {
     pub deed: Deed,
     /// When it was over.
     pub generation: BigUint,
     /// Whether it is undone along with the entry before.
     joined: bool,
-    revision: u64,
+    /// Numbers for its document, and for the last edit up to and including it.
+    revisions: [u64; 2],
     bytes: u64,
 }
 
@@ -49,7 +54,7 @@ struct Checkpoint {
 pub struct History {
     entries: Vec<Entry>,
     checkpoints: Vec<Checkpoint>,
-    revisions: u64,
+    last_revision: u64,
     /// Of the entries.
     bytes: u64,
 }
@@ -93,12 +98,54 @@ impl History {
                 Deed::Edit(changes) => changes.iter().map(|(cells, _)| bytes(cells)).sum(),
                 Deed::Run | Deed::Forgotten => 0,
             };
-            self.revisions += 1;
-            self.bytes += bytes;
-            self.entries.push(Entry { deed, generation, joined, revision: self.revisions, bytes });
-            self.forget_old_documents();
+            self.last_revision += 1;
+            let revisions = match (&deed, self.entries.last()) {
+                // Running is not editing: it can be done again.
+                (Deed::Run, Some(last)) => last.revisions,
+                (Deed::Edit(_) | Deed::Replace(_), Some(last)) => [last.revisions[0], self.last_revision],
+                _ => [self.last_revision; 2],
+            };
+            self.push(Entry { deed, generation, joined, revisions, bytes });
         }
         self.end_of(self.entries.len())
+    }
+
+    fn push(&mut self, entry: Entry) {
+        self.bytes += entry.bytes;
+        self.entries.push(entry);
+        self.forget_old_documents();
+    }
+
+    /// Does again what was done to the document before it first ran, as one deed. Returns the moment after that,
+    /// unless it has not run.
+    pub fn begin_again(&mut self, moment: &Moment) -> Option<Moment> {
+        let opening = self.opening(moment);
+        let count = self.entries[opening..moment.done].iter().position(|entry| matches!(entry.deed, Deed::Run))?;
+        let beginning = self.entries[opening..][..count].to_vec();
+        self.truncate(moment);
+        for (number, entry) in beginning.into_iter().enumerate() {
+            self.push(Entry { joined: number > 0, ..entry });
+        }
+        Some(self.end_of(self.entries.len()))
+    }
+
+    pub fn is_full(&self) -> bool {
+        let opening = self.opening(&self.end_of(self.entries.len()));
+        self.bytes - self.entries[opening].bytes > DOCUMENT_BUDGET
+    }
+
+    /// Forgets everything, and goes on with the same document from `universe`, which is its state at `moment`.
+    pub fn restart(&mut self, moment: &Moment, universe: Universe) -> Moment {
+        let (revisions, label, bytes) = (self.revisions(moment), self.label(moment).clone(), bytes(&universe.cells));
+        *self = Self { last_revision: self.last_revision, ..Self::default() };
+        self.push(Entry {
+            generation: moment.generation.clone(),
+            deed: Deed::Open(universe, label),
+            joined: false,
+            revisions,
+            bytes,
+        });
+        self.end_of(1)
     }
 
     fn forget_old_documents(&mut self) {
@@ -153,12 +200,6 @@ impl History {
         self.entries[..moment.done].iter().rposition(|entry| matches!(entry.deed, Deed::Open(..))).unwrap_or(0)
     }
 
-    /// The entries of the document that `moment` is in.
-    fn document(&self, moment: &Moment) -> std::ops::Range<usize> {
-        let later = self.entries[moment.done..].iter().position(|entry| matches!(entry.deed, Deed::Open(..)));
-        self.opening(moment)..later.map_or(self.entries.len(), |offset| moment.done + offset)
-    }
-
     pub fn label(&mut self, moment: &Moment) -> &mut Label {
         let opening = self.opening(moment);
         match &mut self.entries[opening].deed {
@@ -167,15 +208,16 @@ impl History {
         }
     }
 
-    /// Numbers for the document, and for its last edit. Running is not editing: it can be done again.
     pub fn revisions(&self, moment: &Moment) -> [u64; 2] {
-        let edited = self.entries[..moment.done].iter().rev().find(|entry| !matches!(entry.deed, Deed::Run));
-        [self.entries[self.opening(moment)].revision, edited.map_or(0, |entry| entry.revision)]
+        self.current(moment).revisions
     }
 
     pub fn undone(&self, moment: &Moment) -> Option<Moment> {
-        let first = self.entries[..moment.done].iter().rposition(|entry| !entry.joined)?;
-        (first > 0 && !matches!(self.entries[first - 1].deed, Deed::Forgotten)).then(|| self.end_of(first))
+        let first = self.entries[..moment.done].iter().rposition(|entry| !entry.joined).filter(|&first| first > 0)?;
+        // Recovered work has no other home, so its opening stays.
+        let is_recovery = matches!(&self.entries[first], Entry { deed: Deed::Open(_, label), revisions: [document, _], .. }
+            if label.is_unsaved && *document != self.entries[first - 1].revisions[0]);
+        (!is_recovery && !matches!(self.entries[first - 1].deed, Deed::Forgotten)).then(|| self.end_of(first))
     }
 
     pub fn redone(&self, moment: &Moment) -> Option<Moment> {
@@ -183,24 +225,15 @@ impl History {
         Some(self.end_of(done + self.entries.get(done..)?.iter().take_while(|entry| entry.joined).count()))
     }
 
-    /// Just before the document first ran.
-    pub fn beginning(&self, moment: &Moment) -> Moment {
-        let first_run =
-            (self.opening(moment)..moment.done).find(|&index| matches!(self.entries[index].deed, Deed::Run));
-        first_run.map_or(moment.clone(), |index| self.end_of(index))
+    pub fn first_generation(&self, moment: &Moment) -> BigUint {
+        self.entries[self.opening(moment)].generation.clone()
     }
 
-    /// The first and last generations of the document.
-    pub fn span(&self, moment: &Moment) -> [BigUint; 2] {
-        let document = self.document(moment);
-        [document.start, document.end - 1].map(|index| self.entries[index].generation.clone())
-    }
-
-    /// The moment of the document at `generation`, after any edits that were made then, or the nearest there is.
-    pub fn at_generation(&self, moment: &Moment, generation: &BigUint) -> Moment {
-        let ([first, last], document) = (self.span(moment), self.document(moment));
-        let generation = generation.clone().clamp(first, last);
-        let done = document.start + self.entries[document].partition_point(|entry| entry.generation <= generation);
+    /// The moment at `generation`, after any edits that were made then, or the nearest from the opening up to `head`.
+    pub fn at_generation(&self, head: &Moment, generation: &BigUint) -> Moment {
+        let (opening, generation) =
+            (self.opening(head), generation.clone().clamp(self.first_generation(head), head.generation.clone()));
+        let done = opening + self.entries[opening..head.done].partition_point(|entry| entry.generation <= generation);
         Moment { done: done + usize::from(self.entries[done - 1].generation < generation), generation }
     }
 }

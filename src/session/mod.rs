@@ -6,6 +6,7 @@ mod clock;
 pub mod editing;
 pub mod frame_bench;
 mod history;
+mod player;
 mod publish;
 mod strobe;
 mod worker;
@@ -45,8 +46,8 @@ pub struct Label {
 /// Work that needs the cells, to be done on the session's thread.
 pub type Errand<T> = Box<dyn FnOnce(&mut dyn Engine) -> Result<T> + Send>;
 
-/// Is handed the universe, its label, and the revision to answer [`Command::Saved`] with.
-pub type Saver = Box<dyn FnOnce(Result<Universe>, Label, u64) + Send>;
+/// Is handed the universe, its label, and the revisions to answer [`Command::Saved`] with.
+pub type Saver = Box<dyn FnOnce(Result<Universe>, Label, [u64; 2]) + Send>;
 
 pub enum Command {
     /// Start on another document. Like everything else, it can be undone.
@@ -63,7 +64,7 @@ pub enum Command {
 
     Save(Saver),
     Saved {
-        revision: u64,
+        revisions: [u64; 2],
         path: PathBuf,
     },
     SetNotes(Notes),
@@ -112,6 +113,8 @@ pub struct Status {
     /// Changes with every edit.
     pub revision: u64,
     pub is_unsaved: bool,
+    /// False while looking back to before the last edit, or on the way somewhere.
+    pub shows_last_edit: bool,
     pub census: Census,
     /// Generation and population, over the recent past.
     pub populations: Arc<Vec<[f64; 2]>>,
@@ -186,10 +189,7 @@ impl Session {
         let (commands, inbox): (_, Receiver<Command>) = mpsc::channel();
         let shared = Arc::new(Shared::default());
         let worker = worker::Worker::new(
-            universe,
-            label,
-            kind,
-            resources,
+            player::Player::new(universe, label, kind, resources)?,
             publish::Publisher::new(shared.clone(), Box::new(wake)),
         )?;
         let thread =
@@ -199,7 +199,7 @@ impl Session {
     }
 
     pub fn send(&mut self, command: Command) {
-        if matches!(command, Command::Edit(_) | Command::EditWith(_) | Command::Transform(_) | Command::SetNotes(_)) {
+        if command.may_edit() {
             self.last_edit = self.sent + 1;
         }
         self.sent += u64::from(self.commands.as_ref().is_some_and(|commands| commands.send(command).is_ok()));
@@ -226,7 +226,7 @@ impl Session {
 }
 
 impl Drop for Session {
-    /// Lets the commands that were sent finish.
+    /// Waits for the slice of work in hand, so that no engine outlives its GPU.
     fn drop(&mut self) {
         self.commands = None;
         self.thread.take().map(JoinHandle::join);

@@ -6,8 +6,9 @@ use std::time::{Duration, Instant};
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
+use super::player::Doings;
 use super::{Shared, Status, View};
-use crate::engine::{Engine, Raster, Resources};
+use crate::engine::{Engine, EngineKind, Raster, Resources};
 use crate::render::{Follow, Picture};
 use crate::universe::raster::Blocks;
 use crate::universe::{Census, Point, Rect};
@@ -23,15 +24,14 @@ const MOST_POPULATIONS: usize = 1200;
 #[derive(Default)]
 struct Meter {
     generations: f64,
-    /// `None` if HashLife did some of the work.
-    cell_updates: Option<f64>,
+    cell_updates: f64,
 }
 
 pub struct Publisher {
     shared: Arc<Shared>,
     wake: Box<dyn Fn() + Send>,
     pub handled: u64,
-    pub is_strobing: bool,
+
     view: Option<View>,
     /// The generation that the camera was last steered for.
     steered: BigUint,
@@ -58,7 +58,7 @@ impl Publisher {
             shared,
             wake,
             handled: 0,
-            is_strobing: false,
+
             view: None,
             steered: BigUint::ZERO,
             picture_is_stale: true,
@@ -93,15 +93,15 @@ impl Publisher {
         self.view.map_or(Point::ZERO, |view| view.camera.centre)
     }
 
-    pub fn changed(&mut self) {
-        (self.picture_is_stale, self.count_is_stale) = (true, true);
-    }
-
-    pub fn advanced(&mut self, generations: f64, cell_updates: Option<u128>) {
-        self.changed();
-        self.cell_updates += cell_updates.unwrap_or(0) as f64;
-        self.meter.generations += generations;
-        self.meter.cell_updates = self.meter.cell_updates.zip(cell_updates).map(|(sum, updates)| sum + updates as f64);
+    pub fn note(&mut self, doings: Doings) {
+        self.picture_is_stale |= doings.has_changed;
+        self.count_is_stale |= doings.has_changed;
+        self.cell_updates += doings.cell_updates;
+        self.meter = Meter {
+            generations: self.meter.generations + doings.generations,
+            cell_updates: self.meter.cell_updates + doings.cell_updates,
+        };
+        doings.notices.into_iter().for_each(|notice| self.report(notice));
     }
 
     pub fn report(&self, error: Error) {
@@ -135,9 +135,9 @@ impl Publisher {
         may_show: bool,
     ) -> Result<()> {
         // A failure below must not be tried again and again.
-        let wants_picture = std::mem::take(&mut self.picture_is_stale);
+        let wants_picture = may_show && std::mem::take(&mut self.picture_is_stale);
         let mut picture = None;
-        if let Some(view) = self.view.as_mut().filter(|_| wants_picture && may_show) {
+        if let Some(view) = self.view.as_mut().filter(|_| wants_picture) {
             // A background is read back, and waiting for the queue is no cost of the picture.
             if status.shape.background.is_some() {
                 engine.finish()?;
@@ -198,9 +198,9 @@ impl Publisher {
             let per_second = |amount: f64| if is_moving { amount / elapsed.as_secs_f64() } else { 0.0 };
             self.rates = Meter {
                 generations: per_second(self.meter.generations),
-                cell_updates: self.meter.cell_updates.map(per_second),
+                cell_updates: per_second(self.meter.cell_updates),
             };
-            (self.metered_from, self.meter) = (Instant::now(), Meter { generations: 0.0, cell_updates: Some(0.0) });
+            (self.metered_from, self.meter) = (Instant::now(), Meter::default());
         }
     }
 
@@ -211,7 +211,7 @@ impl Publisher {
             populations: self.populations.clone(),
             overview: self.overview.clone(),
             generations_per_second: self.rates.generations,
-            cell_updates_per_second: self.rates.cell_updates,
+            cell_updates_per_second: (status.engine != EngineKind::Hashlife).then_some(self.rates.cell_updates),
             age: self.began.elapsed(),
             cell_updates: self.cell_updates,
             ..status

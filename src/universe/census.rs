@@ -91,13 +91,12 @@ pub(crate) trait Countable {
         let (axis, forward) = (wick.axis(), wick.step.is_some_and(|step| step[wick.axis()] > 0));
         let Some(front) = self.front()? else { return Ok(self.tally(Select::Live, extent)?.into()) };
         let cut = front[axis] + i64::from(forward);
-        let sides = [Rect::slab(axis, -Rect::FAR, cut), Rect::slab(axis, cut, Rect::FAR)];
+        // Unburnt cells behind the front may lie to one side of everything that differs.
+        let sides = [Rect::slab(axis, extent.min[axis], cut), Rect::slab(axis, cut, extent.max[axis])];
         let selects = if forward { [Select::Live, Select::Extra] } else { [Select::Extra, Select::Live] };
         let mut total = Tally::default();
-        for (side, select) in sides.into_iter().zip(selects) {
-            if let Some(within) = extent.intersection(side) {
-                total = total.plus(self.tally(select, within)?);
-            }
+        for (side, select) in sides.into_iter().zip(selects).filter(|(side, _)| !side.is_empty()) {
+            total = total.plus(self.tally(select, side)?);
         }
         Ok(total.into())
     }

@@ -4,6 +4,7 @@
 //! handling, in engines and in drawing, comes down to asking which copies a rectangle touches.
 
 use super::{Axis, Blend, Isometry, Orientation, Pattern, Point, Rect};
+use crate::error::{Result, bad_input};
 use crate::rule::Rule;
 
 /// How a board's edges are joined.
@@ -142,6 +143,15 @@ impl Topology {
     pub fn images_in(&self, rect: Rect) -> u128 {
         let count = |axis: Axis| rect.size()[axis].checked_div(self.size[axis]).map_or(1, |whole| whole as u128 + 2);
         if self.edges == Edges::Dead { 1 } else { count(Axis::X) * count(Axis::Y) }
+    }
+
+    /// Refuses a rectangle that goes round the board so often that unfolding it would never end.
+    pub fn check_laps(&self, rect: Rect) -> Result<()> {
+        if self.images_in(rect) > 1 << 17 {
+            Err(bad_input!("that would go round this board too many times"))
+        } else {
+            Ok(())
+        }
     }
 
     /// Wraps a pattern on to the board. Cells past a dead edge are dropped, and cells that land together merge.

@@ -318,3 +318,26 @@ fn a_destroyed_device_is_an_error() {
     assert!(matches!(engine.advance(1000), Err(Error::Failure(message)) if message.contains("GPU")));
     assert!(matches!(engine.census(), Err(Error::Failure(_))));
 }
+
+#[test]
+fn every_fuse_is_counted_alike_on_the_host_and_in_tiles() {
+    for entry in agarium::library::built_in().iter().filter(|entry| entry.kind == "fuses") {
+        let universe = entry.open().unwrap().universe;
+        follows_the_reference(&[Cpu], &universe, &[Deed::Advance(5)]);
+        follows_the_reference(&[Cpu], &universe, &[Deed::Advance(50)]);
+    }
+}
+
+#[test]
+fn hashlife_stops_at_a_limit_that_nothing_fits_in() {
+    let resources = Resources { memory_limit: Some(1024), ..Default::default() };
+    assert!(matches!(resources.start(Hashlife, &open("acorn")).unwrap().advance(1 << 30), Err(Error::Memory(_))));
+}
+
+#[test]
+fn a_wolfram_rule_draws_its_rows() {
+    assert_eq!(
+        after(Cpu, &universe("x = 1, y = 1, rule = W110\no!"), 3).cells,
+        cells("3bo$2b2o$b3o$2obo!").moved(Point::new(-3, 0))
+    );
+}

@@ -42,6 +42,9 @@ fn a_glider_is_a_glider_however_it_is_saved() {
         "#Life 1.06\n1 0\n2\t1\n0 2\n+1 2\n2  2\n",
         "1 0\n2 1\n0 2\n1 2\n2 2\n",
         "xq4_456",
+        "x = 3, y = 3, rule = B3/S23 bo$2bo$3o!",
+        "[code]x = 3, y = 3\nbo$2bo$3o![/code]",
+        ".X.\n..X\nXXX",
     ];
     let glider = points(&[(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)]);
     for text in texts {
@@ -65,7 +68,8 @@ fn a_glider_is_a_glider_however_it_is_saved() {
     assert_eq!(read(b"#O Ren\xe9e\nbo$2bo$3o!").unwrap().universe.cells, glider);
     assert_eq!(cells("[M2]\n.*$..*$***$\n4 0 0 0 1\n"), glider.moved(Point::new(0, 1)));
     assert_eq!(cells("[M2]\n#R LifeHistory\n1 1 2 0 3\n2 0 0 0 1\n"), points(&[(0, 1), (1, 2)]));
-    assert_eq!(cells("xs2_1y01z0w1"), points(&[(0, 0), (5, 0), (3, 5)]));
+    assert_eq!(universe("! Rule: B36/S23\n.O").rule_name(), "B36/S23");
+    assert_eq!(cells("xs3_1y01z0w1"), points(&[(0, 0), (5, 0), (3, 5)]));
 }
 
 #[test]
@@ -103,6 +107,8 @@ fn faults_are_refused_with_their_line_and_cause() {
         ("[M2]\n.........*$\n", "8 x 8"),
         ("#CAGARIUM version 2\nx = 1, y = 1\no!", "upgrade"),
         ("#CAGARIUM version 1\n#CAGARIUM agar T3,3\n#CAGARIUM runs 9o!\nx = 1, y = 1\no!", "outside its grid"),
+        ("xs5_33", "cut short"),
+        ("#MCell 4.00\n#L 3A", "MCell"),
         ("sorry", "not a pattern"),
         ("Dear Bob, you owe me $5!", "not a pattern"),
         ("", "not a pattern"),
@@ -111,6 +117,7 @@ fn faults_are_refused_with_their_line_and_cause() {
         let message = read(text.as_bytes()).unwrap_err().to_string();
         assert!(message.contains(cause), "{text:?}: {message}");
     }
+    assert!(read(format!("{GLIDER}{}", "a\n".repeat(100_001)).as_bytes()).unwrap_err().to_string().contains("limit"));
     assert!(read(&gzip(GLIDER.as_bytes())[..30]).unwrap_err().to_string().contains("gzip"));
 }
 
@@ -140,9 +147,11 @@ fn a_saved_fuse_of_version_one_opens() {
 #[test]
 fn a_save_that_would_lose_something_leaves_the_file_alone() {
     let folder = tempfile::tempdir().unwrap();
-    for (name, universe, cause) in
-        [("a.cells", open("Forth glider"), "rule"), ("b.lif.gz", open("baker"), "background")]
-    {
+    for (name, universe, cause) in [
+        ("c.mc", Universe::plane(Default::default(), points(&[(100_000_000_000_000_001, 0)])), "coordinate limit"),
+        ("a.cells", open("Forth glider"), "rule"),
+        ("b.lif.gz", open("baker"), "background"),
+    ] {
         let path = folder.path().join(name);
         std::fs::write(&path, "kept").unwrap();
         assert!(
@@ -150,7 +159,7 @@ fn a_save_that_would_lose_something_leaves_the_file_alone() {
         );
         assert_eq!(std::fs::read_to_string(&path).unwrap(), "kept");
     }
-    assert_eq!(folder.path().read_dir().unwrap().count(), 2);
+    assert_eq!(folder.path().read_dir().unwrap().count(), 3);
 }
 
 fn notes() -> impl Strategy<Value = Notes> {
@@ -159,6 +168,7 @@ fn notes() -> impl Strategy<Value = Notes> {
         "#CXRLE Pos=9,9",
         "CXRLE Gen=4",
         "Name: other",
+        "Rule: B36/S23",
         "[M2]",
         "  indented",
         "",

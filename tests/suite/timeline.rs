@@ -118,3 +118,50 @@ fn when_the_gpu_is_lost_the_timeline_is_replayed_on_the_cpu() {
     assert_eq!(obey(&mut session, Command::Inspect(Box::new(|engine| engine.census().map(drop)))), work);
     assert_eq!(until(&session, |_| true).status.engine, Cpu);
 }
+
+#[test]
+fn looking_back_loses_no_edit_and_brings_back_no_undone_one() {
+    let mut session = session(&open("acorn"), Cpu, Resources::default());
+    obey(&mut session, Command::Forward(100));
+    let edited = obey(&mut session, Command::Edit(vec![(cells("10o!"), Blend::Xor)]));
+    assert_eq!(obey(&mut session, Command::Back(50)), after(Cpu, &open("acorn"), 50));
+    let status = until(&session, |_| true).status;
+    assert!(status.is_unsaved && !status.shows_last_edit);
+    assert_eq!(obey(&mut session, Command::Undo), edited);
+    obey(&mut session, Command::Back(1));
+    assert_eq!(obey(&mut session, Command::Forward(3)), after(Cpu, &edited, 2));
+
+    obey(&mut session, Command::GoTo(90u32.into()));
+    session.send(Command::SetSpeed(Speed(8)));
+    session.send(Command::Run(true));
+    until(&session, |news| news.status.shape.generation > 110u32.into());
+    let ran = obey(&mut session, Command::Run(false));
+    assert_eq!(ran, after(Cpu, &edited, u64::try_from(&ran.generation).unwrap() - 100));
+
+    assert_eq!(obey(&mut session, Command::Reset), open("acorn"));
+    assert_eq!(obey(&mut session, Command::Undo), ran);
+    obey(&mut session, Command::Redo);
+    assert_eq!(obey(&mut session, Command::Forward(150)), after(Cpu, &open("acorn"), 150));
+    obey(&mut session, Command::Edit(vec![(cells("10o!"), Blend::Xor)]));
+    obey(&mut session, Command::Undo);
+    assert_eq!(obey(&mut session, Command::Back(0)), after(Cpu, &open("acorn"), 150));
+}
+
+#[test]
+fn a_bug_on_the_sessions_thread_loses_nothing() {
+    let mut session = session(&open("acorn"), Cpu, Resources::default());
+    let work = obey(&mut session, Command::Forward(100));
+    let bug = |engine: &mut dyn agarium::engine::Engine| {
+        engine.advance(7)?;
+        panic!("on purpose")
+    };
+    assert_eq!(obey(&mut session, Command::Inspect(Box::new(bug))), work);
+}
+
+#[test]
+fn a_vast_edit_of_a_tiny_torus_is_refused() {
+    let mut session = session(&open("Forth glider"), Cpu, Resources::default());
+    let vast = agarium::universe::Pattern::filled(agarium::universe::Rect::new(0, 0, 60_000, 60_000));
+    session.send(Command::Edit(vec![(vast, Blend::Or)]));
+    assert!(until(&session, |_| true).errors[0].to_string().contains("too many times"));
+}

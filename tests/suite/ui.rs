@@ -445,6 +445,7 @@ fn edits_come_back_after_a_crash_and_after_a_lost_gpu() {
     let mut app = App::launch(Universe::default(), Cpu, Some(home.path()));
     app.click("Recover");
     assert_eq!(app.universe(), work);
+    app.press(Modifiers::COMMAND, Key::Z);
     assert!(app.explorer().status().is_unsaved);
     app.drag(&[(0, 5), (9, 5)]);
     let work = app.universe();

@@ -34,8 +34,10 @@ fn eventually<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
 #[test]
 fn a_glider_painted_with_the_mouse_flies() {
     resources();
-    let server =
-        Command::new("Xvfb").args(["-displayfd", "1", "-screen", "0", "1280x720x24"]).stdout(Stdio::piped()).spawn();
+    let server = Command::new("Xvfb")
+        .args(["-displayfd", "1", "-noreset", "-screen", "0", "1280x720x24"])
+        .stdout(Stdio::piped())
+        .spawn();
     let mut server = Process(server.expect(NEEDED));
     let display = format!(":{}", BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap());
     let xdotool = |arguments: &str| {
@@ -52,7 +54,7 @@ fn a_glider_painted_with_the_mouse_flies() {
     program.arg(&path).args(["--engine", "gpu"]).env("DISPLAY", &display).env_remove("WAYLAND_DISPLAY");
     let mut program =
         Process(program.env("XDG_CONFIG_HOME", folder.path()).env("WINIT_X11_SCALE_FACTOR", "1").spawn().unwrap());
-    let titled = |title: &str| eventually(title, || xdotool(&format!("search --name {title}")));
+    let titled = |title: &str| eventually(&format!("the title {title}"), || xdotool(&format!("search --name {title}")));
     xdotool(&format!("windowfocus --sync {}", titled("^board.rle"))).unwrap();
 
     let at = |x: i32, y: i32| format!("mousemove {} {}", 772 + 32 + 64 * x, 364 + 32 + 64 * y);

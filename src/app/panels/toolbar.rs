@@ -93,8 +93,12 @@ pub fn show(explorer: &mut Explorer, ui: &mut Ui) {
             .clicked()
         {
             // It is the GPU that is most worth checking.
-            if !is_comparing && explorer.status.chosen_engine == EngineKind::Auto {
+            let (chosen, restores) = (explorer.status.chosen_engine, explorer.restores_auto);
+            explorer.restores_auto = !is_comparing && chosen == EngineKind::Auto;
+            if explorer.restores_auto {
                 explorer.send(Command::SetEngine(EngineKind::Gpu));
+            } else if is_comparing && restores && chosen == EngineKind::Gpu {
+                explorer.send(Command::SetEngine(EngineKind::Auto));
             }
             explorer.send(Command::Compare((!is_comparing).then_some(EngineKind::Reference)));
         }

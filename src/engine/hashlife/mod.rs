@@ -173,7 +173,8 @@ impl Engine for HashLife {
             };
             let exponent = (exponent as u32).min(self.largest_exponent);
             let before = self.nodes.bytes();
-            match self.step(exponent, &mut keep_going) {
+            let outcome = if before > self.limit() { Err(Halt::Full) } else { self.step(exponent, &mut keep_going) };
+            match outcome {
                 Ok(()) => {
                     collected = false;
                     let is_roomy = self.nodes.bytes() - before < self.limit() / 8;
@@ -222,7 +223,7 @@ impl Engine for HashLife {
             && (level < self.level || cells.bounds().is_some_and(|bounds| !Rect::ALLOWED.encloses(bounds)))
         {
             return Err(bad_input!(
-                "the pattern has grown past the coordinate limit of ±10^17, so only a region of it can be kept"
+                "the pattern has passed the coordinate limit of ±10^17; only a region within that can be saved"
             ));
         }
         Ok(Universe { cells, ..self.shape.clone() })
