@@ -170,6 +170,11 @@ pub const MENUS: [(&str, &[&[Item]]); 7] = {
     ]
 };
 
+/// Every item of every menu.
+pub fn items() -> impl Iterator<Item = &'static Item> {
+    MENUS.iter().flat_map(|(_, groups)| groups.iter().copied().flatten())
+}
+
 /// Keys that no menu shows.
 const UNLISTED: [Item; 7] = [
     item("", key(Key::ArrowLeft), Action::Scroll(-1, 0)),
@@ -201,27 +206,30 @@ impl Keys {
     }
 }
 
-/// Acts on this frame's keys, and keeps them from the widgets. While a menu is open they are the menu's.
-pub fn read_keys(explorer: &mut Explorer, is_menu_open: bool) {
-    if is_menu_open {
-        return;
+/// This frame's events, in order. If the keys are the universe's, they are kept from the widgets; if not, left out.
+pub fn take_events(context: &egui::Context, with_keys: bool) -> Vec<Event> {
+    let is_key = |event: &Event| {
+        matches!(event, Event::Key { .. } | Event::Text(_) | Event::Copy | Event::Cut | Event::Paste(_))
+    };
+    let events =
+        context.input(|input| input.events.iter().filter(|event| with_keys || !is_key(event)).cloned().collect());
+    if with_keys {
+        context.input_mut(|input| input.events.retain(|event| !is_key(event)));
+        // Tab and the arrows belong to the universe too, not to moving between buttons.
+        context.memory_mut(|memory| memory.move_focus(egui::FocusDirection::None));
     }
-    let context = explorer.context.clone();
-    let items = || MENUS.iter().flat_map(|(_, groups)| groups.iter().copied().flatten()).chain(&UNLISTED);
-    for event in
-        context.input_mut(|input| input.events.extract_if(.., |event| is_keyboard(event)).collect::<Vec<Event>>())
-    {
-        match event {
-            Event::Copy => explorer.perform(Action::OnSelection(Operation::Copy)),
-            Event::Cut => explorer.perform(Action::OnSelection(Operation::Cut)),
-            Event::Paste(text) => explorer.paste(text),
-            event => items().filter(|item| item.keys.are(&event)).for_each(|item| explorer.perform(item.action)),
-        }
-    }
-    // Tab and the arrows belong to the universe, not to moving between buttons.
-    context.memory_mut(|memory| memory.move_focus(egui::FocusDirection::None));
+    events
 }
 
-fn is_keyboard(event: &Event) -> bool {
-    matches!(event, Event::Key { .. } | Event::Text(_) | Event::Copy | Event::Cut | Event::Paste(_))
+impl Explorer {
+    pub(super) fn take_key(&mut self, event: Event) {
+        match event {
+            Event::Copy => self.perform(Action::OnSelection(Operation::Copy)),
+            Event::Cut => self.perform(Action::OnSelection(Operation::Cut)),
+            Event::Paste(text) => self.paste(text),
+            event => {
+                items().chain(&UNLISTED).filter(|item| item.keys.are(&event)).for_each(|item| self.perform(item.action))
+            }
+        }
+    }
 }

@@ -77,8 +77,8 @@ impl Explorer {
         self.follow = Follow::Nothing;
     }
 
-    /// Takes this frame's pointer events one by one, so that a fast stroke keeps every bend.
-    pub(super) fn operate_canvas(&mut self, ui: &mut Ui, view: egui::Rect, is_covered: bool) {
+    /// Takes this frame's events one by one, so that a fast stroke keeps every bend and a key acts after it.
+    pub(super) fn operate_canvas(&mut self, ui: &mut Ui, view: egui::Rect, events: Vec<Event>, is_covered: bool) {
         let pixels = view * ui.pixels_per_point();
         self.corner = [pixels.min.x.floor(), pixels.min.y.floor()];
         self.camera.size = [pixels.max.x.ceil() - self.corner[0], pixels.max.y.ceil() - self.corner[1]]
@@ -86,8 +86,7 @@ impl Explorer {
         if let Some(universe) = self.to_frame.take() {
             (self.camera, self.zooming.0) = (Camera::framing(&universe, self.camera.size), 0.0);
         }
-        let (events, hover, pinch) =
-            ui.input(|input| (input.events.clone(), input.pointer.latest_pos(), input.multi_touch()));
+        let (hover, pinch) = ui.input(|input| (input.pointer.latest_pos(), input.multi_touch()));
         let hover = hover
             .filter(|&position| self.is_in_view(view, position) && !is_covered)
             .map(|position| self.to_pixel(position));
@@ -111,7 +110,7 @@ impl Explorer {
                 (Event::MouseWheel { delta, .. }, Some(pixel)) => {
                     self.zooming = (self.zooming.0 + NOTCH * f64::from(delta.y), pixel)
                 }
-                _ => {}
+                (event, _) => self.take_key(event),
             }
         }
         if let Some(pinch) = pinch {

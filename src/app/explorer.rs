@@ -219,12 +219,10 @@ impl Explorer {
         if let Some(path) = ui.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned())) {
             self.open_path(path);
         }
-        if self.dialog.is_none() && !ui.ctx().text_edit_focused() {
-            actions::read_keys(self, was_busy);
-        }
+        let events = actions::take_events(ui.ctx(), !was_busy && !ui.ctx().text_edit_focused());
         panels::show(self, ui);
         let view = ui.available_rect_before_wrap();
-        self.operate_canvas(ui, view, was_busy);
+        self.operate_canvas(ui, view, events, was_busy);
         self.show_dialog();
 
         self.camera.hexagonal = self.status.shape.rule.neighbourhood() == Neighbourhood::Hexagonal;

@@ -177,6 +177,21 @@ fn a_fast_stroke_has_no_gaps_and_is_one_undo() {
 }
 
 #[test]
+fn a_key_acts_after_the_stroke_before_it_in_the_same_frame() {
+    let mut app = App::new(Universe::default());
+    let [from, to] = [0, 2].map(|x| app.explorer().position_of(Point::new(x, 0)));
+    let (button, modifiers) = (PointerButton::Primary, Modifiers::NONE);
+    app.0.input_mut().events.extend([
+        Event::PointerButton { pos: from, button, pressed: true, modifiers },
+        Event::PointerMoved(to),
+        Event::PointerButton { pos: to, button, pressed: false, modifiers },
+        Event::Key { key: Key::Space, physical_key: None, pressed: true, repeat: false, modifiers },
+    ]);
+    app.settle();
+    assert_eq!(app.cells(), Pattern::filled(Rect::new(1, -1, 1, 3)));
+}
+
+#[test]
 fn painting_crosses_seams_and_hits_hexagons() {
     let mut klein = App::launch(universe("x = 0, y = 0, rule = B3/S23:K20,40*\n!"), EngineKind::Gpu, None);
     klein.drag(&[(8, 3), (11, 3)]);

@@ -3,7 +3,7 @@
 use egui::Ui;
 
 use super::widgets::{Reply, buttons};
-use crate::app::actions::MENUS;
+use crate::app::actions::items;
 
 const POINTER: [(&str, &str); 6] = [
     ("Left drag", "Use the tool"),
@@ -15,8 +15,7 @@ const POINTER: [(&str, &str); 6] = [
 ];
 
 pub fn show(ui: &mut Ui) -> bool {
-    let items = MENUS.iter().flat_map(|(_, groups)| groups.iter().copied().flatten());
-    let keys = items
+    let keys = items()
         .map(|item| (item.keys.name(ui.ctx()), item.label.trim_end_matches('…')))
         .filter(|(keys, _)| !keys.is_empty());
     let rows: Vec<(String, &str)> =

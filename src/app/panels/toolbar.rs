@@ -2,7 +2,7 @@
 
 use egui::{Button, ComboBox, DragValue, Slider, Ui};
 
-use crate::app::actions::MENUS;
+use crate::app::actions::items;
 use crate::app::canvas::Tool;
 use crate::app::dialogs::Form;
 use crate::app::style::named;
@@ -13,9 +13,8 @@ use crate::session::{Command, Speed};
 use crate::units::grouped;
 
 fn button(explorer: &mut Explorer, ui: &mut Ui, button: Button, action: Action) {
-    let mut items = MENUS.iter().flat_map(|(_, groups)| groups.iter().copied().flatten());
     let hint =
-        items.find(|item| item.action == action).map(|item| format!("{}   {}", item.label, item.keys.name(ui.ctx())));
+        items().find(|item| item.action == action).map(|item| format!("{}   {}", item.label, item.keys.name(ui.ctx())));
     if ui.add(button.selected(explorer.is_on(action))).on_hover_text(hint.unwrap_or_default()).clicked() {
         explorer.perform(action);
     }
