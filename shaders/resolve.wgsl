@@ -75,9 +75,9 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         if brightness > 0.0 && was.x > 0.0 {
             age = was.z + given.generations / GENERATIONS_TO_AGE;
         } else if brightness == 0.0 {
-            // However fast the run, a trail lasts a few frames.
+            // However fast the run, a trail lasts a few frames. An undisturbed background leaves none.
             let fading = min(given.generations / GENERATIONS_TO_FADE, 0.2);
-            trail = max(was.w, select(0.0, was.x, given.generations > 0.0)) - fading;
+            trail = max(was.w, select(0.0, was.x * was.y, given.generations > 0.0)) - fading;
         }
     }
     textureStore(resolved, id.xy, vec4f(brightness, f32(is_disturbed(at, density > 0.0)), age, trail));

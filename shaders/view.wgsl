@@ -94,7 +94,7 @@ fn fragment(given: Fragment) -> @location(0) vec4f {
     var ink = mix(view.live, view.old, view.ageing * saturate(cell.z * share));
     ink = mix(ink, view.dimmed, view.dim_background * (1.0 - cell.y));
     var ground = mix(view.dead, view.scar, view.dim_background * cell.y);
-    ground = mix(ground, view.trail, view.ageing * cell.w * cell.w * max(cell.y, 1.0 - view.dim_background));
+    ground = mix(ground, view.trail, view.ageing * cell.w * cell.w );
     let line = view.grid_lines * saturate((zoom - 5.0) / 7.0) * saturate(1.0 - to_edge);
     return vec4f(mix(mix(ground, ink, brightness), view.grid, line).rgb, 1.0);
 }

@@ -115,6 +115,7 @@ impl Explorer {
         }
         self.send(Command::Transform(Box::new(move |universe| {
             universe.topology.check_laps(rect)?;
+            universe.background.iter().try_for_each(|background| background.check_affordable(rect))?;
             let mut cells = Pattern::default();
             universe.topology.for_each_image(rect, |image| {
                 cells = cells.blend(

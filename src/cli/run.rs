@@ -85,7 +85,7 @@ impl Run {
     fn result(&self, engine: &mut dyn Engine) -> Result<Universe> {
         let universe = engine.snapshot(self.region.unwrap_or(Rect::EVERYTHING))?;
         Ok(match self.region {
-            Some(region) => Universe { cells: universe.true_cells(region), background: None, soup: None, ..universe },
+            Some(region) => Universe { cells: universe.region(region)?, background: None, soup: None, ..universe },
             None => universe,
         })
     }

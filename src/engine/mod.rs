@@ -159,7 +159,7 @@ pub fn unfolded(engine: &mut dyn Engine, rect: Rect) -> Result<Pattern> {
     let whole = (images.len() > 4).then(|| engine.snapshot(Rect::EVERYTHING)).transpose()?;
     images.into_iter().try_fold(Pattern::default(), |all, image| {
         let part = image.to_board.rect(image.part);
-        let cells = whole.clone().map_or_else(|| engine.snapshot(part), Ok)?.true_cells(part);
+        let cells = whole.clone().map_or_else(|| engine.snapshot(part), Ok)?.region(part)?;
         Ok(all.blend(&cells.transformed(image.to_board.inverse()), Blend::Or))
     })
 }

@@ -74,6 +74,9 @@ impl Format {
 
     pub fn write(self, universe: &Universe, notes: &Notes, out: &mut dyn Write) -> Result<()> {
         self.check_holds(universe)?;
+        if let Some(agar) = universe.background.as_ref().filter(|_| universe.topology.is_finite()) {
+            agar.check_affordable(universe.topology.board())?;
+        }
         let (directives, cells) = endless::describe(&universe.flattened())?;
         if cells.bounds().is_some_and(|bounds| !Rect::ALLOWED.encloses(bounds)) {
             return Err(bad_input!("the pattern has moved past the coordinate limit of ±10^17, so it cannot be saved"));

@@ -47,6 +47,7 @@ pub fn tiled(cells: &Pattern, rect: Rect, copies: Point, offset: i64) -> Result<
     let size = rect.size();
     let agar = Background::agar(torus_of(rect, offset), cells)?;
     let area = Rect::new(rect.min.x, rect.min.y, size.x * copies.x, size.y * copies.y);
+    agar.check_affordable(area)?;
     Ok((agar.undisturbed(area), area))
 }
 

@@ -1,7 +1,7 @@
 //! Endless agars and wicks: one unit, repeated without end, that evolves on a small grid of its own.
 
-use super::pattern::node::LEAF_SIDE;
-use super::{Axis, Blend, Edges, Gaps, Pattern, Point, Rect, Topology};
+use super::pattern::node::{LEAF_LEVEL, LEAF_SIDE};
+use super::{Axis, Blend, Edges, Gaps, MAX_LEAVES, Pattern, Point, Rect, Topology};
 use crate::error::{Result, bad_input};
 
 /// The longest side of an agar's or wick's unit, and the longest step of a wick.
@@ -91,6 +91,18 @@ impl Background {
         };
         let lattice = Topology { size, edges: Edges::Torus { shift } };
         Self { lattice, unit: self.undisturbed(lattice.board()), ..self.clone() }
+    }
+
+    /// Refuses a rectangle of an agar that would take more than about 1 GiB as a pattern. Squares are shared only
+    /// where they start at the same cell of the unit, so it takes a large unit and a vast rectangle.
+    pub fn check_affordable(&self, rect: Rect) -> Result<()> {
+        let distinct = |level: u32| rect.squares(1 << level).area().min(self.lattice.board().area());
+        if self.step.is_none()
+            && distinct(LEAF_LEVEL) + (LEAF_LEVEL..60).map(distinct).sum::<u128>() / 5 > MAX_LEAVES as u128
+        {
+            return Err(bad_input!("so much of so large an agar would pass the memory limit of 1 GiB for a pattern"));
+        }
+        Ok(())
     }
 
     /// The cells within `rect`, with no gaps.

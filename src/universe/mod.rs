@@ -89,6 +89,13 @@ impl Universe {
         beneath.blend(&self.cells.crop(rect), Blend::Xor)
     }
 
+    /// As [`Self::true_cells`], for a rectangle that a user chose.
+    pub fn region(&self, rect: Rect) -> Result<Pattern> {
+        let on_board = rect.intersection(self.topology.board()).unwrap_or_default();
+        self.background.iter().try_for_each(|background| background.check_affordable(on_board))?;
+        Ok(self.true_cells(on_board))
+    }
+
     /// The same universe with a finite board's agar or soup turned into ordinary cells.
     pub fn flattened(&self) -> Self {
         if !self.topology.is_finite() {

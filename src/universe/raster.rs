@@ -110,6 +110,19 @@ impl Densities {
         if background.step.is_none() && blocks.scale > 0 && size.x.max(size.y) <= 4 << blocks.scale {
             let mean = (background.unit.population() << DENSITY_SHIFT).div_ceil(background.lattice.board().area());
             densities.texels.fill(mean as u32 * LIVE);
+        } else if background.step.is_none() && blocks.scale > 1 && background.lattice.board().area() > 64 * 64 {
+            // Copies of a large unit share no leaves, so one copy is drawn, and each block takes its nearest from that.
+            let mut unit =
+                Self::new(Blocks::covering(background.lattice.board(), background.lattice.anchor(), blocks.scale));
+            unit.add_pattern(&background.undisturbed(unit.blocks.rect()), LIVE);
+            for (texel, at) in
+                densities.texels.iter_mut().zip(Rect::new(0, 0, blocks.columns.into(), blocks.rows.into()).points())
+            {
+                let middle = blocks.corner + at.map(|n| (2 * n + 1) << (blocks.scale - 1));
+                let at = (background.lattice.fold(middle).unwrap_or_default() - unit.blocks.corner)
+                    .map(|n| n >> blocks.scale);
+                *texel = unit.texels[at.y as usize * unit.blocks.columns as usize + at.x as usize];
+            }
         } else {
             densities.add_pattern(&background.cells(blocks.rect()), LIVE);
         }
