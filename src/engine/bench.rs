@@ -11,6 +11,8 @@ use crate::universe::{Point, Soup, Topology, Universe};
 /// The generations of a dense workload: a soup is still busy everywhere at this age.
 pub const DENSE_GENERATIONS: u64 = 1024;
 const RUNS: std::ops::RangeInclusive<usize> = 3..=31;
+/// Fewer where runs follow on, so that the last is still about the age that was asked for.
+const MOST_FOLLOWING_RUNS: usize = 9;
 /// Runs are repeated for about this long, set-up included.
 const PATIENCE: Duration = Duration::from_millis(1500);
 
@@ -77,7 +79,8 @@ pub fn measure(workload: &Workload, kind: EngineKind, resources: &Resources) -> 
     // Long enough to compile every shader that stepping uses.
     engine.advance(workload.generations.min(DENSE_GENERATIONS / 2))?;
     let (mut runs, began) = (Vec::new(), Instant::now());
-    while runs.len() < *RUNS.start() || (runs.len() < *RUNS.end() && began.elapsed() < PATIENCE && workload.lead == 0) {
+    let most_runs = if workload.lead == 0 { *RUNS.end() } else { MOST_FOLLOWING_RUNS };
+    while runs.len() < *RUNS.start() || (runs.len() < most_runs && began.elapsed() < PATIENCE) {
         if workload.lead == 0 {
             drop(engine);
             engine = workload.prepare(kind, resources)?;

@@ -4,11 +4,23 @@
 #[cfg(target_arch = "x86_64")]
 use std::arch::x86_64::{__m512i, _mm512_ternarylogic_epi32};
 use std::cell::Cell;
+use std::sync::LazyLock;
 
-use fearless_simd::{Simd, SimdBase, u32x16};
+use fearless_simd::{Level, Simd, SimdBase, u32x16};
 
 use crate::rule::circuit::{Circuit, INPUTS, LINE_INPUTS, apply};
 use crate::rule::{Rule, Table};
+
+/// The best instruction set that the processor has, unless `AGARIUM_SIMD` holds it down to `avx2` or `baseline`.
+pub fn level() -> Level {
+    static LEVEL: LazyLock<Level> = LazyLock::new(|| match std::env::var("AGARIUM_SIMD").as_deref() {
+        Ok("baseline") => Level::baseline(),
+        #[cfg(target_arch = "x86_64")]
+        Ok("avx2") => Level::new().as_avx2().map_or(Level::new(), Level::Avx2),
+        _ => Level::new(),
+    });
+    *LEVEL
+}
 
 /// 512 cells in memory, on a cache line of their own.
 #[repr(C, align(64))]

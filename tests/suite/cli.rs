@@ -180,3 +180,17 @@ fn render_writes_pictures_and_animations() {
         command(folder.path(), &format!("render glider {arguments}")).assert().code(2);
     }
 }
+
+#[test]
+fn every_instruction_set_equals_the_reference() {
+    let cases = [
+        "--soup 500x70 --rule B3/S23:K500*+1,70 --engine cpu",
+        "--soup 37x500 --rule B2-a/S12:P37,500 --engine cpu",
+        "blinker --agar herringbone-agar --engine cpu",
+        "acorn --engine hashlife",
+        "acorn --rule B03/S23 --engine hashlife",
+    ];
+    for (level, case) in ["baseline", "avx2"].into_iter().flat_map(|level| cases.map(|case| (level, case))) {
+        command(Path::new("."), &format!("compare {case} --gens 70")).env("AGARIUM_SIMD", level).assert().success();
+    }
+}

@@ -14,7 +14,7 @@ use rayon::prelude::*;
 
 use self::step::{Pass, Workspace};
 use self::window::{Source, TileRows};
-use super::simd::{Row, Stepper};
+use super::simd::{Row, Stepper, level};
 use super::tiled::job::{Count, HALO, Job, Jobs, Report};
 use super::tiled::store::{Cadence, Rewrite, Run, SLOT_BYTES, Store, TILE_ROWS};
 use super::{EngineKind, Texels, default_host_memory};
@@ -65,7 +65,7 @@ impl CpuStore {
     pub fn new(universe: &Universe) -> Self {
         let has_wick = universe.background.as_ref().is_some_and(|background| background.step.is_some());
         let (current, other, reports) = Default::default();
-        Self { level: Level::new(), stepper: Stepper::new(&universe.rule), has_wick, current, other, reports }
+        Self { level: level(), stepper: Stepper::new(&universe.rule), has_wick, current, other, reports }
     }
 
     fn source<'a>(&'a self, jobs: &'a Jobs) -> Source<'a> {

@@ -14,14 +14,13 @@ mod nodes;
 
 use std::array;
 
-use fearless_simd::Level;
 use foldhash::HashMap;
 use indicatif::HumanBytes;
 use num_bigint::{BigInt, BigUint};
 
 use self::evolve::{Halt, Step, inner};
 use self::nodes::{EMPTY, Id, LEAF_LEVEL, Nodes};
-use super::simd::{Row, Stepper};
+use super::simd::{self, Row, Stepper};
 use super::{Engine, EngineKind, KeepGoing, default_host_memory};
 use crate::error::{Error, Result, bad_input};
 use crate::universe::{Blend, Census, Pattern, Point, Rect, Universe};
@@ -119,7 +118,7 @@ impl HashLife {
         let memory_limit = self.limit();
         let mut step = Step {
             nodes: &mut self.nodes,
-            simd: Level::new(),
+            simd: simd::level(),
             stepper: &self.stepper,
             registers: vec![Row::default(); self.stepper.registers()],
             exponent,
