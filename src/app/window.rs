@@ -75,7 +75,7 @@ impl OpenWindow {
         let surface = instance.create_surface(window.clone());
         let mut adapters = gpu::adapters(&instance);
         adapters.retain(|adapter| surface.as_ref().is_ok_and(|surface| adapter.is_surface_supported(surface)));
-        let gpu = launch.resources.gpu.open_among(adapters)?;
+        let gpu = launch.resources.gpu.open_for_window(adapters)?;
         let surface = surface.map_err(|error| failure("draw in the window", error))?;
 
         let format = egui_wgpu::preferred_framebuffer_format(&surface.get_capabilities(&gpu.adapter).formats);

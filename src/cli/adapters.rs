@@ -18,7 +18,7 @@ impl Adapters {
     pub fn execute(&self) -> Outcome {
         let adapters = gpu::adapters(&gpu::instance(wgpu::InstanceDescriptor::new_without_display_handle()));
         if adapters.is_empty() {
-            GpuSource::default().open_among(Vec::new())?;
+            GpuSource::default().open()?;
         }
         for adapter in adapters {
             let (info, limits) = (adapter.get_info(), adapter.limits());

@@ -52,9 +52,16 @@ impl GpuSource {
         self.opened.get_or_init(|| self.choose(headless())).clone()
     }
 
-    /// Opens one of `adapters`, such as those that can draw to a window.
-    pub fn open_among(&self, adapters: Vec<Adapter>) -> Result<Gpu> {
-        self.opened.get_or_init(|| self.choose(adapters)).clone()
+    /// Opens one of the `adapters` that can draw to a window.
+    pub fn open_for_window(&self, adapters: Vec<Adapter>) -> Result<Gpu> {
+        self.opened
+            .get_or_init(|| {
+                self.choose(adapters).map(|mut gpu| {
+                    gpu.has_window = true;
+                    gpu
+                })
+            })
+            .clone()
     }
 
     fn choose(&self, adapters: Vec<Adapter>) -> Result<Gpu> {

@@ -16,6 +16,8 @@ pub struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     is_software: bool,
+    /// Whether a window draws with it, from a thread of its own.
+    pub(super) has_window: bool,
     shared: Arc<Shared>,
 }
 
@@ -48,6 +50,7 @@ impl Gpu {
         });
         Ok(Self {
             is_software: adapter.get_info().device_type == wgpu::DeviceType::Cpu,
+            has_window: false,
             adapter,
             device,
             queue,
@@ -71,6 +74,12 @@ impl Gpu {
 
     /// Fails if the step shader cannot run here.
     pub fn check_can_step(&self) -> Result<()> {
+        // OpenGL serves one thread at a time, and wgpu panics if another has to wait for a second.
+        if self.has_window && self.adapter.get_info().backend == wgpu::Backend::Gl {
+            return Err(Error::Unsupported(
+                "OpenGL cannot step while it draws the window; use the cpu engine, or install a Vulkan driver".into(),
+            ));
+        }
         let limits = self.device.limits();
         let needs = [
             (
