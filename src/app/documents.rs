@@ -60,10 +60,14 @@ impl Explorer {
         }
     }
 
-    pub(super) fn show_document(&mut self, universe: Universe, label: Label, running: bool) {
-        self.follow = Follow::for_opening(&universe);
+    /// Gets ready for a document that is about to be sent to the session.
+    pub(super) fn look_at(&mut self, universe: &Universe) {
+        (self.follow, self.awaits_document) = (Follow::for_opening(universe), true);
         (self.selection, self.stamp, self.to_frame) = (None, None, Some(universe.clone()));
-        self.awaits_document = true;
+    }
+
+    fn show_document(&mut self, universe: Universe, label: Label, running: bool) {
+        self.look_at(&universe);
         self.send(Command::Open(Box::new(universe), label));
         self.send(Command::Run(running));
     }
@@ -132,7 +136,7 @@ impl Explorer {
     }
 
     /// Runs `write` on another thread with the universe, its label and its revisions, and then `done` here.
-    pub(super) fn write_out<T: Send + 'static>(
+    fn write_out<T: Send + 'static>(
         &mut self,
         write: impl FnOnce(Universe, Label, [u64; 2]) -> Result<T> + Send + 'static,
         done: impl FnOnce(&mut Self, Result<T>) + Send + 'static,

@@ -1,12 +1,11 @@
 //! What is remembered from one run of the program to the next.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Result, bad_input};
-use crate::format::{open_atomically, write_failure};
+use crate::format::{write_atomically, write_failure};
 use crate::render::Look;
 
 const FILE: &str = "settings.json";
@@ -56,13 +55,8 @@ impl Settings {
 
     pub fn save(&self, folder: &Path) -> Result<()> {
         let path = folder.join(FILE);
-        let write = || {
-            std::fs::create_dir_all(folder)?;
-            let mut file = open_atomically(&path)?;
-            file.write_all(&serde_json::to_vec_pretty(self)?)?;
-            file.commit()
-        };
-        write().map_err(|error| write_failure(&path, &error))
+        let prepared = std::fs::create_dir_all(folder).and_then(|()| Ok(serde_json::to_vec_pretty(self)?));
+        write_atomically(&path, &prepared.map_err(|error| write_failure(&path, &error))?)
     }
 
     pub fn remember(&mut self, path: &Path) {

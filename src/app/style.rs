@@ -19,6 +19,7 @@ pub fn apply(context: &Context, theme: Theme) {
     visuals.selection.bg_fill = ground.lerp_to_gamma(accent, if palette.is_dark { 0.42 } else { 0.3 });
     visuals.selection.stroke = Stroke::new(1.0, ink);
     visuals.slider_trailing_fill = true;
+    visuals.error_fg_color = colour(if palette.is_dark { 0xff7ab8 } else { 0xb0125c });
     let widgets = &mut visuals.widgets;
     widgets.noninteractive.bg_stroke.color = shade(0.14);
     for (widget, fill) in [

@@ -180,14 +180,26 @@ impl History {
         }
     }
 
-    /// The latest stored universe that `moment` can be replayed from.
-    pub fn base(&self, moment: &Moment) -> (Moment, &Universe) {
+    fn last_load(&self, moment: &Moment) -> (Moment, &Universe) {
         let loaded =
             self.entries[..moment.done].iter().enumerate().rev().find_map(|(index, entry)| match &entry.deed {
                 Deed::Open(universe, _) | Deed::Replace(universe) => Some((self.end_of(index + 1), universe)),
                 _ => None,
             });
-        let loaded = loaded.expect("a timeline starts by opening a universe");
+        loaded.expect("a timeline starts by opening a universe")
+    }
+
+    /// The universe that was last loaded before `moment`, and what has been done to it up to the last edit.
+    pub fn since_load(&self, moment: &Moment) -> (Universe, Vec<(Deed, BigUint)>) {
+        let (loaded, universe) = self.last_load(moment);
+        let entries = &self.entries[loaded.done..moment.done];
+        let end = entries.iter().rposition(|entry| matches!(entry.deed, Deed::Edit(_))).map_or(0, |last| last + 1);
+        (universe.clone(), entries[..end].iter().map(|entry| (entry.deed.clone(), entry.generation.clone())).collect())
+    }
+
+    /// The latest stored universe that `moment` can be replayed from.
+    pub fn base(&self, moment: &Moment) -> (Moment, &Universe) {
+        let loaded = self.last_load(moment);
         let checkpoint = self
             .checkpoints
             .iter()

@@ -6,6 +6,7 @@ mod clock;
 pub mod editing;
 pub mod frame_bench;
 mod history;
+mod journal;
 mod player;
 mod publish;
 mod strobe;
@@ -18,6 +19,7 @@ use std::thread::JoinHandle;
 use std::time::Duration;
 
 pub use clock::Speed;
+pub use journal::Journal;
 use num_bigint::BigUint;
 
 use crate::engine::{Engine, EngineKind, Raster, Resources};
@@ -67,6 +69,10 @@ pub enum Command {
         revisions: [u64; 2],
         path: PathBuf,
     },
+    /// Is handed the document, up to its last edit, as a journal.
+    Journal(Box<dyn FnOnce(Journal) + Send>),
+    /// Opens a journal as unsaved work, and replays it.
+    Resume(Box<Journal>),
     SetNotes(Notes),
     Run(bool),
     SetSpeed(Speed),

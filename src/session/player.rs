@@ -9,7 +9,7 @@ use super::checker::Checker;
 use super::clock::SLICE;
 use super::history::{Deed, History, Moment};
 use super::strobe::flash_period;
-use super::{Changes, Label, Status};
+use super::{Changes, Journal, Label, Status};
 use crate::engine::{Engine, EngineKind, Resources};
 use crate::universe::{Blend, Pattern, Point, Rect, Universe};
 use crate::{Error, Result};
@@ -155,6 +155,20 @@ impl Player {
         // Undoing this brings back the whole of the other document, however far back it was being looked at.
         self.now = self.head.clone();
         self.record(Deed::Open(universe, label));
+        Ok(())
+    }
+
+    pub fn journal(&mut self) -> Journal {
+        let (start, deeds) = self.history.since_load(&self.head);
+        Journal { start, notes: self.history.label(&self.head).notes.clone(), deeds }
+    }
+
+    pub fn resume(&mut self, journal: Journal) -> Result<()> {
+        self.open(journal.start, Label { notes: journal.notes, is_unsaved: true, ..Label::default() })?;
+        for (deed, generation) in journal.deeds {
+            self.head = self.history.record(&self.head, deed, generation, false);
+        }
+        self.move_head(None);
         Ok(())
     }
 

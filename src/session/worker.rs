@@ -122,6 +122,7 @@ impl Worker {
         if matches!(
             command,
             Command::Open(..)
+                | Command::Resume(_)
                 | Command::Forward(_)
                 | Command::Back(_)
                 | Command::GoTo(_)
@@ -148,6 +149,8 @@ impl Worker {
                 (label.path, label.is_unsaved, label.saved_revision) = (Some(path), false, Some(revision));
             }
             Command::Saved { .. } => {}
+            Command::Journal(take) => take(player.journal()),
+            Command::Resume(journal) => player.resume(*journal)?,
             Command::SetNotes(notes) => {
                 let label = player.label();
                 (label.is_unsaved, label.notes) = (label.is_unsaved || label.notes != notes, notes);

@@ -9,7 +9,7 @@ use crate::error::{Result, bad_input};
 /// A density is a whole number of 2^-16ths.
 pub const DENSITY_BITS: u32 = 16;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Soup {
     pub(crate) seed: [u32; 2],
     pub(crate) density: u32,

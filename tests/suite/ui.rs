@@ -493,3 +493,30 @@ fn the_view_is_exported() {
     assert_eq!((decoder.width(), decoder.into_iter().count()), (64, 5));
     assert_eq!(app.universe(), open("glider"));
 }
+
+#[test]
+fn edits_to_a_huge_soup_come_back_from_a_small_journal() {
+    let home = tempfile::tempdir().unwrap();
+    let soup = agarium::universe::Soup::new(0.5, 4).unwrap();
+    let mut app = App::launch(
+        Universe::soup(Default::default(), "T23000,23000".parse().unwrap(), soup).unwrap(),
+        Cpu,
+        Some(home.path()),
+    );
+    for (generations, blend) in [(3, Blend::Or), (2, Blend::Xor)] {
+        app.explorer().session().send(Command::Forward(generations));
+        app.settle();
+        app.explorer().session().send(Command::Edit(vec![(Pattern::filled(Rect::new(11_000, -40, 900, 70)), blend)]));
+        app.settle();
+    }
+    let work = app.universe();
+    app.explorer().rescue();
+    drop(app);
+    let bytes: u64 =
+        home.path().join("recovery").read_dir().unwrap().map(|file| file.unwrap().metadata().unwrap().len()).sum();
+    assert!(bytes < 10_000);
+
+    let mut app = App::launch(Universe::default(), Cpu, Some(home.path()));
+    app.click("Recover");
+    assert_eq!(app.universe(), work);
+}

@@ -11,7 +11,7 @@ use crate::rule::circuit::Bits;
 use crate::universe::{Isometry, Orientation, Point, Rect};
 
 /// How new cells meet the cells that are there.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Blend {
     Or,
     Xor,
