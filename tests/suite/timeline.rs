@@ -165,3 +165,15 @@ fn a_vast_edit_of_a_tiny_torus_is_refused() {
     session.send(Command::Edit(vec![(vast, Blend::Or)]));
     assert!(until(&session, |_| true).errors[0].to_string().contains("too many times"));
 }
+
+/// Version 1 of the autosave journal, as released. This text must open in every later release.
+#[test]
+fn a_journal_of_version_one_is_replayed() {
+    let saved = r#"{"Version1":{"start":"[M2]\n#R B3/S23:T8,8\n#N mine\n","soup":{"seed":[1,2],"density":65536},
+        "deeds":[[[],"1"],[[["Or","[M2]\n***$\n4 0 0 0 1\n"]],"1"]]}}"#;
+    let journal = agarium::session::Journal::from_bytes(saved.as_bytes()).unwrap();
+    assert_eq!((journal.notes.name.as_str(), journal.start.census().unwrap().population), ("mine", 64u32.into()));
+    let mut session = session(&Universe::default(), Cpu, Resources::default());
+    let recovered = obey(&mut session, Command::Resume(Box::new(journal)));
+    assert_eq!((recovered.generation, recovered.cells), (1u32.into(), points(&[(0, 1), (1, 1), (2, 1)])));
+}
