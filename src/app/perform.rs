@@ -104,11 +104,6 @@ impl Explorer {
 
     /// A finite board, or else the pattern or disturbance.
     pub(super) fn everything(&self) -> Option<Rect> {
-        let topology = self.status.shape.topology;
-        if topology.is_finite() {
-            Some(topology.board())
-        } else {
-            self.status.census.bounds()?.intersection(Rect::ALLOWED)
-        }
+        self.status.census.everything(&self.status.shape.topology)
     }
 }

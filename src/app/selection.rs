@@ -114,15 +114,7 @@ impl Explorer {
             self.camera.centre = self.camera.centre - rect.centre();
         }
         self.send(Command::Transform(Box::new(move |universe| {
-            universe.topology.check_laps(rect)?;
-            universe.background.iter().try_for_each(|background| background.check_affordable(rect))?;
-            let mut cells = Pattern::default();
-            universe.topology.for_each_image(rect, |image| {
-                cells = cells.blend(
-                    &universe.true_cells(image.to_board.rect(image.part)).transformed(image.to_board.inverse()),
-                    Blend::Or,
-                );
-            });
+            let cells = universe.topology.unfold(rect, |part| universe.region(part))?;
             let empty = Universe { rule: universe.rule, generation: universe.generation, ..Universe::default() };
             // A whole board keeps its own shift.
             let torus = |offset| {

@@ -123,10 +123,7 @@ pub fn check_samples(engine: &mut dyn Engine, count: usize, generations: u64) ->
     let shape = engine.snapshot(Rect::default())?;
     let (area, front) = match shape.topology.is_finite() && shape.background.is_none() {
         true => (shape.topology.board(), None),
-        false => (
-            engine.census()?.bounds().and_then(|bounds| bounds.intersection(Rect::ALLOWED)).unwrap_or_default(),
-            engine.burning_end()?,
-        ),
+        false => (engine.census()?.allowed_bounds().unwrap_or_default(), engine.burning_end()?),
     };
     let mut windows = sample_windows(area, count, shape.generation.iter_u64_digits().next().unwrap_or(0));
     windows.extend(

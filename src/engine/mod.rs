@@ -17,7 +17,7 @@ use num_bigint::BigUint;
 
 use crate::error::Result;
 use crate::universe::raster::{Blocks, DIFFERING, Densities, LIVE};
-use crate::universe::{Background, Blend, Census, Pattern, Point, Rect, Universe};
+use crate::universe::{Axis, Background, Blend, Census, Pattern, Point, Rect, Universe};
 use gpu::GpuSource;
 use tiled::Tiled;
 
@@ -153,15 +153,11 @@ pub trait Engine: Send {
 /// The true cells of a rectangle that may reach across seams.
 pub fn unfolded(engine: &mut dyn Engine, rect: Rect) -> Result<Pattern> {
     let topology = engine.snapshot(Rect::default())?.topology;
-    topology.check_laps(rect)?;
-    let mut images = Vec::new();
-    topology.for_each_image(rect, |image| images.push(image));
-    let whole = (images.len() > 4).then(|| engine.snapshot(Rect::EVERYTHING)).transpose()?;
-    images.into_iter().try_fold(Pattern::default(), |all, image| {
-        let part = image.to_board.rect(image.part);
-        let cells = whole.clone().map_or_else(|| engine.snapshot(part), Ok)?.region(part)?;
-        Ok(all.blend(&cells.transformed(image.to_board.inverse()), Blend::Or))
-    })
+    // Past one lap each way, the same tiles would be read again and again.
+
+    let goes_round = [Axis::X, Axis::Y].into_iter().any(|axis| (1..rect.size()[axis]).contains(&topology.size[axis]));
+    let whole = (goes_round && !topology.has_dead_edges()).then(|| engine.snapshot(Rect::EVERYTHING)).transpose()?;
+    topology.unfold(rect, |part| whole.clone().map_or_else(|| engine.snapshot(part), Ok)?.region(part))
 }
 
 /// What engines may use.

@@ -44,7 +44,7 @@ impl Follow {
                 }
             }
             Self::Everything => {
-                if let Some(bounds) = engine.census()?.bounds().and_then(|bounds| bounds.intersection(Rect::ALLOWED)) {
+                if let Some(bounds) = engine.census()?.allowed_bounds() {
                     keep_in_view(camera, bounds);
                 }
             }

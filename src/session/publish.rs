@@ -11,7 +11,7 @@ use super::{Shared, Status, View};
 use crate::engine::{Engine, EngineKind, Raster, Resources};
 use crate::render::{Follow, Picture};
 use crate::universe::raster::Blocks;
-use crate::universe::{Census, Point, Rect};
+use crate::universe::{Census, Point};
 use crate::{Error, Result};
 
 const FRAME: Duration = Duration::from_millis(15);
@@ -180,11 +180,7 @@ impl Publisher {
 
         self.overview = None;
         let topology = status.shape.topology;
-        let everything = if topology.is_finite() {
-            Some(topology.board())
-        } else {
-            self.census.bounds().and_then(|bounds| bounds.intersection(Rect::ALLOWED))
-        };
+        let everything = self.census.everything(&topology);
         if let Some(rect) = everything.filter(|_| self.view.is_some_and(|view| view.minimap)) {
             let raster = engine.rasters(&[Blocks::within_side(rect, topology.anchor(), OVERVIEW_SIDE)])?.swap_remove(0);
             self.overview = Some(Arc::new(raster.on_host(&resources.gpu)?));

@@ -62,6 +62,16 @@ impl From<Tally> for Census {
 }
 
 impl Census {
+    /// The part of the bounding box that can be shown or selected.
+    pub fn allowed_bounds(&self) -> Option<Rect> {
+        self.bounds()?.intersection(Rect::ALLOWED)
+    }
+
+    /// All that there is to see: a finite board, or else the pattern or disturbance.
+    pub fn everything(&self, topology: &Topology) -> Option<Rect> {
+        if topology.is_finite() { Some(topology.board()) } else { self.allowed_bounds() }
+    }
+
     /// The bounding box, if it is within the coordinate limit.
     pub fn bounds(&self) -> Option<Rect> {
         let [x, y, width, height] =

@@ -154,6 +154,16 @@ impl Topology {
         }
     }
 
+    /// The cells of a rectangle that may reach across seams. `read` gives those of a rectangle of the board.
+    pub fn unfold(&self, rect: Rect, mut read: impl FnMut(Rect) -> Result<Pattern>) -> Result<Pattern> {
+        self.check_laps(rect)?;
+        let mut images = Vec::new();
+        self.for_each_image(rect, |image| images.push(image));
+        images.into_iter().try_fold(Pattern::default(), |all, image| {
+            Ok(all.blend(&read(image.to_board.rect(image.part))?.transformed(image.to_board.inverse()), Blend::Or))
+        })
+    }
+
     /// Wraps a pattern on to the board. Cells past a dead edge are dropped, and cells that land together merge.
     pub fn wrap(&self, pattern: &Pattern) -> Pattern {
         let mut wrapped = Pattern::default();

@@ -94,7 +94,7 @@ impl Kernel {
             wgpu::ShaderModuleDescriptor { label: None, source: wgpu::ShaderSource::Wgsl(self.source().into()) };
         let module = if matches!(self, Self::Step(_)) && !cfg!(debug_assertions) {
             // SAFETY: every loop of the step is bounded by its job, and every index is a thread's number or comes from
-            // the job lists, which the tests run with the checks on. The checks cost 5% of the step on an H100.
+            // the job lists, which the tests run with the checks on. They cost this loop's prototype 5% on an H100.
             #[expect(unsafe_code, reason = "a measured gain")]
             unsafe {
                 device.create_shader_module_trusted(descriptor, wgpu::ShaderRuntimeChecks::unchecked())
