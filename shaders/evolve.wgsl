@@ -4,10 +4,6 @@
 // Each thread's first row, then each thread's last row, one texel plane after another.
 var<workgroup> edges: array<vec4u, 8u * THREADS>;
 
-// The spellings of these two decide how many instructions they compile to.
-fn parity(p: vec4u, q: vec4u, r: vec4u) -> vec4u { return p ^ q ^ r; }
-fn majority(p: vec4u, q: vec4u, r: vec4u) -> vec4u { return (p & q) | (p & r) | (q & r); }
-
 fn west_of(v: Row) -> Row {
     return Row(vec4u(v.d.w << 1u, v.a.xyz), vec4u(v.a.w, v.b.xyz), vec4u(v.b.w, v.c.xyz), vec4u(v.c.w, v.d.xyz));
 }

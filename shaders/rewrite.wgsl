@@ -3,30 +3,11 @@
 // For a blend, the new cells, a tile after a tile. For a soup, each tile's corner, from the board's, in x and y.
 @group(0) @binding(5) var<storage, read_write> given: array<vec4u>;
 
-// From here to `soup_row` must give the same cells as src/universe/soup.rs.
-// `dispatch.values` is the two words of the seed, then the density.
-fn scramble(start: vec4u) -> vec4u {
-    var word = (start ^ (start >> vec4u(16u))) * 0x7feb352du;
-    word = (word ^ (word >> vec4u(15u))) * 0x846ca68bu;
-    return word ^ (word >> vec4u(16u));
-}
-
-fn soup_words(block: u32, word: u32, y: u32) -> vec4u {
-    let density = dispatch.values.z;
-    var words = vec4u(select(0u, 0xffffffffu, (density >> DENSITY_BITS) != 0u));
-    for (var digit = countTrailingZeros(density); digit < DENSITY_BITS; digit++) {
-        let key = scramble((scramble(vec4u(y ^ dispatch.values.x)) + digit) ^ vec4u(dispatch.values.y));
-        let random = scramble(scramble(block * 16u + word + LANES) ^ key);
-        words = select(words & random, words | random, ((density >> digit) & 1u) == 1u);
-    }
-    return words;
-}
-
 // A soup comes in blocks of 512 cells and a tile is 480, so a tile's words straddle two blocks.
 fn soup_texel(x: u32, word: u32, y: u32) -> vec4u {
     let skipped = vec4u(x / 16u % 32u);
-    let first = (soup_words(x / 512u, word, y) >> skipped) << vec4u(1u);
-    return first | (((soup_words(x / 512u + 1u, word, y) << (31u - skipped)) << vec4u(2u)));
+    let first = (soup_words(dispatch.values, x / 512u, word, y) >> skipped) << vec4u(1u);
+    return first | (((soup_words(dispatch.values, x / 512u + 1u, word, y) << (31u - skipped)) << vec4u(2u)));
 }
 
 fn soup_row(x: u32, y: u32) -> Row {

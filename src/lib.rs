@@ -10,6 +10,7 @@
 //! # Ok::<(), agarium::Error>(())
 //! ```
 
+pub mod analysis;
 pub mod app;
 pub mod cli;
 pub mod engine;

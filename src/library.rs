@@ -7,7 +7,7 @@ use include_dir::{Dir, include_dir};
 
 use crate::error::{Result, bad_input};
 use crate::format::{self, Draft, Notes, PatternFile};
-use crate::universe::{Axis, Background, Blend, Pattern, Point, Rect, Universe};
+use crate::universe::{Background, Pattern, Point, Universe};
 
 static EMBEDDED: Dir = include_dir!("$CARGO_MANIFEST_DIR/patterns");
 
@@ -125,18 +125,14 @@ impl Entry {
             return Ok(file);
         }
         let Universe { rule, topology, ref cells, .. } = file.universe;
-        let (background, cells) = match file.notes.comments.iter().find_map(|comment| wick_note(comment)) {
-            None => (Background::agar(topology, cells)?, Pattern::default()),
-            Some((step, None)) => (Background::wick(&unit_of(cells, step, 0), step)?, Pattern::default()),
-            Some((step, Some(start))) => {
-                let (wick, toggles) = Background::one_way_wick(&unit_of(cells, step, start), step)?;
-                let (axis, forward) = (wick.axis(), step[wick.axis()] > 0);
-                let behind =
-                    if forward { Rect::slab(axis, -Rect::FAR, start) } else { Rect::slab(axis, start + 1, Rect::FAR) };
-                (wick, toggles.blend(&cells.crop(behind), Blend::Xor))
-            }
+        let undisturbed =
+            |background| Universe { background: Some(background), ..Universe::plane(rule, Pattern::default()) };
+        let universe = match file.notes.comments.iter().find_map(|comment| wick_note(comment)) {
+            None => undisturbed(Background::agar(topology, cells)?),
+            Some((step, None)) => undisturbed(Background::wick(&Background::unit_of(cells, step, 0), step)?),
+            Some((step, Some(start))) => file.universe.with_endless_wick(step, start)?,
         };
-        Ok(PatternFile { universe: Universe { background: Some(background), ..Universe::plane(rule, cells) }, ..file })
+        Ok(PatternFile { universe, ..file })
     }
 }
 
@@ -148,11 +144,4 @@ fn wick_note(comment: &str) -> Option<(Point, Option<i64>)> {
         Point::new(x.parse().ok()?, y.parse().ok()?),
         rest.strip_prefix("from ").and_then(|start| start.parse().ok()),
     ))
-}
-
-/// One step's length of a wick, from `start` on.
-fn unit_of(cells: &Pattern, step: Point, start: i64) -> Pattern {
-    let axis = Axis::longer(step);
-    let first = if step[axis] > 0 { start } else { start + step[axis] + 1 };
-    cells.crop(Rect::slab(axis, first, first + step[axis].abs()))
 }

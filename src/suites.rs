@@ -1,9 +1,13 @@
 //! The standard workloads of `agarium bench`.
 
+use std::time::Instant;
+
+use crate::analysis::hunt::{Hunt, MAX_SOUPS, Plan};
 use crate::engine::bench::Workload;
+use crate::engine::{EngineKind, Resources};
 use crate::error::{Result, bad_input};
 use crate::library;
-use crate::universe::{Point, Topology, Universe};
+use crate::universe::{Point, Soup, Topology, Universe};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Suite {
@@ -15,10 +19,23 @@ pub enum Suite {
     Agars,
     /// Endless fuses, young and old
     Fuses,
+    /// Soups a second in a hunt on an 8 x 8 torus
+    Hunt,
 }
 
 fn open(name: &str) -> Result<Universe> {
     Ok(library::find(name).ok_or_else(|| bad_input!("the library has no {name}"))?.open()?.universe)
+}
+
+/// Hunts on an 8 x 8 torus for a second and a half, from nothing, so that judging its first finds is in the time.
+pub fn measure_hunt(engine: EngineKind, resources: &Resources) -> Result<(Hunt, f64)> {
+    let (torus, soup) = (Topology::torus(Point::new(8, 8)), Soup::new(0.5, 1)?);
+    let plan = Plan { rule: Default::default(), torus, soup, symmetry: Default::default(), soups: MAX_SOUPS };
+    let (mut hunt, began) = (Hunt::new(plan, engine, resources)?, Instant::now());
+    while began.elapsed().as_secs_f64() < 1.5 {
+        hunt.go_on()?;
+    }
+    Ok((hunt, began.elapsed().as_secs_f64()))
 }
 
 impl Suite {
@@ -48,6 +65,7 @@ impl Suite {
                     }
                 }
             }
+            Self::Hunt => {}
             Self::Fuses => {
                 for name in ["diagonal fuse", "baker", "washerwoman"] {
                     for (age, lead) in [("10^4", 10_000), ("10^6", 1_000_000)] {

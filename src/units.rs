@@ -45,3 +45,8 @@ pub fn parse_generations(text: &str) -> Result<BigUint, String> {
     let count = count.ok_or("write a whole number like 1000, 1e9 or 2^30")?;
     if count.bits() > 2000 { Err("the limit is 2^2000 generations".into()) } else { Ok(count) }
 }
+
+/// A whole number of any length, as an exact JSON number.
+pub fn exact(number: impl Display) -> serde_json::Value {
+    number.to_string().parse().unwrap_or_default()
+}

@@ -41,6 +41,8 @@ pub enum Action {
     Scroll(i8, i8),
     Follow(Follow),
     ToggleLibrary,
+    Identify,
+    Hunt,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -79,7 +81,7 @@ const fn control_shift(key: Key) -> Keys {
 
 /// Each menu's name and its groups of items.
 #[rustfmt::skip]
-pub const MENUS: [(&str, &[&[Item]]); 7] = {
+pub const MENUS: [(&str, &[&[Item]]); 8] = {
     use Action::*;
     use Keys::Typed;
     use Operation::{ClearInside, ClearOutside, Copy, Cut, Invert, Shrink};
@@ -165,6 +167,7 @@ pub const MENUS: [(&str, &[&[Item]]); 7] = {
             ],
             &[item("Library", key(Key::P), ToggleLibrary)],
         ]),
+        ("Analyse", &[&[item("Identify", key(Key::I), Identify), item("Hunt for agars", Keys::None, Hunt)]]),
         ("Engine", &[&[item("Benchmark…", Keys::None, Ask(Form::Benchmark)), item("Memory limit…", Keys::None, Ask(Form::Memory))]]),
         ("Help", &[&[item("Keys and mouse", Typed("?"), Ask(Form::Help))]]),
     ]

@@ -9,7 +9,7 @@ use egui::{Context, Ui, ViewportCommand};
 
 use super::canvas::{Drag, Stamp, Tool};
 use super::dialogs::Dialog;
-use super::panels::{self, Browser};
+use super::panels::{self, Browser, Hunting, Identifying};
 use super::postbox::{Letter, Postbox};
 use super::recovery::Recovery;
 use super::settings::Settings;
@@ -86,6 +86,8 @@ pub struct Explorer {
     pub(super) dialog: Option<Dialog>,
     pub(super) notices: Vec<Notice>,
     pub(super) browser: Browser,
+    pub(super) identifying: Option<Identifying>,
+    pub(super) hunting: Option<Hunting>,
     pub(super) minimap: Option<(Arc<Raster>, egui::TextureHandle)>,
     pub(super) has_system_dialogs: bool,
     pub(super) settings: Settings,
@@ -140,6 +142,8 @@ impl Explorer {
             dialog: recovery.as_ref().and_then(Recovery::orphan).map(Dialog::Recover),
             notices: Vec::new(),
             browser: Browser::new(),
+            identifying: None,
+            hunting: None,
             minimap: None,
             has_system_dialogs: system_dialogs,
             stored: home.map(|home| (home, settings.clone())),

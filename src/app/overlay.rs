@@ -72,6 +72,18 @@ impl Explorer {
                 });
             }
         }
+        let marked = self.marked_objects();
+        for image in copies.iter().take(16) {
+            let seen = marked.iter().map(|&bounds| {
+                let home = topology.fold(bounds.min).map_or(bounds, |corner| Rect::sized(corner, bounds.size()));
+                image.to_board.inverse().rect(home)
+            });
+            // Far out, a margin of a few pixels keeps each one in sight.
+            let margin = (4.0 / self.camera.zoom).ceil() as i64;
+            for bounds in seen.filter(|bounds| image.part.intersection(*bounds).is_some()).take(MOST_RUNS) {
+                self.paint_rect(&painter, bounds.grown(margin), accent.gamma_multiply(0.15), Stroke::new(1.5, accent));
+            }
+        }
         if let Some(rect) = self.selection {
             let offset = if let Some(Drag::Move { from, to }) = self.drag { to - from } else { Point::ZERO };
             self.paint_rect(&painter, rect.moved(offset), accent.gamma_multiply(0.16), Stroke::new(1.5, accent));

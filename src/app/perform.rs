@@ -6,6 +6,7 @@ use super::dialogs::Form;
 use super::documents::Purpose;
 use super::selection::Operation;
 use super::{Action, Explorer};
+use crate::analysis::Limits;
 use crate::render::Follow;
 use crate::session::{Command, Speed};
 use crate::universe::Rect;
@@ -65,6 +66,10 @@ impl Explorer {
             }
             Action::Follow(follow) => self.follow = if self.follow == follow { Follow::Nothing } else { follow },
             Action::ToggleLibrary => self.settings.library ^= true,
+            Action::Identify => self.identify(Limits::default().time),
+            Action::Hunt => {
+                (self.identifying, self.hunting) = (None, self.hunting.take().or_else(|| Some(Default::default())))
+            }
         }
         self.context.request_repaint();
     }

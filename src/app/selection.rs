@@ -5,9 +5,9 @@ use crate::Result;
 use crate::engine::unfolded;
 use crate::error::bad_input;
 use crate::format::{Format, Notes};
-use crate::session::editing::{self, Symmetry};
+use crate::session::editing;
 use crate::session::{Changes, Command};
-use crate::universe::{Background, Blend, Isometry, Orientation, Pattern, Point, Rect, Soup, Universe};
+use crate::universe::{Background, Blend, Isometry, Orientation, Pattern, Point, Rect, Soup, Symmetry, Universe};
 
 /// Past this many leaves, RLE is too long for a clipboard, and macrocell is tried.
 const MOST_RLE_LEAVES: u128 = 1 << 19;

@@ -13,7 +13,7 @@ use crate::error::{Result, bad_input};
 use crate::render::Camera;
 use crate::render::export::checked_size;
 use crate::session::frame_bench::measure_frames;
-use crate::suites::Suite;
+use crate::suites::{Suite, measure_hunt};
 use crate::units::rate;
 use crate::universe::Point;
 
@@ -91,6 +91,12 @@ impl Bench {
                 }
             }
         }
+        let is_everything = self.suite.is_empty() && self.view.is_none() && !self.input.is_given();
+        if is_everything || self.suite.contains(&Suite::Hunt) {
+            let can_hunt =
+                |kind: &&EngineKind| !is_everything || !matches!(kind, EngineKind::Hashlife | EngineKind::Reference);
+            engines.iter().filter(can_hunt).try_for_each(|&kind| self.report_hunt(kind, &resources))?;
+        }
         match resources.gpu.opened().filter(|_| !self.json && engines.contains(&EngineKind::Gpu)) {
             Some(gpu) => output::line(format_args!(
                 "gpu: {}{}",
@@ -99,6 +105,31 @@ impl Bench {
             )),
             None => Ok(()),
         }
+    }
+
+    fn report_hunt(&self, kind: EngineKind, resources: &Resources) -> Outcome {
+        let ((hunt, seconds), name) = (measure_hunt(kind, resources)?, "hunt 8x8 B3/S23");
+        let (totals, engine) = (hunt.totals(), hunt.engine());
+        let (generations, soups) = (totals.generations as f64 / seconds, totals.soups as f64 / seconds);
+        output::line(match self.json {
+            true => json!({
+                "engine": engine.to_string(),
+                "adapter": resources.gpu.opened().filter(|_| engine == EngineKind::Gpu).map(|gpu| gpu.name()),
+                "workload": name,
+                "generations": totals.generations,
+                "seconds": seconds,
+                "generations_per_second": generations,
+                "cell_updates_per_second": 64.0 * generations,
+                "soups_per_second": soups,
+            })
+            .to_string(),
+            false => format!(
+                "{name:<38}{engine:<11}{:>13}{:>16}{seconds:>11.4}   {} soups/s",
+                rate(generations),
+                rate(64.0 * generations),
+                rate(soups)
+            ),
+        })
     }
 
     fn report_views(

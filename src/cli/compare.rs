@@ -6,13 +6,13 @@ use num_traits::ToPrimitive;
 use serde_json::json;
 
 use super::input::{self, Input};
-use super::output::{self, Progress, exact};
+use super::output::{self, Progress};
 use super::{Exit, Hardware, Outcome};
 use crate::Result;
 use crate::engine::compare::{self, Pair, Verdict, WINDOW_GENERATIONS, WINDOW_SIDE};
 use crate::engine::{Engine, EngineKind};
 use crate::error::bad_input;
-use crate::units::{grouped, parse_generations};
+use crate::units::{exact, grouped, parse_generations};
 use crate::universe::{Blend, Point, Universe};
 
 /// Cell updates that take the reference a few minutes, and cells that it can hold with ease.

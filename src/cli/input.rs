@@ -1,6 +1,7 @@
 //! The options that say which universe to run, and the numbers that options take.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use clap::Args;
 use num_bigint::BigUint;
@@ -84,6 +85,15 @@ pub fn region(text: &str) -> Result<Rect, String> {
 pub fn interval(text: &str) -> Result<BigUint, String> {
     parse_generations(text)
         .and_then(|count| if count.bits() == 0 { Err("it must be at least 1".into()) } else { Ok(count) })
+}
+
+pub fn count(text: &str) -> Result<u64, String> {
+    interval(text)?.try_into().map_err(|_| "the limit is 2^64".into())
+}
+
+pub fn seconds(text: &str) -> Result<Duration, String> {
+    let time = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    time.filter(|time| !time.is_zero()).ok_or("write a number of seconds above 0, like 30 or 0.5".into())
 }
 
 /// The library's entry for a name, unless a file has that name.

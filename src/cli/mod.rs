@@ -3,7 +3,10 @@
 mod adapters;
 mod bench;
 mod compare;
+mod hunt;
+mod identify;
 mod input;
+mod interrupt;
 mod output;
 mod patterns;
 mod render;
@@ -44,6 +47,10 @@ enum Command {
     Compare(compare::Compare),
     /// Measure generations and cell updates a second
     Bench(bench::Bench),
+    /// Say what a pattern is or becomes
+    Identify(identify::Identify),
+    /// Search a small torus for agars
+    Hunt(hunt::Hunt),
     /// Draw a PNG, or an animated GIF or APNG
     Render(render::Render),
     /// List or search the built-in library
@@ -74,6 +81,8 @@ enum Exit {
     /// Nothing ran: the input or the usage is at fault.
     Refused(Error),
     Failed(Error),
+    /// By Ctrl+C, with what was kept.
+    Interrupted(Option<Error>),
     /// Whoever was reading the output has seen enough.
     PipeClosed,
 }
@@ -123,6 +132,8 @@ pub fn main() -> ExitCode {
         Some(Command::Run(run)) => run.execute(),
         Some(Command::Compare(compare)) => compare.execute(),
         Some(Command::Bench(bench)) => bench.execute(),
+        Some(Command::Identify(identify)) => identify.execute(),
+        Some(Command::Hunt(hunt)) => hunt.execute(),
         Some(Command::Render(render)) => render.execute(),
         Some(Command::Patterns(patterns)) => patterns.execute(),
         Some(Command::Adapters(adapters)) => adapters.execute(),
@@ -130,6 +141,10 @@ pub fn main() -> ExitCode {
     let (status, error) = match outcome {
         Ok(()) | Err(Exit::PipeClosed) => return ExitCode::SUCCESS,
         Err(Exit::Different) => return ExitCode::from(1),
+        Err(Exit::Interrupted(kept)) => {
+            output::note(kept.map_or("interrupted".into(), |kept| kept.to_string()));
+            return ExitCode::from(interrupt::STATUS);
+        }
         Err(Exit::Refused(error)) => (2, error),
         Err(Exit::Failed(error)) => (3, error),
     };

@@ -25,16 +25,13 @@ pub fn note(text: impl Display) {
     let _ = writeln!(std::io::stderr(), "{text}");
 }
 
-/// A whole number of any length, as an exact JSON number.
-pub fn exact(number: impl Display) -> serde_json::Value {
-    number.to_string().parse().unwrap_or_default()
-}
-
 /// A bar on a terminal's standard error, for work that turns out to take a while.
 pub struct Progress {
     first: BigUint,
     span: f64,
     began: Instant,
+    /// When it is next drawn.
+    due: Duration,
     bar: Option<ProgressBar>,
 }
 
@@ -42,15 +39,37 @@ impl Progress {
     const INTERVAL: Duration = Duration::from_millis(500);
 
     pub fn new(first: &BigUint, generations: &BigUint) -> Self {
-        Self { first: first.clone(), span: generations.to_f64().unwrap_or(f64::MAX), began: Instant::now(), bar: None }
+        Self {
+            first: first.clone(),
+            span: generations.to_f64().unwrap_or(f64::MAX),
+            began: Instant::now(),
+            due: Self::INTERVAL,
+            bar: None,
+        }
+    }
+
+    /// For work that ends within `limit`.
+    pub fn timed(limit: Duration) -> Self {
+        Self { first: BigUint::ZERO, span: limit.as_secs_f64(), began: Instant::now(), due: Self::INTERVAL, bar: None }
     }
 
     pub fn show(&mut self, generation: &BigUint) {
-        if self.began.elapsed() >= Self::INTERVAL {
+        let done = (generation - &self.first).to_f64().unwrap_or(0.0);
+        self.draw(done, || format!("generation {}", grouped(generation)));
+    }
+
+    /// Shows how much of the time has gone.
+    pub fn tell(&mut self, message: impl FnOnce() -> String) {
+        self.draw(self.began.elapsed().as_secs_f64(), message);
+    }
+
+    pub fn draw(&mut self, done: f64, message: impl FnOnce() -> String) {
+        if self.began.elapsed() >= self.due {
             let style = || ProgressStyle::with_template("{bar:30} {msg}").expect("the template is valid");
             let bar = self.bar.get_or_insert_with(|| ProgressBar::new(1000).with_style(style()));
-            bar.set_message(format!("generation {}", grouped(generation)));
-            bar.set_position((1000.0 * (generation - &self.first).to_f64().unwrap_or(0.0) / self.span) as u64);
+            bar.set_message(message());
+            bar.set_position((1000.0 * done / self.span) as u64);
+            self.due = self.began.elapsed() + Self::INTERVAL / 5;
         }
     }
 

@@ -8,11 +8,11 @@ use num_bigint::BigUint;
 use serde_json::json;
 
 use super::input::{self, Input};
-use super::output::{self, Progress, exact};
+use super::output::{self, Progress};
 use super::{Exit, Hardware, Outcome};
 use crate::engine::{Engine, EngineKind};
 use crate::format::{Notes, Target};
-use crate::units::{grouped, parse_generations};
+use crate::units::{exact, grouped, parse_generations};
 use crate::universe::{Census, Rect, Tally, Universe};
 use crate::{Error, Result};
 

@@ -7,7 +7,8 @@ mod cpu;
 pub mod gpu;
 mod hashlife;
 mod reference;
-mod simd;
+pub(crate) mod simd;
+mod tick;
 mod tiled;
 
 use std::fmt;
@@ -19,6 +20,7 @@ use crate::error::Result;
 use crate::universe::raster::{Blocks, DIFFERING, Densities, LIVE};
 use crate::universe::{Axis, Background, Blend, Census, Pattern, Point, Rect, Universe};
 use gpu::GpuSource;
+pub use tick::Ticker;
 use tiled::Tiled;
 
 /// Asked between pieces of work; `false` ends an advance early, at a whole generation.
@@ -73,10 +75,7 @@ impl Raster {
     pub fn on_host(self, gpu: &GpuSource) -> Result<Self> {
         let Texels::Device(buffer) = &self.cells else { return Ok(self) };
         let gpu = gpu.open()?;
-        Ok(Self {
-            cells: Texels::Host(gpu.finish_reading(gpu.start_reading(gpu.encoder(), buffer)?, self.blocks.count())?),
-            ..self
-        })
+        Ok(Self { cells: Texels::Host(gpu.read(gpu.encoder(), buffer, self.blocks.count())?), ..self })
     }
 
     /// The raster of a universe that is on the host.

@@ -1,4 +1,4 @@
-//! A rule applied to 512 cells at a time: the part that the CPU engine and HashLife share.
+//! A rule applied to 512 cells at a time: the part that all stepping on the CPU shares.
 //! Here a circuit's lines are rows, so it is compiled from the transposed table.
 
 #[cfg(target_arch = "x86_64")]
@@ -122,6 +122,26 @@ impl Stepper {
         }
         let first = Program::new(&even);
         Self::Programs([first.clone(), if even == odd { first } else { Program::new(&odd) }])
+    }
+
+    /// Steps `rows`, whose lines are `lines` less the first and the last.
+    #[inline(always)]
+    pub fn step<S: Simd>(&self, simd: S, odd: bool, registers: &mut [Row], lines: &[Line<S>], rows: &mut [u32x16<S>]) {
+        let Self::Programs(programs) = self else {
+            for (number, row) in rows.iter_mut().enumerate() {
+                *row = life(&lines[number], &lines[number + 1], &lines[number + 2]);
+            }
+            return;
+        };
+        for (batch, rows) in rows.chunks_mut(BATCH).enumerate() {
+            for (number, line) in lines[batch * BATCH..][..rows.len() + 2].iter().enumerate() {
+                Program::set_line(registers, number, line);
+            }
+            let next = programs[usize::from(odd)].run(simd, registers, rows.len());
+            for (row, next) in rows.iter_mut().zip(next) {
+                *row = next.load(simd);
+            }
+        }
     }
 
     /// How many rows of registers the programs need.

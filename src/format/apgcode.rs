@@ -1,8 +1,10 @@
 //! Catagolue's codes for still lifes, oscillators and spaceships, such as `xq4_153` for the glider.
 
+use std::collections::BTreeMap;
+
 use super::draft::{Draft, Notes};
 use crate::error::{Result, bad_input, excerpt};
-use crate::universe::{PatternBuilder, Point};
+use crate::universe::{PatternBuilder, Point, Rect};
 
 const STRIP_HEIGHT: i64 = 5;
 
@@ -42,4 +44,32 @@ pub fn read(code: &str) -> Result<Draft> {
     }
     let notes = Notes { name: code.to_owned(), ..Notes::default() };
     Ok(Draft { notes, stated_size: cells.bounds().unwrap_or_default().max, cells, ..Draft::default() })
+}
+
+/// What follows the underscore in the code of these cells as they lie.
+pub fn apgcode_strips(cells: impl Iterator<Item = Point> + Clone) -> String {
+    let Some(bounds) = Rect::around(cells.clone().map(|cell| Rect::square(cell, 1))) else { return "0".into() };
+    let mut columns: BTreeMap<(i64, i64), u32> = BTreeMap::new();
+    for Point { x, y } in cells.map(|cell| cell - bounds.min) {
+        *columns.entry((y / STRIP_HEIGHT, x)).or_default() |= 1 << (y % STRIP_HEIGHT);
+    }
+    let digit = |value: u32| char::from_digit(value, 36).expect("a column and a run are both below 36");
+    let (mut code, mut last_strip, mut next_x) = (String::new(), 0, 0);
+    for ((strip, x), column) in columns {
+        if strip > last_strip {
+            code += &"z".repeat((strip - last_strip) as usize);
+            (last_strip, next_x) = (strip, 0);
+        }
+        while next_x < x {
+            let blanks = (x - next_x).min(39);
+            match blanks {
+                1..=3 => code.push(['0', 'w', 'x'][blanks as usize - 1]),
+                _ => code.extend(['y', digit(blanks as u32 - 4)]),
+            }
+            next_x += blanks;
+        }
+        code.push(digit(column));
+        next_x += 1;
+    }
+    code
 }

@@ -12,7 +12,7 @@ mod text;
 
 use std::io::Write;
 
-pub use apgcode::is_apgcode;
+pub use apgcode::{apgcode_strips, is_apgcode};
 pub use draft::{Draft, Notes, PatternFile};
 pub use files::{MAX_FILE_BYTES, MAX_UNZIPPED_BYTES, Target, read, read_file};
 pub(crate) use files::{check_writable, open_atomically, write_atomically, write_failure};

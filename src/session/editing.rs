@@ -3,7 +3,7 @@
 use super::Changes;
 use crate::error::{Result, bad_input};
 use crate::universe::{
-    Background, Blend, Edges, Isometry, MAX_LEAVES, Orientation, Pattern, Point, Rect, Soup, Topology,
+    Background, Blend, Edges, Isometry, MAX_LEAVES, Orientation, Pattern, Point, Rect, Soup, Symmetry, Topology,
 };
 
 /// The longest line that a brush will draw.
@@ -62,27 +62,6 @@ pub fn turning(rect: Rect, orientation: Orientation) -> Isometry {
     Isometry::laying(rect, orientation, rect.min + (rect.size() - size).map(|n| n / 2))
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Symmetry {
-    #[default]
-    None,
-    Mirror,
-    TwoMirrors,
-    HalfTurn,
-    /// Of the largest square in the corner.
-    QuarterTurn,
-}
-
-impl Symmetry {
-    pub const ALL: [(Self, &str); 5] = [
-        (Self::None, "None"),
-        (Self::Mirror, "Mirror"),
-        (Self::TwoMirrors, "Two mirrors"),
-        (Self::HalfTurn, "Half turn"),
-        (Self::QuarterTurn, "Quarter turn"),
-    ];
-}
-
 pub fn random_fill(rect: Rect, soup: Soup, symmetry: Symmetry) -> Result<Changes> {
     if rect.squares(64).area() > MAX_LEAVES as u128 {
         return Err(bad_input!("the selection is too large to fill at random: the limit is about 8 billion cells"));
@@ -90,17 +69,17 @@ pub fn random_fill(rect: Rect, soup: Soup, symmetry: Symmetry) -> Result<Changes
     let whole =
         if symmetry == Symmetry::QuarterTurn { Rect::square(rect.min, rect.size().x.min(rect.size().y)) } else { rect };
     let (size, half) = (whole.size(), whole.size().map(|side| (side + 1) / 2));
-    let half_turn = Orientation { flip_x: true, ..Orientation::FLIP_Y };
-    let (part, turns): (Point, &[Orientation]) = match symmetry {
-        Symmetry::None => (size, &[]),
-        Symmetry::Mirror => (Point::new(half.x, size.y), &[Orientation::FLIP_X]),
-        Symmetry::TwoMirrors => (half, &[Orientation::FLIP_X, Orientation::FLIP_Y]),
-        Symmetry::HalfTurn => (Point::new(size.x, half.y), &[half_turn]),
-        Symmetry::QuarterTurn => (half, &[Orientation::CLOCKWISE, half_turn]),
+    let part = match symmetry {
+        Symmetry::None => size,
+        Symmetry::Mirror => Point::new(half.x, size.y),
+        Symmetry::HalfTurn => Point::new(size.x, half.y),
+        Symmetry::TwoMirrors | Symmetry::QuarterTurn => half,
     };
     let seed = soup.cells(whole.min, Rect::sized(whole.min, part));
-    let cells =
-        turns.iter().fold(seed, |cells, &turn| cells.blend(&cells.transformed(turning(whole, turn)), Blend::Or));
+    let cells = symmetry
+        .turns()
+        .iter()
+        .fold(seed, |cells, &turn| cells.blend(&cells.transformed(turning(whole, turn)), Blend::Or));
     Ok(vec![(Pattern::filled(rect), Blend::AndNot), (cells, Blend::Or)])
 }
 

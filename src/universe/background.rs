@@ -63,6 +63,13 @@ impl Background {
         Ok((wick, toggles))
     }
 
+    /// One step's length of a finite wick, from `start` on.
+    pub fn unit_of(cells: &Pattern, step: Point, start: i64) -> Pattern {
+        let axis = Axis::longer(step);
+        let first = if step[axis] > 0 { start } else { start + step[axis] + 1 };
+        cells.crop(Rect::slab(axis, first, first + step[axis].abs()))
+    }
+
     /// The axis that a wick mostly runs along.
     pub fn axis(&self) -> Axis {
         Axis::longer(self.step.unwrap_or_default())
@@ -126,9 +133,13 @@ impl Background {
 
     /// The cells within `rect`.
     pub fn cells(&self, rect: Rect) -> Pattern {
-        let gaps =
-            self.gaps.ranges().iter().filter_map(|gap| Rect::slab(self.axis(), gap.start, gap.end).intersection(rect));
-        gaps.fold(self.undisturbed(rect), |cells, gap| cells.blend(&cells.crop(gap), Blend::AndNot))
+        self.without_gaps(&self.undisturbed(rect))
+    }
+
+    /// `cells` less those that lie in a gap.
+    pub fn without_gaps(&self, cells: &Pattern) -> Pattern {
+        let gaps = self.gaps.ranges().iter().map(|gap| Rect::slab(self.axis(), gap.start, gap.end));
+        gaps.fold(cells.clone(), |cells, gap| cells.blend(&cells.crop(gap), Blend::AndNot))
     }
 
     /// A rectangle around the wick's cells on both sides of each cut.

@@ -1,6 +1,8 @@
 //! Cell coordinates. x grows to the right and y downward.
 
-use std::ops::{Add, Index, IndexMut, Neg, Sub};
+use std::ops::{Add, Index, IndexMut, Mul, Neg, Sub};
+
+use crate::rule::Rule;
 
 /// No cell that is read, stored or written lies further than this from the origin along either axis.
 pub const MAX_COORDINATE: i64 = 100_000_000_000_000_000;
@@ -12,6 +14,8 @@ pub enum Axis {
 }
 
 impl Axis {
+    pub const BOTH: [Self; 2] = [Self::X, Self::Y];
+
     /// The axis that an offset mostly runs along.
     pub fn longer(offset: Point) -> Self {
         if offset.x.abs() >= offset.y.abs() { Self::X } else { Self::Y }
@@ -51,6 +55,21 @@ impl Point {
         Self::new(f(self.x), f(self.y))
     }
 
+    /// How many king's moves this offset is.
+    pub fn reach(self) -> i64 {
+        self.x.abs().max(self.y.abs())
+    }
+
+    /// Zero if the two offsets are parallel.
+    pub fn cross(self, other: Self) -> i128 {
+        i128::from(self.x) * i128::from(other.y) - i128::from(self.y) * i128::from(other.x)
+    }
+
+    /// A key that sorts cells row by row.
+    pub fn reading_order(&self) -> (i64, i64) {
+        (self.y, self.x)
+    }
+
     fn zip(self, other: Self, f: impl Fn(i64, i64) -> i64) -> Self {
         Self::new(f(self.x, other.x), f(self.y, other.y))
     }
@@ -67,6 +86,13 @@ impl Sub for Point {
     type Output = Self;
     fn sub(self, other: Self) -> Self {
         self.zip(other, i64::sub)
+    }
+}
+
+impl Mul<i64> for Point {
+    type Output = Self;
+    fn mul(self, factor: i64) -> Self {
+        self.map(|n| n * factor)
     }
 }
 
@@ -205,8 +231,20 @@ impl Orientation {
     pub const UPRIGHT: Self = Self { transpose: false, flip_x: false, flip_y: false };
     pub const FLIP_X: Self = Self { flip_x: true, ..Self::UPRIGHT };
     pub const FLIP_Y: Self = Self { flip_y: true, ..Self::UPRIGHT };
+    pub const HALF_TURN: Self = Self { flip_x: true, ..Self::FLIP_Y };
+    pub const TRANSPOSE: Self = Self { transpose: true, ..Self::UPRIGHT };
     pub const CLOCKWISE: Self = Self { transpose: true, ..Self::FLIP_X };
     pub const ANTICLOCKWISE: Self = Self { transpose: true, ..Self::FLIP_Y };
+
+    pub fn all() -> impl Iterator<Item = Self> + Clone {
+        (0..8).map(|bits| Self { transpose: bits & 4 != 0, flip_x: bits & 1 != 0, flip_y: bits & 2 != 0 })
+    }
+
+    /// Whether `rule` is the same when turned this way.
+    pub fn preserves(self, rule: &Rule) -> bool {
+        let place = |x, y| self.apply(Point::new(x, y));
+        rule.table().rearranged(|x, y| (place(x, y).x, place(x, y).y)) == *rule.table()
+    }
 
     pub fn apply(self, point: Point) -> Point {
         let Point { x, y } = if self.transpose { Point::new(point.y, point.x) } else { point };

@@ -20,7 +20,7 @@ pub use gaps::Gaps;
 pub use geometry::{Axis, Isometry, MAX_COORDINATE, Orientation, Point, Rect};
 pub use grid_suffix::{MAX_GRID_SIDE, parse_rule_and_grid};
 pub use pattern::{Blend, MAX_LEAVES, Pattern, PatternBuilder};
-pub use soup::Soup;
+pub use soup::{Soup, Symmetry};
 pub use topology::{Edges, Image, Topology};
 
 use crate::error::{Result, bad_input};
@@ -116,6 +116,15 @@ impl Universe {
         let cells = flat.cells.crop(topology.board());
         let clipped = flat.cells.population() - cells.population();
         Ok((Self { topology, cells, ..flat }, clipped))
+    }
+
+    /// The pattern up to `start` along a wick, and from there the wick's next unit repeated without end.
+    pub fn with_endless_wick(&self, step: Point, start: i64) -> Result<Self> {
+        let (wick, toggles) = Background::one_way_wick(&Background::unit_of(&self.cells, step, start), step)?;
+        let (axis, forward) = (wick.axis(), step[wick.axis()] > 0);
+        let behind = if forward { Rect::slab(axis, -Rect::FAR, start) } else { Rect::slab(axis, start + 1, Rect::FAR) };
+        let cells = toggles.blend(&self.cells.crop(behind), Blend::Xor);
+        Ok(Self { topology: Topology::PLANE, background: Some(wick), cells, ..self.clone() })
     }
 
     /// The same universe described with other gaps in its wick. They must be endless in the same directions.

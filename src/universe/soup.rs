@@ -3,7 +3,7 @@
 use std::array;
 
 use super::interleave::{InterleavedRow, ROW_WORDS, deinterleave};
-use super::{Pattern, PatternBuilder, Point, Rect};
+use super::{Orientation, Pattern, PatternBuilder, Point, Rect};
 use crate::error::{Result, bad_input};
 
 /// A density is a whole number of 2^-16ths.
@@ -11,8 +11,39 @@ pub const DENSITY_BITS: u32 = 16;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Soup {
-    pub(crate) seed: [u32; 2],
-    pub(crate) density: u32,
+    seed: [u32; 2],
+    density: u32,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Symmetry {
+    #[default]
+    None,
+    Mirror,
+    TwoMirrors,
+    HalfTurn,
+    QuarterTurn,
+}
+
+impl Symmetry {
+    pub const ALL: [(Self, &str); 5] = [
+        (Self::None, "None"),
+        (Self::Mirror, "Mirror"),
+        (Self::TwoMirrors, "Two mirrors"),
+        (Self::HalfTurn, "Half turn"),
+        (Self::QuarterTurn, "Quarter turn"),
+    ];
+
+    /// Adding the image of all that there is under each of these, in order, makes any cells symmetric.
+    pub fn turns(self) -> &'static [Orientation] {
+        match self {
+            Self::None => &[],
+            Self::Mirror => &[Orientation::FLIP_X],
+            Self::TwoMirrors => &[Orientation::FLIP_X, Orientation::FLIP_Y],
+            Self::HalfTurn => &[Orientation::HALF_TURN],
+            Self::QuarterTurn => &[Orientation::CLOCKWISE, Orientation::HALF_TURN],
+        }
+    }
 }
 
 fn scramble(mut word: u32) -> u32 {
@@ -29,6 +60,11 @@ impl Soup {
         let low = scramble(seed as u32 ^ 0x9e37_79b9);
         let density = (density * f64::from(1 << DENSITY_BITS)).round() as u32;
         Ok(Self { seed: [low, scramble((seed >> 32) as u32 ^ low)], density })
+    }
+
+    /// As `shaders/soup.wgsl` takes it.
+    pub(crate) fn words(&self) -> [u32; 4] {
+        [self.seed[0], self.seed[1], self.density, 0]
     }
 
     /// The 512 cells from x = 512 * `block` of row `y`, counting from the board's top-left cell.

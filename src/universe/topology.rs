@@ -139,6 +139,15 @@ impl Topology {
         }
     }
 
+    /// The part of the board that cells within `bounds` may reach by crossing a seam once.
+    pub fn reach_of(&self, bounds: Rect) -> Rect {
+        let mut rect = bounds.grown(if let Edges::Torus { shift } = self.edges { shift.reach() } else { 0 });
+        for axis in Axis::BOTH.into_iter().filter(|&axis| self.size[axis] > 0) {
+            (rect.min[axis], rect.max[axis]) = (self.board().min[axis], self.board().max[axis]);
+        }
+        rect
+    }
+
     /// About how many copies of the board `rect` touches.
     pub fn images_in(&self, rect: Rect) -> u128 {
         let count = |axis: Axis| rect.size()[axis].checked_div(self.size[axis]).map_or(1, |whole| whole as u128 + 2);
@@ -157,11 +166,21 @@ impl Topology {
     /// The cells of a rectangle that may reach across seams. `read` gives those of a rectangle of the board.
     pub fn unfold(&self, rect: Rect, mut read: impl FnMut(Rect) -> Result<Pattern>) -> Result<Pattern> {
         self.check_laps(rect)?;
-        let mut images = Vec::new();
-        self.for_each_image(rect, |image| images.push(image));
-        images.into_iter().try_fold(Pattern::default(), |all, image| {
-            Ok(all.blend(&read(image.to_board.rect(image.part))?.transformed(image.to_board.inverse()), Blend::Or))
-        })
+        let mut parts = Vec::new();
+        self.for_each_image(rect, |image| parts.push(image.to_board.rect(image.part)));
+        let on_board =
+            parts.into_iter().try_fold(Pattern::default(), |all, part| Ok(all.blend(&read(part)?, Blend::Or)))?;
+        Ok(self.unfolded(&on_board, rect))
+    }
+
+    /// What the board's `cells` put in a rectangle that may reach across seams.
+    pub fn unfolded(&self, cells: &Pattern, rect: Rect) -> Pattern {
+        let mut all = Pattern::default();
+        self.for_each_image(rect, |image| {
+            let part = cells.crop(image.to_board.rect(image.part));
+            all = all.blend(&part.transformed(image.to_board.inverse()), Blend::Or);
+        });
+        all
     }
 
     /// Wraps a pattern on to the board. Cells past a dead edge are dropped, and cells that land together merge.
@@ -184,9 +203,6 @@ impl Topology {
             Edges::CrossSurface => &[Orientation::FLIP_X, Orientation::FLIP_Y],
             Edges::Sphere => &[Orientation::CLOCKWISE],
         };
-        orientations.iter().all(|orientation| {
-            let place = |x, y| orientation.apply(Point::new(x, y));
-            rule.table().rearranged(|x, y| (place(x, y).x, place(x, y).y)) == *rule.table()
-        })
+        orientations.iter().all(|orientation| orientation.preserves(rule))
     }
 }

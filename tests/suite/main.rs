@@ -3,6 +3,8 @@
 mod cli;
 mod engines;
 mod formats;
+mod hunts;
+mod identify;
 mod library;
 mod patterns;
 mod pictures;

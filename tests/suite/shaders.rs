@@ -1,9 +1,10 @@
 //! The shaders suit more than the adapter at hand.
 
+use agarium::analysis::hunt::Plan;
 use agarium::engine::gpu::shaders::{Kernel, Physics};
 use agarium::engine::gpu::{Gpu, adapters, instance};
 use agarium::engine::{EngineKind, Resources};
-use agarium::universe::Universe;
+use agarium::universe::{Point, Soup, Symmetry, Topology, Universe};
 use wgpu::naga;
 
 use crate::support::*;
@@ -13,10 +14,13 @@ fn every_shader_is_valid_with_no_optional_feature() {
     let physics = [("Life", false), ("B03/S2-i", true)]
         .map(|(rule, dead_edges)| Physics { rule: rule.parse().unwrap(), dead_edges });
     let kernels = physics.into_iter().flat_map(|physics| [Kernel::Step(physics), Kernel::Report(physics)]);
+    let (torus, soup) = (Topology::torus(Point::new(5, 7)), Soup::new(0.5, 1).unwrap());
+    let hunt = Plan { rule: Default::default(), torus, soup, symmetry: Symmetry::Mirror, soups: 1 };
     for source in kernels
         .chain([Kernel::Rewrite, Kernel::Read, Kernel::Count, Kernel::Raster])
         .map(Kernel::source)
         .chain(agarium::render::shader_sources())
+        .chain([agarium::analysis::hunt::shader_source(&hunt)])
     {
         let module =
             naga::front::wgsl::parse_str(&source).unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source)));

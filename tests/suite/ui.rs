@@ -520,3 +520,40 @@ fn edits_to_a_huge_soup_come_back_from_a_small_journal() {
     app.click("Recover");
     assert_eq!(app.universe(), work);
 }
+
+#[test]
+fn identify_shows_the_census_and_goes_to_its_objects() {
+    let mut app = App::new(open("r-pentomino"));
+    app.key(Key::I);
+    app.0.get_by_label("1,103");
+    app.0.get_by_label_contains("6 x glider").click();
+    app.settle();
+    assert_eq!(app.explorer().status().shape.generation, 1103u32.into());
+    assert!(app.explorer().camera().visible(0.0).size().x > 400, "the gliders are far apart");
+}
+
+#[test]
+fn identify_makes_a_fuse_endless() {
+    let finite = agarium::library::find("baker").unwrap().draft().unwrap().place().unwrap().universe;
+    let mut app = App::new(finite);
+    app.menu("Analyse", "Identify");
+    app.0.get_by_label("1 x loaf");
+    app.click("Make it endless");
+    assert_eq!(app.explorer().status().shape.background.as_ref().unwrap().step, Some(Point::new(1, -1)));
+    app.press(Modifiers::COMMAND, Key::Z);
+    assert_eq!(app.explorer().status().shape.background, None);
+}
+
+#[test]
+fn a_hunts_find_opens_as_an_endless_agar() {
+    let mut app = App::new(Universe::default());
+    app.key(Key::P);
+    app.menu("Analyse", "Hunt for agars");
+    app.set("Torus", &[4, 12]);
+    app.click("Start");
+    app.until("a find", |app| app.0.query_all_by_label("Open").next().is_some());
+    app.click("Stop");
+    app.0.get_all_by_label("Open").next().unwrap().click();
+    app.settle();
+    assert!(app.explorer().status().shape.background.is_some());
+}

@@ -12,8 +12,8 @@ use crate::render::export::{Export, MAX_FRAMES, MAX_SIDE};
 use crate::render::{Camera, Follow};
 use crate::rule::Rule;
 use crate::session::Command;
-use crate::session::editing::Symmetry;
 use crate::units::parse_generations;
+use crate::universe::Symmetry;
 use crate::universe::{MAX_UNIT_SIDE, Point, Soup, parse_rule_and_grid};
 
 const STEPS: std::ops::RangeInclusive<i64> = -MAX_UNIT_SIDE..=MAX_UNIT_SIDE;

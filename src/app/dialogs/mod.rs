@@ -4,7 +4,7 @@ mod benchmark;
 mod forms;
 mod help;
 mod new_universe;
-mod widgets;
+pub(super) mod widgets;
 
 use std::path::PathBuf;
 use std::sync::Arc;

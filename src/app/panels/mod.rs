@@ -1,5 +1,7 @@
 //! The bars and panels around the view.
 
+mod hunt;
+mod identify;
 mod insights;
 mod library;
 mod menus;
@@ -7,6 +9,8 @@ mod status;
 mod toolbar;
 
 use egui::{Frame, Panel, Ui};
+pub use hunt::Hunting;
+pub use identify::Identifying;
 pub use library::Browser;
 
 use super::Explorer;
@@ -25,6 +29,12 @@ pub fn show(explorer: &mut Explorer, ui: &mut Ui) {
             .exact_size(264.0)
             .show(ui, |ui| library::show(explorer, ui));
     }
+    if explorer.identifying.is_some() || explorer.hunting.is_some() {
+        Panel::right("analysis").frame(frame).resizable(false).exact_size(330.0).show(ui, |ui| {
+            identify::show(explorer, ui);
+            hunt::show(explorer, ui);
+        });
+    }
     if explorer.settings.plot || explorer.settings.minimap {
         Panel::right("insights")
             .frame(frame)
@@ -32,4 +42,9 @@ pub fn show(explorer: &mut Explorer, ui: &mut Ui) {
             .exact_size(232.0)
             .show(ui, |ui| insights::show(explorer, ui));
     }
+}
+
+/// A panel's name, and a button to close it. Says whether it stays open.
+fn title_row(ui: &mut Ui, title: &str) -> bool {
+    !egui::Sides::new().show(ui, |ui| ui.strong(title), |ui| ui.small_button("Close")).1.clicked()
 }

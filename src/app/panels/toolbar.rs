@@ -82,6 +82,7 @@ pub fn show(explorer: &mut Explorer, ui: &mut Ui) {
 
         ui.separator();
         button(explorer, ui, Button::new("New…"), Action::Ask(Form::NewUniverse));
+        button(explorer, ui, Button::new("Identify"), Action::Identify);
         button(explorer, ui, Button::new("Benchmark"), Action::Ask(Form::Benchmark));
         let is_comparing = explorer.status.comparison.is_some();
         let compare = ui.add(Button::new("Compare").selected(is_comparing));

@@ -52,6 +52,12 @@ impl GpuSource {
         self.opened.get_or_init(|| self.choose(headless())).clone()
     }
 
+    /// A real GPU that can step, if one is open already, or is named, or there is enough work to pay for opening it.
+    pub fn if_worthwhile(&self, is_much_work: bool) -> Option<Gpu> {
+        let gpu = if is_much_work || self.is_named() { self.open().ok() } else { self.opened().cloned() };
+        gpu.filter(|gpu| (self.is_named() || !gpu.is_software()) && gpu.check_can_step().is_ok())
+    }
+
     /// Opens one of the `adapters` that can draw to a window.
     pub fn open_for_window(&self, adapters: Vec<Adapter>) -> Result<Gpu> {
         self.opened

@@ -187,9 +187,18 @@ impl Gpu {
     }
 
     /// Submits `encoder`, and starts to bring `source` back as it then stands.
-    pub fn start_reading(&self, mut encoder: CommandEncoder, source: &Buffer) -> Result<Readback> {
-        let buffer = self.buffer(source.size() as usize, BufferUsages::MAP_READ | BufferUsages::COPY_DST);
-        encoder.copy_buffer_to_buffer(source, 0, &buffer, 0, source.size());
+    pub fn start_reading(&self, encoder: CommandEncoder, source: &Buffer) -> Result<Readback> {
+        self.start_reading_bytes(encoder, source, source.size())
+    }
+
+    /// Submits `encoder`, and waits for the first `count` items of `source`.
+    pub fn read<T: Pod>(&self, encoder: CommandEncoder, source: &Buffer, count: usize) -> Result<Vec<T>> {
+        self.finish_reading(self.start_reading_bytes(encoder, source, (count * size_of::<T>()) as u64)?, count)
+    }
+
+    fn start_reading_bytes(&self, mut encoder: CommandEncoder, source: &Buffer, bytes: u64) -> Result<Readback> {
+        let buffer = self.buffer(bytes as usize, BufferUsages::MAP_READ | BufferUsages::COPY_DST);
+        encoder.copy_buffer_to_buffer(source, 0, &buffer, 0, bytes);
         let (sender, mapped) = mpsc::channel();
         encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., move |result| drop(sender.send(result)));
         Ok(Readback { submission: self.submit(encoder)?, buffer, mapped })
@@ -203,6 +212,19 @@ impl Gpu {
         self.check()?;
         let bytes = mapped.ok_or_else(|| Error::Failure("the GPU failed: a result could not be read back".into()))?;
         Ok(bytemuck::pod_collect_to_vec(&bytes[..count * size_of::<T>()]))
+    }
+
+    /// Compiles a shader with one entry point, whose layout is read from its source.
+    pub fn compute_pipeline(&self, source: &str) -> ComputePipeline {
+        let module = wgpu::ShaderModuleDescriptor { label: None, source: wgpu::ShaderSource::Wgsl(source.into()) };
+        self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: None,
+            layout: None,
+            module: &self.device.create_shader_module(module),
+            entry_point: None,
+            compilation_options: Default::default(),
+            cache: None,
+        })
     }
 
     pub(super) fn layout(&self) -> &wgpu::BindGroupLayout {

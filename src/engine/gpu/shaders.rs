@@ -19,6 +19,10 @@ pub(super) const REWRITE_OR: u32 = 3;
 pub(super) const REWRITE_XOR: u32 = 4;
 pub(super) const REWRITE_AND_NOT: u32 = 5;
 
+/// Defines `soup_words`, given the [`constants`].
+pub(crate) const SOUP: &str = include_str!("../../../shaders/soup.wgsl");
+const SUMS: &str = include_str!("../../../shaders/sums.wgsl");
+
 /// Mirrors `Dispatch` in `shaders/tile.wgsl`, padded to the largest alignment that a dynamic offset may need.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -81,7 +85,7 @@ impl Kernel {
         let own = match self {
             Self::Step(physics) => evolve(physics) + include_str!("../../../shaders/step.wgsl"),
             Self::Report(physics) => evolve(physics) + include_str!("../../../shaders/report.wgsl"),
-            Self::Rewrite => include_str!("../../../shaders/rewrite.wgsl").into(),
+            Self::Rewrite => [SOUP, include_str!("../../../shaders/rewrite.wgsl")].concat(),
             Self::Read => include_str!("../../../shaders/read.wgsl").into(),
             Self::Count => include_str!("../../../shaders/count.wgsl").into(),
             Self::Raster => include_str!("../../../shaders/raster.wgsl").into(),
@@ -143,14 +147,15 @@ pub(super) fn layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
     device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
 }
 
-fn rule_source(rule: &Rule) -> String {
+/// Defines `rule`, with the parameters that `shaders/life.wgsl` names, and `parity` and `majority` to make them.
+pub(crate) fn rule_source(rule: &Rule) -> String {
     let [even, odd] = rule.phases();
     if [even, odd] == Rule::life().phases() {
-        return include_str!("../../../shaders/life.wgsl").into();
+        return [SUMS, include_str!("../../../shaders/life.wgsl")].concat();
     }
     let parameters: String = (0..INPUTS).map(|input| format!("s{input}: vec4u, ")).collect();
     let odd_case = if even == odd { String::new() } else { format!("if odd {{\n{}}}\n", statements(&odd)) };
-    format!("fn rule({parameters}odd: bool) -> vec4u {{\n{odd_case}{}}}\n", statements(&even))
+    format!("{SUMS}fn rule({parameters}odd: bool) -> vec4u {{\n{odd_case}{}}}\n", statements(&even))
 }
 
 fn statements(table: &Table) -> String {

@@ -188,11 +188,7 @@ impl Store for GpuStore {
                     .map(|&corner| corner - anchor)
                     .map(|at| [at.x as u32, at.y as u32, 0, 0])
                     .collect();
-                (
-                    shaders::REWRITE_SOUP,
-                    [soup.seed[0], soup.seed[1], soup.density, 0],
-                    self.gpu.buffer_of(&corners, BufferUsages::STORAGE),
-                )
+                (shaders::REWRITE_SOUP, soup.words(), self.gpu.buffer_of(&corners, BufferUsages::STORAGE))
             }
             Rewrite::Blend(blend, rows) => {
                 let mode = match blend {

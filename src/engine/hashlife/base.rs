@@ -3,7 +3,7 @@
 use fearless_simd::{Bytes, Simd, SimdBase, u32x16, u64x8};
 
 use super::nodes::Leaf;
-use crate::engine::simd::{Line, Program, Row, Stepper, life};
+use crate::engine::simd::{Line, Row, Stepper};
 
 #[inline(always)]
 fn line<S: Simd>(cells: u32x16<S>) -> Line<S> {
@@ -32,22 +32,7 @@ pub fn advance<S: Simd>(
             lines[n + 1] = line(rows[n]);
         }
         lines[9] = line(rows[0].slide::<2>(rows[0]));
-        match stepper {
-            Stepper::Life => {
-                for n in 0..8 {
-                    rows[n] = life(&lines[n], &lines[n + 1], &lines[n + 2]);
-                }
-            }
-            Stepper::Programs(programs) => {
-                for (number, line) in lines.iter().enumerate() {
-                    Program::set_line(registers, number, line);
-                }
-                let program = &programs[usize::from(odd ^ (done % 2 == 1))];
-                for (cells, row) in rows.iter_mut().zip(program.run(simd, registers, 8)) {
-                    *cells = row.load(simd);
-                }
-            }
-        }
+        stepper.step(simd, odd ^ (done % 2 == 1), registers, &lines, &mut rows);
     }
     let mut middle = Leaf::default();
     for (words, cells) in middle.0.chunks_exact_mut(4).zip(rows) {

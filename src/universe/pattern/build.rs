@@ -34,6 +34,15 @@ impl PatternBuilder {
         }
     }
 
+    pub fn add(&mut self, pattern: &Pattern) {
+        let Some(bounds) = pattern.bounds() else { return };
+        pattern.for_each_leaf(bounds, |corner, rows| {
+            for y in (bounds.min.y - corner.y).max(0)..(bounds.max.y - corner.y).min(LEAF_SIDE) {
+                self.add_word(corner + Point::new(0, y), rows[y as usize]);
+            }
+        });
+    }
+
     /// Adds `length` cells rightward from `start`, unless that would pass a limit.
     pub fn add_run(&mut self, start: Point, length: i64) -> Result<()> {
         let end = start.x.saturating_add(length);

@@ -2,6 +2,7 @@
 
 mod algebra;
 mod build;
+mod local;
 pub(crate) mod node;
 mod scan;
 

@@ -1,0 +1,76 @@
+//! A whole pattern that comes back, perhaps moved.
+
+use num_integer::gcd;
+
+use super::budget::Attempt;
+use super::film::{Film, Reel};
+use super::space::Space;
+use crate::universe::{Axis, Edges, Pattern, Point};
+
+pub(super) struct Cycle {
+    /// The first generation that ever comes back, and its cells.
+    pub start: u64,
+    pub cells: Pattern,
+    /// The shortest recurrence up to translation.
+    pub period: u64,
+    pub displacement: Point,
+}
+
+impl Cycle {
+    /// The cycle that the film is in, once it has seen a frame come back.
+    pub fn of(space: &Space, film: &mut Film) -> Attempt<Option<Self>> {
+        let Some(seen) = film.recurrence() else { return Ok(None) };
+        let (first, mut later, mut period) = (film.frame().clone(), film.frame().clone(), 0);
+        // A large torus is only watched for an exact return, which an earlier move may lead up to.
+        let displacement = loop {
+            later = space.tick(&later, film.generation() + period);
+            period += 1;
+            space.budget.check()?;
+            if seen % period == 0
+                && let Some(displacement) = space.recurrence(&first, &later, period)
+            {
+                break displacement;
+            }
+        };
+        let start = film.first_where(|film, generation| {
+            Ok(space.moved(&film.at(generation)?, displacement) == film.at(generation + period)?)
+        })?;
+        Ok(Some(Self { start, cells: film.at(start)?, period, displacement }))
+    }
+
+    /// The period of the exact return, unless the cells move off along an infinite side.
+    pub fn exact_period(&self, space: &Space) -> Option<u128> {
+        Some(u128::from(self.period) * u128::from(moves_to_return(space, &self.cells, self.displacement)?))
+    }
+}
+
+/// The fewest times that `cells` must be moved by `offset` to lie on themselves.
+pub(super) fn moves_to_return(space: &Space, cells: &Pattern, offset: Point) -> Option<u64> {
+    let times = |count: u64| {
+        (0..u64::BITS).rev().fold(Point::ZERO, |sum, bit| space.shortest(sum * 2 + offset * (count >> bit & 1) as i64))
+    };
+    // Going round one way may slide the cells the other way, so that way is settled last.
+    let slides_in_x = matches!(space.topology.edges, Edges::Torus { shift } if shift.x != 0);
+    let (mut count, mut factors) = (1, Vec::new());
+    for axis in if slides_in_x { [Axis::Y, Axis::X] } else { Axis::BOTH } {
+        let side = space.topology.size[axis].max(1);
+        let laps = (side / gcd(side, times(count)[axis])) as u64;
+        count *= laps;
+        factors.extend(prime_factors(laps));
+    }
+    // That brings any cells back. Those with a repeat of their own come back sooner.
+    let returns = |count: u64| space.moved(cells, times(count)) == *cells;
+    returns(count).then(|| {
+        factors.into_iter().fold(count, |count, factor| if returns(count / factor) { count / factor } else { count })
+    })
+}
+
+fn prime_factors(mut number: u64) -> Vec<u64> {
+    let (mut factors, mut trial) = (Vec::new(), 2);
+    while number > 1 {
+        trial = (trial..=number.isqrt()).find(|&trial| number.is_multiple_of(trial)).unwrap_or(number);
+        factors.push(trial);
+        number /= trial;
+    }
+    factors
+}

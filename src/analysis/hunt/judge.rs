@@ -1,0 +1,181 @@
+//! Deciding whether a cycle on the hunted torus is an agar, and which.
+
+use rayon::prelude::*;
+
+use super::{Find, LAST_SPAN, Plan};
+use crate::analysis::budget::{Attempt, Budget, Halt};
+use crate::analysis::cycle::Cycle;
+use crate::analysis::orbit::Orbit;
+use crate::analysis::space::Space;
+use crate::analysis::{Limits, board};
+use crate::engine::{EngineKind, Resources};
+use crate::error::{Error, Result};
+use crate::universe::{Edges, Orientation, Pattern, Point, Rect, Topology, Universe};
+
+const SMALL_TORUS: u128 = 144;
+
+/// An agar's smallest unit, in a form that is the same whatever its phase, place and orientation.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Unit {
+    /// The longer side, the height, the width, and how far each row of units is to the right of the one above.
+    shape: [i64; 4],
+    /// Whether each cell is dead, in reading order.
+    dead: Vec<bool>,
+}
+
+#[derive(Default)]
+pub struct Verdict {
+    /// None for a scattering of objects that would live alike on the plane.
+    pub unit: Option<Unit>,
+    /// Other phases and orientations of the state, in their standard places.
+    pub alike: Vec<Box<[u32]>>,
+}
+
+pub struct Judge<'a> {
+    plan: &'a Plan,
+    resources: &'a Resources,
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(plan: &'a Plan, resources: &'a Resources) -> Self {
+        Self { plan, resources }
+    }
+
+    fn in_space<T>(&self, work: impl FnOnce(&Space) -> Attempt<T>) -> Result<T> {
+        let budget = Budget::new(Limits { time: std::time::Duration::MAX, ..Limits::default() }, &|_| true);
+        let universe = Universe { rule: self.plan.rule, topology: self.plan.torus, ..Universe::default() };
+        work(&Space::new(&universe, &budget)).map_err(|halt| match halt {
+            Halt::Failed(error) => error,
+            Halt::Spent => Error::Failure("the sieve passed a state that does not recur".into()),
+        })
+    }
+
+    /// The same rows, moved so that any two states that differ only in their place come out equal.
+    pub fn in_standard_place(&self, rows: &[u32]) -> Box<[u32]> {
+        let ([width, _], [shift_x, shift_y]) = (self.plan.size(), self.plan.shift());
+        // Moving across a sideways shift would mix the rows; such states are only moved up and down.
+        let moves =
+            (0..rows.len()).flat_map(|up| (0..if shift_y == 0 { width } else { 1 }).map(move |left| (up, left)));
+        let moved = |(up, left): (usize, u32)| {
+            (up..up + rows.len()).map(move |y| {
+                let (row, left) =
+                    if y < rows.len() { (rows[y], left) } else { (rows[y - rows.len()], (left + shift_x) % width) };
+                ((u64::from(row) << width | u64::from(row)) >> left) as u32 & u32::MAX >> (32 - width)
+            })
+        };
+        moves.max_by(|&a, &b| moved(a).cmp(moved(b))).map(moved).into_iter().flatten().collect()
+    }
+
+    pub fn verdicts(&self, states: &[&[u32]]) -> Result<Vec<Verdict>> {
+        let share = states.len().div_ceil(4 * rayon::current_num_threads()).max(1);
+        let shares = states
+            .par_chunks(share)
+            .map(|states| self.in_space(|space| states.iter().map(|rows| self.verdict(space, rows)).collect()));
+        Ok(shares.collect::<Result<Vec<Vec<_>>>>()?.into_iter().flatten().collect())
+    }
+
+    fn verdict(&self, space: &Space, rows: &[u32]) -> Attempt<Verdict> {
+        let frame = Rect::sized(Point::ZERO, space.topology.size);
+        let live = frame.points().filter(|cell| rows[cell.y as usize] >> cell.x & 1 == 1);
+        let cells = live.collect::<Pattern>().moved(space.topology.anchor());
+        if board::at_rest_apart(space, &cells)? {
+            return Ok(Verdict::default());
+        }
+        let orbit = Orbit::find(space, cells.clone(), LAST_SPAN.into())?.ok_or(Halt::Spent)?;
+        let cycle = Cycle { start: 0, cells, period: orbit.period(), displacement: orbit.displacement };
+        let period = cycle.exact_period(space).ok_or(Halt::Spent)?;
+        let is_agar = board::objects_of(space, &cycle.cells, &cycle, period)?.is_none();
+
+        let phases = orbit.phases.iter().step_by(space.beat as usize);
+        let fields: Vec<Field> = phases.map(|cells| Field::new(space.topology, cells)).collect();
+        let keeps_torus = |turn: &&Orientation| match self.plan.shift() {
+            [0, 0] => !turn.transpose || frame.max.x == frame.max.y,
+            _ => [Orientation::UPRIGHT, Orientation::HALF_TURN].contains(turn),
+        };
+        // On a large torus the same scattering hardly ever comes up twice.
+        let turns = space.symmetries.iter().filter(keeps_torus).filter(|_| is_agar || frame.area() <= SMALL_TORUS);
+        let alike = turns.flat_map(|&turn| fields.iter().map(move |field| self.in_standard_place(&field.rows(turn))));
+        Ok(Verdict { unit: is_agar.then(|| unit_of(space, &fields)).flatten(), alike: alike.collect() })
+    }
+
+    /// Describes an agar, and checks its period with the reference engine.
+    pub fn confirmed(&self, unit: &Unit) -> Result<Find> {
+        let [_, height, width, slide] = unit.shape;
+        let shift = Point::new(if 2 * slide < width { -slide } else { width - slide }, 0);
+        let topology = Topology { size: Point::new(width, height), edges: Edges::Torus { shift } };
+        let cells =
+            topology.board().points().zip(&unit.dead).filter(|(_, dead)| !**dead).map(|(cell, _)| cell).collect();
+        let unit = Universe { rule: self.plan.rule, topology, cells, ..Universe::default() };
+        let identity = self.in_space(|space| board::identify(&space.on(topology), self.resources, &unit.cells))?;
+
+        let (mut reference, mut period) = (self.resources.start(EngineKind::Reference, &unit)?, 0u32);
+        let [even, odd] = self.plan.rule.phases();
+        while period <= LAST_SPAN
+            && (period == 0
+                || (period % 2 == 1 && even != odd)
+                || reference.snapshot(Rect::EVERYTHING)?.cells != unit.cells)
+        {
+            reference.advance(1)?;
+            period += 1;
+        }
+        if identity.period != Some(period.into()) {
+            return Err(Error::Failure(format!(
+                "the reference engine does not confirm an agar that was found on {topology}"
+            )));
+        }
+        Ok(Find { unit, identity, count: 0, first_soup: u64::MAX })
+    }
+}
+
+fn unit_of(space: &Space, fields: &[Field]) -> Option<Unit> {
+    let shapes: Vec<([i64; 4], Orientation)> =
+        space.symmetries.iter().map(|&turn| (fields[0].shape(turn), turn)).collect();
+    let best = shapes.iter().filter(|(shape, _)| shapes.iter().all(|(other, _)| shape <= other));
+    best.flat_map(|&(shape, turn)| fields.iter().map(move |field| field.unit(shape, turn))).min()
+}
+
+/// One phase of an agar, over the whole plane.
+struct Field {
+    torus: Topology,
+    live: Vec<Point>,
+    is_live: Vec<bool>,
+}
+
+impl Field {
+    fn new(torus: Topology, cells: &Pattern) -> Self {
+        let mut field = Self { torus, live: cells.cells(), is_live: vec![false; torus.board().area() as usize] };
+        for place in field.live.iter().map(|&cell| field.place(cell)).collect::<Vec<_>>() {
+            field.is_live[place] = true;
+        }
+        field
+    }
+
+    fn place(&self, cell: Point) -> usize {
+        let Point { x, y } = self.torus.fold(cell).unwrap_or(cell) - self.torus.anchor();
+        (y * self.torus.size.x + x) as usize
+    }
+
+    /// The torus, seen through `turn`.
+    fn rows(&self, turn: Orientation) -> Vec<u32> {
+        let bit = |x: i64, y: i64| u32::from(self.is_live[self.place(turn.apply(Point::new(x, y)))]) << x;
+        (0..self.torus.size.y).map(|y| (0..self.torus.size.x).map(|x| bit(x, y)).sum()).collect()
+    }
+
+    /// The shape of the smallest unit, when the agar is seen through `turn`.
+    fn shape(&self, turn: Orientation) -> [i64; 4] {
+        let repeats =
+            |offset: &Point| self.live.iter().all(|&cell| self.is_live[self.place(cell + turn.apply(*offset))]);
+        let most = self.is_live.len() as i64;
+        let width = Rect::new(1, 0, most, 1).points().find(repeats).map_or(most, |offset| offset.x);
+        let down = Rect::new(0, 1, width, most).points().find(repeats).unwrap_or_default();
+        [width.max(down.y), down.y, width, down.x]
+    }
+
+    /// Of the units that start at a live cell, the one that sorts first.
+    fn unit(&self, shape: [i64; 4], turn: Orientation) -> Unit {
+        let frame = Rect::new(0, 0, shape[2], shape[1]);
+        let from = |corner: Point| frame.points().map(move |cell| !self.is_live[self.place(corner + turn.apply(cell))]);
+        let corner = self.live.iter().copied().min_by(|&a, &b| from(a).cmp(from(b))).unwrap_or_default();
+        Unit { shape, dead: from(corner).collect() }
+    }
+}

@@ -1,0 +1,86 @@
+//! Lifeline's definition of one object (number 2, page 12). Cells that touch are one. So are parts that between them
+//! cause a birth that none would cause alone, or prevent one that one of them would. Parts that are joined in any
+//! phase are joined in all.
+
+use foldhash::HashMap;
+
+use super::budget::Attempt;
+use super::links::Sets;
+use super::orbit::Orbit;
+use super::space::Space;
+use crate::rule::{Table, cell};
+use crate::universe::{Pattern, Point, Rect, Topology};
+
+/// Live cells around one cell: the bit of each in a rule's table, and its number.
+type Neighbours = Vec<(usize, usize)>;
+
+/// Numbers the live cells from `first`, and lists them under every cell that they are a neighbour of.
+fn neighbourhoods(topology: &Topology, cells: &[Point], first: usize) -> HashMap<Point, Neighbours> {
+    let numbers: HashMap<Point, usize> = cells.iter().copied().zip(first..).collect();
+    let around = |cell: Point| Rect::square(cell, 1).grown(1).points().map(|near| topology.fold(near));
+    let mut all: HashMap<Point, Neighbours> = HashMap::default();
+    for centre in cells.iter().flat_map(|&cell| around(cell).flatten()) {
+        all.entry(centre).or_insert_with(|| {
+            around(centre).zip(0..).filter_map(|(near, at)| Some((cell::NW >> at, *numbers.get(&near?)?))).collect()
+        });
+    }
+    all
+}
+
+fn join_all(sets: &mut Sets, neighbours: &Neighbours) -> bool {
+    neighbours.iter().fold(false, |changed, &(_, member)| sets.join(neighbours[0].1, member) | changed)
+}
+
+/// Joins the parts around a cell if it is live, or if its fate is their joint work. Says whether any were apart.
+fn join_if_shared(sets: &mut Sets, table: &Table, neighbours: &Neighbours) -> bool {
+    let whole: usize = neighbours.iter().map(|&(bit, _)| bit).sum();
+    let mut alone = |member: usize| {
+        let part = sets.find(member);
+        table.get(neighbours.iter().filter(|&&(_, other)| sets.find(other) == part).map(|&(bit, _)| bit).sum())
+    };
+    let is_shared =
+        whole & cell::CENTRE != 0 || table.get(whole) || neighbours.iter().any(|&(_, member)| alone(member));
+    is_shared && join_all(sets, neighbours)
+}
+
+/// Whether one generation's cells are a single object, with no regard to other phases.
+pub(super) fn is_one_piece(space: &Space, cells: &Pattern, generation: u64) -> bool {
+    let (cells, table) = (cells.cells(), space.rule.phases()[usize::from(space.is_odd(generation))]);
+    let (around, mut sets) = (neighbourhoods(&space.topology, &cells, 0), Sets::new(cells.len()));
+    while around.values().fold(false, |changed, neighbours| join_if_shared(&mut sets, &table, neighbours) | changed) {}
+    sets.gather(cells).len() == 1
+}
+
+/// The first phase of each object in an orbit, in reading order.
+pub(super) fn objects_in(space: &Space, orbit: &Orbit) -> Attempt<Vec<Vec<Point>>> {
+    let (topology, tables) = (&orbit.topology, space.rule.phases());
+    let phases: Vec<Vec<Point>> = orbit.phases.iter().map(Pattern::cells).collect();
+    let mut sets = Sets::new(phases.iter().map(Vec::len).sum());
+    let (mut undecided, mut first) = (Vec::new(), 0);
+    for (generation, cells) in phases.iter().enumerate() {
+        let around = neighbourhoods(topology, cells, first);
+        first += cells.len();
+        // A cell belongs with its parents. The last phase's children are the first phase, moved on.
+        let (children, number, moved) =
+            phases.get(generation + 1).map_or((&phases[0], 0, orbit.displacement), |next| (next, first, Point::ZERO));
+        for (&child, number) in children.iter().zip(number..) {
+            if let Some(parents) = topology.fold(child + moved).and_then(|child| around.get(&child)) {
+                sets.join(number, parents[0].1);
+            }
+        }
+        let table = &tables[usize::from(space.is_odd(generation as u64))];
+        for neighbours in around.into_values() {
+            join_if_shared(&mut sets, table, &neighbours);
+            // Two parts may yet become one that has enough cells here for a birth.
+            if neighbours.iter().any(|&(_, member)| sets.find(member) != sets.find(neighbours[0].1)) {
+                undecided.push((table, neighbours));
+            }
+        }
+        space.budget.check()?;
+    }
+    while undecided
+        .iter()
+        .fold(false, |changed, (table, neighbours)| join_if_shared(&mut sets, table, neighbours) | changed)
+    {}
+    Ok(sets.gather(phases[0].iter().copied()))
+}

@@ -1,0 +1,175 @@
+//! `agarium hunt`
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use clap::Args;
+use serde_json::json;
+
+use super::output::{self, Progress};
+use super::{Hardware, Outcome, input};
+use crate::analysis::hunt::{self, Find, MAX_SOUPS, Plan};
+use crate::analysis::velocity;
+use crate::engine::EngineKind;
+use crate::error::{Result, bad_input};
+use crate::format::{self, Format, Notes, Target};
+use crate::units::{exact, grouped, rate};
+use crate::universe::{Edges, Point, Soup, Symmetry, Topology, parse_rule_and_grid};
+
+const DEFAULT_SOUPS: u64 = 1_000_000;
+
+#[derive(Args)]
+pub struct Hunt {
+    /// The torus, up to 32x32 [default: the rule's grid, or 8x8]
+    #[arg(value_name = "WxH", value_parser = input::size)]
+    size: Option<Point>,
+    /// Cells that cross the top or bottom move this far to the side
+    #[arg(long, value_name = "N", allow_hyphen_values = true)]
+    shift: Option<i8>,
+    /// The rule, with a torus if wanted, like B36/S23 or B3/S23:T8+1,8
+    #[arg(long, value_name = "R")]
+    rule: Option<String>,
+    /// How many soups [default: 1e6, or no limit with --seconds]
+    #[arg(long, value_name = "N", value_parser = input::count)]
+    soups: Option<u64>,
+    /// Stop after this long
+    #[arg(long, value_name = "S", value_parser = input::seconds)]
+    seconds: Option<Duration>,
+    /// Which soups
+    #[arg(long, value_name = "S", default_value_t = 1)]
+    seed: u64,
+    /// Each soup's share of live cells
+    #[arg(long, value_name = "D", default_value_t = 0.5, allow_hyphen_values = true)]
+    density: f64,
+    #[arg(long, value_enum, default_value_t)]
+    symmetry: Symmetry,
+    /// Leave out agars with a shorter period
+    #[arg(long, value_name = "P", default_value_t = 1)]
+    min_period: u32,
+    /// Write each find into this folder, as an endless agar
+    #[arg(short, long, value_name = "FOLDER")]
+    output: Option<PathBuf>,
+    /// One JSON object for each find, then one for the totals
+    #[arg(long)]
+    json: bool,
+    /// auto, gpu or cpu; all give the same finds
+    #[arg(long, value_enum, default_value_t, hide_possible_values = true)]
+    engine: EngineKind,
+    #[command(flatten)]
+    hardware: Hardware,
+}
+
+impl Hunt {
+    fn plan(&self) -> Result<Plan> {
+        let (rule, grid) = self.rule.as_deref().map(parse_rule_and_grid).transpose()?.unwrap_or_default();
+        let shift = Point::new(self.shift.unwrap_or(0).into(), 0);
+        let torus = match grid {
+            None => Topology { size: self.size.unwrap_or(Point::new(8, 8)), edges: Edges::Torus { shift } },
+            Some(grid) if self.shift.is_none() && self.size.is_none_or(|size| size == grid.size) => grid,
+            Some(grid) => {
+                return Err(bad_input!("the rule gives the torus as {grid}, so leave out the size and --shift"));
+            }
+        };
+        let soups = self.soups.unwrap_or(if self.seconds.is_some() { MAX_SOUPS } else { DEFAULT_SOUPS });
+        Ok(Plan { rule, torus, soup: Soup::new(self.density, self.seed)?, symmetry: self.symmetry, soups })
+    }
+
+    pub fn execute(&self) -> Outcome {
+        let plan = self.plan()?;
+        let mut hunt = hunt::Hunt::new(plan.clone(), self.engine, &self.hardware.resources())?;
+        if let Some(folder) = &self.output {
+            std::fs::create_dir_all(folder).map_err(|error| bad_input!("cannot make {}: {error}", folder.display()))?;
+            format::check_writable(&folder.join("agar.rle"))?;
+        }
+        super::interrupt::listen();
+        let (began, limit) = (Instant::now(), self.seconds.unwrap_or(Duration::MAX));
+        let mut progress = Progress::timed(Duration::from_secs(1));
+        while !hunt.is_done() && began.elapsed() < limit && !super::interrupt::is_asked() {
+            hunt.go_on()?;
+            let soups = hunt.totals().soups;
+            let share = (soups as f64 / plan.soups as f64).max(began.elapsed().div_duration_f64(limit));
+            progress.draw(share, || format!("{} soups, {} agars", grouped(soups), hunt.finds().len()));
+        }
+        progress.hide();
+        let (totals, seconds, mut finds) = (hunt.totals(), began.elapsed().as_secs_f64(), hunt.finds());
+        finds.retain(|find| find.identity.period >= Some(self.min_period.into()));
+        let files: Vec<Option<PathBuf>> = finds.iter().map(|find| self.save(find)).collect::<Result<_>>()?;
+
+        if !self.json && !finds.is_empty() {
+            output::line(format_args!(
+                "{:>11}{:>8}  {:<12}{:<9}{:<12}cells",
+                "count", "period", "velocity", "density", "unit"
+            ))?;
+        }
+        finds.iter().zip(files).try_for_each(|(find, file)| self.report(find, file))?;
+        let (speed, engine) = (totals.soups as f64 / seconds, hunt.engine().to_string());
+        output::line(match self.json {
+            true => json!({
+                "soups": totals.soups,
+                "agars": finds.len(),
+                "unsettled": totals.unsettled,
+                "rule": format!("{}{}", plan.rule, plan.torus.suffix()),
+                "engine": engine,
+                "seconds": seconds,
+                "soups_per_second": speed,
+            })
+            .to_string(),
+            false => format!(
+                "{} agars in {} soups on {}; {} did not settle ({}, {engine}, {seconds:.2} s, {} soups a second)",
+                finds.len(),
+                grouped(totals.soups),
+                plan.torus,
+                grouped(totals.unsettled),
+                plan.rule,
+                rate(speed)
+            ),
+        })?;
+        super::interrupt::check()
+    }
+
+    /// The name comes from the agar alone, so that hunts into one folder replace nothing but the same find.
+    fn save(&self, find: &Find) -> Result<Option<PathBuf>> {
+        let Some(folder) = &self.output else { return Ok(None) };
+        let mut checksum = flate2::Crc::new();
+        checksum.update(rle_of(find)?.as_bytes());
+        let (size, period) = (find.unit.topology.size, find.identity.period.clone().unwrap_or_default());
+        let path = folder.join(format!("p{period}-{}x{}-{:08x}.rle", size.x, size.y, checksum.sum()));
+        Target::new(&path)?.save(&find.endless()?, &Notes { name: find.name(), ..Notes::default() })?;
+        Ok(Some(path))
+    }
+
+    fn report(&self, find: &Find, file: Option<PathBuf>) -> Outcome {
+        let (identity, rle) = (&find.identity, rle_of(find)?);
+        let velocity = identity.motion().map(|(displacement, period)| velocity(displacement, period));
+        output::line(match self.json {
+            true => json!({
+                "kind": identity.kind.to_string(),
+                "period": identity.period.as_ref().map(exact),
+                "shift_period": identity.shift_period,
+                "displacement": identity.displacement.map(|offset| [offset.x, offset.y]),
+                "unit_cell": identity.unit_cell.map(|unit| [unit.x, unit.y]),
+                "density": identity.density,
+                "count": find.count,
+                "first_soup": find.first_soup,
+                "rle": rle,
+                "file": file.map(|path| path.display().to_string()),
+            })
+            .to_string(),
+            false => format!(
+                "{:>11}{:>8}  {:<12}{:<9.3}{:<12}{}",
+                grouped(find.count),
+                identity.period.clone().unwrap_or_default(),
+                velocity.unwrap_or_default(),
+                identity.density.unwrap_or_default(),
+                find.unit.topology.suffix(),
+                rle.lines().filter(|line| !line.starts_with(['#', 'x'])).collect::<String>(),
+            ),
+        })
+    }
+}
+
+fn rle_of(find: &Find) -> Result<String> {
+    let mut bytes = Vec::new();
+    Format::Rle.write(&find.unit, &Notes::default(), &mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}

@@ -1,0 +1,261 @@
+//! Identification, against Lifeline's tables and against brute force.
+
+use agarium::analysis::{Class, Fate, Identity, Kind, Limits, Species, identify, velocity};
+use agarium::engine::EngineKind::Reference;
+use agarium::engine::{Resources, Ticker};
+use agarium::universe::{Blend, Isometry, Orientation, Pattern, Point, Rect, Soup, Topology, Universe};
+use proptest::prelude::*;
+use serde_json::Value;
+
+use crate::strategies::*;
+use crate::support::*;
+
+fn within(generations: u64, universe: &Universe) -> Identity {
+    let limits = Limits { generations, time: std::time::Duration::MAX };
+    identify(universe, &Resources::default(), limits, &mut |_| true).unwrap()
+}
+
+fn identity(universe: &Universe) -> Identity {
+    within(100_000, universe)
+}
+
+fn named(name: &str) -> Universe {
+    agarium::library::find(name).unwrap().draft().unwrap().place().unwrap().universe
+}
+
+fn life(parts: &[(&str, i64, i64)]) -> Universe {
+    let placed = parts.iter().map(|&(text, x, y)| cells(text).moved(Point::new(x, y)));
+    Universe::plane(Default::default(), placed.fold(Pattern::default(), |all, part| all.blend(&part, Blend::Or)))
+}
+
+fn counts(census: &Option<Vec<Species>>) -> String {
+    let rows = census.as_ref().unwrap().iter().map(|species| format!("{} {}", species.sightings.len(), species.name));
+    rows.collect::<Vec<_>>().join(", ")
+}
+
+const BLOCK: &str = "2o$2o!";
+/// It goes south-east.
+const GLIDER: &str = "bo$2bo$3o!";
+
+#[track_caller]
+fn assert_holds(name: &str, report: &Value, expected: &Value, turn: Orientation) {
+    for (key, value) in expected.as_object().unwrap() {
+        let pair = || turn.apply(Point::new(value[0].as_i64().unwrap(), value[1].as_i64().unwrap()));
+        match key.as_str() {
+            "burn" => assert_holds(name, &report[key], value, turn),
+            "ef" | "mip" => assert!((report[key].as_f64().unwrap() - value.as_f64().unwrap()).abs() < 0.001, "{name}"),
+            "displacement" => assert_eq!(report[key], serde_json::json!([pair().x, pair().y]), "{name} {turn:?}"),
+            "unit_cell" => assert_eq!(report[key], serde_json::json!([pair().x.abs(), pair().y.abs()]), "{name}"),
+            _ => assert_eq!(&report[key], value, "{key} of {name} {turn:?}"),
+        }
+    }
+}
+
+/// These include the tables of 1971: the heptominoes, the R-pentomino, the eight classes of still life, and the fuses.
+#[test]
+fn the_classics_are_what_they_are_known_to_be_however_they_are_turned() {
+    for (number, line) in include_str!("../classics.jsonl").lines().enumerate() {
+        let classic: Value = serde_json::from_str(line).unwrap();
+        let upright = universe(classic["rle"].as_str().unwrap());
+        let turns: Vec<Orientation> = Orientation::all().filter(|turn| turn.preserves(&upright.rule)).collect();
+        for turn in [Orientation::UPRIGHT, turns[1 + number % (turns.len() - 1)]] {
+            let topology = Topology { size: turn.apply(upright.topology.size).map(i64::abs), ..upright.topology };
+            let cells = upright.cells.transformed(Isometry { orientation: turn, offset: Point::new(-70, 5) });
+            let turned = Universe { topology, cells: topology.wrap(&cells), ..upright.clone() };
+            assert_holds(classic["name"].as_str().unwrap(), &identity(&turned).to_json(), &classic["expected"], turn);
+        }
+    }
+}
+
+#[test]
+fn every_name_belongs_to_one_object_with_that_very_code() {
+    let names: Vec<(&str, &str)> =
+        include_str!("../../src/analysis/names.txt").lines().map(|line| line.split_once(' ').unwrap()).collect();
+    assert!(names.len() > 100);
+    for &(code, name) in &names {
+        let found = identity(&universe(code));
+        assert_eq!((found.apgcode.as_deref(), counts(&found.census)), (Some(code), format!("1 {name}")));
+        assert_eq!(names.iter().filter(|other| other.1 == name).count(), 1);
+    }
+}
+
+#[test]
+fn objects_are_separated_as_page_12_says() {
+    for (text, census) in [
+        ("2o$o2bo$2b2o!", "1 aircraft carrier"),
+        ("2ob2o$2ob2o!", "2 block"),
+        // The halves of a beacon are apart in this phase.
+        ("2o$o$3bo$2b2o!", "1 beacon"),
+        ("2b3o2$o5bo$o5bo$o5bo2$2b3o!", "4 blinker"),
+        // The table cannot stand without the block.
+        ("2o$2o2$4o$o2bo!", "1 block on table"),
+    ] {
+        assert_eq!(counts(&identity(&universe(text)).census), census);
+    }
+}
+
+#[test]
+fn a_ship_has_only_escaped_if_it_will_never_hit_anything() {
+    let distant = identity(&life(&[(GLIDER, 0, 0), (BLOCK, 5000, 5001)]));
+    assert!(distant.lifespan.unwrap() > 19_900 && distant.class != Some(Class::LeavesShipsAndMore));
+    let missed = identity(&life(&[(GLIDER, 0, 0), (BLOCK, 5000, 5020)]));
+    assert_eq!(
+        (missed.kind, missed.class, missed.lifespan),
+        (Kind::Unstable, Some(Class::LeavesShipsAndMore), Some(0))
+    );
+    assert_eq!(missed.census.unwrap()[1].directions(), "1 SE");
+}
+
+#[test]
+fn a_spent_budget_gives_no_guess() {
+    let short = within(1000, &named("acorn"));
+    assert_eq!((short.kind, short.class, short.looked), (Kind::Unknown, Some(Class::Unknown), Some(1000)));
+    assert!(short.census.is_none() && short.lifespan.is_none());
+    let cancelled =
+        identify(&named("acorn"), &Resources::default(), Limits::default(), &mut |seen| seen < 300).unwrap();
+    assert_eq!((cancelled.kind, cancelled.looked), (Kind::Unknown, Some(300)));
+}
+
+#[test]
+fn guns_and_puffers_say_what_they_emit() {
+    let gun = named("gosper glider gun");
+    for generation in [0, 7, 200] {
+        let found = identity(&after(Reference, &gun, generation));
+        assert_eq!(
+            (found.kind, found.period, counts(&found.emits)),
+            (Kind::Gun, Some(30u32.into()), "1 glider".into())
+        );
+    }
+    // A block far down the stream is hit in the end, so this is not yet a gun of any period.
+    let blocked = gun.cells.blend(&cells(BLOCK).moved(Point::new(2014, 2000)), Blend::Or);
+    assert_eq!(within(4000, &Universe { cells: blocked, ..gun }).kind, Kind::Unknown);
+
+    let puffer = identity(&universe("3bo$bo3bo$o$o4bo$5o4$b2o$2ob3o$b4o$2b2o2$5b2o$3bo4bo$2bo$2bo5bo$2b6o!"));
+    assert_eq!(
+        (puffer.kind, puffer.motion(), counts(&puffer.emits)),
+        (Kind::Puffer, Some((Point::new(-4, 0), 8)), "1 blinker".into())
+    );
+    let switch_engine = identity(&universe("6bo$4bob2o$4bobo$4bo$2bo$obo!"));
+    assert_eq!((switch_engine.class, switch_engine.becomes), (Some(Class::Propagates), Some(Kind::Puffer)));
+    assert_eq!((switch_engine.period, counts(&switch_engine.emits)), (Some(288u32.into()), "8 block".into()));
+}
+
+#[test]
+fn velocities_are_in_their_lowest_terms() {
+    let speeds = [((-2, 0), 4), ((1, 1), 4), ((12, 0), 18), ((-1, -2), 6), ((4, -4), 4)];
+    let words = speeds.map(|((x, y), period)| velocity(Point::new(x, y), period));
+    assert_eq!(words, ["c/2 W", "c/4 SE", "2c/3 E", "(2,1)c/6 NW", "c NE"]);
+}
+
+#[test]
+fn an_endless_fuse_burns_as_its_finite_form_does() {
+    for entry in agarium::library::built_in().iter().filter(|entry| entry.kind == "fuses") {
+        let (finite, endless) = (identity(&named(&entry.id)), identity(&open(&entry.id)));
+        let remade = identity(&finite.burn.as_ref().unwrap().endless);
+        assert_eq!(finite.to_json()["burn"], endless.to_json()["burn"], "{}", entry.id);
+        assert_eq!(finite.to_json()["burn"], remade.to_json()["burn"], "{}", entry.id);
+    }
+}
+
+#[test]
+fn a_fuse_must_burn_for_four_periods() {
+    let tubs = |count: i64| {
+        let fuse = named("washerwoman");
+        let start = fuse.cells.bounds().unwrap().min;
+        identity(&Universe { cells: fuse.cells.crop(Rect::sized(start, Point::new(3 + 6 * count, 5))), ..fuse }).kind
+    };
+    assert_eq!((tubs(6), tubs(10)), (Kind::Unstable, Kind::Fuse));
+}
+
+#[test]
+fn wicks_and_agars_are_told_from_objects() {
+    let ants = identity(&open("ants"));
+    assert_eq!(
+        (ants.kind, ants.motion(), ants.wick_step),
+        (Kind::Wick, Some((Point::new(1, 0), 1)), Some(Point::new(5, 0)))
+    );
+    let diagonal = "x = 6, y = 6, rule = B3/S23:T6,6\no$bo$2bo$3bo$4bo$5bo!";
+    assert_eq!(identity(&universe(diagonal)).kind, Kind::Wick);
+    for (name, kind) in [("block agar", Kind::Agar), ("squaredance", Kind::Agar), ("forth glider", Kind::Spaceship)] {
+        assert_eq!(identity(&named(name)).kind, kind, "{name}");
+    }
+    assert_eq!(identity(&open("zebra stripes")).density, Some(0.5));
+}
+
+#[test]
+fn damage_heals_or_spreads() {
+    let damage = |universe: &Universe| within(256, universe).damage.unwrap();
+    let healed = damage(&named("harmless virus"));
+    assert_eq!((healed.fate, healed.generation), (Fate::Heals, 2));
+    let zebra = damage(&Universe { cells: points(&[(0, 0)]), ..open("zebra stripes") });
+    assert_eq!((zebra.fate, &zebra.speeds[..2]), (Fate::Spreads, &[1.0; 2][..]));
+    assert!(zebra.speeds[2..].iter().all(|speed| (speed - 2.0 / 3.0).abs() < 0.02));
+    let sparse = universe("x = 2, y = 2, rule = B3/S23:T6,6\n2o$2o!");
+    let background = Some(agarium::universe::Background::agar(sparse.topology, &sparse.cells).unwrap());
+    let hole = damage(&Universe { background, ..Universe::plane(sparse.rule, sparse.cells) });
+    assert_eq!((hole.fate, hole.speeds), (Fate::Stays, [0.0; 4]));
+}
+
+#[test]
+fn a_large_soup_is_counted_to_the_last_cell() {
+    let cells = Soup::new(0.5, 3).unwrap().cells(Point::ZERO, Rect::new(0, 0, 3000, 800));
+    let found = identity(&Universe::plane(Default::default(), cells));
+    let still = found.census.as_ref().unwrap().iter().filter(|species| species.period == 1);
+    let cells: u128 = still.map(|species| species.specimen.population() * species.sightings.len() as u128).sum();
+    assert!(cells > found.final_population.unwrap() * 7 / 10 && cells < found.final_population.unwrap());
+    assert_eq!(found.mip(), None, "not every generation of so large a pattern is seen");
+}
+
+fn small_board() -> impl Strategy<Value = Universe> {
+    (finite_grid(), 2..9i64, 2..9i64, common_rule(), any::<u64>()).prop_filter_map(
+        "fits",
+        |(grid, width, height, rule, seed)| {
+            let text = format!("{rule}{}", Topology { size: Point::new(width, height), ..grid }.suffix());
+            let topology = agarium::universe::parse_rule_and_grid(&text).ok()?.1?;
+            Some(Universe::soup(rule, topology, Soup::new(0.4, seed).unwrap()).unwrap().flattened())
+        },
+    )
+}
+
+proptest! {
+    #![proptest_config(seeded(150))]
+
+    #[test]
+    fn ticking_a_pattern_equals_the_reference(universe in prop_oneof![sparse(any_rule()), small_board()]) {
+        let (ticker, mut cells) = (Ticker::new(&universe.rule), universe.cells.clone());
+        for generation in 0..5u32 {
+            cells = ticker.tick(&universe.topology, &cells, (&universe.generation + generation).bit(0));
+        }
+        prop_assert_eq!(cells, after(agarium::engine::EngineKind::Cpu, &universe, 5).cells);
+    }
+
+    #[test]
+    fn a_boards_cycle_is_the_one_that_brute_force_finds(universe in small_board()) {
+        let (mut reference, mut seen) = (start(Reference, &universe), std::collections::HashMap::new());
+        let alternates = universe.rule.phases()[0] != universe.rule.phases()[1];
+        let cycle = (0..2000u64).find_map(|generation| {
+            let state = (snapshot(&mut *reference).cells.cells(), alternates && generation % 2 == 1);
+            reference.advance(1).unwrap();
+            seen.insert(state, generation).map(|first| (Some(first), Some((generation - first).into())))
+        });
+        prop_assume!(cycle.is_some());
+        let found = identity(&universe);
+        prop_assert_eq!(Some((found.lifespan, found.period)), cycle);
+    }
+
+    #[test]
+    fn the_census_is_what_is_there_at_the_end_and_long_after(seed: u64, cylinder: bool) {
+        let topology = if cylinder { Topology::torus(Point::new(0, 21)) } else { Topology::PLANE };
+        let cells = Soup::new(0.4, seed).unwrap().cells(Point::ZERO, Rect::new(0, 0, 12, 10));
+        let soup = Universe { topology, ..Universe::plane(Default::default(), cells) };
+        let found = identity(&soup);
+        let (lifespan, objects) = (found.lifespan.unwrap(), counts(&found.census));
+        let at = |generation| after(agarium::engine::EngineKind::Cpu, &soup, generation);
+        prop_assert_eq!(Some(at(lifespan).cells.population()), found.final_population);
+        prop_assert_eq!(identity(&at(lifespan)).lifespan, Some(0));
+        prop_assert_eq!(counts(&identity(&at(lifespan + 3001)).census), objects);
+        if lifespan > 0 {
+            prop_assert_eq!(identity(&at(lifespan - 1)).lifespan, Some(1));
+        }
+    }
+}
