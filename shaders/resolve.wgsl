@@ -1,5 +1,6 @@
 // Turns a raster of densities into a texture that can be filtered: brightness, whether it differs from the
-// background, age and trail. Age and trail come from the picture before, so they cost the engines nothing.
+// background (or how much of the brightness is Immigration's second colour), age and trail.
+// Age and trail come from the picture before, so they cost the engines nothing.
 
 struct Patch {
     size: vec2i,
@@ -8,6 +9,7 @@ struct Patch {
     earlier_size: vec2i,
     scale: u32,
     has_background: u32,
+    has_colours: u32,
     generations: f32,
 }
 
@@ -77,8 +79,12 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         } else if brightness == 0.0 {
             // However fast the run, a trail lasts a few frames. An undisturbed background leaves none.
             let fading = min(given.generations / GENERATIONS_TO_FADE, 0.2);
-            trail = max(was.w, select(0.0, was.x * was.y, given.generations > 0.0)) - fading;
+            trail = max(was.w, select(0.0, was.x * max(was.y, f32(given.has_colours)), given.generations > 0.0)) - fading;
         }
     }
-    textureStore(resolved, id.xy, vec4f(brightness, f32(is_disturbed(at, density > 0.0)), age, trail));
+    var marking = f32(is_disturbed(at, density > 0.0));
+    if given.has_colours != 0u {
+        marking = brightness * f32(cells[texel_index(at)] / DIFFERING) / f32(max(live_density(at), 1u));
+    }
+    textureStore(resolved, id.xy, vec4f(brightness, marking, age, trail));
 }

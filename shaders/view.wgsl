@@ -1,7 +1,7 @@
 // Colours the view. Each instance is a rectangle of one copy of the board, measured here in blocks from its corner.
 
 struct View {
-    dead: vec4f, grid: vec4f, live: vec4f, old: vec4f, trail: vec4f, dimmed: vec4f, scar: vec4f,
+    dead: vec4f, grid: vec4f, live: vec4f, old: vec4f, trail: vec4f, dimmed: vec4f, scar: vec4f, second: vec4f,
     // Pixels that one block to the right, and one block down, move by.
     steps: vec4f,
     size: vec2f,
@@ -9,6 +9,7 @@ struct View {
     grid_lines: f32,
     dim_background: f32,
     ageing: f32,
+    has_colours: f32,
     // How far apart the filter's four samples are, in pixels from the middle.
     blur: f32,
 }
@@ -92,9 +93,12 @@ fn fragment(given: Fragment) -> @location(0) vec4f {
     let share = 1.0 / max(cell.x, 0.004);
 
     var ink = mix(view.live, view.old, view.ageing * saturate(cell.z * share));
+    if view.has_colours > 0.0 {
+        ink = mix(view.live, view.second, saturate(cell.y * share));
+    }
     ink = mix(ink, view.dimmed, view.dim_background * (1.0 - cell.y));
     var ground = mix(view.dead, view.scar, view.dim_background * cell.y);
-    ground = mix(ground, view.trail, view.ageing * cell.w * cell.w );
+    ground = mix(ground, view.trail, view.ageing * cell.w * cell.w);
     let line = view.grid_lines * saturate((zoom - 5.0) / 7.0) * saturate(1.0 - to_edge);
     return vec4f(mix(mix(ground, ink, brightness), view.grid, line).rgb, 1.0);
 }

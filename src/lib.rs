@@ -16,6 +16,7 @@ pub mod cli;
 pub mod engine;
 mod error;
 pub mod format;
+pub mod game;
 pub mod library;
 pub mod render;
 pub mod rule;

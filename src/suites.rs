@@ -7,7 +7,7 @@ use crate::engine::bench::Workload;
 use crate::engine::{EngineKind, Resources};
 use crate::error::{Result, bad_input};
 use crate::library;
-use crate::universe::{Point, Soup, Topology, Universe};
+use crate::universe::{Point, Soup, Topology, Universe, parse_rule_and_grid};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Suite {
@@ -19,6 +19,8 @@ pub enum Suite {
     Agars,
     /// Endless fuses, young and old
     Fuses,
+    /// Soups under Immigration and under Lerman's 3D rule
+    Variations,
     /// Soups a second in a hunt on an 8 x 8 torus
     Hunt,
 }
@@ -64,6 +66,12 @@ impl Suite {
                         });
                     }
                 }
+            }
+            Self::Variations => {
+                let (rule, cube) = parse_rule_and_grid("Lerman2:T256")?;
+                let universe = Universe::soup(rule, cube.unwrap_or_default(), Soup::new(0.25, 1)?)?;
+                let cube = Workload { name: format!("soup 256x256x256 {rule}"), universe, lead: 0, generations: 256 };
+                return Ok(vec![Workload::dense(2048, "Immigration".parse()?)?, cube]);
             }
             Self::Hunt => {}
             Self::Fuses => {

@@ -56,8 +56,11 @@ pub(super) fn identify(space: &Space, resources: &Resources, cells: &Pattern) ->
         None if period == 1 => Class::LeavesStillLifes,
         None => Class::LeavesOscillators,
     };
-    // Ships that pass for ever, or walls that hold things up, make the whole board one oscillator.
+    // A flashing vacuum, ships that pass for ever, or walls that hold things up, make the whole board one thing.
     let steady = match steady.kind {
+        Kind::StillLife if period > 1 => {
+            Identity { kind: Kind::Oscillator, class: Some(Class::FlipFlop), ..Identity::default() }
+        }
         Kind::Unknown if cycle.start == 0 && period == 1 => Identity { kind: Kind::StillLife, ..steady },
         Kind::Unknown if cycle.start == 0 => {
             Identity { kind: Kind::Oscillator, class: Some(Class::Miscellaneous), ..steady }

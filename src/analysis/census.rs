@@ -97,7 +97,7 @@ pub(super) fn take(space: &Space, groups: &[Object], generations: i64) -> Attemp
             Entry::Vacant(unknown) => {
                 let with_species = |object: Object| {
                     let species = *by_code.entry(names::apgcode(space, &object.orbit)).or_insert_with_key(|code| {
-                        let (name, period) = (names::name(code).unwrap_or(code).into(), object.orbit.period());
+                        let (name, period) = (names::name(space, code).unwrap_or(code).into(), object.orbit.period());
                         let specimen = object.orbit.phases[0].clone();
                         all.push(Species { name, apgcode: code.clone(), period, specimen, sightings: Vec::new() });
                         all.len() - 1

@@ -16,19 +16,28 @@ const LONGEST_WATCH: u64 = 128;
 const LARGEST_SEARCHED: u128 = 1 << 24;
 const LONGEST_PERIOD: u64 = 256;
 
-/// An agar over the whole plane, where `toggled` cells differ from it.
+/// A universe whose background is `agar`, over the whole plane or a vast torus.
 pub(super) fn identify_endless(
     space: &Space,
     resources: &Resources,
     agar: &Background,
-    toggled: &Pattern,
+    universe: &Universe,
 ) -> Attempt<Identity> {
+    let (toggled, board) = (&universe.cells, universe.topology.board());
     let mut identity = board::identify(&space.on(agar.lattice), resources, &agar.unit)?;
     if identity.lifespan == Some(0) && !agar.unit.is_empty() {
         // However little hangs together, it fills the plane.
         identity = Identity { kind: Kind::Agar, class: None, name: None, apgcode: None, census: None, ..identity };
     }
-    identity.population = Some(agar.unit.population());
+    // On the plane, populations are those of one unit.
+    let is_finite = universe.topology.is_finite();
+    let scaled = |count: u128| if is_finite { count * board.area() / agar.lattice.board().area() } else { count };
+    let lost = toggled.bounds().filter(|_| is_finite).map(|bounds| agar.cells(bounds).common(toggled).population());
+    identity.population =
+        Some(scaled(agar.unit.population()) + lost.map_or(0, |_| toggled.population()) - 2 * lost.unwrap_or(0));
+    identity.final_population = identity.final_population.map(scaled);
+    identity.greatest_population = identity.greatest_population.map(|count| scaled(count.into()) as u64);
+    identity.census.take_if(|_| is_finite);
     if !toggled.is_empty() {
         identity.damage = if_affordable(follow(space, resources, agar, toggled))?;
         (identity.lifespan, identity.final_population) = (None, None);

@@ -1,5 +1,7 @@
 //! The fuse meter. Seen only as far as its front, an endless fuse is a puffer, and is measured as one.
 
+use num_integer::Integer;
+
 use super::budget::{Attempt, Halt, if_affordable};
 use super::cycle::Cycle;
 use super::film::Reel;
@@ -7,7 +9,7 @@ use super::growth::Growth;
 use super::orbit::{Orbit, union};
 use super::space::Space;
 use super::track::Track;
-use super::{Burn, Identity, Kind, census, wick};
+use super::{Burn, Damage, Fate, Identity, Kind, census, wick};
 use crate::engine::{Engine, EngineKind, Resources};
 use crate::universe::{Axis, Background, Blend, Pattern, Point, Rect, Topology, Universe};
 
@@ -29,6 +31,8 @@ struct Burning<'a> {
     fronts: Vec<i64>,
     /// The same for the other way; only a two-way wick has anything there.
     rear: i64,
+    /// The first generation in which a two-way wick was whole again.
+    healed: Option<u64>,
 }
 
 impl<'a> Burning<'a> {
@@ -38,7 +42,7 @@ impl<'a> Burning<'a> {
         let background = universe.background.as_ref().map(|wick| wick.enlarged(copies(wick)));
         let engine = resources.start(EngineKind::Cpu, &Universe { background, ..universe.clone() })?;
         let (frame, populations, fronts) = Default::default();
-        let mut burning = Self { space, engine, step, frame, populations, fronts, rear: Rect::FAR };
+        let mut burning = Self { space, engine, step, frame, populations, fronts, rear: Rect::FAR, healed: None };
         burning.take_frame()?;
         Ok(burning)
     }
@@ -71,6 +75,7 @@ impl<'a> Burning<'a> {
         self.frame = union(
             [live.crop(self.slab(self.rear - margin, front + margin)), live.blend(&whole, Blend::AndNot)].into_iter(),
         );
+        self.healed = self.healed.or((live == whole).then_some(self.fronts.len() as u64));
         self.populations.push(self.frame.population() as u64);
         self.fronts.push(front);
         Ok(())
@@ -189,7 +194,38 @@ pub(super) fn identify_endless(space: &Space, resources: &Resources, universe: &
     let growth = burning.steady(&orbit, |_, _| false)?;
     Ok(match burning.burn(&growth, universe)? {
         Some(burn) => Identity { kind: Kind::Fuse, wick_step: Some(step), burn: Some(burn), ..Identity::default() },
-        None => unburnt,
+        None => {
+            let objects = || growth.rest.iter().chain(growth.outputs());
+            let period = objects().fold(growth.period, |period, object| super::lcm(period, object.orbit.period()));
+            let motions = objects().map(|object| (object.orbit.displacement, object.orbit.period()));
+            let motions: Vec<(Point, u64)> =
+                motions.chain(growth.sources.iter().map(|source| (source.displacement, growth.period))).collect();
+            let speeds = [(-1, 0), (1, 0), (0, -1), (0, 1)].map(|(x, y)| {
+                motions
+                    .iter()
+                    .map(|&(step, period)| (step.x * x + step.y * y) as f64 / period as f64)
+                    .fold(0.0, f64::max)
+            });
+            let damage = match burning.healed {
+                Some(generation) => {
+                    return Ok(Identity { damage: Some(Damage { fate: Fate::Heals, generation, speeds }), ..unburnt });
+                }
+                // A one-way wick with a sound end is as whole as it can be.
+                None if wick.gaps.is_endless()
+                    && burning.fronts.iter().all(|&front| front == burning.fronts[0])
+                    && speeds == [0.0; 4] =>
+                {
+                    None
+                }
+                None => Some(Damage {
+                    fate: if speeds == [0.0; 4] { Fate::Stays } else { Fate::Spreads },
+                    generation: burning.generation(),
+                    speeds,
+                }),
+            };
+            let period = unburnt.period.as_ref().filter(|_| speeds == [0.0; 4]).map(|own| own.lcm(&period.into()));
+            Identity { damage, period, shift_period: None, displacement: None, ..unburnt }
+        }
     })
 }
 

@@ -1,5 +1,6 @@
 //! What a pattern is or becomes, worked out from its cells. `docs/identify.md` defines every answer.
 
+pub mod ancestry;
 mod ash;
 mod board;
 mod budget;
@@ -7,6 +8,7 @@ mod census;
 mod classes;
 mod cycle;
 mod damage;
+pub mod death;
 mod film;
 mod fuse;
 mod growth;
@@ -57,24 +59,26 @@ pub fn identify(
     limits: Limits,
     keep_going: &mut dyn FnMut(u64) -> bool,
 ) -> Result<Identity> {
+    universe.rule.check_plain("identifying")?;
     let keep_going = RefCell::new(keep_going);
     let keep_going = |generation| keep_going.borrow_mut()(generation);
     let budget = Budget::new(limits, &keep_going);
     let space = Space::new(universe, &budget);
     let is_endless = |background: &&Background| {
         let is_vast = universe.topology.board().area() > LARGEST_FOLLOWED_AGAR;
-        universe.topology.is_plane() || (is_vast && background.fits(&universe.topology))
+        let is_vacuum = background.unit.is_empty();
+        !is_vacuum && (universe.topology.is_plane() || (is_vast && background.fits(&universe.topology)))
     };
     let answer = match universe.background.as_ref().filter(is_endless) {
         Some(wick) if wick.step.is_some() => fuse::identify_endless(&space, resources, universe),
-        Some(agar) => damage::identify_endless(&space, resources, agar, &universe.cells),
+        Some(agar) => damage::identify_endless(&space, resources, agar, universe),
         None => identify_finite(&space, resources, universe),
     };
     Ok(if_affordable(answer)?.unwrap_or_else(|| Identity::unknown(budget.reached())))
 }
 
 fn identify_finite(space: &Space, resources: &Resources, universe: &Universe) -> Attempt<Identity> {
-    let is_filled = universe.soup.is_some() || universe.background.is_some();
+    let is_filled = universe.topology.is_finite() && (universe.soup.is_some() || universe.background.is_some());
     let leaves = if is_filled { universe.topology.board().squares(64).area() } else { universe.cells.leaves() };
     if leaves > film::MOST_LEAVES {
         return Err(bad_input!(

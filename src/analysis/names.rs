@@ -3,6 +3,7 @@
 use super::orbit::Orbit;
 use super::space::Space;
 use crate::format::apgcode_strips;
+use crate::rule::Neighbourhood;
 use crate::universe::{Pattern, Point};
 
 /// An apgcode and a name to a line.
@@ -11,8 +12,12 @@ const NAMES: &str = include_str!("names.txt");
 const LONGEST_SIDE: i64 = 4096;
 const MOST_CELLS: u128 = 1 << 20;
 
-pub(super) fn name(apgcode: &str) -> Option<&'static str> {
-    NAMES.lines().find_map(|line| line.strip_prefix(apgcode)?.strip_prefix(' '))
+/// The names are of shapes on the square grid.
+pub(super) fn name(space: &Space, apgcode: &str) -> Option<&'static str> {
+    NAMES
+        .lines()
+        .filter(|_| space.rule.neighbourhood() != Neighbourhood::Hexagonal)
+        .find_map(|line| line.strip_prefix(apgcode)?.strip_prefix(' '))
 }
 
 /// The shortest spelling of any phase in any orientation that the rule allows, and of those the first.

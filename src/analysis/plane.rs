@@ -113,7 +113,11 @@ fn of_ash(space: &Space, film: &mut Film, objects: &[Object], generation: u64) -
         true => as_one(space, objects, &cells)?,
         false => Identity::default(),
     };
-    let steady = Identity { final_population: Some(cells.population()), census: Some(census), ..steady };
+    let only = Some(&census[..])
+        .filter(|census| census.len() == 1 && census[0].sightings.len() == 1 && steady.apgcode.is_none());
+    let apgcode = only.map(|census| census[0].apgcode.clone()).or(steady.apgcode);
+    let name = apgcode.as_deref().and_then(|code| names::name(space, code));
+    let steady = Identity { final_population: Some(cells.population()), census: Some(census), apgcode, name, ..steady };
     Ok(steady.reached_after(lifespan, class, film.greatest_population()))
 }
 
@@ -134,7 +138,7 @@ pub(super) fn as_one(space: &Space, objects: &[Object], cells: &Pattern) -> Atte
     };
     let period = whole.as_ref().map_or(period, |whole| whole.period().into());
     let apgcode = whole.filter(|whole| whole.topology.is_plane()).map(|whole| names::apgcode(space, &whole));
-    let name = apgcode.as_deref().and_then(names::name);
+    let name = apgcode.as_deref().and_then(|code| names::name(space, code));
     let displacement =
         i64::try_from(&period).ok().filter(|_| step != Point::ZERO).map(|period| step.map(|n| n * period / steps));
     let (kind, class) = match u64::try_from(&period) {

@@ -62,7 +62,8 @@ impl Identity {
     /// What it is, in a few words.
     pub fn headline(&self) -> String {
         let what = match (self.kind, self.becomes, self.name) {
-            (Kind::Agar, ..) if self.damage.is_some() => "disturbed agar".into(),
+            (kind @ (Kind::Agar | Kind::Wick), ..) if self.damage.is_some() => format!("disturbed {kind}"),
+            (Kind::StillLife, ..) if self.population == Some(0) => "no live cells".into(),
             (kind, Some(later @ (Kind::Oscillator | Kind::Agar)), _) => format!("{kind}, and becomes an {later}"),
             (kind, Some(later), _) => format!("{kind}, and becomes a {later}"),
             (kind, None, Some(name)) => format!("{kind}: {name}"),

@@ -43,6 +43,10 @@ pub enum Action {
     ToggleLibrary,
     Identify,
     Hunt,
+    /// Between Immigration's two.
+    SwapColour,
+    /// In three dimensions, by this many.
+    Slice(i8),
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -81,7 +85,7 @@ const fn control_shift(key: Key) -> Keys {
 
 /// Each menu's name and its groups of items.
 #[rustfmt::skip]
-pub const MENUS: [(&str, &[&[Item]]); 8] = {
+pub const MENUS: [(&str, &[&[Item]]); 9] = {
     use Action::*;
     use Keys::Typed;
     use Operation::{ClearInside, ClearOutside, Copy, Cut, Invert, Shrink};
@@ -167,7 +171,19 @@ pub const MENUS: [(&str, &[&[Item]]); 8] = {
             ],
             &[item("Library", key(Key::P), ToggleLibrary)],
         ]),
-        ("Analyse", &[&[item("Identify", key(Key::I), Identify), item("Hunt for agars", Keys::None, Hunt)]]),
+        ("Analyse", &[&[item("Identify", key(Key::I), Identify), item("Find a parent…", Keys::None, Ask(Form::Parent)), item("Hunt for agars", Keys::None, Hunt)]]),
+        ("Variations", &[
+            &[
+                item("New Immigration universe…", Keys::None, Ask(Form::NewImmigration)),
+                item("Paint the second colour", key(Key::C), SwapColour),
+                item("Play Woods's game…", Keys::None, Ask(Form::Game)),
+            ],
+            &[
+                item("New 3D universe…", Keys::None, Ask(Form::NewSolid)),
+                item("Slice before", key(Key::PageUp), Slice(-1)),
+                item("Slice after", key(Key::PageDown), Slice(1)),
+            ],
+        ]),
         ("Engine", &[&[item("Benchmark…", Keys::None, Ask(Form::Benchmark)), item("Memory limit…", Keys::None, Ask(Form::Memory))]]),
         ("Help", &[&[item("Keys and mouse", Typed("?"), Ask(Form::Help))]]),
     ]

@@ -38,21 +38,29 @@ pub enum Drag {
 pub struct Stamp {
     /// About the cell under the cursor.
     cells: Pattern,
+    /// Those of Immigration's second colour.
+    tinted: Pattern,
     pub frame: Rect,
     pub ghost: (TextureHandle, Rect),
     once: bool,
 }
 
 impl Stamp {
-    pub fn new(context: &Context, cells: Pattern, frame: Rect, once: bool) -> Self {
-        let (cells, frame) = (cells.moved(-frame.centre()), frame.moved(-frame.centre()));
+    pub fn new(context: &Context, colours: [Pattern; 2], frame: Rect, once: bool) -> Self {
+        let ([cells, tinted], frame) =
+            (colours.map(|cells| cells.moved(-frame.centre())), frame.moved(-frame.centre()));
         let (image, covered) = thumbnail::of(&Universe { cells: cells.clone(), ..Universe::default() }, frame, 1024);
-        Self { cells, frame, ghost: (thumbnail::upload(context, image), covered), once }
+        Self { cells, tinted, frame, ghost: (thumbnail::upload(context, image), covered), once }
     }
 
     pub fn turned(self, context: &Context, orientation: Orientation) -> Self {
         let isometry = turning(self.frame, orientation);
-        Self::new(context, self.cells.transformed(isometry), isometry.rect(self.frame), self.once)
+        Self::new(
+            context,
+            [self.cells, self.tinted].map(|cells| cells.transformed(isometry)),
+            isometry.rect(self.frame),
+            self.once,
+        )
     }
 }
 
@@ -210,16 +218,30 @@ impl Explorer {
         }
     }
 
+    pub(super) fn is_tinting(&self) -> bool {
+        self.paints_second && self.status.shape.rule.has_colours()
+    }
+
     fn paint(&mut self, from: Point, to: Point, live: bool) {
         let cells = stroke(from, to, self.brush);
         self.wet_paint.push((cells.clone(), live));
-        self.send(Command::Edit(vec![(cells, if live { Blend::Or } else { Blend::AndNot })]));
+        let tint = (live && self.is_tinting()).then(|| (cells.clone(), Blend::Tint));
+        self.send(Command::Edit(
+            [(cells, if live { Blend::Or } else { Blend::AndNot })].into_iter().chain(tint).collect(),
+        ));
     }
 
     fn put_down(&mut self, cell: Point, is_wanted: bool) {
         let Some(stamp) = self.stamp.take().filter(|_| is_wanted) else { return };
         let (cells, frame, mode) = (stamp.cells.moved(cell), stamp.frame.moved(cell), self.paste_mode);
-        self.send(Command::EditWith(Box::new(move |engine| mode.changes(cells, || unfolded(engine, frame)))));
+        // A pattern with no colours of its own takes the brush's.
+        let tint = (
+            if self.is_tinting() && stamp.tinted.is_empty() { cells.clone() } else { stamp.tinted.moved(cell) },
+            Blend::Tint,
+        );
+        self.send(Command::EditWith(Box::new(move |engine| {
+            Ok([mode.changes(cells, || unfolded(engine, frame))?, vec![tint]].concat())
+        })));
         self.stamp = Some(stamp).filter(|stamp| !stamp.once);
     }
 }

@@ -110,16 +110,17 @@ impl Explorer {
 
     /// Puts a pattern under the cursor, to be stamped once or many times.
     pub(super) fn pick_up(&mut self, read: impl FnOnce() -> Result<Draft> + Send + 'static, once: bool) {
-        let (context, rule) = (self.context.clone(), self.status.shape.rule);
+        let (context, rule) = (self.context.clone(), self.status.shape.rule.flat());
         let prepare = move || {
             // Only the cells are wanted, whatever their rule and grid.
             let file = read()?.place_replacing(Some(rule), Some(Default::default()))?;
+            let tinted = file.universe.tinted();
             let cells = if file.universe.background.is_some() {
                 file.universe.true_cells(file.frame)
             } else {
                 file.universe.cells
             };
-            Ok(Stamp::new(&context, cells, file.frame, once))
+            Ok(Stamp::new(&context, [cells, tinted], file.frame, once))
         };
         self.postbox.spawn(prepare, |explorer, stamp| explorer.stamp = Some(stamp));
     }

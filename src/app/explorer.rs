@@ -16,7 +16,7 @@ use super::settings::Settings;
 use super::{Action, actions, style};
 use crate::engine::{EngineKind, Raster, Resources};
 use crate::format::PatternFile;
-use crate::render::{Camera, Follow, Picture, Renderer};
+use crate::render::{Camera, Follow, Picture, Pixel, Renderer, Viewpoint};
 use crate::rule::Neighbourhood;
 use crate::session::editing::PasteMode;
 use crate::session::{Command, Label, PATIENCE, Session, Speed, Status, View};
@@ -72,6 +72,11 @@ pub struct Explorer {
     pub(super) cursor: Option<Point>,
     pub(super) tool: Tool,
     pub(super) brush: i64,
+    /// Whether painting gives Immigration's second colour.
+    pub(super) paints_second: bool,
+    pub(super) viewpoint: Viewpoint,
+    /// The corner and the size of the 3D view, if there is one.
+    pub(super) solid_view: Option<[Pixel; 2]>,
     pub(super) paste_mode: PasteMode,
     pub(super) drag: Option<Drag>,
     pub(super) stamp: Option<Stamp>,
@@ -131,6 +136,9 @@ impl Explorer {
             cursor: None,
             tool: Tool::Draw,
             brush: 1,
+            paints_second: false,
+            viewpoint: Viewpoint::default(),
+            solid_view: None,
             paste_mode: PasteMode::default(),
             drag: None,
             stamp: None,
@@ -305,5 +313,7 @@ impl Explorer {
     pub fn draw(&mut self, renderer: &mut Renderer, encoder: &mut wgpu::CommandEncoder, target: &wgpu::TextureView) {
         self.picture.take().inspect(|picture| renderer.update(picture, encoder));
         renderer.draw(encoder, target, self.corner, &self.camera, &self.settings.look);
+        self.solid_view
+            .inspect(|&place| renderer.draw_solid(encoder, target, place, &self.viewpoint, &self.settings.look));
     }
 }

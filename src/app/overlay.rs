@@ -59,8 +59,26 @@ impl Explorer {
                 Stroke::new(1.0, accent.gamma_multiply(strength)),
             );
         }
+        if let Some(solid) = self.status.shape.solid() {
+            // The other slices of the stack are veiled.
+            let (slice, board) = (solid.slice(self.slice(solid)), topology.board());
+            for (start, end) in [(board.min.y, slice.min.y), (slice.max.y, board.max.y)] {
+                let others = Rect::new(board.min.x, start, solid.width, end - start);
+                self.paint_rect(&painter, others, colour(palette.outside).gamma_multiply(0.8), Stroke::NONE);
+            }
+            self.paint_rect(&painter, slice, Color32::TRANSPARENT, Stroke::new(1.0, accent));
+        }
         for (cells, live) in self.wet_paint.iter().rev().take(64).rev() {
-            paint_cells(cells, colour(if *live { palette.live } else { palette.dead }));
+            paint_cells(
+                cells,
+                colour(if !*live {
+                    palette.dead
+                } else if self.is_tinting() {
+                    palette.second
+                } else {
+                    palette.live
+                }),
+            );
         }
         if let Some(comparison) = self.status.comparison.as_ref().filter(|comparison| !comparison.differing.is_empty())
         {

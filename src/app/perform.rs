@@ -66,6 +66,8 @@ impl Explorer {
             }
             Action::Follow(follow) => self.follow = if self.follow == follow { Follow::Nothing } else { follow },
             Action::ToggleLibrary => self.settings.library ^= true,
+            Action::SwapColour => self.paints_second ^= true,
+            Action::Slice(count) => self.move_by_slices(count.into()),
             Action::Identify => self.identify(Limits::default().time),
             Action::Hunt => {
                 (self.identifying, self.hunting) = (None, self.hunting.take().or_else(|| Some(Default::default())))
@@ -82,7 +84,15 @@ impl Explorer {
                 self.selection.is_some()
             }
             Action::Turn(_) => self.selection.is_some() || self.stamp.is_some(),
-            Action::Ask(Form::Torus | Form::Agar | Form::Wick) => {
+            Action::SwapColour => self.status.shape.rule.has_colours(),
+            Action::Slice(_) => self.status.shape.rule.is_solid(),
+            Action::Ask(Form::Torus) if self.status.shape.rule.is_solid() => false,
+            Action::Ask(Form::Agar | Form::Wick | Form::Parent) | Action::Identify | Action::Hunt
+                if self.status.shape.rule.variation().is_some() =>
+            {
+                false
+            }
+            Action::Ask(Form::Torus | Form::Agar | Form::Wick | Form::Parent) => {
                 self.selection.or_else(|| self.everything()).is_some()
             }
             Action::Follow(Follow::BurningEnd) => {
@@ -98,6 +108,7 @@ impl Explorer {
             Action::Use(tool) => self.tool == tool && self.stamp.is_none(),
             Action::Follow(follow) => self.follow == follow,
             Action::ToggleLibrary => self.settings.library,
+            Action::SwapColour => self.is_tinting(),
             _ => false,
         }
     }
@@ -107,8 +118,9 @@ impl Explorer {
         self.send(Command::SetSpeed(speed));
     }
 
-    /// A finite board, or else the pattern or disturbance.
+    /// A finite board or its present slice, or else the pattern or disturbance.
     pub(super) fn everything(&self) -> Option<Rect> {
-        self.status.census.everything(&self.status.shape.topology)
+        let slice = self.status.shape.solid().map(|solid| solid.slice(self.slice(solid)));
+        slice.or(self.status.census.everything(&self.status.shape.topology))
     }
 }

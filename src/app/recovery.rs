@@ -99,7 +99,11 @@ impl Explorer {
                 run(Box::new(move || write_atomically(&journal_path, &journal.to_bytes()?).map(|()| done(&path))));
             })),
             false => Command::Save(Box::new(move |universe, label, _| {
-                run(Box::new(move || Target::new(&path)?.save(&universe?, &label.notes).map(|()| done(&journal_path))));
+                run(Box::new(move || {
+                    let (universe, mut target) = (universe?, Target::new(&path)?);
+                    target.format = format::Format::fullest_for(&universe);
+                    target.save(&universe, &label.notes).map(|()| done(&journal_path))
+                }));
             })),
         });
     }

@@ -2,7 +2,7 @@
 
 use super::Explorer;
 use crate::Result;
-use crate::engine::unfolded;
+use crate::engine::{unfolded, unfolded_tinted};
 use crate::error::bad_input;
 use crate::format::{Format, Notes};
 use crate::session::editing;
@@ -35,18 +35,18 @@ pub enum Operation {
 }
 
 /// The cells as another program would want them, with their rectangle.
-fn clipboard_text(shape: &Universe, cells: &Pattern, rect: Rect) -> Result<String> {
-    let (copy, mut bytes) = (Universe::plane(shape.rule, cells.moved(-rect.min)), Vec::new());
+fn clipboard_text(shape: &Universe, [cells, second]: [&Pattern; 2], rect: Rect) -> Result<String> {
+    let rule = shape.rule.flat();
+    let (copy, mut bytes) =
+        (Universe { second: second.moved(-rect.min), ..Universe::plane(rule, cells.moved(-rect.min)) }, Vec::new());
     if cells.leaves() <= MOST_RLE_LEAVES {
-        crate::format::write_clipping(&copy, rect.size(), &mut bytes)?;
+        crate::format::write_clipping(&copy, rect.size(), &mut bytes)
+            .map(|()| String::from_utf8_lossy(&bytes).into_owned())
     } else if cells.distinct_leaves() as u128 <= MOST_RLE_LEAVES / 16 {
-        Format::Macrocell.write(&copy, &Notes::default(), &mut bytes)?;
+        Format::Macrocell.text_of(&copy, &Notes::default())
     } else {
-        return Err(bad_input!(
-            "the selection is too large for the clipboard; drag it to move it, or save the universe"
-        ));
+        Err(bad_input!("the selection is too large for the clipboard; drag it to move it, or save the universe"))
     }
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
 /// Lifts the cells and puts them down elsewhere, in place of what is there.
@@ -61,7 +61,7 @@ impl Explorer {
         if matches!(operation, ClearOutside | MakeTorus(_) | MakeAgar(_) | MakeWick(..)) {
             return self.remake(operation, rect);
         }
-        let (postbox, shape) = (self.postbox.clone(), self.status.shape.clone());
+        let (postbox, shape, is_tinting) = (self.postbox.clone(), self.status.shape.clone(), self.is_tinting());
         let isometry = match operation {
             Turn(orientation) => editing::turning(rect, orientation),
             Move(offset) => Isometry { offset, ..Isometry::IDENTITY },
@@ -74,13 +74,14 @@ impl Explorer {
                 true => shape.topology.check_laps(area),
                 false => Err(bad_input!("that would reach past the coordinate limit of ±10^17")),
             };
-            Ok(match operation {
+            let tinted = unfolded_tinted(engine, rect)?;
+            let mut changes = match operation {
                 Invert => vec![(Pattern::filled(rect), Blend::Xor)],
                 RandomFill(soup, symmetry) => editing::random_fill(rect, soup, symmetry)?,
                 ClearInside => vec![(unfolded(engine, rect)?, Blend::AndNot)],
                 Cut | Copy => {
                     let cells = unfolded(engine, rect)?;
-                    let text = clipboard_text(&shape, &cells, rect)?;
+                    let text = clipboard_text(&shape, [&cells, &tinted], rect)?;
                     postbox.post(|explorer| explorer.context.copy_text(text));
                     if operation == Cut { vec![(cells, Blend::AndNot)] } else { Vec::new() }
                 }
@@ -101,7 +102,18 @@ impl Explorer {
                     vec![(editing::repeated(&unfolded(engine, rect)?, step, count), Blend::Or)]
                 }
                 _ => carried(unfolded(engine, rect)?, unfolded(engine, isometry.rect(rect))?, isometry),
-            })
+            };
+            // The second colour goes wherever its cells have gone.
+            let tinted = match operation {
+                Invert | RandomFill(..) if is_tinting => Pattern::filled(rect),
+                _ if tinted.is_empty() => tinted,
+                Tile(copies, offset) => editing::tiled(&tinted, rect, copies, offset)?.0,
+                Repeat(step, count) => editing::repeated(&tinted, step, count),
+                Turn(_) | Move(_) => tinted.transformed(isometry),
+                _ => Pattern::default(),
+            };
+            changes.push((tinted, Blend::Tint));
+            Ok(changes)
         })));
     }
 
@@ -113,9 +125,10 @@ impl Explorer {
         if let Operation::MakeTorus(_) = operation {
             self.camera.centre = self.camera.centre - rect.centre();
         }
-        self.send(Command::Transform(Box::new(move |universe| {
+        let remake = move |universe: &Universe| {
             let cells = universe.topology.unfold(rect, |part| universe.region(part))?;
-            let empty = Universe { rule: universe.rule, generation: universe.generation, ..Universe::default() };
+            let empty =
+                Universe { rule: universe.rule, generation: universe.generation.clone(), ..Universe::default() };
             // A whole board keeps its own shift.
             let torus = |offset| {
                 if rect == universe.topology.board() && offset == 0 && universe.topology.is_torus() {
@@ -143,6 +156,7 @@ impl Explorer {
                 }
                 _ => Universe { topology: universe.topology, cells: universe.topology.wrap(&cells), ..empty },
             })
-        })));
+        };
+        self.send(Command::Transform(Box::new(move |universe| universe.in_both_colours(remake))));
     }
 }

@@ -170,13 +170,7 @@ impl OpenWindow {
             let screen = egui_wgpu::ScreenDescriptor { size_in_pixels, pixels_per_point: output.pixels_per_point };
             self.gpu.check()?;
             self.painter.update_buffers(device, queue, &mut encoder, &shapes, &screen);
-            let ops = wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store };
-            let attachment =
-                wgpu::RenderPassColorAttachment { view: &view, depth_slice: None, resolve_target: None, ops };
-            let pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-                color_attachments: &[Some(attachment)],
-                ..Default::default()
-            });
+            let pass = crate::render::begin_pass(&mut encoder, &view, None);
             self.painter.render(&mut pass.forget_lifetime(), &shapes, &screen);
             self.gpu.submit(encoder)?;
             self.window.pre_present_notify();

@@ -59,12 +59,10 @@ impl Bench {
             return Ok(suites.iter().map(|suite| suite.workloads()).collect::<Result<Vec<_>>>()?.concat());
         }
         let universe = self.input.load(false)?.universe;
-        let size = universe.topology.size;
-        let unnamed = if universe.soup.is_some() {
-            format!("soup {}x{} {}", size.x, size.y, universe.rule)
-        } else {
-            "background".into()
-        };
+        let Point { x, y } = universe.topology.size;
+        let size =
+            universe.solid().map_or(format!("{x}x{y}"), |solid| solid.sides().map(|side| side.to_string()).join("x"));
+        let unnamed = if self.input.is_soup() { format!("soup {size} {}", universe.rule) } else { "background".into() };
         let name = self.input.pattern.clone().unwrap_or(unnamed);
         Ok(vec![Workload { name, universe, lead: 0, generations: generations.unwrap_or(DENSE_GENERATIONS) }])
     }

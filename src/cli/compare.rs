@@ -9,11 +9,11 @@ use super::input::{self, Input};
 use super::output::{self, Progress};
 use super::{Exit, Hardware, Outcome};
 use crate::Result;
-use crate::engine::compare::{self, Pair, Verdict, WINDOW_GENERATIONS, WINDOW_SIDE};
+use crate::engine::compare::{self, CUBE_SIDE, MOST_CUBES, Pair, Verdict, WINDOW_GENERATIONS, WINDOW_SIDE};
 use crate::engine::{Engine, EngineKind};
 use crate::error::bad_input;
 use crate::units::{exact, grouped, parse_generations};
-use crate::universe::{Blend, Point, Universe};
+use crate::universe::{Blend, Point, Solid, Universe};
 
 /// Cell updates that take the reference a few minutes, and cells that it can hold with ease.
 const MOST_REFERENCE_UPDATES: f64 = 3e10;
@@ -62,6 +62,8 @@ impl Compare {
         let area =
             if universe.topology.is_finite() { Some(universe.topology.board()) } else { universe.cells.bounds() };
         let cells = area.unwrap_or_default().area() as f64;
+        // The reference takes ten times as long over a cell with three planes through it.
+        let cells = if universe.rule.is_solid() { 10.0 * cells } else { cells };
         let is_heavy =
             cells > MOST_REFERENCE_CELLS || cells * self.gens.to_f64().unwrap_or(f64::MAX) > MOST_REFERENCE_UPDATES;
         let may_sample = self.against == EngineKind::Reference && !self.full && self.plant.is_none();
@@ -79,8 +81,10 @@ impl Compare {
             None => Method::Whole(Box::new(Pair::new(&universe, &start)?)),
         };
         if let (Some(cell), Method::Whole(pair)) = (self.plant, &mut method) {
-            let cell =
-                universe.topology.fold(cell).ok_or_else(|| bad_input!("the cell to plant is outside the grid"))?;
+            let cell = universe
+                .solid()
+                .map_or(universe.topology.fold(cell), |solid| Some(solid.point([cell.x, cell.y, 0])))
+                .ok_or_else(|| bad_input!("the cell to plant is outside the grid"))?;
             pair.engines[0].edit(&[cell].into_iter().collect(), Blend::Xor)?;
         }
 
@@ -95,7 +99,7 @@ impl Compare {
             let equal = verdict.differing.is_empty();
             if !equal || next == last || (self.every.is_some() && next != *first) {
                 progress.hide();
-                self.report(&verdict, &method)?;
+                self.report(&verdict, &method, universe.solid())?;
             }
             if !equal || next == last {
                 return if equal { Ok(()) } else { Err(Exit::Different) };
@@ -107,27 +111,33 @@ impl Compare {
         }
     }
 
-    fn report(&self, verdict: &Verdict, method: &Method) -> Outcome {
-        let (count, cell) = (verdict.differing.population(), verdict.differing.first_cell());
+    fn report(&self, verdict: &Verdict, method: &Method, solid: Option<Solid>) -> Outcome {
+        let coordinates = |cell: Point| solid.map_or(vec![cell.x, cell.y], |solid| solid.cell(cell).to_vec());
+        let (count, cell) = (verdict.differing.population(), verdict.differing.first_cell().map(coordinates));
         let windows = if let Method::Sampled(_, windows) = method { Some(*windows) } else { None };
         if self.json {
             return output::line(json!({
                 "equal": cell.is_none(),
                 "generation": exact(&verdict.generation),
                 "differing_cells": exact(count),
-                "first_difference": cell.map(|cell| [cell.x, cell.y]),
+                "first_difference": cell,
                 "sampled": windows.is_some(),
             }));
         }
         let (pair, generation) = (format!("{} and {}", self.engine, self.against), grouped(&verdict.generation));
         let scope = windows.map_or("every cell compared".into(), |windows| {
-            format!("sampled: {windows} windows of {WINDOW_SIDE} x {WINDOW_SIDE}, each exact over its last {WINDOW_GENERATIONS} generations; --full compares every cell")
+            let samples = match solid {
+                Some(_) => format!("{} cubes of side {CUBE_SIDE}", MOST_CUBES.min(windows.into())),
+                None => format!("{windows} windows of {WINDOW_SIDE} x {WINDOW_SIDE}"),
+            };
+            format!("sampled: {samples}, each exact over its last {WINDOW_GENERATIONS} generations; --full compares every cell")
         });
         output::line(match cell {
             None => format!("generation {generation}: {pair} agree ({scope})"),
-            Some(Point { x, y }) => format!(
-                "generation {generation}: {pair} differ. Wrong cells: {}, the first at {x},{y} ({scope})",
-                grouped(count)
+            Some(cell) => format!(
+                "generation {generation}: {pair} differ. Wrong cells: {}, the first at {} ({scope})",
+                grouped(count),
+                cell.iter().map(i64::to_string).collect::<Vec<_>>().join(",")
             ),
         })
     }

@@ -169,7 +169,5 @@ impl Hunt {
 }
 
 fn rle_of(find: &Find) -> Result<String> {
-    let mut bytes = Vec::new();
-    Format::Rle.write(&find.unit, &Notes::default(), &mut bytes)?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
+    Format::Rle.text_of(&find.unit, &Notes::default())
 }

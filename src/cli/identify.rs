@@ -40,6 +40,7 @@ pub struct Identify {
 impl Identify {
     pub fn execute(&self) -> Outcome {
         let target = self.output.as_deref().map(Target::new).transpose()?;
+        target.iter().try_for_each(|target| crate::format::check_writable(&target.path))?;
         let file = self.input.load(false)?;
         let universe = match self.region {
             Some(region) => {
@@ -57,8 +58,8 @@ impl Identify {
         progress.hide();
         if let Some(target) = target {
             let burn = identity.burn.as_ref();
-            let burn = burn
-                .ok_or_else(|| bad_input!("-o writes an endless fuse, but this is no fuse: it is {}", identity.kind))?;
+            let burn =
+                burn.ok_or_else(|| bad_input!("-o writes an endless fuse, but this is no fuse ({})", identity.kind))?;
             target.save(&burn.endless, &file.notes)?;
         }
         if self.json {

@@ -11,17 +11,21 @@ use crate::error::{Result, bad_input};
 use crate::format::{self, Draft, PatternFile};
 use crate::library;
 use crate::render::Follow;
-use crate::rule::Rule;
+use crate::rule::{Rule, Variation};
 use crate::units::{grouped, parse_generations};
-use crate::universe::{Background, Blend, MAX_COORDINATE, Point, Rect, Soup, Topology, Universe, parse_rule_and_grid};
+use crate::universe::{
+    Background, Blend, MAX_COORDINATE, Point, Rect, Solid, Soup, Topology, Universe, parse_rule_and_grid,
+};
+
+const TIMES: [char; 3] = ['x', 'X', '×'];
 
 #[derive(Args)]
 pub struct Input {
     /// A file, - for standard input, a library name, or an apgcode
     pub pattern: Option<String>,
-    /// In place of PATTERN: a torus of random cells
-    #[arg(long, value_name = "WxH", value_parser = size, conflicts_with_all = ["pattern", "tile", "agar", "wick"])]
-    soup: Option<Point>,
+    /// In place of PATTERN: a torus of random cells. With three sides, WxHxD, it follows Lerman's 3D rule
+    #[arg(long, value_name = "WxH", value_parser = sides, conflicts_with_all = ["pattern", "tile", "agar", "wick"])]
+    soup: Option<Sides>,
     /// The soup's share of live cells [default: 0.5]
     #[arg(long, value_name = "D", requires = "soup", conflicts_with_all = ["pattern", "agar", "wick"], allow_hyphen_values = true)]
     density: Option<f64>,
@@ -31,7 +35,7 @@ pub struct Input {
     /// Repeat PATTERN's rectangle over a torus of this size
     #[arg(long, value_name = "WxH", value_parser = size, requires = "pattern", conflicts_with_all = ["agar", "wick"])]
     tile: Option<Point>,
-    /// Replace the file's rule and grid, like B36/S23 or B3/S23:T64,64
+    /// Replace the file's rule and grid, like B36/S23, B3/S23:T64,64, Immigration or Lerman2:T32,32,32
     #[arg(long, value_name = "R")]
     pub rule: Option<String>,
     /// Background: this torus, repeated over the whole plane. PATTERN's cells toggle it
@@ -51,6 +55,19 @@ pub struct Input {
     endless: bool,
 }
 
+#[derive(Clone, Copy)]
+enum Sides {
+    Two(Point),
+    Three(Solid),
+}
+
+fn sides(text: &str) -> Result<Sides, String> {
+    match numbers(text, &TIMES, "") {
+        Ok(sides) => Solid::new(sides).map(Sides::Three).map_err(|error| error.to_string()),
+        Err(_) => size(text).map(Sides::Two),
+    }
+}
+
 fn numbers<const N: usize>(text: &str, separators: &[char], form: &str) -> Result<[i64; N], String> {
     let number = |part: &str| part.trim().parse().ok().filter(|n: &i64| n.unsigned_abs() <= 2 * MAX_COORDINATE as u64);
     let parts: Option<Vec<i64>> = text.split(separators).map(number).collect();
@@ -60,7 +77,7 @@ fn numbers<const N: usize>(text: &str, separators: &[char], form: &str) -> Resul
 }
 
 pub fn size(text: &str) -> Result<Point, String> {
-    let [width, height] = numbers(text, &['x', 'X', '×'], "1024x768")?;
+    let [width, height] = numbers(text, &TIMES, "1024x768")?;
     if width.min(height) < 1 { Err("each side must be at least 1".into()) } else { Ok(Point::new(width, height)) }
 }
 
@@ -133,6 +150,10 @@ impl Input {
         self.pattern.as_ref().map(PathBuf::from).filter(|path| is_plain && path.is_file())
     }
 
+    pub fn is_soup(&self) -> bool {
+        self.soup.is_some()
+    }
+
     pub fn is_given(&self) -> bool {
         self.pattern.is_some() || self.soup.is_some() || self.agar.is_some() || self.wick.is_some()
     }
@@ -167,9 +188,18 @@ impl Input {
     /// In the window, library agars and fuses are `endless` without being asked.
     pub fn load(&self, endless: bool) -> Result<PatternFile> {
         let (rule, grid) = self.rule()?;
-        if let Some(size) = self.soup {
+        if let Some(sides) = self.soup {
             let soup = Soup::new(self.density.unwrap_or(0.5), self.seed.unwrap_or(1))?;
-            let universe = Universe::soup(rule.unwrap_or_default(), self.board(size)?, soup)?;
+            let universe = match sides {
+                Sides::Two(size) => Universe::soup(rule.unwrap_or_default(), self.board(size)?, soup)?,
+                Sides::Three(solid) => {
+                    let own = solid.rule(rule.unwrap_or(Rule::of(Variation::Lerman { planes: 2, depth: 0 })))?;
+                    if grid.is_some_and(|grid| (rule, grid) != (Some(own), solid.topology())) {
+                        return Err(bad_input!("the rule's torus is not the soup's; leave it out of --rule"));
+                    }
+                    Universe::soup(own, solid.topology(), soup)?
+                }
+            };
             return Ok(PatternFile { frame: universe.topology.board(), universe, ..PatternFile::default() });
         } else if let Some(name) = self.agar.as_ref().or(self.wick.as_ref()) {
             return self.load_with_background(name);
@@ -177,6 +207,9 @@ impl Input {
         let name = self.pattern.as_ref().ok_or_else(|| bad_input!("give a PATTERN, or --soup, --agar or --wick"))?;
         if let Some(size) = self.tile {
             let file = read(name, |draft| draft.place_replacing(rule, None))?;
+            if file.universe.rule.is_solid() {
+                return Err(bad_input!("--tile needs a pattern with two dimensions"));
+            }
             return Ok(PatternFile { universe: file.tiled_over(self.board(size)?)?, ..file });
         }
         match library_entry(name).filter(|entry| entry.is_endless()) {
@@ -191,6 +224,7 @@ impl Input {
     fn load_with_background(&self, name: &str) -> Result<PatternFile> {
         let rule = self.rule()?.0;
         let unit = read(name, |draft| draft.place_replacing(rule, None))?;
+        unit.universe.rule.check_plain("an endless background")?;
         if unit.universe.background.is_some() {
             return Err(bad_input!("{name}: it has an endless background already"));
         }

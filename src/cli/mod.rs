@@ -8,9 +8,12 @@ mod identify;
 mod input;
 mod interrupt;
 mod output;
+mod parent;
 mod patterns;
+mod print;
 mod render;
 mod run;
+mod watch;
 
 use std::process::ExitCode;
 
@@ -41,7 +44,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Advance a pattern with no window
+    /// Advance a pattern with no window, or print or watch it in the terminal
     Run(run::Run),
     /// Run two engines in step, and compare every cell
     Compare(compare::Compare),
@@ -51,6 +54,8 @@ enum Command {
     Identify(identify::Identify),
     /// Search a small torus for agars
     Hunt(hunt::Hunt),
+    /// Find a father or an earlier ancestor, or prove that there is none
+    Parent(parent::Parent),
     /// Draw a PNG, or an animated GIF or APNG
     Render(render::Render),
     /// List or search the built-in library
@@ -134,6 +139,7 @@ pub fn main() -> ExitCode {
         Some(Command::Bench(bench)) => bench.execute(),
         Some(Command::Identify(identify)) => identify.execute(),
         Some(Command::Hunt(hunt)) => hunt.execute(),
+        Some(Command::Parent(parent)) => parent.execute(),
         Some(Command::Render(render)) => render.execute(),
         Some(Command::Patterns(patterns)) => patterns.execute(),
         Some(Command::Adapters(adapters)) => adapters.execute(),

@@ -8,7 +8,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
-use super::{Exit, Outcome};
+use super::{Exit, Outcome, interrupt};
 use crate::engine::Engine;
 use crate::units::grouped;
 use crate::{Error, Result};
@@ -78,11 +78,13 @@ impl Progress {
         self.bar.take().inspect(ProgressBar::finish_and_clear);
     }
 
-    /// Advances an engine and waits for it.
+    /// Advances an engine and waits for it. After Ctrl+C it stops short.
     pub fn advance(&mut self, engine: &mut dyn Engine, generation: &BigUint) -> Result<()> {
-        while engine.generation() < generation {
+        while engine.generation() < generation && !interrupt::is_asked() {
             let start = Instant::now();
-            engine.advance_to(generation, &mut || start.elapsed() < Self::INTERVAL).inspect_err(|_| self.hide())?;
+            engine
+                .advance_to(generation, &mut || start.elapsed() < Self::INTERVAL && !interrupt::is_asked())
+                .inspect_err(|_| self.hide())?;
             self.show(engine.generation());
         }
         engine.finish()

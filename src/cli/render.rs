@@ -102,6 +102,7 @@ impl Render {
             camera,
             follow,
             look,
+            viewpoint: Default::default(),
             frames,
             generations_per_frame: self.every,
             frames_per_second: self.fps,

@@ -9,9 +9,12 @@ use serde_json::json;
 
 use super::input::{self, Input};
 use super::output::{self, Progress};
-use super::{Exit, Hardware, Outcome};
-use crate::engine::{Engine, EngineKind};
-use crate::format::{Notes, Target};
+use super::watch::{self, Watch};
+use super::{Exit, Hardware, Outcome, interrupt, print};
+use crate::analysis::death;
+use crate::engine::{Engine, EngineKind, Resources};
+use crate::error::bad_input;
+use crate::format::{Format, Notes, PatternFile, Target};
 use crate::units::{exact, grouped, parse_generations};
 use crate::universe::{Census, Rect, Tally, Universe};
 use crate::{Error, Result};
@@ -21,8 +24,8 @@ pub struct Run {
     #[command(flatten)]
     input: Input,
     /// How many generations, like 1000, 1e9 or 2^30
-    #[arg(long, value_name = "N", value_parser = parse_generations, allow_hyphen_values = true)]
-    gens: BigUint,
+    #[arg(long, value_name = "N", value_parser = parse_generations, allow_hyphen_values = true, required_unless_present = "watch")]
+    gens: Option<BigUint>,
     /// Report every K generations as well as at the end
     #[arg(long, value_name = "K", value_parser = input::interval)]
     every: Option<BigUint>,
@@ -32,6 +35,12 @@ pub struct Run {
     /// Write the result: .rle, .cells, .lif or .mc, with .gz if wanted
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// Print the board, with rulers, at each report. With --every, at the start too
+    #[arg(long, conflicts_with_all = ["json", "watch"])]
+    print: bool,
+    /// Animate it in the terminal until q is pressed
+    #[arg(long)]
+    watch: bool,
     /// One JSON object a line
     #[arg(long)]
     json: bool,
@@ -42,90 +51,178 @@ pub struct Run {
     hardware: Hardware,
 }
 
+/// A run that is under way.
+struct Running<'a> {
+    options: &'a Run,
+    engine: Box<dyn Engine>,
+    resources: Resources,
+    shape: Universe,
+    notes: Notes,
+    target: Option<Target>,
+    /// The start, for as long as it may yet turn out to have died.
+    mortal: Option<Universe>,
+    died_at: Option<BigUint>,
+    seconds: f64,
+}
+
 impl Run {
     pub fn execute(&self) -> Outcome {
         let target = self.output.as_deref().map(Target::new).transpose()?;
-        let file = self.input.load(false)?;
-        if let Some(target) = &target {
-            let background = file.universe.background.clone().filter(|_| self.region.is_none());
-            target.check(&Universe { background, ..file.universe.clone() })?;
+        self.watch.then(watch::check_terminal).transpose()?;
+        let PatternFile { universe, notes, .. } = self.input.load(false)?;
+        if self.region.is_some() && universe.rule.is_solid() {
+            return Err(bad_input!("--region needs a pattern with two dimensions").into());
+        } else if let Some(target) = &target {
+            let background = universe.background.clone().filter(|_| self.region.is_none());
+            target.check(&Universe { background, ..universe.clone() })?;
         }
-        let mut engine = self.hardware.resources().start(self.engine, &file.universe)?;
-        let (rule, last) = (file.universe.rule_name(), engine.generation() + &self.gens);
-        drop(file.universe);
+        let resources = self.hardware.resources();
+        let (engine, shape) = (resources.start(self.engine, &universe)?, universe.shape());
+        let mortal = Some(universe).filter(death::can_die);
+        interrupt::listen();
+        Running { options: self, engine, resources, shape, notes, target, mortal, died_at: None, seconds: 0.0 }.run()
+    }
+}
 
-        let (mut progress, mut seconds) = (Progress::new(engine.generation(), &self.gens), 0.0);
+impl Running<'_> {
+    fn run(mut self) -> Outcome {
+        let Run { gens, every, region, print, watch, .. } = self.options;
+        let last = gens.as_ref().map(|gens| self.engine.generation() + gens);
+        if *watch {
+            let (stride, start) =
+                (every.as_ref().map_or(1, |every| every.try_into().unwrap_or(u32::MAX)), Instant::now());
+            let watched = Watch::new(&mut *self.engine, &self.resources.gpu, *region)?.run(last.as_ref(), stride);
+            self.seconds = start.elapsed().as_secs_f64();
+            return watched.map_err(|error| self.rescue(error)).and_then(|()| self.arrive(true));
+        }
+        let last = last.unwrap_or_default();
+        let mut progress = Progress::new(self.engine.generation(), &(&last - self.engine.generation()));
+        if *print && every.is_some() && *self.engine.generation() < last {
+            self.arrive(false)?;
+        }
         loop {
-            let next =
-                self.every.as_ref().map_or(last.clone(), |every| (engine.generation() + every).min(last.clone()));
-            let start = Instant::now();
-            if let Err(error) = progress.advance(&mut *engine, &next) {
-                return Err(Exit::while_running(rescue(error, &mut *engine, target.as_ref(), &file.notes)));
-            }
-            seconds += start.elapsed().as_secs_f64();
+            // Once it has died there is nothing more to print.
+            let every = every.as_ref().filter(|_| !(*print && self.died_at.is_some()));
+            let (next, start) = (
+                every.map_or(last.clone(), |every| (self.engine.generation() + every).min(last.clone())),
+                Instant::now(),
+            );
+            progress.advance(&mut *self.engine, &next).map_err(|error| self.rescue(error))?;
+            self.seconds += start.elapsed().as_secs_f64();
             progress.hide();
-            let census = match self.region {
-                Some(_) => Tally::of(&self.result(&mut *engine)?.cells).into(),
-                None => engine.census()?,
-            };
-            if let Some(target) = target.as_ref().filter(|_| next == last) {
-                target.save(&self.result(&mut *engine)?, &file.notes)?;
+            if *self.engine.generation() < last && interrupt::is_asked() {
+                return Err(Exit::Interrupted(Some(self.set_aside("interrupted", ""))));
             }
-            match self.report(&*engine, &census, &rule, seconds) {
-                // The file is still wanted.
-                Err(Exit::PipeClosed) if target.is_some() => {}
-                outcome => outcome?,
-            }
+            self.arrive(next == last)?;
             if next == last {
                 return Ok(());
             }
         }
     }
 
-    fn result(&self, engine: &mut dyn Engine) -> Result<Universe> {
-        let universe = engine.snapshot(self.region.unwrap_or(Rect::EVERYTHING))?;
-        Ok(match self.region {
+    /// Reports on the present generation, and saves it if it is the last.
+    fn arrive(&mut self, is_last: bool) -> Outcome {
+        let region = self.options.region;
+        let census = match region {
+            Some(_) => Tally::of(&self.result()?.cells).into(),
+            None => self.engine.census()?,
+        };
+        if let Some(target) = self.target.clone().filter(|_| is_last) {
+            target.save(&self.result()?, &self.notes)?;
+        }
+        let is_dead = census.population == BigUint::ZERO
+            && (region.is_none() || self.engine.census()?.population == BigUint::ZERO);
+        if let Some(start) = self.mortal.take_if(|_| is_dead) {
+            self.died_at = Some(death::generation_of_death(
+                &start,
+                self.engine.generation(),
+                self.options.engine,
+                &self.resources,
+            )?)
+            .filter(|died_at| *died_at > start.generation);
+        }
+        match self.report(&census) {
+            // The file is still wanted.
+            Err(Exit::PipeClosed) if self.target.is_some() => Ok(()),
+            outcome => outcome,
+        }
+    }
+
+    fn result(&mut self) -> Result<Universe> {
+        let universe = self.engine.snapshot(self.options.region.unwrap_or(Rect::EVERYTHING))?;
+        Ok(match self.options.region {
             Some(region) => Universe { cells: universe.region(region)?, background: None, soup: None, ..universe },
             None => universe,
         })
     }
 
-    fn report(&self, engine: &dyn Engine, census: &Census, rule: &str, seconds: f64) -> Outcome {
-        let (generation, kind) = (engine.generation(), engine.kind());
-        if self.json {
-            return output::line(json!({
+    fn report(&mut self, census: &Census) -> Outcome {
+        let whole = self.shape.rule.variation().map(|_| self.result()).transpose()?.unwrap_or_default();
+        // The corner, then the size.
+        let bbox: Option<Vec<String>> = match whole.solid() {
+            Some(solid) => solid.bounds(&whole.cells).map(|bounds| bounds.map(|n| n.to_string()).into()),
+            None => census.bbox.as_ref().map(|bbox| bbox.each_ref().map(|n| n.to_string()).into()),
+        };
+        let colours = whole
+            .rule
+            .has_colours()
+            .then(|| whole.tinted().population())
+            .map(|second| [whole.cells.population() - second, second]);
+        let (generation, kind, rule, seconds) =
+            (self.engine.generation(), self.engine.kind(), self.shape.rule_name(), self.seconds);
+        if self.options.json {
+            let mut report = json!({
                 "generation": exact(generation),
                 "population": exact(&census.population),
-                "bbox": census.bbox.as_ref().map(|bbox| bbox.each_ref().map(exact)),
+                "bbox": bbox.map(|bbox| bbox.iter().map(exact).collect::<Vec<_>>()),
                 "rule": rule,
                 "engine": kind.to_string(),
                 "seconds": seconds,
-            }));
+            });
+            colours.inspect(|colours| report["colours"] = json!(colours.map(exact)));
+            self.died_at.as_ref().inspect(|died_at| report["died_at"] = exact(died_at));
+            return output::line(report);
         }
-        let place = census
-            .bbox
-            .as_ref()
-            .map(|[x, y, width, height]| format!(", {width} x {height} at {x},{y}"))
-            .unwrap_or_default();
+        let place = bbox
+            .map(|bbox| format!(", {} at {}", bbox[bbox.len() / 2..].join(" x "), bbox[..bbox.len() / 2].join(",")));
+        let colours = colours.map(|[first, second]| format!(" ({} A, {} B)", grouped(first), grouped(second)));
+        let death = self.died_at.as_ref().map(|died_at| format!(", died at generation {}", grouped(died_at)));
+        let details: String = [colours, place, death].into_iter().flatten().collect();
         let (generation, population) = (grouped(generation), grouped(&census.population));
         output::line(format_args!(
-            "generation {generation}: population {population}{place} ({rule}, {kind}, {seconds:.3} s)"
-        ))
+            "generation {generation}: population {population}{details} ({rule}, {kind}, {seconds:.3} s)"
+        ))?;
+        if self.options.print && (self.died_at.is_none() || self.options.region.is_some()) {
+            let rect = self.options.region.or(census.everything(&self.shape.topology));
+            let needed =
+                rect.filter(|&rect| print::is_printable(rect) || self.shape.rule.is_solid()).unwrap_or_default();
+            print::board(&self.engine.snapshot(needed)?, rect)?;
+        }
+        Ok(())
     }
-}
 
-/// When memory runs out the universe is whole, so it is saved beside the output file, which is left as it was.
-fn rescue(error: Error, engine: &mut dyn Engine, target: Option<&Target>, notes: &Notes) -> Error {
-    let Error::Memory(reason) = &error else { return error };
-    let mut message = format!("stopped at generation {}: {reason}", engine.generation());
-    if let Some(target) = target {
-        let stem = target.path.file_prefix().unwrap_or_default().to_string_lossy();
-        let path = target.path.with_file_name(format!("{stem}-generation-{}.mc", engine.generation()));
-        message +=
-            &match Target::new(&path).and_then(|partial| partial.save(&engine.snapshot(Rect::EVERYTHING)?, notes)) {
-                Ok(()) => format!(". It is saved as {}; run that with a larger --memory to go on", path.display()),
+    fn rescue(&mut self, error: Error) -> Exit {
+        match error {
+            Error::Memory(reason) => Exit::Failed(self.set_aside(&reason, " with a larger --memory")),
+            error => error.into(),
+        }
+    }
+
+    /// A run that stops early is whole, so it is saved beside the output file, which is left as it was.
+    fn set_aside(&mut self, reason: &str, remedy: &str) -> Error {
+        let generation = self.engine.generation().clone();
+        let mut message = format!("stopped at generation {generation}: {reason}");
+        if let Some(target) = &self.target {
+            let stem = target.path.file_prefix().unwrap_or_default().to_string_lossy();
+            let extension = if Format::fullest_for(&self.shape) == Format::Rle { "rle" } else { "mc" };
+            let path = target.path.with_file_name(format!("{stem}-generation-{generation}.{extension}"));
+            let saved = Target::new(&path)
+                .and_then(|partial| partial.save(&self.engine.snapshot(Rect::EVERYTHING)?, &self.notes));
+            message += &match saved {
+                Ok(()) => format!(". It is saved as {}; run that{remedy} to go on", path.display()),
                 Err(error) => format!(". It could not be saved: {error}"),
             };
+        }
+        Error::Failure(message)
     }
-    Error::Memory(message)
 }

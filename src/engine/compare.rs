@@ -3,14 +3,18 @@
 use num_bigint::BigUint;
 
 use super::reference::Reference;
-use super::{Engine, unfolded};
+use super::{Engine, unfolded, unfolded_tinted};
 use crate::error::Result;
-use crate::universe::{Blend, Edges, Pattern, Point, Rect, Topology, Universe};
+use crate::universe::{Blend, Edges, Pattern, Point, Rect, Solid, Topology, Universe};
 
 /// The side of a sampled window.
 pub const WINDOW_SIDE: i64 = 256;
 /// Generations for which a window is followed: two full passes and a short one.
 pub const WINDOW_GENERATIONS: u64 = 35;
+
+/// In three dimensions a window is a cube, whose light cone is so costly that few are checked.
+pub const CUBE_SIDE: i64 = 10;
+pub const MOST_CUBES: usize = 2;
 
 /// The cells on which two engines disagree, or none.
 #[derive(Debug, Clone, Default)]
@@ -84,6 +88,9 @@ pub fn sample_windows(area: Rect, count: usize, seed: u64) -> Vec<Rect> {
 /// Advances `engine` by `generations`, and checks `windows` exactly: the reference runs each with its light cone.
 pub fn check_windows(engine: &mut dyn Engine, windows: &[Rect], generations: u64) -> Result<Verdict> {
     let Universe { rule, topology, generation, .. } = engine.snapshot(Rect::default())?;
+    if let Some(solid) = Solid::of(&rule, &topology) {
+        return check_cubes(engine, solid, &windows[..windows.len().min(MOST_CUBES)], generations);
+    }
     let (margin, board) = (generations as i64, topology.board());
     // A lopsided rule cannot be followed across a twisted seam on a flat patch.
     let checkable = match topology.edges {
@@ -105,17 +112,47 @@ pub fn check_windows(engine: &mut dyn Engine, windows: &[Rect], generations: u64
             topology: patch,
             generation: generation.clone(),
             cells,
+            second: unfolded_tinted(engine, cone)?.moved(to_patch),
             ..Universe::default()
         })?;
         reference.advance(generations)?;
-        expected.push((window, reference.snapshot(Rect::EVERYTHING)?.cells.moved(-to_patch).crop(window)));
+        let result = reference.snapshot(Rect::EVERYTHING)?;
+        expected.push((window, [&result.cells, &result.second].map(|cells| cells.moved(-to_patch).crop(window))));
     }
     engine.advance(generations)?;
     let mut differing = Pattern::default();
     for (window, expected) in expected {
-        differing = differing.blend(&topology.wrap(&unfolded(engine, window)?.blend(&expected, Blend::Xor)), Blend::Or);
+        for (actual, expected) in [unfolded(engine, window)?, unfolded_tinted(engine, window)?].iter().zip(&expected) {
+            differing = differing.blend(&topology.wrap(&actual.blend(expected, Blend::Xor)), Blend::Or);
+        }
     }
     Ok(Verdict { generation: engine.generation().clone(), differing })
+}
+
+/// The same in three dimensions, for a cube at the middle of each window.
+fn check_cubes(engine: &mut dyn Engine, solid: Solid, windows: &[Rect], generations: u64) -> Result<Verdict> {
+    let before = engine.snapshot(Rect::EVERYTHING)?;
+    engine.advance(generations)?;
+    let (after, mut differing) = (engine.snapshot(Rect::EVERYTHING)?, Vec::new());
+    // A side that is no longer than the light cone is taken whole.
+    let small = Solid::new(solid.sides().map(|side| side.min(CUBE_SIDE + 2 * generations as i64)))?;
+    let is_exact = |at: [i64; 3], axis: usize| {
+        small.sides()[axis] == solid.sides()[axis] || (0..CUBE_SIDE).contains(&(at[axis] - generations as i64))
+    };
+    for middle in windows.iter().map(|window| solid.cell(window.centre())) {
+        let source = |cell: Point| {
+            solid.point([0, 1, 2].map(|axis| middle[axis] + small.cell(cell)[axis] - small.sides()[axis] / 2))
+        };
+        let (rule, topology) = (small.rule(before.rule)?, small.topology());
+        let cells = topology.board().points().filter(|&cell| before.cells.contains(source(cell))).collect();
+        let mut reference = Reference::new(&Universe { rule, topology, cells, ..Universe::default() })?;
+        reference.advance(generations)?;
+        let expected = reference.snapshot(Rect::EVERYTHING)?.cells;
+        let checked = topology.board().points().filter(|&cell| (0..3).all(|axis| is_exact(small.cell(cell), axis)));
+        differing
+            .extend(checked.filter(|&cell| expected.contains(cell) != after.cells.contains(source(cell))).map(source));
+    }
+    Ok(Verdict { generation: after.generation, differing: differing.into_iter().collect() })
 }
 
 /// As [`check_windows`], on windows spread over wherever the universe has something to show.

@@ -10,15 +10,16 @@ mod reference;
 pub(crate) mod simd;
 mod tick;
 mod tiled;
+pub mod variation;
 
 use std::fmt;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use num_bigint::BigUint;
 
 use crate::error::Result;
 use crate::universe::raster::{Blocks, DIFFERING, Densities, LIVE};
-use crate::universe::{Axis, Background, Blend, Census, Pattern, Point, Rect, Universe};
+use crate::universe::{Axis, Background, Blend, Census, Packed, Pattern, Point, Rect, Solid, Universe};
 use gpu::GpuSource;
 pub use tick::Ticker;
 use tiled::Tiled;
@@ -60,6 +61,8 @@ pub struct Raster {
     pub blocks: Blocks,
     pub cells: Texels,
     pub background: Option<Vec<u32>>,
+    /// Whether the texels' high halves count Immigration's second colour.
+    pub has_colours: bool,
 }
 
 impl Raster {
@@ -68,6 +71,7 @@ impl Raster {
             blocks,
             cells,
             background: background.map(|background| Densities::of_background(background, blocks).texels),
+            has_colours: false,
         }
     }
 
@@ -81,7 +85,12 @@ impl Raster {
     /// The raster of a universe that is on the host.
     pub fn of(universe: &Universe, blocks: Blocks) -> Self {
         let mut densities = Densities::new(blocks);
-        if universe.background.is_some() {
+        if universe.rule.has_colours() {
+            let live = universe.true_cells(blocks.rect());
+            densities.add_pattern(&live, LIVE);
+            densities.add_pattern(&universe.second.crop(blocks.rect()).common(&live), DIFFERING);
+            return Self { has_colours: true, ..Self::new(blocks, Texels::Host(densities.texels), None) };
+        } else if universe.background.is_some() {
             // Live cells are only read where some differ.
             let disturbed =
                 universe.cells.bounds().and_then(|bounds| bounds.grown(1 << blocks.scale).intersection(blocks.rect()));
@@ -133,6 +142,11 @@ pub trait Engine: Send {
         Ok(patches.iter().map(|&blocks| Raster::of(&universe, blocks)).collect())
     }
 
+    /// The cells of a universe with three dimensions.
+    fn voxels(&mut self) -> Result<Option<(Solid, Arc<Packed>)>> {
+        Ok(None)
+    }
+
     /// Cells of the board that have really been computed, once for each generation. HashLife has no such number.
     fn cell_updates(&self) -> Option<u128>;
 
@@ -159,6 +173,16 @@ pub fn unfolded(engine: &mut dyn Engine, rect: Rect) -> Result<Pattern> {
     topology.unfold(rect, |part| whole.clone().map_or_else(|| engine.snapshot(part), Ok)?.region(part))
 }
 
+/// Those of [`unfolded`] that have Immigration's second colour.
+pub fn unfolded_tinted(engine: &mut dyn Engine, rect: Rect) -> Result<Pattern> {
+    let Universe { rule, topology, .. } = engine.snapshot(Rect::default())?;
+    if rule.has_colours() {
+        topology.unfold(rect, |part| Ok(engine.snapshot(part)?.tinted().crop(part)))
+    } else {
+        Ok(Pattern::default())
+    }
+}
+
 /// What engines may use.
 #[derive(Clone, Default)]
 pub struct Resources {
@@ -170,7 +194,10 @@ pub struct Resources {
 impl Resources {
     /// Loads `universe` into an engine of this kind, or says why it cannot run there.
     pub fn start(&self, kind: EngineKind, universe: &Universe) -> Result<Box<dyn Engine>> {
+        variation::check(universe)?;
         Ok(match kind {
+            EngineKind::Reference => Box::new(reference::Reference::new(universe)?),
+            _ if universe.rule.variation().is_some() => variation::start(kind, universe, self)?,
             EngineKind::Auto => Box::new(auto::Auto::new(universe, self.clone())?),
             EngineKind::Gpu => {
                 let store = gpu::GpuStore::new(self.gpu.open()?, universe)?;
@@ -178,7 +205,6 @@ impl Resources {
             }
             EngineKind::Cpu => Box::new(Tiled::new(cpu::CpuStore::new(universe), universe, self.memory_limit)?),
             EngineKind::Hashlife => Box::new(hashlife::HashLife::new(universe, self.memory_limit)?),
-            EngineKind::Reference => Box::new(reference::Reference::new(universe)?),
         })
     }
 }

@@ -1,14 +1,20 @@
 //! The definition of what every other engine must compute: a byte a cell, one cell at a time.
 //! It shares no stepping or edge logic with them.
 
+use std::sync::Arc;
+
 use num_bigint::BigUint;
 
 use super::{Engine, EngineKind, KeepGoing};
 use crate::error::{Error, Result};
-use crate::universe::{Axis, Background, Blend, Edges, Pattern, Point, Rect, Topology, Universe};
+use crate::rule::Variation;
+use crate::universe::{Axis, Background, Blend, Edges, Packed, Pattern, Point, Rect, Solid, Topology, Universe};
 
 /// The largest rectangle that the reference will hold.
 pub const MAX_CELLS: u128 = 1 << 29;
+
+/// A dead cell is 0 and a live one 1, but for those that have this colour under Immigration.
+const SECOND_COLOUR: u8 = 2;
 
 pub struct Reference {
     /// Everything but the cells, which are in `grid` and `unit`.
@@ -78,10 +84,11 @@ impl Reference {
             };
             Self::new(&own).map(Box::new)
         });
-        let shape = Universe { cells: Pattern::default(), ..universe };
+        let shape = universe.shape();
         let grid = Grid { rect: Rect::default(), cells: Vec::new() };
         let mut reference = Self { shape, grid, unit: unit.transpose()?, cell_updates: 0 };
         reference.edit(&universe.cells, Blend::Xor)?;
+        reference.edit(&universe.tinted(), Blend::Tint)?;
         Ok(reference)
     }
 
@@ -126,30 +133,64 @@ impl Reference {
         rect
     }
 
-    fn step(&mut self) -> Result<()> {
-        let table = self.shape.rule.table();
+    /// Lerman's rule: Life is asked about each of the three planes through a cell.
+    fn next_in_solid(&self, solid: Solid, planes_needed: u8) -> Result<Grid> {
+        let old = Grid::from_fn(solid.topology().board(), |cell| self.cell(cell))?;
+        let sides = solid.sides();
+        Grid::from_fn(old.rect, |cell| {
+            let Point { x, y: row } = cell - old.rect.min;
+            let centre = [x, row % sides[1], row / sides[1]];
+            let lives_in = |&[first, second]: &[usize; 2]| {
+                let state = |near: Point| {
+                    let mut at = centre;
+                    at[first] = (at[first] + near.x).rem_euclid(sides[first]);
+                    at[second] = (at[second] + near.y).rem_euclid(sides[second]);
+                    old.cells[((at[2] * sides[1] + at[1]) * sides[0] + at[0]) as usize]
+                };
+                let neighbours: u8 =
+                    Rect::new(-1, -1, 3, 3).points().filter(|&near| near != Point::ZERO).map(state).sum();
+                neighbours == 3 || (neighbours == 2 && state(Point::ZERO) == 1)
+            };
+            u8::from([[0, 1], [0, 2], [1, 2]].into_iter().filter(lives_in).count() >= planes_needed.into())
+        })
+    }
+
+    fn next_on_plane(&self) -> Result<Grid> {
+        let (table, has_colours) = (self.shape.rule.table(), self.shape.rule.has_colours());
         let vacuum = |odd: bool| u8::from(table.get(0) && (table.get(511) || odd));
         let (vacuum_now, vacuum_next) = (vacuum(self.shape.generation.bit(0)), vacuum(!self.shape.generation.bit(0)));
 
         let rect = self.reach();
         let old = Grid::from_fn(rect.grown(1), |cell| self.cell(cell) ^ vacuum_now)?;
         let stride = old.rect.size().x as usize;
-        let new = Grid::from_fn(rect, |cell| {
+        Grid::from_fn(rect, |cell| {
             let north_west = (cell.y - rect.min.y) as usize * stride + (cell.x - rect.min.x) as usize;
-            let mut index = 0;
+            let (mut index, mut seconds) = (0, 0);
             for row in 0..3 {
                 for &state in &old.cells[north_west + row * stride..][..3] {
-                    index = 2 * index + usize::from(state);
+                    index = 2 * index + usize::from(state != 0);
+                    seconds += state / SECOND_COLOUR;
                 }
             }
-            u8::from(table.get(index)) ^ vacuum_next
-        })?;
+            match (table.get(index), old.cells[north_west + stride + 1]) {
+                (true, 0) if has_colours && seconds >= 2 => SECOND_COLOUR,
+                (true, SECOND_COLOUR) => SECOND_COLOUR,
+                (is_live, _) => u8::from(is_live) ^ vacuum_next,
+            }
+        })
+    }
+
+    fn step(&mut self) -> Result<()> {
+        let new = match (self.shape.solid(), self.shape.rule.variation()) {
+            (Some(solid), Some(Variation::Lerman { planes, .. })) => self.next_in_solid(solid, planes)?,
+            _ => self.next_on_plane()?,
+        };
         if let Some(unit) = &mut self.unit {
             unit.step()?;
         }
         self.grid = new;
         self.shape.generation += 1u32;
-        self.cell_updates += rect.area();
+        self.cell_updates += self.grid.rect.area();
         Ok(())
     }
 }
@@ -179,7 +220,13 @@ impl Engine for Reference {
         let mut grid = Grid::from_fn(rect, |cell| self.cell(cell))?;
         cells.try_for_each_run::<Error>(|start, length| {
             let first = ((start.y - rect.min.y) * rect.size().x + start.x - rect.min.x) as usize;
-            grid.cells[first..][..length as usize].iter_mut().for_each(|state| *state = blend.apply(*state, 1));
+            grid.cells[first..][..length as usize].iter_mut().for_each(|state| {
+                *state = if blend == Blend::Tint && *state != 0 {
+                    SECOND_COLOUR
+                } else {
+                    blend.apply(u8::from(*state != 0), 1)
+                };
+            });
             Ok(())
         })?;
         self.grid = grid;
@@ -190,7 +237,14 @@ impl Engine for Reference {
         let background = self.shape.background.as_ref().zip(self.unit.as_ref());
         let background =
             background.map(|(shape, unit)| Background { unit: unit.differing().collect(), ..shape.clone() });
-        Ok(Universe { background, cells: self.differing().collect(), ..self.shape.clone() })
+        let second = self.grid.rect.points().zip(&self.grid.cells).filter(|&(_, &state)| state == SECOND_COLOUR);
+        let second =
+            if self.shape.rule.has_colours() { second.map(|(cell, _)| cell).collect() } else { Pattern::default() };
+        Ok(Universe { background, cells: self.differing().collect(), second, ..self.shape.clone() })
+    }
+
+    fn voxels(&mut self) -> Result<Option<(Solid, Arc<Packed>)>> {
+        self.shape.solid().map(|solid| Ok((solid, Arc::new(Packed::of(&self.snapshot(Rect::EVERYTHING)?))))).transpose()
     }
 
     fn cell_updates(&self) -> Option<u128> {

@@ -80,8 +80,8 @@ macro_rules! gate {
 #[derive(Clone, Copy)]
 pub struct Line<S: Simd> {
     cells: [u32x16<S>; 3],
-    ones: u32x16<S>,
-    twos: u32x16<S>,
+    pub ones: u32x16<S>,
+    pub twos: u32x16<S>,
 }
 
 impl<S: Simd> Line<S> {

@@ -4,11 +4,13 @@ use std::io::{self, Write};
 
 use num_bigint::BigUint;
 
-use super::endless;
 use super::text::{Line, lines, point, strip_prefix};
+use super::{endless, solid};
 use crate::error::{Error, Result, bad_input, excerpt};
 use crate::rule::{Rule, without_annotation};
-use crate::universe::{Background, Edges, MAX_LEAVES, Pattern, Point, Rect, Topology, Universe, parse_rule_and_grid};
+use crate::universe::{
+    Background, Edges, MAX_LEAVES, Pattern, Point, Rect, Solid, Topology, Universe, parse_rule_and_grid,
+};
 
 /// Longer numbers take quadratic time to read.
 const MAX_GENERATION_DIGITS: usize = 10_000;
@@ -28,6 +30,10 @@ pub struct Draft {
     pub notes: Notes,
     /// From the corner of the pattern's rectangle.
     pub(super) cells: Pattern,
+    /// Those of Immigration's second colour.
+    pub(super) second: Pattern,
+    /// 0 unless the file has three dimensions. Each slice of `cells` is then [`solid::SLICE_PITCH`] below the last.
+    pub(super) stated_depth: i64,
     pub(super) position: Option<Point>,
     pub(super) stated_size: Point,
     /// With the number of the line that gave it.
@@ -67,11 +73,10 @@ impl PatternFile {
 
     /// A finite board filled with copies of the pattern, the first at its top-left cell.
     pub fn tiled_over(&self, topology: Topology) -> Result<Universe> {
-        let agar = self.as_agar()?;
-        let agar = Background::agar(agar.lattice, &agar.unit.moved(topology.anchor() - self.unit_corner()))?;
-        Ok(Universe {
-            generation: self.universe.generation.clone(),
-            ..Universe::tiled(self.universe.rule, topology, agar)?
+        self.universe.in_both_colours(|universe| {
+            let agar = Self { universe: universe.clone(), ..self.clone() }.as_agar()?;
+            let agar = Background::agar(agar.lattice, &agar.unit.moved(topology.anchor() - self.unit_corner()))?;
+            Ok(Universe { generation: universe.generation.clone(), ..Universe::tiled(universe.rule, topology, agar)? })
         })
     }
 }
@@ -92,6 +97,17 @@ impl Draft {
         let (own_rule, own_grid) = text.split_once(':').unwrap_or((text, ""));
         let locate = |error: Error| error.at(format_args!("line {line}"));
         let rule = rule.map_or_else(|| own_rule.parse(), Ok).map_err(locate)?;
+        let own_solid = || {
+            parse_rule_and_grid(text).map(|(rule, grid)| Solid::of(&rule, &grid.unwrap_or_default())).map_err(locate)
+        };
+        let is_solid = own_rule.parse().is_ok_and(|own: Rule| own.is_solid());
+        if rule.is_solid() {
+            let (own, wanted) =
+                (if is_solid { own_solid()? } else { None }, topology.and_then(|grid| Solid::of(&rule, &grid)));
+            return solid::place(self, rule, own, wanted);
+        } else if is_solid || self.stated_depth > 1 {
+            return Err(bad_input!("the pattern has three dimensions, so it needs the rule Lerman2 or Lerman3"));
+        }
         let topology = topology.map_or_else(|| own_grid.parse(), Ok).map_err(locate)?;
         let (size, grid) = (self.stated_size, topology.size);
         let fits = |side: i64, room: i64| side > 0 && (room == 0 || side <= room);
@@ -108,7 +124,9 @@ impl Draft {
         let frame = Rect::around(stated.into_iter().chain(placed.bounds())).unwrap_or(Rect::square(corner, 1));
         let cells = placed.crop(topology.board());
         let clipped = placed.population() - cells.population();
-        let universe = Universe { rule, topology, generation: self.generation, cells, ..Universe::default() };
+        let second =
+            if rule.has_colours() { self.second.moved(corner).crop(topology.board()) } else { Pattern::default() };
+        let universe = Universe { rule, topology, generation: self.generation, cells, second, ..Universe::default() };
         Ok(PatternFile { universe: endless::restore(universe, &self.directives)?, notes: self.notes, frame, clipped })
     }
 
@@ -121,11 +139,21 @@ impl Draft {
         self.rule = Some((format!("{}{grid}", if name.is_empty() { "Life" } else { name }), line.number));
     }
 
+    pub(super) fn has_colours(&self) -> bool {
+        self.rule.as_ref().is_some_and(|(text, _)| {
+            text.split(':').next().and_then(|name| name.parse().ok()).is_some_and(|rule: Rule| rule.has_colours())
+        })
+    }
+
     /// Whether a cell in this state is live.
     pub(super) fn is_live(&self, state: u32) -> Result<bool> {
         if state == 6 && self.annotated {
             return Err(bad_input!(
                 "state 6 (F) of a History or Super rule kills its neighbours, so two states cannot stand for it"
+            ));
+        } else if state > 1 && self.has_colours() {
+            return Err(bad_input!(
+                "a cell has state {state}, but Immigration is read only from RLE, with states 0 to 2"
             ));
         } else if state > 1 && !self.annotated {
             // The rule is the better explanation, if it is one with more states.
@@ -197,7 +225,7 @@ pub(super) struct Contents<'a> {
 
 impl Contents<'_> {
     pub fn rule(&self) -> String {
-        self.universe.rule.portable_name() + &self.universe.topology.suffix()
+        self.universe.rule.portable_name() + &self.universe.grid_suffix()
     }
 
     /// Writes the name, author and comments, each line behind its mark so that none can pass for anything else.

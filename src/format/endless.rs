@@ -26,7 +26,9 @@ pub fn describe(universe: &Universe) -> Result<(Vec<String>, Pattern)> {
     });
     let frame = background.unit.bounds().unwrap_or_default();
     let mut runs = Vec::new();
-    rle::write_runs(&background.unit, frame, 54, &mut runs).map_err(|error| Error::Failure(error.to_string()))?;
+    super::runs::Runs::new(frame, 54, &mut runs)
+        .write(&background.unit)
+        .map_err(|error| Error::Failure(error.to_string()))?;
     lines.push(format!("unit {},{}", frame.min.x, frame.min.y));
     lines.extend(String::from_utf8_lossy(&runs).lines().map(|line| format!("runs {line}")));
     let end = |end: i64| if end.abs() < Rect::FAR { end.to_string() } else { String::new() };

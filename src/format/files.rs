@@ -102,6 +102,8 @@ impl Target {
 pub(crate) fn open_atomically(path: &Path) -> io::Result<AtomicWriteFile> {
     if path.is_dir() {
         return Err(io::ErrorKind::IsADirectory.into());
+    } else if path.exists() && !path.is_file() {
+        return Err(io::Error::other("it is a device or a pipe, which a save would replace"));
     }
     // Write through a link, not over it.
     AtomicWriteFile::open(path.canonicalize().as_deref().unwrap_or(path))

@@ -8,6 +8,8 @@ mod life;
 mod macrocell;
 mod plaintext;
 mod rle;
+mod runs;
+mod solid;
 mod text;
 
 use std::io::Write;
@@ -56,10 +58,19 @@ pub enum Format {
 }
 
 impl Format {
+    /// The most compact format that holds all of a universe.
+    pub fn fullest_for(universe: &Universe) -> Self {
+        if universe.rule.has_colours() { Self::Rle } else { Self::Macrocell }
+    }
+
     /// Fails if this format would lose the universe's rule, grid or background.
     pub fn check_holds(self, universe: &Universe) -> Result<()> {
         let name = match self {
-            Self::Rle | Self::Macrocell => return Ok(()),
+            Self::Rle => return Ok(()),
+            _ if universe.rule.has_colours() => {
+                return Err(bad_input!("only RLE can hold Immigration's colours; save as .rle"));
+            }
+            Self::Macrocell => return Ok(()),
             Self::Plaintext => "plaintext",
             Self::Life106 => "Life 1.06",
         };
@@ -70,6 +81,11 @@ impl Format {
         } else {
             Ok(())
         }
+    }
+
+    pub fn text_of(self, universe: &Universe, notes: &Notes) -> Result<String> {
+        let mut bytes = Vec::new();
+        self.write(universe, notes, &mut bytes).map(|()| String::from_utf8_lossy(&bytes).into_owned())
     }
 
     pub fn write(self, universe: &Universe, notes: &Notes, out: &mut dyn Write) -> Result<()> {
@@ -94,8 +110,7 @@ impl Format {
 
 /// Writes bare RLE for a clipboard: the rectangle of this `size` at the origin, which holds all the cells.
 pub fn write_clipping(universe: &Universe, size: Point, out: &mut dyn Write) -> Result<()> {
-    rle::write_framed(&universe.cells, Rect::sized(Point::ZERO, size), &universe.rule.portable_name(), out)
-        .map_err(|error| Error::Failure(error.to_string()))
+    rle::write_framed(universe, Rect::sized(Point::ZERO, size), out).map_err(|error| Error::Failure(error.to_string()))
 }
 
 /// The error for a pattern that `format` would have to spell out at unreadable length.

@@ -3,9 +3,11 @@
 use std::io::{self, Write};
 
 use super::draft::{Contents, Draft};
+use super::runs::Runs;
+use super::solid::SLICE_PITCH;
 use super::text::{Line, coordinate, lines, strip_prefix};
 use crate::error::{Result, bad_input};
-use crate::universe::{MAX_COORDINATE, MAX_LEAVES, Pattern, PatternBuilder, Point, Rect};
+use crate::universe::{MAX_COORDINATE, MAX_LEAVES, Pattern, PatternBuilder, Point, Rect, Solid, Universe};
 
 const LINE_LENGTH: usize = 70;
 
@@ -48,6 +50,9 @@ fn read_header(draft: &mut Draft, line: &Line) -> Result<()> {
     let (sizes, rule) = line.text.split_at(lower.find("rule").unwrap_or(lower.len()));
     let mut numbers = sizes.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty()).map(coordinate);
     draft.stated_size = Point::new(numbers.next().unwrap_or(Ok(0))?, numbers.next().unwrap_or(Ok(0))?);
+    if sizes.contains(['z', 'Z']) {
+        draft.stated_depth = numbers.next().unwrap_or(Ok(0))?;
+    }
     if let Some(rule) = strip_prefix(rule, "rule") {
         draft.set_rule(rule.trim_start_matches(['=', ' ', '\t']), line);
     }
@@ -108,6 +113,7 @@ fn read_short_runs(bytes: &[u8], at: &mut usize, count: &mut u64) -> (u64, i64) 
 fn read_body(text: &str, at: &mut usize, draft: &mut Draft) -> Result<Pattern> {
     let bytes = text.as_bytes();
     let (mut builder, mut cursor, mut count) = (PatternBuilder::default(), Point::ZERO, 0);
+    let (mut second, has_colours) = (PatternBuilder::default(), draft.has_colours());
     loop {
         let (bits, length) = read_short_runs(bytes, at, &mut count);
         builder.add_word(cursor, bits);
@@ -132,12 +138,18 @@ fn read_body(text: &str, at: &mut usize, draft: &mut Draft) -> Result<Pattern> {
         };
         match (state, tag) {
             (Some(state), _) => {
-                if draft.is_live(state)? {
+                if state == 2 && has_colours {
+                    second.add_run(cursor, run)?;
+                }
+                if (state == 2 && has_colours) || draft.is_live(state)? {
                     builder.add_run(cursor, run)?;
                 }
                 (cursor.x, count) = (cursor.x + run, 0);
             }
             (_, '$') => (cursor, count) = (Point::new(0, cursor.y + run), 0),
+            (_, '/') if draft.stated_depth > 0 => {
+                (cursor, count) = (Point::new(0, (cursor.y / SLICE_PITCH + run).saturating_mul(SLICE_PITCH)), 0);
+            }
             (_, '0'..='9') => count = 10 * count + u64::from(tag as u8 - b'0'),
             (_, '!') => {
                 *at += 1;
@@ -153,6 +165,7 @@ fn read_body(text: &str, at: &mut usize, draft: &mut Draft) -> Result<Pattern> {
         }
         *at += width;
     }
+    draft.second = second.build();
     Ok(builder.build())
 }
 
@@ -164,43 +177,25 @@ pub fn write(contents: &Contents, out: &mut dyn Write) -> io::Result<()> {
     // A torus may be used as an agar, whose blank margin matters.
     let frame =
         if universe.topology.is_finite() { universe.topology.board() } else { cells.bounds().unwrap_or_default() };
-    writeln!(out, "#CXRLE Pos={},{} Gen={}", frame.min.x, frame.min.y, universe.generation)?;
+    let position =
+        if universe.solid().is_some() { String::new() } else { format!(" Pos={},{}", frame.min.x, frame.min.y) };
+    writeln!(out, "#CXRLE{position} Gen={}", universe.generation)?;
     contents.write_notes(["#N", "#O", "#C"], out)?;
-    write_framed(cells, frame, &contents.rule(), out)
+    write_framed(&Universe { cells: (*cells).clone(), ..(*universe).clone() }, frame, out)
 }
 
 /// Writes the header and the runs.
-pub fn write_framed(cells: &Pattern, frame: Rect, rule: &str, out: &mut dyn Write) -> io::Result<()> {
-    writeln!(out, "x = {}, y = {}, rule = {rule}", frame.size().x, frame.size().y)?;
-    write_runs(cells, frame, LINE_LENGTH, out)
-}
-
-/// Writes the runs from the corner of `frame`, which holds all the cells, in lines of at most `line_length`.
-pub fn write_runs(cells: &Pattern, frame: Rect, line_length: usize, out: &mut dyn Write) -> io::Result<()> {
-    let mut line: Vec<u8> = Vec::with_capacity(2 * line_length);
-    let mut put = |count: i64, tag: u8| -> io::Result<()> {
-        let before = line.len();
-        match count {
-            0 => return Ok(()),
-            1 => {}
-            2..=9 => line.push(b'0' + count as u8),
-            _ => line.extend_from_slice(itoa::Buffer::new().format(count).as_bytes()),
-        }
-        line.push(tag);
-        if line.len() > line_length {
-            line.insert(before, b'\n');
-            out.write_all(line.drain(..=before).as_slice())?;
-        }
-        Ok(())
+pub fn write_framed(universe: &Universe, frame: Rect, out: &mut dyn Write) -> io::Result<()> {
+    let size = match universe.solid() {
+        Some(Solid { width, height, depth }) => format!("x = {width}, y = {height}, z = {depth}"),
+        None => format!("x = {}, y = {}", frame.size().x, frame.size().y),
     };
-    let mut cursor = frame.min;
-    cells.try_for_each_run(|start, length| {
-        put(start.y - cursor.y, b'$')?;
-        put(start.x - if start.y > cursor.y { frame.min.x } else { cursor.x }, b'b')?;
-        cursor = start + Point::new(length, 0);
-        put(length, b'o')
-    })?;
-    put(1, b'!')?;
-    line.push(b'\n');
-    out.write_all(&line)
+    writeln!(out, "{size}, rule = {}{}", universe.rule.portable_name(), universe.grid_suffix())?;
+    let mut runs = Runs::new(frame, LINE_LENGTH, out);
+    runs.slice_height = universe.solid().map(|solid| solid.height);
+    if universe.rule.has_colours() {
+        runs.write_coloured(&universe.cells, &universe.tinted())
+    } else {
+        runs.write(&universe.cells)
+    }
 }

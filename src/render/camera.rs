@@ -46,7 +46,8 @@ impl Camera {
         let roomy = subject
             .grown(subject.size().x.max(subject.size().y) / 16)
             .union(Rect::square(subject.centre(), 0).grown(44));
-        camera.fit(if universe.topology.is_finite() { universe.topology.board() } else { roomy });
+        let board = universe.solid().map_or(universe.topology.board(), |solid| solid.slice(solid.depth / 2));
+        camera.fit(if universe.topology.is_finite() { board } else { roomy });
         camera
     }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use wgpu::{BufferUsages, TextureFormat, TextureUsages};
 
-use super::{Camera, Follow, Look, Picture, Renderer};
+use super::{Camera, Follow, Look, Picture, Renderer, Viewpoint};
 use crate::engine::Engine;
 use crate::engine::gpu::Gpu;
 use crate::error::{Error, Result, bad_input};
@@ -20,6 +20,8 @@ pub struct Canvas {
     gpu: Gpu,
     renderer: Renderer,
     target: wgpu::TextureView,
+    /// For a picture with three dimensions.
+    pub viewpoint: Viewpoint,
 }
 
 impl Canvas {
@@ -27,7 +29,7 @@ impl Canvas {
         checked_size(Point::new(size[0].into(), size[1].into()))?;
         let format = TextureFormat::Rgba8Unorm;
         let target = gpu.texture(size, format, TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC);
-        Ok(Self { gpu: gpu.clone(), renderer: Renderer::new(gpu, format), target })
+        Ok(Self { gpu: gpu.clone(), renderer: Renderer::new(gpu, format), target, viewpoint: Viewpoint::default() })
     }
 
     /// The commands that draw a new picture, or the last one again.
@@ -35,6 +37,7 @@ impl Canvas {
         let mut encoder = self.gpu.encoder();
         picture.inspect(|picture| self.renderer.update(picture, &mut encoder));
         self.renderer.draw(&mut encoder, &self.target, [0.0; 2], camera, look);
+        self.renderer.draw_solid(&mut encoder, &self.target, [[0.0; 2], camera.size], &self.viewpoint, look);
         encoder
     }
 
@@ -52,7 +55,7 @@ impl Canvas {
             wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
             texture.size(),
         );
-        let padded: Vec<[u8; 4]> = self.gpu.finish_reading(self.gpu.start_reading(encoder, &buffer)?, bytes / 4)?;
+        let padded: Vec<[u8; 4]> = self.gpu.read(encoder, &buffer, bytes / 4)?;
         Ok(padded
             .chunks(stride as usize / 4)
             .flat_map(|row| &row[..width])
@@ -77,6 +80,7 @@ pub struct Export {
     pub camera: Camera,
     pub follow: Follow,
     pub look: Look,
+    pub viewpoint: Viewpoint,
     pub frames: u32,
     pub generations_per_frame: u64,
     pub frames_per_second: u16,
@@ -98,6 +102,7 @@ impl Export {
         }
         let size = self.camera.size.map(|side| side as u32);
         let (mut canvas, mut camera) = (Canvas::new(gpu, size)?, self.camera);
+        canvas.viewpoint = self.viewpoint;
         let topology = engine.snapshot(Rect::default())?.topology;
         let mut frames = (0..self.frames)
             .map(|frame| {

@@ -5,10 +5,12 @@ pub mod export;
 mod follow;
 mod layout;
 mod renderer;
+mod solid;
 mod theme;
 
 pub use camera::{Camera, Pixel};
 pub use follow::Follow;
 pub use layout::{images, patches};
-pub use renderer::{Picture, Renderer, shader_sources};
+pub use renderer::{Picture, Renderer, begin_pass, shader_sources};
+pub use solid::Viewpoint;
 pub use theme::{Look, Palette, Theme};

@@ -1,16 +1,19 @@
 //! Draws an engine's rasters. A compute pass does what work there is, and the fragment shader only colours.
 
+use std::sync::Arc;
+
 use bytemuck::{Pod, Zeroable};
 use num_bigint::{BigInt, BigUint};
 use num_traits::ToPrimitive;
 use wgpu::{BindingResource, BufferUsages, CommandEncoder, TextureFormat, TextureUsages, TextureView};
 
-use super::{Camera, Look, layout};
+use super::solid::{self, SolidRenderer};
+use super::{Camera, Look, Pixel, Viewpoint, layout};
 use crate::Result;
 use crate::engine::gpu::{Gpu, shaders};
 use crate::engine::{Engine, Raster, Texels};
 use crate::universe::raster::Blocks;
-use crate::universe::{Image, Point, Topology};
+use crate::universe::{Image, Packed, Point, Solid, Topology};
 
 /// One generation, as seen through one camera.
 #[derive(Debug, Clone)]
@@ -19,12 +22,13 @@ pub struct Picture {
     pub camera: Camera,
     pub topology: Topology,
     pub generation: BigUint,
+    pub voxels: Option<(Solid, Arc<Packed>)>,
 }
 
 impl Picture {
     pub fn take(engine: &mut dyn Engine, camera: Camera, topology: Topology) -> Result<Self> {
         let rasters = engine.rasters(&layout::patches(&camera, &topology))?;
-        Ok(Self { rasters, camera, topology, generation: engine.generation().clone() })
+        Ok(Self { rasters, camera, topology, voxels: engine.voxels()?, generation: engine.generation().clone() })
     }
 
     /// How many generations after `earlier` it is; negative if before.
@@ -42,6 +46,7 @@ struct PatchUniform {
     earlier_size: [i32; 2],
     scale: u32,
     has_background: u32,
+    has_colours: u32,
     generations: f32,
 }
 
@@ -50,6 +55,7 @@ struct Patch {
     blocks: Blocks,
     texture: TextureView,
     has_background: bool,
+    has_colours: bool,
 }
 
 pub struct Renderer {
@@ -62,61 +68,72 @@ pub struct Renderer {
     spare: Vec<TextureView>,
     topology: Topology,
     generation: BigUint,
+    format: TextureFormat,
+    /// Only while the picture has three dimensions.
+    solid: Option<SolidRenderer>,
 }
 
-/// The WGSL of the resolving pass and of the colouring pass.
-pub fn shader_sources() -> [String; 2] {
-    [shaders::constants() + include_str!("../../shaders/resolve.wgsl"), include_str!("../../shaders/view.wgsl").into()]
+/// The WGSL of the resolving pass, the colouring pass and the 3D view.
+pub fn shader_sources() -> [String; 3] {
+    let resolve = shaders::constants() + include_str!("../../shaders/resolve.wgsl");
+    [resolve, include_str!("../../shaders/view.wgsl").into(), solid::shader_source()]
 }
 
-fn rgba(colour: u32) -> [f32; 4] {
+pub(super) fn rgba(colour: u32) -> [f32; 4] {
     [colour >> 16, colour >> 8, colour, 255].map(|channel| f32::from(channel as u8) / 255.0)
+}
+
+/// For a shader that draws rectangles as strips of two triangles.
+pub(super) fn render_pipeline(
+    gpu: &Gpu,
+    source: &str,
+    buffers: &[Option<wgpu::VertexBufferLayout>],
+    format: TextureFormat,
+) -> wgpu::RenderPipeline {
+    let module = &gpu.shader(source);
+    gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+        label: None,
+        layout: None,
+        vertex: wgpu::VertexState { module, entry_point: None, compilation_options: Default::default(), buffers },
+        primitive: wgpu::PrimitiveState { topology: wgpu::PrimitiveTopology::TriangleStrip, ..Default::default() },
+        depth_stencil: None,
+        multisample: Default::default(),
+        fragment: Some(wgpu::FragmentState {
+            module,
+            entry_point: None,
+            compilation_options: Default::default(),
+            targets: &[Some(format.into())],
+        }),
+        multiview_mask: None,
+        cache: None,
+    })
+}
+
+/// A pass that draws over what is in `target`, or clears it to a colour first.
+pub fn begin_pass<'a>(
+    encoder: &'a mut CommandEncoder,
+    target: &TextureView,
+    clear: Option<u32>,
+) -> wgpu::RenderPass<'a> {
+    let colour = clear.map(|colour| rgba(colour).map(f64::from)).map(|[r, g, b, a]| wgpu::Color { r, g, b, a });
+    let ops =
+        wgpu::Operations { load: colour.map_or(wgpu::LoadOp::Load, wgpu::LoadOp::Clear), store: wgpu::StoreOp::Store };
+    let attachment = wgpu::RenderPassColorAttachment { view: target, depth_slice: None, resolve_target: None, ops };
+    encoder
+        .begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() })
 }
 
 impl Renderer {
     /// `format` must not be an sRGB one: colours are mixed and written as they are.
     pub fn new(gpu: &Gpu, format: TextureFormat) -> Self {
         let device = &gpu.device;
-        let [resolve, view] = shader_sources().map(|source| {
-            device.create_shader_module(wgpu::ShaderModuleDescriptor {
-                label: None,
-                source: wgpu::ShaderSource::Wgsl(source.into()),
-            })
-        });
+        let [resolve, view, _] = shader_sources();
         let quad = wgpu::VertexBufferLayout {
             array_stride: size_of::<[f32; 10]>() as u64,
             step_mode: wgpu::VertexStepMode::Instance,
             attributes: &wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Float32x2],
         };
-        let colour = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: None,
-            layout: None,
-            vertex: wgpu::VertexState {
-                module: &view,
-                entry_point: None,
-                compilation_options: Default::default(),
-                buffers: &[Some(quad)],
-            },
-            primitive: wgpu::PrimitiveState { topology: wgpu::PrimitiveTopology::TriangleStrip, ..Default::default() },
-            depth_stencil: None,
-            multisample: Default::default(),
-            fragment: Some(wgpu::FragmentState {
-                module: &view,
-                entry_point: None,
-                compilation_options: Default::default(),
-                targets: &[Some(format.into())],
-            }),
-            multiview_mask: None,
-            cache: None,
-        });
-        let resolve = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label: None,
-            layout: None,
-            module: &resolve,
-            entry_point: None,
-            compilation_options: Default::default(),
-            cache: None,
-        });
+        let (resolve, colour) = (gpu.compute_pipeline(&resolve), render_pipeline(gpu, &view, &[Some(quad)], format));
         let filter = wgpu::FilterMode::Linear;
         let sampler = device.create_sampler(&wgpu::SamplerDescriptor {
             mag_filter: filter,
@@ -124,7 +141,7 @@ impl Renderer {
             ..Default::default()
         });
         let (patches, spare, topology, generation) = Default::default();
-        Self { gpu: gpu.clone(), resolve, colour, sampler, patches, spare, topology, generation }
+        Self { gpu: gpu.clone(), resolve, colour, sampler, patches, spare, topology, generation, format, solid: None }
     }
 
     /// A texture with room for `blocks`, and a row and a column more.
@@ -163,6 +180,7 @@ impl Renderer {
                 earlier_size: before.map_or([0; 2], |before| size(before.blocks)),
                 scale: blocks.scale,
                 has_background: raster.background.is_some().into(),
+                has_colours: raster.has_colours.into(),
                 generations: generations.min(1e6) as f32,
             };
             let cells = match &raster.cells {
@@ -186,10 +204,35 @@ impl Renderer {
             ];
             pass.set_bind_group(0, &self.gpu.bind_group(&self.resolve.get_bind_group_layout(0), resources), &[]);
             pass.dispatch_workgroups(blocks.columns / 16 + 1, blocks.rows / 16 + 1, 1);
-            self.patches.push(Patch { blocks, texture, has_background: raster.background.is_some() });
+            self.patches.push(Patch {
+                blocks,
+                texture,
+                has_background: raster.background.is_some(),
+                has_colours: raster.has_colours,
+            });
         }
         self.spare = earlier.into_iter().map(|patch| patch.texture).collect();
         (self.topology, self.generation) = (picture.topology, picture.generation.clone());
+        self.solid = picture.voxels.as_ref().map(|(solid, cells)| {
+            let mut renderer = self.solid.take().unwrap_or_else(|| SolidRenderer::new(&self.gpu, self.format));
+            renderer.update(*solid, cells);
+            renderer
+        });
+    }
+
+    /// Draws the last picture's 3D view, if it has one, over a rectangle of `target`.
+    pub fn draw_solid(
+        &self,
+        encoder: &mut CommandEncoder,
+        target: &TextureView,
+        [corner, size]: [Pixel; 2],
+        viewpoint: &Viewpoint,
+        look: &Look,
+    ) {
+        let Some(solid) = &self.solid else { return };
+        let mut pass = begin_pass(encoder, target, None);
+        pass.set_viewport(corner[0] as f32, corner[1] as f32, size[0] as f32, size[1] as f32, 0.0, 1.0);
+        solid.draw(&mut pass, size, viewpoint, &look.theme.palette());
     }
 
     /// Clears `target` and draws the last picture with its top-left pixel at `corner`. The camera may have moved since.
@@ -202,15 +245,8 @@ impl Renderer {
         look: &Look,
     ) {
         let palette = look.theme.palette();
-        let [r, g, b, a] =
-            rgba(if self.topology.has_dead_edges() { palette.outside } else { palette.dead }).map(f64::from);
-        let ops =
-            wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a }), store: wgpu::StoreOp::Store };
-        let attachment = wgpu::RenderPassColorAttachment { view: target, depth_slice: None, resolve_target: None, ops };
-        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            color_attachments: &[Some(attachment)],
-            ..Default::default()
-        });
+        let ground = if self.topology.has_dead_edges() { palette.outside } else { palette.dead };
+        let mut pass = begin_pass(encoder, target, Some(ground));
         let [width, height] = camera.size.map(|side| side as f32);
         pass.set_viewport(corner[0], corner[1], width, height, 0.0, 1.0);
         pass.set_pipeline(&self.colour);
@@ -230,9 +266,17 @@ impl Renderer {
                 Some([camera.to_pixel(part.min, [0.0; 2]), in_blocks(part.size()), turn[0], turn[1], in_blocks(first)])
             };
             let quads: Vec<f32> = images.iter().filter_map(quad).flatten().flatten().map(|n| n as f32).collect();
-            let colours =
-                [palette.dead, palette.grid, palette.live, palette.old, palette.trail, palette.dimmed, palette.scar]
-                    .map(rgba);
+            let colours = [
+                palette.dead,
+                palette.grid,
+                palette.live,
+                palette.old,
+                palette.trail,
+                palette.dimmed,
+                palette.scar,
+                palette.second,
+            ]
+            .map(rgba);
             let steps =
                 [[1.0, 0.0], [0.0, 1.0]].map(|step| camera.project(step).map(|n| (n * camera.zoom * block) as f32));
             let shows_cells = patch.blocks.scale == 0 && camera.zoom >= 4.0;
@@ -241,6 +285,7 @@ impl Renderer {
                 shows_cells && look.grid_lines,
                 patch.has_background && look.dim_background,
                 look.ageing,
+                patch.has_colours,
             ];
             // Where cells are about as small as pixels, a wide filter keeps an agar from beating against the screen.
             // Blocks of cells have been evened out already.

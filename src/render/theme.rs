@@ -32,6 +32,8 @@ pub struct Palette {
     pub scar: u32,
     /// Selections, ghosts and buttons.
     pub accent: u32,
+    /// Immigration's second colour.
+    pub second: u32,
 }
 
 impl Theme {
@@ -44,13 +46,13 @@ impl Theme {
 
     pub fn palette(self) -> Palette {
         #[rustfmt::skip]
-        let [outside, dead, grid, live, old, trail, dimmed, scar, accent] = match self {
-            Self::Agar =>  [0x04060a, 0x0b121c, 0x1c2a3a, 0xf4f0a8, 0x3fc9a0, 0x24566b, 0x1f5a5c, 0x151a2e, 0x4fc3f7],
-            Self::Ember => [0x060505, 0x141110, 0x2c2522, 0xffe2a8, 0xf0762b, 0x6e2118, 0x54403a, 0x221312, 0xff9d4a],
-            Self::Paper => [0xd5d1c6, 0xfaf8f2, 0xdfdbcf, 0x14161c, 0x2d5fa8, 0xf0c9a4, 0xb9c2c9, 0xf6ebe0, 0x1f6fd0],
-            Self::Clear => [0x000000, 0x0e0e12, 0x2a2a32, 0xffb93a, 0x6cc4f5, 0x5a4a1e, 0x1b4f7a, 0x1c1c22, 0x56b4e9],
+        let [outside, dead, grid, live, old, trail, dimmed, scar, accent, second] = match self {
+            Self::Agar =>  [0x04060a, 0x0b121c, 0x1c2a3a, 0xf4f0a8, 0x3fc9a0, 0x24566b, 0x1f5a5c, 0x151a2e, 0x4fc3f7, 0xe8609a],
+            Self::Ember => [0x060505, 0x141110, 0x2c2522, 0xffe2a8, 0xf0762b, 0x6e2118, 0x54403a, 0x221312, 0xff9d4a, 0x4f9df0],
+            Self::Paper => [0xd5d1c6, 0xfaf8f2, 0xdfdbcf, 0x14161c, 0x2d5fa8, 0xf0c9a4, 0xb9c2c9, 0xf6ebe0, 0x1f6fd0, 0xe0561f],
+            Self::Clear => [0x000000, 0x0e0e12, 0x2a2a32, 0xffb93a, 0x6cc4f5, 0x5a4a1e, 0x1b4f7a, 0x1c1c22, 0x56b4e9, 0x3f8ff0],
         };
-        Palette { is_dark: self != Self::Paper, outside, dead, grid, live, old, trail, dimmed, scar, accent }
+        Palette { is_dark: self != Self::Paper, outside, dead, grid, live, old, trail, dimmed, scar, accent, second }
     }
 }
 

@@ -44,11 +44,22 @@ impl Neighbourhood {
     }
 }
 
+/// A game that is built on Life's table, but is more than two states on a plane.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Variation {
+    /// Live cells have one of two colours, and a newborn takes that of most of its parents.
+    Immigration,
+    /// Three dimensions. A cell is live if Life says so in this many of the three planes through it. The board is a
+    /// stack of `depth` slices, or 0 if the torus has not been chosen yet.
+    Lerman { planes: u8, depth: u16 },
+}
+
 /// A rule, parsed from any of its spellings and displayed in the canonical one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Rule {
     table: Table,
     neighbourhood: Neighbourhood,
+    variation: Option<Variation>,
 }
 
 impl Rule {
@@ -58,7 +69,39 @@ impl Rule {
             let count = (index & !cell::CENTRE).count_ones();
             count == 3 || (count == 2 && index & cell::CENTRE != 0)
         });
-        Self { table, neighbourhood: Neighbourhood::Moore }
+        Self::new(table, Neighbourhood::Moore)
+    }
+
+    fn new(table: Table, neighbourhood: Neighbourhood) -> Self {
+        Self { table, neighbourhood, variation: None }
+    }
+
+    pub fn of(variation: Variation) -> Self {
+        Self { variation: Some(variation), ..Self::life() }
+    }
+
+    pub fn variation(&self) -> Option<Variation> {
+        self.variation
+    }
+
+    pub fn has_colours(&self) -> bool {
+        self.variation == Some(Variation::Immigration)
+    }
+
+    pub fn is_solid(&self) -> bool {
+        matches!(self.variation, Some(Variation::Lerman { .. }))
+    }
+
+    /// The rule for a pattern with two dimensions: Life in place of Lerman's.
+    pub fn flat(self) -> Self {
+        if self.is_solid() { Self::life() } else { self }
+    }
+
+    /// Refuses a variation, for a `job` that needs an ordinary rule.
+    pub fn check_plain(&self, job: &str) -> crate::Result<()> {
+        self.variation.map_or(Ok(()), |_| {
+            Err(crate::error::bad_input!("{job} needs a rule with two states on a plane, not {self}"))
+        })
     }
 
     /// The true next state of every neighbourhood.
@@ -84,7 +127,7 @@ impl Rule {
 
     /// The spelling for files. Golly has no letters for hexagonal rules, so those are written as MAP.
     pub fn portable_name(&self) -> String {
-        notation::name(self, self.neighbourhood != Neighbourhood::Hexagonal)
+        if self.neighbourhood == Neighbourhood::Hexagonal { notation::name(self, false) } else { self.to_string() }
     }
 
     /// The names that parse as rules, each with its B/S spelling.
@@ -101,6 +144,10 @@ impl Default for Rule {
 
 impl fmt::Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&notation::name(self, true))
+        match self.variation {
+            None => f.write_str(&notation::name(self, true)),
+            Some(Variation::Immigration) => f.write_str("Immigration"),
+            Some(Variation::Lerman { planes, .. }) => write!(f, "Lerman{planes}"),
+        }
     }
 }

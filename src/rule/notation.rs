@@ -148,5 +148,5 @@ pub(super) fn from_map(characters: &str) -> Option<Rule> {
         let position = map_position(index, neighbourhood);
         bytes[position / 8] & 128 >> (position % 8) != 0
     });
-    Some(Rule { table, neighbourhood })
+    Some(Rule::new(table, neighbourhood))
 }

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use super::{Neighbourhood, Rule, Table, cell, notation};
+use super::{Neighbourhood, Rule, Table, Variation, cell, notation};
 use crate::error::{Error, bad_input, excerpt};
 
 pub(super) const NAMED: &[(&str, &str)] = &[
@@ -45,17 +45,8 @@ const ALIASES: &[(&str, &str)] = &[
     ("Move", "B368/S245"),
 ];
 
-const MANY_STATES: &[&str] = &[
-    "wireworld",
-    "briansbrain",
-    "starwars",
-    "immigration",
-    "quadlife",
-    "jvn29",
-    "nobili32",
-    "hutton32",
-    "langtonsloops",
-];
+const MANY_STATES: &[&str] =
+    &["wireworld", "briansbrain", "starwars", "quadlife", "jvn29", "nobili32", "hutton32", "langtonsloops"];
 
 fn letters_and_digits(name: &str) -> String {
     name.chars().filter(char::is_ascii_alphanumeric).collect::<String>().to_lowercase()
@@ -80,19 +71,25 @@ impl FromStr for Rule {
             return notation::from_map(map).ok_or_else(|| refuse("MAP needs 86, 22 or 6 base64 characters"));
         }
         let key = letters_and_digits(text);
+        match key.as_str() {
+            "immigration" => return Ok(Self::of(Variation::Immigration)),
+            "lerman" | "lerman2" => return Ok(Self::of(Variation::Lerman { planes: 2, depth: 0 })),
+            "lerman3" => return Ok(Self::of(Variation::Lerman { planes: 3, depth: 0 })),
+            _ => {}
+        }
         if let Some((_, spelling)) = NAMED.iter().chain(ALIASES).find(|(name, _)| letters_and_digits(name) == key) {
             return spelling.parse();
         }
         let lower = compact.to_lowercase();
         let (lower, states) = split_states(&lower);
         if MANY_STATES.contains(&key.as_str()) || states != 2 {
-            return Err(refuse("it has more than two states, and Agarium runs two-state rules"));
+            return Err(refuse("it has more than two states, and of such rules Agarium runs only Immigration"));
         } else if let Some(number) =
             lower.strip_prefix('w').and_then(|number| number.parse::<u8>().ok()).filter(|n| n % 2 == 0)
         {
             // Wolfram's rules for a row of cells, with each generation drawn below the last.
             let table = Table::from_fn(|index| index & cell::CENTRE != 0 || number >> (index / cell::NE) & 1 == 1);
-            return Ok(Self { table, neighbourhood: Neighbourhood::Moore });
+            return Ok(Self::new(table, Neighbourhood::Moore));
         }
         if lower.starts_with('r') && lower.contains(",c") {
             return Err(refuse("it is a Larger than Life rule, and Agarium's rules see only 3 x 3 cells"));
@@ -135,7 +132,7 @@ fn birth_and_survival(lower: &str) -> Result<Rule, String> {
     }
     let live = notation::live_centre();
     let table = (conditions(birth, neighbourhood)? & !live) | (conditions(survival, neighbourhood)? & live);
-    Ok(Rule { table, neighbourhood })
+    Ok(Rule::new(table, neighbourhood))
 }
 
 /// The arrangements that a string such as `2-i34q` names.

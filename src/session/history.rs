@@ -6,13 +6,13 @@
 use num_bigint::BigUint;
 
 use super::{Changes, Label};
+use crate::universe::pattern::node::LEAF_BYTES;
 use crate::universe::{Pattern, Universe};
 
 /// Bytes for checkpoints, and as many again for the deeds of earlier documents.
 const BUDGET: u64 = 256 << 20;
 /// Bytes for the deeds of the current document.
 const DOCUMENT_BUDGET: u64 = 1 << 30;
-const LEAF_BYTES: u64 = 640;
 
 #[derive(Clone)]
 pub enum Deed {
@@ -167,7 +167,8 @@ impl History {
 
     pub fn add_checkpoint(&mut self, moment: Moment, universe: Universe) {
         let index = self.checkpoints.partition_point(|checkpoint| checkpoint.moment < moment);
-        self.checkpoints.insert(index, Checkpoint { moment, bytes: bytes(&universe.cells), universe });
+        self.checkpoints
+            .insert(index, Checkpoint { moment, bytes: bytes(&universe.cells) + bytes(&universe.second), universe });
         while self.checkpoints.iter().map(|checkpoint| checkpoint.bytes).sum::<u64>() > BUDGET
             || self.checkpoints.len() > 1024
         {

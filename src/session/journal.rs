@@ -16,16 +16,14 @@ pub struct Journal {
     pub(super) deeds: Vec<(Deed, BigUint)>,
 }
 
-/// As JSON. Patterns are macrocell text, and a deed with no changes is a run.
+/// As JSON. Patterns are the text of files, and a deed with no changes is a run.
 #[derive(Serialize, Deserialize)]
 enum Stored {
     Version1 { start: String, soup: Option<Soup>, deeds: Vec<(Vec<(Blend, String)>, String)> },
 }
 
-fn macrocell(universe: &Universe, notes: &Notes) -> Result<String> {
-    let mut bytes = Vec::new();
-    Format::Macrocell.write(universe, notes, &mut bytes)?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
+fn as_text(universe: &Universe, notes: &Notes) -> Result<String> {
+    Format::fullest_for(universe).text_of(universe, notes)
 }
 
 impl From<PatternFile> for Journal {
@@ -39,11 +37,11 @@ impl Journal {
         let stored = |(deed, generation): &(Deed, BigUint)| {
             let changes = if let Deed::Edit(changes) = deed { &changes[..] } else { &[] };
             let texts = changes.iter().map(|(cells, blend)| {
-                Ok((*blend, macrocell(&Universe { cells: cells.clone(), ..Universe::default() }, &Notes::default())?))
+                Ok((*blend, as_text(&Universe { cells: cells.clone(), ..Universe::default() }, &Notes::default())?))
             });
             Ok((texts.collect::<Result<_>>()?, generation.to_string()))
         };
-        let start = macrocell(&Universe { soup: None, ..self.start.clone() }, &self.notes)?;
+        let start = as_text(&Universe { soup: None, ..self.start.clone() }, &self.notes)?;
         let deeds = self.deeds.iter().map(stored).collect::<Result<_>>()?;
         serde_json::to_vec(&Stored::Version1 { start, soup: self.start.soup, deeds })
             .map_err(|error| bad_input!("{error}"))

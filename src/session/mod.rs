@@ -18,6 +18,7 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
+pub(crate) use clock::Clock;
 pub use clock::Speed;
 pub use journal::Journal;
 use num_bigint::BigUint;

@@ -127,7 +127,7 @@ impl Player {
     }
 
     fn loaded(&mut self, universe: &Universe) {
-        self.shape = Universe { cells: Pattern::default(), ..universe.clone() };
+        self.shape = universe.shape();
         (self.flash_period, self.doings.has_changed) = (flash_period(universe), true);
         let against = self.checker.take().map(|checker| checker.state.against);
         self.compare(against).unwrap_or_else(|error| self.doings.notices.push(error));

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::{Axis, Edges, Point, Topology};
+use super::{Axis, Edges, Point, Solid, Topology};
 use crate::error::{Error, Result, bad_input, excerpt};
 use crate::rule::Rule;
 
@@ -12,10 +12,24 @@ pub const MAX_GRID_SIDE: i64 = 2_000_000_000;
 
 /// Parses a rule and, if it has one, its grid suffix.
 pub fn parse_rule_and_grid(text: &str) -> Result<(Rule, Option<Topology>)> {
-    match text.split_once(':') {
-        Some((rule, grid)) => Ok((rule.parse()?, Some(grid.parse()?))),
-        None => Ok((text.parse()?, None)),
+    let Some((rule, grid)) = text.split_once(':') else { return Ok((text.parse()?, None)) };
+    let rule: Rule = rule.parse()?;
+    if !rule.is_solid() {
+        return Ok((rule, Some(grid.parse()?)));
     }
+    let sides: Option<Vec<i64>> = grid
+        .trim()
+        .strip_prefix(['T', 't'])
+        .and_then(|sides| sides.split(',').map(|side| side.trim().parse().ok()).collect());
+    let solid = match sides.as_deref() {
+        Some(&[side]) => Solid::new([side; 3]),
+        Some(&[width, height, depth]) => Solid::new([width, height, depth]),
+        _ => Err(bad_input!(
+            "cannot use the rule's grid {}: {rule} needs a torus with three sides, like T64,64,64",
+            excerpt(grid)
+        )),
+    }?;
+    Ok((solid.rule(rule)?, Some(solid.topology())))
 }
 
 impl Topology {

@@ -6,8 +6,10 @@ mod gaps;
 mod geometry;
 mod grid_suffix;
 pub(crate) mod interleave;
+mod packed;
 pub(crate) mod pattern;
 pub mod raster;
+mod solid;
 pub(crate) mod soup;
 mod topology;
 
@@ -19,7 +21,9 @@ pub use census::{Census, Tally};
 pub use gaps::Gaps;
 pub use geometry::{Axis, Isometry, MAX_COORDINATE, Orientation, Point, Rect};
 pub use grid_suffix::{MAX_GRID_SIDE, parse_rule_and_grid};
+pub use packed::Packed;
 pub use pattern::{Blend, MAX_LEAVES, Pattern, PatternBuilder};
+pub use solid::{MAX_SOLID_SIDE, Solid};
 pub use soup::{Soup, Symmetry};
 pub use topology::{Edges, Image, Topology};
 
@@ -41,6 +45,8 @@ pub struct Universe {
     pub soup: Option<Soup>,
     /// The cells that differ from the background or the soup. All lie on the board.
     pub cells: Pattern,
+    /// Under Immigration, a live cell that is also here has the second colour.
+    pub second: Pattern,
 }
 
 fn check_fillable(topology: &Topology) -> Result<()> {
@@ -64,7 +70,13 @@ impl Universe {
     /// A finite board of random cells.
     pub fn soup(rule: Rule, topology: Topology, soup: Soup) -> Result<Self> {
         check_fillable(&topology)?;
-        Ok(Self { rule, topology, soup: Some(soup), ..Self::default() })
+        let universe = Self { rule, topology, soup: Some(soup), ..Self::default() };
+        if !rule.has_colours() {
+            return Ok(universe);
+        } else if topology.board().squares(64).area() > MAX_LEAVES as u128 {
+            return Err(bad_input!("a soup of two colours is too large: the limit is about 8 billion cells"));
+        }
+        Ok(Self { second: soup.coin_tosses().cells(topology.anchor(), topology.board()), ..universe.flattened() })
     }
 
     /// A finite board filled with `agar`, which need not meet itself across the seams.
@@ -75,7 +87,33 @@ impl Universe {
 
     /// The rule with its grid suffix, as in `B3/S23:T64,64`.
     pub fn rule_name(&self) -> String {
-        format!("{}{}", self.rule, self.topology.suffix())
+        format!("{}{}", self.rule, self.grid_suffix())
+    }
+
+    pub fn grid_suffix(&self) -> String {
+        match self.solid() {
+            Some(Solid { width, height, depth }) => format!(":T{width},{height},{depth}"),
+            None => self.topology.suffix(),
+        }
+    }
+
+    /// Everything but the cells.
+    pub fn shape(&self) -> Self {
+        Self { cells: Pattern::default(), second: Pattern::default(), ..self.clone() }
+    }
+
+    /// The live cells of Immigration's second colour.
+    pub fn tinted(&self) -> Pattern {
+        if self.rule.has_colours() { self.cells.common(&self.second) } else { Pattern::default() }
+    }
+
+    /// Makes another universe of this one with `remake`, which knows nothing of colours.
+    pub fn in_both_colours(&self, remake: impl Fn(&Self) -> Result<Self>) -> Result<Self> {
+        let (remade, tinted) = (remake(self)?, self.tinted());
+        if tinted.is_empty() {
+            return Ok(Self { second: tinted, ..remade });
+        }
+        Ok(Self { second: remake(&Self { cells: tinted, ..self.shape() })?.flattened().cells, ..remade.flattened() })
     }
 
     /// The live cells within `rect`, background included.
@@ -149,10 +187,11 @@ impl Universe {
         (&mut &*self).front()
     }
 
-    /// The cells within `rect` that are live in exactly one of two universes.
+    /// The cells within `rect` that are live in exactly one of two universes, or have another colour in each.
     pub fn difference(&self, other: &Self, rect: Rect) -> Pattern {
         if (&self.background, &self.soup) == (&other.background, &other.soup) {
-            return self.cells.blend(&other.cells, Blend::Xor).crop(rect);
+            let recoloured = self.tinted().blend(&other.tinted(), Blend::Xor);
+            return self.cells.blend(&other.cells, Blend::Xor).blend(&recoloured, Blend::Or).crop(rect);
         }
         let finite = match self.topology.is_finite() {
             true => Some(self.topology.board()),

@@ -62,6 +62,11 @@ impl Soup {
         Ok(Self { seed: [low, scramble((seed >> 32) as u32 ^ low)], density })
     }
 
+    /// A half-dense soup that has nothing to do with this one.
+    pub fn coin_tosses(&self) -> Self {
+        Self { seed: self.seed.map(|word| scramble(!word)), density: 1 << (DENSITY_BITS - 1) }
+    }
+
     /// As `shaders/soup.wgsl` takes it.
     pub(crate) fn words(&self) -> [u32; 4] {
         [self.seed[0], self.seed[1], self.density, 0]

@@ -5,30 +5,30 @@ use std::path::Path;
 use assert_cmd::Command;
 use serde_json::{Value, json};
 
-struct Run {
-    status: i32,
-    lines: Vec<Value>,
-    errors: String,
+pub struct Run {
+    pub status: i32,
+    pub lines: Vec<Value>,
+    pub errors: String,
 }
 
-fn command(folder: &Path, arguments: &str) -> Command {
+pub fn command(folder: &Path, arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_agarium"));
     command.current_dir(folder).args(arguments.split(' '));
     command
 }
 
-fn finish(command: &mut Command) -> Run {
+pub fn finish(command: &mut Command) -> Run {
     let output = command.output().unwrap();
     let lines =
         String::from_utf8(output.stdout).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     Run { status: output.status.code().unwrap(), lines, errors: String::from_utf8(output.stderr).unwrap() }
 }
 
-fn agarium(folder: &Path, arguments: &str) -> Run {
+pub fn agarium(folder: &Path, arguments: &str) -> Run {
     finish(command(folder, arguments).arg("--json"))
 }
 
-fn last(arguments: &str) -> Value {
+pub fn last(arguments: &str) -> Value {
     let mut run = agarium(&std::env::temp_dir(), arguments);
     assert_eq!(run.status, 0, "{}", run.errors);
     run.lines.pop().unwrap()
@@ -193,4 +193,42 @@ fn every_instruction_set_equals_the_reference() {
     for (level, case) in ["baseline", "avx2"].into_iter().flat_map(|level| cases.map(|case| (level, case))) {
         command(Path::new("."), &format!("compare {case} --gens 70")).env("AGARIUM_SIMD", level).assert().success();
     }
+}
+
+#[test]
+fn identify_hunt_and_parent_answer_in_json() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |arguments: &str| agarium(folder.path(), arguments);
+    assert_eq!(run("identify baker -o endless.rle").lines[0]["burn"]["leaves"], json!({"loaf": 1}));
+    assert_eq!(
+        run("run endless.rle --gens 4000").lines[0]["population"],
+        last("run baker --endless --gens 4000")["population"]
+    );
+    assert_eq!(last("identify block --tile 3000x3000")["population"], json!(9_000_000));
+    assert_eq!(
+        last("identify acorn --gens 100"),
+        json!({"kind": "unknown", "class": "V.F", "population": 7, "looked": 100})
+    );
+
+    let finds = run("hunt 4x12 --soups 3000 --min-period 5 -o finds").lines;
+    let five = finds.iter().find(|find| find["period"] == json!(5)).unwrap();
+    assert_eq!(run(&format!("identify {}", five["file"].as_str().unwrap())).lines[0]["period"], json!(5));
+    assert_eq!(finds.last().unwrap()["agars"], json!(finds.len() - 1));
+
+    assert_eq!(run("parent glider --gens 3 -o old.rle").lines[0]["result"], json!("found"));
+    assert_eq!(run("run old.rle --gens 3").lines[0]["bbox"], json!([0, 0, 3, 3]));
+    assert_eq!(run("parent xs1_1 --margin 0").lines[0]["result"], json!("none"));
+}
+
+#[test]
+fn variations_run_compare_and_bench() {
+    let report = last("run --soup 40x30 --rule Immigration --gens 5");
+    assert_eq!(report["colours"][0].as_u64().unwrap() + report["colours"][1].as_u64().unwrap(), report["population"]);
+    assert_eq!(last("run --soup 9x8x7 --rule Lerman3 --gens 0")["bbox"], json!([0, 0, 0, 9, 8, 7]));
+    for soup in ["33x9x5", "70x9 --rule Immigration"] {
+        assert_eq!(last(&format!("compare --soup {soup} --gens 9"))["equal"], json!(true));
+    }
+    let planted = agarium(Path::new("."), "compare --soup 9x8x7 --gens 0 --plant=2,3");
+    assert_eq!((planted.status, &planted.lines[0]["first_difference"]), (1, &json!([2, 3, 0])));
+    assert_eq!(last("bench --soup 8x8x8 --gens 4 --engine cpu")["workload"], json!("soup 8x8x8 Lerman2"));
 }

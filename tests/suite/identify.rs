@@ -259,3 +259,18 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_disturbed_wick_is_not_called_whole() {
+    let blocks = Some(agarium::universe::Background::wick(&cells(BLOCK), Point::new(5, 0)).unwrap());
+    let beside = |text: &str| identity(&Universe { background: blocks.clone(), ..life(&[(text, 0, 20)]) });
+    let fates = ["o!", "3o!", GLIDER].map(|text| beside(text).damage.unwrap().fate);
+    assert_eq!((fates, beside("3o!").period), ([Fate::Heals, Fate::Stays, Fate::Spreads], Some(2u32.into())));
+}
+
+#[test]
+fn an_empty_agar_is_the_plane_and_a_flashing_board_oscillates() {
+    let vacuum = agarium::universe::Background::agar(Topology::torus(Point::new(4, 4)), &Pattern::default()).ok();
+    assert_eq!(identity(&Universe { background: vacuum, ..named("glider") }).name, Some("glider"));
+    assert_eq!(identity(&universe("x = 0, y = 0, rule = B0/S:T8,8\n!")).kind, Kind::Oscillator);
+}

@@ -2,10 +2,12 @@
 
 mod cli;
 mod engines;
+mod faults;
 mod formats;
 mod hunts;
 mod identify;
 mod library;
+mod parents;
 mod patterns;
 mod pictures;
 mod rules;
@@ -13,6 +15,8 @@ mod shaders;
 mod sleep;
 mod strategies;
 mod support;
+mod terminal;
 mod timeline;
 mod ui;
+mod variations;
 mod window;

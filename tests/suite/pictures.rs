@@ -101,3 +101,17 @@ fn an_agar_with_a_large_unit_is_drawn_from_afar_but_not_spelt_out() {
     assert_eq!([75, 87, 102].map(|x| greens[80 * SIDE + x] > 128), [false, true, false]);
     assert!(universe.region(Rect::new(0, 0, 1 << 30, 1 << 30)).is_err());
 }
+
+#[test]
+fn immigrations_colours_and_a_3d_torus_are_drawn() {
+    let palette = Look::default().theme.palette();
+    let pixels = draw(Cpu, &universe("x = 2, y = 1, rule = Immigration\nAB!"), camera(Point::new(1, 0), 16.0));
+    let greens = [SIDE / 2 - 8, SIDE / 2 + 8].map(|x| pixels[(SIDE / 2 + 8) * SIDE + x]);
+    assert_eq!(greens, [palette.live, palette.second].map(|colour| (colour >> 8) as u8));
+
+    let middle = |body: &str| {
+        draw(Gpu, &universe(&format!("x = 1, y = 1, z = 1, rule = Lerman2:T19\n{body}")), camera(Point::ZERO, 1.0))
+            [SIDE / 2 * SIDE + SIDE / 2]
+    };
+    assert!(middle("o!") > 2 * middle("b!"), "the one live cell is at the middle of the torus");
+}

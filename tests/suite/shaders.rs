@@ -3,7 +3,7 @@
 use agarium::analysis::hunt::Plan;
 use agarium::engine::gpu::shaders::{Kernel, Physics};
 use agarium::engine::gpu::{Gpu, adapters, instance};
-use agarium::engine::{EngineKind, Resources};
+use agarium::engine::{EngineKind, Resources, variation};
 use agarium::universe::{Point, Soup, Symmetry, Topology, Universe};
 use wgpu::naga;
 
@@ -21,6 +21,10 @@ fn every_shader_is_valid_with_no_optional_feature() {
         .map(Kernel::source)
         .chain(agarium::render::shader_sources())
         .chain([agarium::analysis::hunt::shader_source(&hunt)])
+        .chain(
+            ["Immigration:T9,9", "Lerman2:T9"]
+                .map(|rule| variation::shader_source(&universe(&format!("x = 0, y = 0, rule = {rule}\n!")))),
+        )
     {
         let module =
             naga::front::wgsl::parse_str(&source).unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source)));

@@ -557,3 +557,49 @@ fn a_hunts_find_opens_as_an_endless_agar() {
     app.settle();
     assert!(app.explorer().status().shape.background.is_some());
 }
+
+#[test]
+fn immigration_is_painted_and_moved_in_both_colours() {
+    let mut app = App::new(universe("x = 0, y = 0, rule = Immigration:T40,40\n!"));
+    app.drag(&[(0, 0), (3, 0)]);
+    app.key(Key::C);
+    let painted = app.undoable(|app| app.drag(&[(2, 0), (5, 0)]));
+    assert_eq!((painted.tinted(), painted.cells), (row(2, 0, 4), row(0, 0, 6)));
+    app.select(Rect::new(0, 0, 6, 2));
+    let flipped = app.undoable(|app| app.key(Key::X));
+    assert_eq!(flipped.tinted(), row(0, 0, 4));
+    app.event(Event::Copy);
+    assert!(app.1.as_ref().unwrap().ends_with("rule = Immigration\n4B2A!\n"));
+}
+
+#[test]
+fn a_slice_of_three_dimensions_is_painted() {
+    let mut app = App::new(Universe::default());
+    app.menu("Variations", "New 3D universe");
+    app.choose("Filled with", "Nothing");
+    app.click("Create");
+    let solid = app.universe().solid().unwrap();
+    app.key(Key::PageDown);
+    let cell = solid.point([3, 4, 25]);
+    assert_eq!(app.undoable(|app| app.drag(&[(cell.x, cell.y)])).cells, points(&[(cell.x, cell.y)]));
+}
+
+#[test]
+fn the_selection_is_replaced_by_its_parent() {
+    let mut app = App::new(open("glider"));
+    let glider = app.cells();
+    app.menu("Analyse", "Find a parent");
+    app.click("Search");
+    assert!(app.shows("Found one father"));
+    let father = app.undoable(|app| app.click("Replace it"));
+    assert_eq!(after(Cpu, &father, 1).cells, glider);
+}
+
+#[test]
+fn the_computer_answers_a_move_in_woodss_game() {
+    let mut app = App::new(Universe::default());
+    app.menu("Variations", "Play Woods's game");
+    app.click("Board");
+    app.until("the computer's move", |app| app.shows("The computer: 1") && app.shows("4 to go"));
+    assert!(app.shows("You: 1"));
+}

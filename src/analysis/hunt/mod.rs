@@ -48,6 +48,7 @@ pub struct Plan {
 impl Plan {
     pub fn check(&self) -> Result<()> {
         let Point { x: width, y: height } = self.torus.size;
+        self.rule.check_plain("a hunt")?;
         if !self.torus.is_torus() || width.max(height) > MAX_SIDE {
             Err(bad_input!("a hunt needs a torus of at most {MAX_SIDE} x {MAX_SIDE}, not {}", self.torus))
         } else if self.symmetry == Symmetry::QuarterTurn && width != height {

@@ -20,7 +20,7 @@ pub fn form(explorer: &mut Explorer) -> Body {
 
     let (sender, arrivals) = mpsc::channel();
     let (rule, resources, context, planned) =
-        (explorer.status.shape.rule, explorer.resources.clone(), explorer.context.clone(), runs.clone());
+        (explorer.status.shape.rule.flat(), explorer.resources.clone(), explorer.context.clone(), runs.clone());
     std::thread::spawn(move || {
         // Closing the dialog drops the receiver, which ends this after the run in hand.
         planned.into_iter().try_for_each(|(kind, side)| {

@@ -9,12 +9,12 @@ use crate::app::documents::Purpose;
 use crate::app::selection::Operation;
 use crate::error::{Error, bad_input};
 use crate::render::export::{Export, MAX_FRAMES, MAX_SIDE};
-use crate::render::{Camera, Follow};
+use crate::render::{Camera, Follow, Viewpoint};
 use crate::rule::Rule;
 use crate::session::Command;
 use crate::units::parse_generations;
 use crate::universe::Symmetry;
-use crate::universe::{MAX_UNIT_SIDE, Point, Soup, parse_rule_and_grid};
+use crate::universe::{MAX_UNIT_SIDE, Point, Solid, Soup, parse_rule_and_grid};
 
 const STEPS: std::ops::RangeInclusive<i64> = -MAX_UNIT_SIDE..=MAX_UNIT_SIDE;
 
@@ -32,10 +32,15 @@ pub fn rule(explorer: &Explorer) -> Body {
         if !known.is_empty() {
             text = format!("{known}{}", text.find(':').map_or("", |colon| &text[colon..]));
         }
-        ui.weak("B/S, Hensel, hexagonal (H), von Neumann (V) or MAP.\nAdd a grid such as :T200,100 for a torus.");
+        ui.weak("B/S, Hensel, hexagonal (H), von Neumann (V), MAP or Immigration.\nAdd a grid such as :T200,100 for a torus.");
         finish(ui, "Change", parse_rule_and_grid(&text), |(rule, grid)| {
             let postbox = explorer.postbox.clone();
             explorer.send(Command::Transform(Box::new(move |old| {
+                if Solid::of(&rule, &grid.unwrap_or_default()) != old.solid() {
+                    return Err(bad_input!(
+                        "only New universe can change a 3D torus's size, or the number of dimensions"
+                    ));
+                }
                 let (new, clipped) = old.regridded(grid.unwrap_or_default())?;
                 if clipped > 0 {
                     postbox.post(move |explorer| {
@@ -113,6 +118,10 @@ pub fn export(explorer: &Explorer) -> Body {
                 camera: Camera { size, zoom: view.zoom * scale, ..explorer.camera },
                 follow: explorer.follow,
                 look: explorer.settings.look,
+                viewpoint: Viewpoint {
+                    marked_slice: explorer.viewpoint.marked_slice.filter(|_| explorer.viewpoint.cuts_away),
+                    ..explorer.viewpoint
+                },
                 frames: if is_animated { frames } else { 1 },
                 generations_per_frame: step,
                 frames_per_second: rate,

@@ -2,8 +2,10 @@
 
 mod benchmark;
 mod forms;
+mod game;
 mod help;
 mod new_universe;
+mod parent;
 pub(super) mod widgets;
 
 use std::path::PathBuf;
@@ -23,6 +25,10 @@ use crate::render::export::Export;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Form {
     NewUniverse,
+    NewImmigration,
+    NewSolid,
+    Game,
+    Parent,
     Rule,
     GoTo,
     Notes,
@@ -54,7 +60,11 @@ pub enum Dialog {
 impl Explorer {
     pub(super) fn ask(&mut self, form: Form) {
         let (title, body) = match form {
-            Form::NewUniverse => ("New universe", new_universe::form(self)),
+            Form::NewUniverse | Form::NewImmigration | Form::NewSolid => {
+                ("New universe", new_universe::form(self, form))
+            }
+            Form::Game => ("Immigration", game::form(self)),
+            Form::Parent => ("Find a parent", parent::form(self)),
             Form::Rule => ("Rule and grid", forms::rule(self)),
             Form::GoTo => ("Go to generation", forms::go_to()),
             Form::Notes => ("Name and comments", forms::notes(self)),

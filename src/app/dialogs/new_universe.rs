@@ -2,13 +2,14 @@
 
 use egui::{TextEdit, TextureHandle, Ui, vec2};
 
-use super::Body;
 use super::widgets::{choice, density, field, finish, number, pair};
+use super::{Body, Form};
 use crate::Result;
 use crate::app::{Explorer, thumbnail};
 use crate::format::PatternFile;
 use crate::library::{self, Entry};
-use crate::universe::{MAX_GRID_SIDE, Point, Rect, Soup, Topology, Universe};
+use crate::rule::{Rule, Variation};
+use crate::universe::{MAX_GRID_SIDE, MAX_SOLID_SIDE, Point, Rect, Solid, Soup, Topology, Universe};
 
 const PREVIEW: Point = Point::new(104, 52);
 
@@ -18,6 +19,7 @@ enum Kind {
     Bounded,
     Agar,
     Fuse,
+    Solid,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -26,6 +28,9 @@ enum Filling {
     Soup,
     Agar,
 }
+
+const FILLINGS: [(Filling, &str); 3] =
+    [(Filling::Empty, "Nothing"), (Filling::Soup, "A random soup"), (Filling::Agar, "An agar")];
 
 #[derive(Clone, PartialEq)]
 struct Fields {
@@ -38,6 +43,9 @@ struct Fields {
     filling: Filling,
     percent: u32,
     seed: u64,
+    /// In three dimensions: the sides, and how many planes must agree.
+    sides: [i64; 3],
+    planes: u8,
     /// Numbers in the library.
     agar: usize,
     fuse: usize,
@@ -67,6 +75,13 @@ impl Fields {
     fn build(&self) -> Result<PatternFile> {
         let universe = match (self.kind, self.filling) {
             (Kind::Agar | Kind::Fuse, _) => return self.entry().open(),
+            (Kind::Solid, filling) => {
+                let (solid, rule) =
+                    (Solid::new(self.sides)?, Rule::of(Variation::Lerman { planes: self.planes, depth: 0 }));
+                let soup =
+                    Some(Soup::new(f64::from(self.percent) / 100.0, self.seed)?).filter(|_| filling != Filling::Empty);
+                Universe { rule: solid.rule(rule)?, topology: solid.topology(), soup, ..Universe::default() }
+            }
             (Kind::Plane, _) => Universe::plane(self.rule.parse()?, Default::default()),
             (Kind::Bounded, Filling::Empty) => {
                 Universe { rule: self.rule.parse()?, topology: self.topology()?, ..Universe::default() }
@@ -80,6 +95,7 @@ impl Fields {
                 Universe { rule: self.rule.parse()?, ..self.entry().draft()?.place()?.tiled_over(self.topology()?)? }
             }
         };
+        crate::engine::variation::check(&universe)?;
         Ok(PatternFile { universe, ..PatternFile::default() })
     }
 
@@ -90,6 +106,7 @@ impl Fields {
                 (Kind::Bounded, "Bounded grid"),
                 (Kind::Agar, "Endless agar"),
                 (Kind::Fuse, "Endless fuse"),
+                (Kind::Solid, "3D"),
             ] {
                 ui.selectable_value(&mut self.kind, kind, name);
             }
@@ -98,6 +115,12 @@ impl Fields {
         match self.kind {
             Kind::Agar => choice(ui, "Agar", &mut self.agar, &of_kind(&["agars"])),
             Kind::Fuse => choice(ui, "Fuse or wick", &mut self.fuse, &of_kind(&["fuses", "wicks"])),
+            Kind::Solid => choice(
+                ui,
+                "Lerman's rule",
+                &mut self.planes,
+                &[(2, "Two planes must agree"), (3, "All three must agree")],
+            ),
             _ => drop(field(ui, "Rule", |ui, label| {
                 ui.add(TextEdit::singleline(&mut self.rule).desired_width(182.0)).labelled_by(label)
             })),
@@ -106,6 +129,13 @@ impl Fields {
             Kind::Plane => drop(ui.weak("Empty, and with no edge in any direction.")),
             Kind::Agar | Kind::Fuse => drop(ui.weak(&self.entry().notes.comments[0])),
             Kind::Bounded => self.show_grid(ui),
+            Kind::Solid => {
+                for (name, side) in ["Width", "Height", "Depth"].into_iter().zip(&mut self.sides) {
+                    number(ui, name, side, 1..=MAX_SOLID_SIDE);
+                }
+                self.filling = if self.filling == Filling::Agar { Filling::Soup } else { self.filling };
+                self.show_filling(ui, &FILLINGS[..2]);
+            }
         }
     }
 
@@ -124,12 +154,11 @@ impl Fields {
         if self.edges == 'T' {
             number(ui, "Shift", &mut self.shift, -MAX_GRID_SIDE..=MAX_GRID_SIDE);
         }
-        choice(
-            ui,
-            "Filled with",
-            &mut self.filling,
-            &[(Filling::Empty, "Nothing"), (Filling::Soup, "A random soup"), (Filling::Agar, "An agar")],
-        );
+        self.show_filling(ui, &FILLINGS);
+    }
+
+    fn show_filling(&mut self, ui: &mut Ui, options: &[(Filling, &str)]) {
+        choice(ui, "Filled with", &mut self.filling, options);
         match self.filling {
             Filling::Empty => {}
             Filling::Soup => {
@@ -141,20 +170,28 @@ impl Fields {
     }
 }
 
-pub fn form(explorer: &Explorer) -> Body {
+/// `form` says which kind of universe is offered first.
+pub fn form(explorer: &Explorer, form: Form) -> Body {
     let number_of = |id: &str| library::built_in().iter().position(|entry| entry.id == id).unwrap_or(0);
     let mut fields = Fields {
         kind: Kind::Plane,
-        rule: explorer.status.shape.rule.to_string(),
+        rule: explorer.status.shape.rule.flat().to_string(),
         edges: 'T',
         size: Point::new(4096, 4096),
         shift: 0,
         filling: Filling::Soup,
         percent: 50,
         seed: 1,
+        sides: [48; 3],
+        planes: 2,
         agar: number_of("block-agar"),
         fuse: number_of("baker"),
     };
+    if form == Form::NewImmigration {
+        (fields.kind, fields.rule, fields.size) = (Kind::Bounded, "Immigration".into(), Point::new(200, 150));
+    } else if form == Form::NewSolid {
+        (fields.kind, fields.percent) = (Kind::Solid, 20);
+    }
     let mut built: Option<(Fields, Result<PatternFile>, Option<TextureHandle>)> = None;
     Box::new(move |explorer, ui| {
         ui.set_width(4.0 * PREVIEW.x as f32);

@@ -77,6 +77,7 @@ impl Explorer {
                     ..Universe::plane(file.universe.rule, Default::default())
                 },
             };
+            old.rule.check_plain("filling with an agar")?;
             Ok(Universe { generation: old.generation, ..filled })
         })));
     }

@@ -5,6 +5,7 @@ mod identify;
 mod insights;
 mod library;
 mod menus;
+mod solid;
 mod status;
 mod toolbar;
 
@@ -42,6 +43,7 @@ pub fn show(explorer: &mut Explorer, ui: &mut Ui) {
             .exact_size(232.0)
             .show(ui, |ui| insights::show(explorer, ui));
     }
+    solid::show(explorer, ui, frame);
 }
 
 /// A panel's name, and a button to close it. Says whether it stays open.

@@ -43,7 +43,11 @@ pub fn show(explorer: &mut Explorer, ui: &mut Ui) {
             90.0,
         );
         let cell = explorer.cursor.and_then(|cell| status.shape.topology.fold(cell));
-        figure(ui, "Cursor", cell.map_or(String::new(), |cell| format!("{}, {}", cell.x, cell.y)), 130.0);
+        let place = cell.map(|cell| match status.shape.solid() {
+            Some(solid) => solid.cell(cell).map(|n| n.to_string()).join(", "),
+            None => format!("{}, {}", cell.x, cell.y),
+        });
+        figure(ui, "Cursor", place.unwrap_or_default(), 130.0);
         if let Some(size) = explorer.selection.map(|rect| rect.size()) {
             figure(ui, "Selection", format!("{} x {}", size.x, size.y), 0.0);
         }

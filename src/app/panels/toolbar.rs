@@ -5,7 +5,7 @@ use egui::{Button, ComboBox, DragValue, Slider, Ui};
 use crate::app::actions::items;
 use crate::app::canvas::Tool;
 use crate::app::dialogs::Form;
-use crate::app::style::named;
+use crate::app::style::{colour, named};
 use crate::app::{Action, Explorer};
 use crate::engine::EngineKind;
 use crate::session::editing::PasteMode;
@@ -22,6 +22,7 @@ fn button(explorer: &mut Explorer, ui: &mut Ui, button: Button, action: Action) 
 
 pub fn show(explorer: &mut Explorer, ui: &mut Ui) {
     ui.horizontal_wrapped(|ui| {
+        ui.spacing_mut().slider_width = 72.0;
         let is_moving = explorer.status.is_running || explorer.status.journey.is_some();
         let run = Button::new(if is_moving { "Pause" } else { "Run" })
             .fill(ui.visuals().selection.bg_fill)
@@ -53,6 +54,18 @@ pub fn show(explorer: &mut Explorer, ui: &mut Ui) {
             ("Pan", Tool::Pan),
         ] {
             button(explorer, ui, Button::new(name), Action::Use(tool));
+        }
+        if explorer.status.shape.rule.has_colours() {
+            let palette = explorer.settings.look.theme.palette();
+            let (name, ink) =
+                if explorer.paints_second { ("Colour B", palette.second) } else { ("Colour A", palette.live) };
+            if ui
+                .button(egui::RichText::new(name).color(colour(ink)))
+                .on_hover_text("Swap the colour that is painted   C")
+                .clicked()
+            {
+                explorer.perform(Action::SwapColour);
+            }
         }
         if explorer.stamp.is_some() {
             let name =

@@ -130,7 +130,7 @@ impl Gpu {
     }
 
     /// What `make` allocates, or `None` if there was no room for it.
-    pub(super) fn try_allocate<T>(&self, make: impl FnOnce() -> T) -> Option<T> {
+    pub(crate) fn try_allocate<T>(&self, make: impl FnOnce() -> T) -> Option<T> {
         let invalid = self.device.push_error_scope(wgpu::ErrorFilter::Validation);
         let full = self.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
         let made = make();
@@ -214,13 +214,19 @@ impl Gpu {
         Ok(bytemuck::pod_collect_to_vec(&bytes[..count * size_of::<T>()]))
     }
 
+    pub fn shader(&self, source: &str) -> wgpu::ShaderModule {
+        self.device.create_shader_module(wgpu::ShaderModuleDescriptor {
+            label: None,
+            source: wgpu::ShaderSource::Wgsl(source.into()),
+        })
+    }
+
     /// Compiles a shader with one entry point, whose layout is read from its source.
     pub fn compute_pipeline(&self, source: &str) -> ComputePipeline {
-        let module = wgpu::ShaderModuleDescriptor { label: None, source: wgpu::ShaderSource::Wgsl(source.into()) };
         self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: None,
             layout: None,
-            module: &self.device.create_shader_module(module),
+            module: &self.shader(source),
             entry_point: None,
             compilation_options: Default::default(),
             cache: None,

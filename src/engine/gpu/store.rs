@@ -195,6 +195,7 @@ impl Store for GpuStore {
                     Blend::Or => shaders::REWRITE_OR,
                     Blend::Xor => shaders::REWRITE_XOR,
                     Blend::AndNot => shaders::REWRITE_AND_NOT,
+                    Blend::Tint => shaders::REWRITE_COPY,
                 };
                 (mode, [0; 4], self.gpu.buffer_of(rows, BufferUsages::STORAGE))
             }

@@ -17,6 +17,8 @@ pub enum Blend {
     Xor,
     /// The new cells erase.
     AndNot,
+    /// Under Immigration, the new cells give the second colour to those that are live. The other blends take it away.
+    Tint,
 }
 
 impl Blend {
@@ -26,7 +28,13 @@ impl Blend {
             Self::Or => old | new,
             Self::Xor => old ^ new,
             Self::AndNot => old & !new,
+            Self::Tint => old,
         }
+    }
+
+    /// What this blend does to the cells that have the second colour.
+    pub fn of_second_colour(self) -> Self {
+        if self == Self::Tint { Self::Or } else { Self::AndNot }
     }
 }
 
@@ -34,8 +42,12 @@ type NodeRef<'a> = Option<&'a Arc<Node>>;
 
 impl Pattern {
     pub fn blend(&self, new: &Self, blend: Blend) -> Self {
-        let (Some(own), Some(other)) = (self.bounds(), new.bounds()) else {
-            return if new.is_empty() || blend == Blend::AndNot { self.clone() } else { new.clone() };
+        let (Some(own), Some(other)) = (self.bounds(), new.bounds().filter(|_| blend != Blend::Tint)) else {
+            return if new.is_empty() || matches!(blend, Blend::AndNot | Blend::Tint) {
+                self.clone()
+            } else {
+                new.clone()
+            };
         };
         // Keep the larger pattern's grid, so that only the smaller one is realigned.
         let grid = if self.leaves() >= new.leaves() { self.origin } else { new.origin };

@@ -8,6 +8,9 @@ use crate::universe::{Point, Rect};
 pub const LEAF_LEVEL: u32 = 6;
 pub const LEAF_SIDE: i64 = 1 << LEAF_LEVEL;
 
+/// What a leaf takes, with its share of the branches above it.
+pub const LEAF_BYTES: u64 = 640;
+
 /// Cell (x, y) is bit x of word y.
 pub type Leaf = [u64; LEAF_SIDE as usize];
 

@@ -1,0 +1,87 @@
+//! `agarium parent`
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use clap::Args;
+use serde_json::json;
+
+use super::input::{self, Input};
+use super::output::{self, Progress};
+use super::{Outcome, print};
+use crate::analysis::ancestry::{Ancestry, Answer, Demand, Question};
+use crate::error::bad_input;
+use crate::format::{Format, Notes, Target};
+use crate::units::exact;
+use crate::universe::{Rect, Universe};
+
+#[derive(Args)]
+pub struct Parent {
+    #[command(flatten)]
+    input: Input,
+    /// How many generations back
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=1000))]
+    gens: u16,
+    /// The ancestor lies within this many cells of the pattern, and leads to nothing else [default: 1 more than --gens]
+    #[arg(long, value_name = "M")]
+    margin: Option<u16>,
+    /// Ask for the pattern's rectangle alone, whatever lies around it. With no father, it is a Garden of Eden
+    #[arg(long, conflicts_with = "margin")]
+    rectangle: bool,
+    /// The rectangle to ask about [default: the file's]
+    #[arg(long, value_name = "X,Y,W,H", value_parser = input::region, allow_hyphen_values = true)]
+    region: Option<Rect>,
+    /// Answer "unknown" after this long
+    #[arg(long, value_name = "S", value_parser = input::seconds, default_value = "60")]
+    seconds: Duration,
+    /// Write the ancestor, if there is one
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// One JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+impl Parent {
+    pub fn execute(&self) -> Outcome {
+        let (target, file) = (self.output.as_deref().map(Target::new).transpose()?, self.input.load(false)?);
+        let universe = file.universe;
+        let board = if universe.topology.is_finite() { universe.topology.board() } else { file.frame };
+        if self.region.is_none() && universe.background.is_some() && universe.topology.is_plane() {
+            return Err(bad_input!("the universe is endless, so choose a rectangle of it with --region").into());
+        }
+        let plain = Universe { background: None, ..universe.shape() };
+        target.iter().try_for_each(|target| target.check(&plain))?;
+        let margin = self.margin.unwrap_or(self.gens + 1);
+        let demand = if self.rectangle { Demand::RectangleAlone } else { Demand::EmptySpace { margin } };
+        let question = Question { rect: self.region.unwrap_or(board), universe, generations: self.gens, demand };
+
+        let (began, mut progress) = (Instant::now(), Progress::timed(self.seconds));
+        let answer = Ancestry::new(question.universe.rule)?.answer(&question, &mut || {
+            progress.tell(|| "searching".into());
+            began.elapsed() < self.seconds
+        })?;
+        progress.hide();
+        let found = if let Answer::Found(ancestor) = &answer { Some(&**ancestor) } else { None };
+        if let Some((target, ancestor)) = target.zip(found) {
+            target.save(ancestor, &Notes::default())?;
+        }
+        if self.json {
+            return output::line(json!({
+                "result": match answer {
+                    Answer::Found(_) => "found",
+                    Answer::None => "none",
+                    Answer::Unknown => "unknown",
+                },
+                "statement": question.describe(&answer),
+                "generations": self.gens,
+                "margin": (!self.rectangle).then_some(margin),
+                "population": found.map(|ancestor| exact(ancestor.cells.population())),
+                "rle": found.map(|ancestor| Format::Rle.text_of(ancestor, &Notes::default())).transpose()?,
+                "seconds": began.elapsed().as_secs_f64(),
+            }));
+        }
+        output::line(question.describe(&answer))?;
+        found.into_iter().try_for_each(|ancestor| print::board(ancestor, ancestor.cells.bounds()))
+    }
+}

@@ -1,0 +1,165 @@
+//! Engines for the rules that the tiles cannot hold: Immigration's two colours, and Lerman's three dimensions.
+//!
+//! A torus is stepped whole, as plain rows of bits, on the GPU or the CPU. On any other grid Immigration is stepped as
+//! two patterns.
+
+pub(crate) mod cpu;
+mod gpu;
+mod sparse;
+
+use std::sync::Arc;
+
+pub use gpu::source as shader_source;
+use num_bigint::BigUint;
+use num_traits::ToPrimitive;
+
+use super::{Engine, EngineKind, KeepGoing, Resources, default_host_memory};
+use crate::error::{Error, Result, bad_input};
+use crate::rule::Variation;
+use crate::universe::{Blend, Census, Packed, Pattern, Rect, Solid, Topology, Universe};
+
+/// With fewer bytes of cells than this the CPU keeps up with a window, and with more it is worth opening a GPU.
+const GPU_FLOOR: u128 = 1 << 18;
+const WORTH_OPENING_GPU: u128 = 1 << 22;
+/// Words that the CPU steps between looks at whether to go on.
+const WORDS_BETWEEN_LOOKS: usize = 1 << 14;
+
+/// Refuses what no engine can run under these rules.
+pub fn check(universe: &Universe) -> Result<()> {
+    match universe.rule.variation() {
+        Some(Variation::Lerman { .. }) if universe.solid().is_none() => {
+            Err(bad_input!("{0} needs a torus with three sides, like {0}:T64,64,64", universe.rule))
+        }
+        Some(_) if universe.background.is_some() && !universe.topology.is_finite() => {
+            Err(bad_input!("{} cannot have an endless background", universe.rule))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn start(kind: EngineKind, universe: &Universe, resources: &Resources) -> Result<Box<dyn Engine>> {
+    let (bytes, limit) = (Packed::bytes_for(universe), resources.memory_limit.unwrap_or_else(default_host_memory));
+    let is_torus = universe.solid().is_some()
+        || (universe.topology.is_torus() && universe.topology == Topology::torus(universe.topology.size));
+    // A few cells on a vast torus are better off as patterns.
+    let is_sparse = universe.solid().is_none()
+        && universe.soup.is_none()
+        && universe.background.is_none()
+        && bytes > (1 << 22) + (1 << 16) * universe.cells.leaves();
+    let gpu = match kind {
+        EngineKind::Hashlife => return Err(Error::Unsupported(format!("HashLife cannot run {}", universe.rule))),
+        EngineKind::Gpu if !is_torus => {
+            return Err(Error::Unsupported(format!(
+                "the GPU runs {} only on a torus with no shift; use the cpu engine",
+                universe.rule
+            )));
+        }
+        EngineKind::Gpu => Some(resources.gpu.open()?),
+        _ if !is_torus || is_sparse => return Ok(Box::new(sparse::Sparse::new(universe, limit))),
+        EngineKind::Auto if bytes >= GPU_FLOOR => resources.gpu.if_worthwhile(bytes >= WORTH_OPENING_GPU),
+        _ => None,
+    };
+    if 2 * bytes > limit.into() {
+        let [needed, limit] =
+            [2 * bytes, limit.into()].map(|bytes| indicatif::HumanBytes(bytes.try_into().unwrap_or(u64::MAX)));
+        return Err(Error::Memory(format!("this torus needs {needed} of memory, and the limit is {limit}")));
+    }
+    let device = match gpu.map(|gpu| gpu::Board::new(gpu, universe)).transpose() {
+        Err(_) if kind == EngineKind::Auto => None,
+        device => device?,
+    };
+    let (cells, shape) =
+        (Arc::new(Packed::of(universe)), Universe { background: None, soup: None, ..universe.shape() });
+    Ok(Box::new(Dense { shape, cells, spare: Vec::new(), device, newer: Some(Side::Host), cell_updates: 0 }))
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Side {
+    Host,
+    Device,
+}
+
+struct Dense {
+    shape: Universe,
+    cells: Arc<Packed>,
+    /// What the CPU steps into.
+    spare: Vec<u64>,
+    device: Option<gpu::Board>,
+    /// The copy of the cells that has changed since they were last made equal.
+    newer: Option<Side>,
+    cell_updates: u128,
+}
+
+impl Dense {
+    fn on_host(&mut self) -> Result<&mut Arc<Packed>> {
+        if let Some(device) = self.device.as_ref().filter(|_| self.newer == Some(Side::Device)) {
+            self.cells = Arc::new(Packed { words: device.read()?, ..*self.cells });
+            self.newer = None;
+        }
+        Ok(&mut self.cells)
+    }
+}
+
+impl Engine for Dense {
+    fn kind(&self) -> EngineKind {
+        if self.device.is_some() { EngineKind::Gpu } else { EngineKind::Cpu }
+    }
+
+    fn generation(&self) -> &BigUint {
+        &self.shape.generation
+    }
+
+    fn advance_to(&mut self, generation: &BigUint, keep_going: KeepGoing) -> Result<()> {
+        while self.shape.generation < *generation {
+            let wanted = (generation - &self.shape.generation).to_u64().unwrap_or(u64::MAX);
+            let done = if let Some(device) = &mut self.device {
+                if self.newer.replace(Side::Device) == Some(Side::Host) {
+                    device.write(&self.cells.words);
+                }
+                device.step(wanted)?
+            } else {
+                let (cells, variation) = (Arc::make_mut(&mut self.cells), self.shape.rule.variation());
+                let count = wanted.min(WORDS_BETWEEN_LOOKS.div_ceil(cells.words.len()) as u64);
+                (0..count).for_each(|_| cpu::step(cells, variation, &mut self.spare));
+                count
+            };
+            self.shape.generation += done;
+            self.cell_updates += u128::from(done) * self.cells.board.area();
+            if !keep_going() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn edit(&mut self, cells: &Pattern, blend: Blend) -> Result<()> {
+        Arc::make_mut(self.on_host()?).blend(cells, blend);
+        self.newer = Some(Side::Host);
+        Ok(())
+    }
+
+    fn snapshot(&mut self, within: Rect) -> Result<Universe> {
+        if within.is_empty() {
+            return Ok(self.shape.clone());
+        }
+        let packed = self.on_host()?.clone();
+        let [cells, second] = <[&[u64]; 2]>::from(packed.planes()).map(|plane| packed.pattern(plane, within));
+        Ok(Universe { cells, second, ..self.shape.clone() })
+    }
+
+    fn census(&mut self) -> Result<Census> {
+        Ok(self.on_host()?.tally().into())
+    }
+
+    fn voxels(&mut self) -> Result<Option<(Solid, Arc<Packed>)>> {
+        self.shape.solid().map(|solid| Ok((solid, self.on_host()?.clone()))).transpose()
+    }
+
+    fn cell_updates(&self) -> Option<u128> {
+        Some(self.cell_updates)
+    }
+
+    fn memory(&self) -> u64 {
+        16 * self.cells.words.len() as u64
+    }
+}

@@ -1,0 +1,133 @@
+//! When the machine or the user gets in the way: a clear message, no panic, and nothing lost.
+//! A lost GPU is in `timeline`, the memory limit in `cli`, damaged settings in `ui`, and no display in `window`.
+
+use std::io::{BufRead, BufReader, Read};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+
+use serde_json::json;
+
+use crate::cli::{agarium, last};
+
+const PROGRAM: &str = env!("CARGO_BIN_EXE_agarium");
+
+/// Runs a line of shell, in which `$0` is the program. Returns its status and its errors.
+fn shell(folder: &Path, script: &str) -> (i32, String) {
+    let output = Command::new("sh").current_dir(folder).args(["-c", script, PROGRAM]).output().unwrap();
+    let errors = String::from_utf8(output.stderr).unwrap();
+    assert!(!errors.contains("panicked"), "{errors}");
+    (output.status.code().unwrap(), errors)
+}
+
+fn files_in(folder: &Path) -> Vec<String> {
+    let mut names: Vec<String> =
+        folder.read_dir().unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+    names.sort();
+    names
+}
+
+/// Starts the program, and waits until it has printed a line.
+fn under_way(folder: &Path, arguments: &str) -> Child {
+    let mut command = Command::new(PROGRAM);
+    let mut child = command
+        .current_dir(folder)
+        .args(arguments.split(' '))
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut String::new()).unwrap();
+    child
+}
+
+fn interrupt(child: &Child) {
+    shell(Path::new("."), &format!("kill -INT {}", child.id()));
+}
+
+#[test]
+fn a_full_disk_spares_the_old_file() {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, command) in [("a.rle", "run --gens 1"), ("b.mc.gz", "run --gens 1"), ("c.png", "render")] {
+        std::fs::write(folder.path().join(name), "kept").unwrap();
+        // Past this limit a write fails just as it does with no room left.
+        let (status, errors) = shell(
+            folder.path(),
+            &format!(
+                "trap '' XFSZ; ulimit -f 16; MESA_SHADER_CACHE_DISABLE=true \"$0\" {command} --soup 600x600 -o {name}"
+            ),
+        );
+        assert!(status == 3 && errors.contains(name) && errors.contains("too large"), "{errors}");
+        assert_eq!(std::fs::read(folder.path().join(name)).unwrap(), b"kept");
+    }
+    assert_eq!(files_in(folder.path()), ["a.rle", "b.mc.gz", "c.png"]);
+    let (status, errors) = shell(folder.path(), "\"$0\" run glider --gens 1 > /dev/full");
+    assert!(status == 3 && errors.contains("No space left"), "{errors}");
+}
+
+#[test]
+fn a_folder_that_cannot_be_written_is_refused_before_the_work() {
+    // Nobody may write there, not even root.
+    for command in [
+        "run --soup 900x900 --gens 1e15 -o /proc/a.rle",
+        "parent glider -o /proc/a.rle",
+        "hunt --seconds 1e6 -o /proc",
+        "identify baker -o /proc/a.rle",
+    ] {
+        let (status, errors) = shell(Path::new("."), &format!("\"$0\" {command}"));
+        assert!(status == 2 && errors.contains("cannot write /proc/"), "{command}: {errors}");
+    }
+}
+
+#[test]
+fn a_save_never_replaces_a_pipe() {
+    let folder = tempfile::tempdir().unwrap();
+    let (status, errors) = shell(folder.path(), "mkfifo pipe.rle; \"$0\" run glider --gens 1 -o pipe.rle");
+    assert!(status == 2 && errors.contains("pipe") && !folder.path().join("pipe.rle").is_file(), "{errors}");
+}
+
+#[test]
+fn a_closed_pipe_ends_the_output_but_not_the_save() {
+    let folder = tempfile::tempdir().unwrap();
+    for command in ["run glider --gens 1e15 --every 1 --print", "run glider --gens 20000 --every 1 -o end.rle"] {
+        let (_, errors) = shell(folder.path(), &format!("(\"$0\" {command}; echo status $? >&2) | head -1"));
+        assert_eq!(errors, "status 0\n");
+    }
+    assert_eq!(agarium(folder.path(), "run end.rle --gens 0").lines[0]["generation"], json!(20_000));
+}
+
+#[test]
+fn ctrl_c_in_a_long_run_saves_what_has_been_done() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("out.rle"), "kept").unwrap();
+    let child = under_way(folder.path(), "run --soup 700x700 --gens 1e15 --every 100 --engine cpu -o out.rle");
+    interrupt(&child);
+    let output = child.wait_with_output().unwrap();
+    let (names, errors) = (files_in(folder.path()), String::from_utf8(output.stderr).unwrap());
+    assert!(output.status.code() == Some(130) && errors.contains(&names[0]), "{errors}");
+    assert_eq!(std::fs::read(folder.path().join("out.rle")).unwrap(), b"kept");
+    let saved = agarium(folder.path(), &format!("run {} --gens 0", names[0])).lines.remove(0);
+    assert_eq!(saved["population"], last(&format!("run --soup 700x700 --gens {}", saved["generation"]))["population"]);
+}
+
+#[test]
+fn being_stopped_during_a_save_leaves_the_old_file_or_the_new_one() {
+    let folder = tempfile::tempdir().unwrap();
+    for is_killed in [false, true] {
+        std::fs::write(folder.path().join("out.rle"), "o!").unwrap();
+        let mut child = under_way(folder.path(), "run --soup 3000x3000 --gens 2 --every 1 --engine cpu -o out.rle");
+        let has_temporary_file = || {
+            let open = Path::new(&format!("/proc/{}/fd", child.id())).read_dir().into_iter().flatten().flatten();
+            open.filter_map(|link| link.path().read_link().ok()).any(|path| path.starts_with(folder.path()))
+        };
+        while !has_temporary_file() && std::fs::metadata(folder.path().join("out.rle")).unwrap().len() == 2 {}
+        if is_killed {
+            child.kill().unwrap()
+        } else {
+            interrupt(&child)
+        }
+        child.stdout.take().unwrap().read_to_end(&mut Vec::new()).unwrap();
+        child.wait().unwrap();
+        let generation = agarium(folder.path(), "run out.rle --gens 0").lines.remove(0)["generation"].clone();
+        assert!(generation == json!(2) || (is_killed && generation == json!(0)), "one Ctrl+C lets a save finish");
+    }
+}

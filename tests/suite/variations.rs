@@ -1,0 +1,231 @@
+//! Immigration, as a rule and as a game, and Lerman's three dimensions.
+
+use agarium::engine::EngineKind::{self, Auto, Cpu, Gpu, Hashlife, Reference};
+use agarium::engine::compare::check_samples;
+use agarium::format::{Format, Notes};
+use agarium::game::{BOARD, Game, Player, Turn, best_move};
+use agarium::universe::{Blend, Pattern, Point, Rect, Solid, Soup, Topology, Universe, parse_rule_and_grid};
+use proptest::prelude::*;
+
+use crate::strategies::*;
+use crate::support::*;
+
+const ENGINES: [EngineKind; 3] = [Reference, Cpu, Gpu];
+const FIRST: [(i64, i64); 5] = [(6, 11), (7, 10), (7, 11), (7, 12), (8, 10)];
+const SECOND: [(i64, i64); 5] = [(14, 13), (15, 13), (15, 14), (15, 15), (16, 14)];
+
+fn soup(rule: &str, density: f64, seed: u64) -> Universe {
+    let (rule, grid) = parse_rule_and_grid(rule).unwrap();
+    Universe::soup(rule, grid.unwrap(), Soup::new(density, seed).unwrap()).unwrap()
+}
+
+fn rewritten(universe: &Universe, format: Format) -> Universe {
+    self::universe(&format.text_of(universe, &Notes::default()).unwrap())
+}
+
+#[test]
+fn immigration_gives_the_known_counts() {
+    let [first, second] = [FIRST, SECOND].map(|cells| points(&cells).moved(Point::new(-12, -12)));
+    let start = Universe { cells: first.blend(&second, Blend::Or), second, ..soup("Immigration:T25,25", 0.0, 1) };
+    for kind in ENGINES {
+        let counts = [10, 20, 50, 80, 100].map(|generation| after(kind, &start, generation));
+        let counts = counts.map(|end| [end.cells.population() - end.tinted().population(), end.tinted().population()]);
+        assert_eq!(counts, [[11, 11], [32, 31], [23, 44], [49, 19], [22, 17]], "{kind}");
+    }
+}
+
+#[test]
+fn lermans_rule_gives_the_known_counts() {
+    for (body, size, expected) in [
+        ("2o$2o/2o$2o!", "x = 2, y = 2, z = 2", [[8, 8], [8, 8]]),
+        ("2o$2o!", "x = 2, y = 2", [[0, 0], [0, 0]]),
+        ("3o!", "x = 3, y = 1, z = 1", [[1, 0], [0, 0]]),
+        ("3o$3o$3o/3o$3o$3o/3o$3o$3o!", "x = 3, y = 3, z = 3", [[14, 0], [8, 0]]),
+        ("3o$3o/3o$3o!", "x = 3, y = 2, z = 2", [[8, 0], [8, 0]]),
+        ("$bo/bo$3o$bo/$bo!", "x = 3, y = 3, z = 3", [[6, 6], [0, 0]]),
+    ] {
+        for (planes, expected) in [2, 3].into_iter().zip(expected) {
+            let start = universe(&format!("{size}, rule = Lerman{planes}:T9,8,7\n{body}"));
+            for kind in ENGINES {
+                assert_eq!(
+                    [1, 2].map(|generation| after(kind, &start, generation).cells.population()),
+                    expected,
+                    "{body} {kind}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn colours_are_read_and_written_as_three_states() {
+    let text = "x = 5, y = 2, rule = Immigration\n2A.2B$.BA!\n";
+    let read = universe(text);
+    assert_eq!((read.cells.population(), read.tinted()), (6, points(&[(3, 0), (4, 0), (1, 1)])));
+    assert!(Format::Rle.text_of(&read, &Notes::default()).unwrap().ends_with(text));
+    for format in [Format::Macrocell, Format::Plaintext, Format::Life106] {
+        assert!(format.text_of(&read, &Notes::default()).unwrap_err().to_string().contains("colours"));
+    }
+    assert!(
+        agarium::format::parse("x = 1, y = 1, rule = Immigration\nC!").unwrap_err().to_string().contains("state 3")
+    );
+}
+
+/// Files like these have been saved by users.
+#[test]
+fn a_3d_file_keeps_its_meaning() {
+    let text = "#CXRLE Gen=7\nx = 4, y = 3, z = 5, rule = Lerman3:T4,3,5\n/bo2$3bo2/$o!\n";
+    let read = universe(text);
+    let cells: Vec<[i64; 3]> = read.cells.cells().into_iter().map(|cell| read.solid().unwrap().cell(cell)).collect();
+    assert_eq!(cells, [[1, 0, 1], [3, 2, 1], [0, 1, 3]]);
+    assert_eq!(read.solid().unwrap().bounds(&read.cells), Some([0, 0, 1, 4, 3, 3]));
+    assert_eq!(Format::Rle.text_of(&read, &Notes::default()).unwrap(), text);
+    assert_eq!(universe("x = 2, y = 1, z = 2, rule = Lerman\n2o/o!").solid(), Solid::new([32, 31, 32]).ok());
+}
+
+#[test]
+fn what_cannot_run_is_refused_by_name() {
+    let refusal = |kind, universe: &Universe| resources().start(kind, universe).err().unwrap().to_string();
+    assert!(refusal(Hashlife, &universe("x = 1, y = 1, rule = Immigration\nB!")).contains("HashLife"));
+    assert!(refusal(Gpu, &universe("x = 1, y = 1, rule = Immigration\nB!")).contains("torus"));
+    assert!(
+        refusal(Auto, &Universe { rule: "Immigration".parse().unwrap(), ..open("block agar") }).contains("background")
+    );
+    assert!(refusal(Auto, &Universe::plane("Lerman2".parse().unwrap(), Pattern::default())).contains("three sides"));
+    for (text, reason) in [
+        ("x = 1, y = 1, z = 2, rule = B3/S23\no/o!", "three dimensions"),
+        ("x = 1, y = 1, z = 2, rule = Lerman2:T5000\no/o!", "limit"),
+        ("x = 1, y = 1, z = 2, rule = Lerman2\no99999999999/o!", "limit"),
+        ("x = 1, y = 1, rule = Lerman2:K8,8\no!", "three sides"),
+    ] {
+        assert!(
+            agarium::format::parse(text).and_then(|draft| draft.place()).unwrap_err().to_string().contains(reason),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn sampled_checks_pass_on_boards_wider_than_a_sample() {
+    for rule in ["Immigration:T700,300", "Lerman2:T70,40,9"] {
+        assert!(check_samples(&mut *start(Cpu, &soup(rule, 0.25, 1)), 3, 5).unwrap().differing.is_empty());
+    }
+}
+
+fn side() -> impl Strategy<Value = i64> {
+    prop_oneof![1..6i64, 30..35i64, 62..67i64, 1..200i64]
+}
+
+fn varied_torus() -> impl Strategy<Value = Universe> {
+    let coloured = (side(), side()).prop_map(|(width, height)| format!("Immigration:T{width},{height}"));
+    let solid = (2..4, side(), 1..14, 1..9)
+        .prop_map(|(planes, width, height, depth)| format!("Lerman{planes}:T{width},{height},{depth}"));
+    (prop_oneof![coloured, solid], any::<u64>()).prop_map(|(rule, seed)| soup(&rule, 0.3, seed))
+}
+
+proptest! {
+    #![proptest_config(seeded(40))]
+
+    #[test]
+    fn every_engine_equals_the_reference_through_edits(universe in varied_torus(), paint in patch(40), blend in 0..4usize, generations in 1..9u64) {
+        let [expected, others @ ..] = ENGINES.map(|kind| {
+            let mut engine = start(kind, &universe);
+            engine.advance(generations).unwrap();
+            let blend = [Blend::Or, Blend::Xor, Blend::AndNot, Blend::Tint][blend];
+            engine.edit(&paint.crop(universe.topology.board()), if universe.rule.has_colours() { blend } else { Blend::Xor }).unwrap();
+            engine.advance(generations + 1).unwrap();
+            (snapshot(&mut *engine), engine.census().unwrap())
+        });
+        for (actual, census) in others {
+            assert_same(&actual, &expected.0);
+            prop_assert_eq!(&census, &expected.1);
+        }
+    }
+
+    #[test]
+    fn immigration_runs_on_every_grid(topology in prop_oneof![finite_grid(), open_grid(), Just(Topology::PLANE)], seed: u64) {
+        let patch = soup("Immigration:T30,30", 0.4, seed);
+        let corner = topology.anchor() + Point::new(12, 12);
+        let [cells, second] = [&patch.cells, &patch.second].map(|cells| topology.wrap(&cells.moved(corner)));
+        let universe = Universe { topology, cells, second, ..patch };
+        assert_same(&after(Cpu, &universe, 6), &after(Reference, &universe, 6));
+    }
+
+    #[test]
+    fn a_saved_variation_opens_whole(universe in varied_torus()) {
+        let universe = after(Cpu, &universe, 1);
+        for format in [Format::Rle, Format::fullest_for(&universe)] {
+            let read = rewritten(&universe, format);
+            prop_assert_eq!((read.rule, read.topology), (universe.rule, universe.topology));
+            assert_same(&read, &universe);
+        }
+    }
+}
+
+fn founded(first: [(i64, i64); 5], second: [(i64, i64); 5]) -> Game {
+    let mut game = Game::default();
+    for (x, y) in first.into_iter().zip(second).flat_map(<[_; 2]>::from) {
+        game.place(Point::new(x, y)).unwrap();
+    }
+    game
+}
+
+fn run_on(game: &mut Game) -> (u32, Turn) {
+    while game.mover().is_none() && !game.is_over() {
+        game.step();
+    }
+    (game.generation(), game.turn())
+}
+
+#[test]
+fn the_leader_immigrates_first_and_ten_generations_count_from_a_broken_tie() {
+    let mut game = founded(FIRST, SECOND);
+    assert!(game.place(Point::ZERO).is_err());
+    let (generation, turn) = run_on(&mut game);
+    let leader = if game.count(Player::First) > game.count(Player::Second) { Player::First } else { Player::Second };
+    assert!(generation > 10, "they are 11 each at generation 10");
+    assert_eq!(turn, Turn::Immigrating { player: leader, is_leader: true });
+    assert!(game.place(BOARD.points().find(|&cell| game.owner(cell).is_some()).unwrap()).is_err());
+    game.place(Point::ZERO).unwrap();
+    assert_eq!((game.owner(Point::ZERO), game.mover()), (Some(leader), Some(leader.other())));
+    game.place(Point::new(0, 3)).unwrap();
+    assert_eq!(game.turn(), Turn::Growing { left: 10 });
+}
+
+#[test]
+fn games_are_won_and_drawn() {
+    let boat = |y: i64| [(0, y), (1, y), (0, y + 1), (2, y + 1), (1, y + 2)];
+    let scattered = |y: i64| [0, 1, 2, 3, 4].map(|n| (5 * n, y));
+    assert_eq!(run_on(&mut founded(scattered(0), boat(10))), (10, Turn::Won(Player::Second)));
+    assert_eq!(run_on(&mut founded(scattered(0), scattered(10))), (10, Turn::Drawn));
+    assert_eq!(run_on(&mut founded(boat(0), boat(10))), (11, Turn::Drawn));
+}
+
+/// Five founders placed at random nearly always die, so the random player is also tried with a sound start.
+#[test]
+fn the_computer_beats_random_play_nine_times_in_ten() {
+    for is_helped in [false, true] {
+        let wins = (0..10).filter(|&seed| {
+            let (mut game, mut random) = (Game::default(), fastrand::Rng::with_seed(seed));
+            let (computer, mut opening) =
+                (if seed % 2 == 0 { Player::First } else { Player::Second }, FIRST.iter().filter(|_| is_helped));
+            while !game.is_over() && run_on(&mut game).0 < 500 {
+                let anywhere = |random: &mut fastrand::Rng| Point::new(random.i64(0..25), random.i64(0..25));
+                let cell = match game.mover() {
+                    Some(mover) if mover == computer => best_move(&game, &mut random).unwrap(),
+                    _ => opening.next().map_or_else(|| anywhere(&mut random), |&(x, y)| Point::new(x, y)),
+                };
+                let _ = game.place(cell);
+            }
+            game.turn() == Turn::Won(computer)
+        });
+        assert!(wins.count() >= 9, "helped: {is_helped}");
+    }
+}
+
+#[test]
+fn tiling_keeps_the_colours() {
+    let file = agarium::format::parse("x = 3, y = 1, rule = Immigration\nAB!").unwrap().place().unwrap();
+    let tiled = file.tiled_over(Topology::torus(Point::new(9, 2))).unwrap();
+    assert_eq!((tiled.true_cells(Rect::EVERYTHING).population(), tiled.tinted().population()), (12, 6));
+}
