@@ -35,7 +35,7 @@ pub fn measure_hunt(engine: EngineKind, resources: &Resources) -> Result<(Hunt, 
     let plan = Plan { rule: Default::default(), torus, soup, symmetry: Default::default(), soups: MAX_SOUPS };
     let (mut hunt, began) = (Hunt::new(plan, engine, resources)?, Instant::now());
     while began.elapsed().as_secs_f64() < 1.5 {
-        hunt.go_on()?;
+        hunt.go_on(&|| true)?;
     }
     Ok((hunt, began.elapsed().as_secs_f64()))
 }

@@ -10,7 +10,7 @@ use crate::engine::{EngineKind, Resources};
 use crate::error::{Error, Result, bad_input};
 use crate::rule::{Rule, Table, cell};
 use crate::units::grouped;
-use crate::universe::{Pattern, Point, Rect, Universe};
+use crate::universe::{Axis, Edges, Pattern, Point, Rect, Universe};
 
 /// The most cells, over all generations, that a question may have. Each takes about 15 KB in the solver.
 pub const MAX_UNKNOWNS: u128 = 1 << 16;
@@ -115,6 +115,7 @@ impl Question {
     /// Exactly what an answer means.
     pub fn describe(&self, answer: &Answer) -> String {
         let (ancestor, Point { x: width, y: height }) = (self.ancestor(), self.rect.size());
+        let topology = self.universe.topology;
         match (answer, self.demand) {
             (Answer::Unknown, _) => format!("Unknown: the search stopped before it found or ruled out any {ancestor}."),
             (Answer::Found(found), demand) => format!(
@@ -125,10 +126,18 @@ impl Question {
                     Demand::EmptySpace { .. } => "this pattern and nothing else".into(),
                 }
             ),
+            (Answer::None, Demand::RectangleAlone) if !topology.is_plane() => format!(
+                "None: on the grid {topology}, nothing that has this {width} x {height} rectangle here has any {ancestor}."
+            ),
             (Answer::None, Demand::RectangleAlone) => format!(
                 "None: no pattern that contains this {width} x {height} rectangle, dead cells included, has any {ancestor}.{}",
                 if self.generations == 1 { " It is an orphan, so each such pattern is a Garden of Eden." } else { "" }
             ),
+            (Answer::None, Demand::EmptySpace { margin })
+                if topology.is_finite() && i64::from(margin) >= topology.size.reach() =>
+            {
+                format!("None: on the grid {topology}, it has no {ancestor}.")
+            }
             (Answer::None, Demand::EmptySpace { margin }) => format!(
                 "None: no {ancestor} that lies within a margin of {margin} around the pattern gives it and nothing else. A larger one is not ruled out."
             ),
@@ -164,6 +173,9 @@ impl Ancestry {
         let always = Lit::new(solver.new_var_default(), true);
         solver.add_clause_reuse(&mut vec![always]);
         let cells_of = |rect: Rect| {
+            // Twice round every way covers the board, however its edges are joined.
+            let covers = Axis::BOTH.into_iter().all(|axis| (1..=rect.size()[axis] / 2).contains(&topology.size[axis]));
+            let rect = if covers && topology.edges != Edges::Dead { topology.board() } else { rect };
             let mut cells: Vec<Point> = rect.points().filter_map(|cell| topology.fold(cell)).collect();
             cells.sort_unstable_by_key(Point::reading_order);
             cells.dedup();
@@ -176,6 +188,9 @@ impl Ancestry {
                 cells_of(zone(back)).into_iter().map(|cell| (cell, Lit::new(solver.new_var_default(), true))).collect();
             let by_cell: HashMap<Point, Lit> = earlier.iter().copied().collect();
             for &(cell, outcome) in &later {
+                if solver.cb().stop() {
+                    return Ok(Answer::Unknown);
+                }
                 let state =
                     |near: Point| topology.fold(near).and_then(|near| by_cell.get(&near)).copied().unwrap_or(!always);
                 let around: Vec<Lit> = Rect::square(cell, 1).grown(1).points().map(state).collect();
@@ -193,11 +208,11 @@ impl Ancestry {
         }
 
         // Before generation 0, only a B0 rule's parity has to be kept.
-        let [even, odd] = self.rule.phases();
+
         let generation = if *generation >= depth.into() {
             generation - depth
         } else {
-            u8::from(is_odd(depth) && even != odd).into()
+            u8::from(is_odd(depth) && self.rule.alternates()).into()
         };
         let cells =
             later.iter().filter(|(_, state)| solver.value_lit(*state) == lbool::TRUE).map(|&(cell, _)| cell).collect();

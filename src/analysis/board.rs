@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 
-use super::budget::{Attempt, if_affordable};
+use super::budget::{Attempt, Halt, if_affordable};
 use super::cycle::{Cycle, moves_to_return};
 use super::film::Film;
 use super::links::{Sets, clusters};
@@ -36,16 +36,16 @@ pub(super) fn identify(space: &Space, resources: &Resources, cells: &Pattern) ->
     });
 
     let even = cycle.start.next_multiple_of(2);
-    let objects = if_affordable(objects_of(space, &film.at(even)?, &cycle, period))?.flatten();
+    let objects = if_affordable(objects_of(space, &film.at(even)?, &cycle, period))?;
+    let (is_bound, objects) = (matches!(objects, Some(None)), objects.flatten());
     let census = objects.as_ref().map(|objects| census::take(space, objects, cycle.start as i64 - even as i64));
     let census = census.map(if_affordable).transpose()?.flatten();
     let repeats = unit_cell.is_some_and(|unit| unit.x < space.topology.size.x || unit.y < space.topology.size.y);
-    let is_field =
-        space.topology.is_torus() && !cycle.cells.is_empty() && (cycle.start == 0 || objects.is_none() || repeats);
+    let is_field = space.topology.is_torus() && !cycle.cells.is_empty() && (cycle.start == 0 || is_bound || repeats);
     let steady =
         match (is_field.then(|| directions_round(space, &film.at(even).ok()?, cycle.period)).flatten(), &objects) {
             (Some(1), _) => Identity { kind: Kind::Wick, ..Identity::default() },
-            (Some(directions), _) if directions == 2 || repeats || objects.is_none() => {
+            (Some(directions), _) if directions == 2 || repeats || is_bound => {
                 Identity { kind: Kind::Agar, ..Identity::default() }
             }
             (_, Some(objects)) if cycle.start == 0 => plane::as_one(space, objects, &cycle.cells)?,
@@ -97,11 +97,13 @@ pub(super) fn objects_of(
             let (period, displacement) =
                 if is_travel { (cycle.period.into(), cycle.displacement) } else { (exact_period, Point::ZERO) };
             if period.saturating_mul(cells.population()) > MOST_CELLS_AS_ONE {
-                return Ok(None);
+                return Err(Halt::Spent);
             }
             let mut phases = vec![cells.clone()];
-            (1..period as u64)
-                .for_each(|generation| phases.push(space.tick(&phases[phases.len() - 1], generation - 1)));
+            for generation in 1..period as u64 {
+                space.budget.check()?;
+                phases.push(space.tick(&phases[phases.len() - 1], generation - 1));
+            }
             vec![Object { orbit: Rc::new(Orbit::new(space.topology, phases, displacement)), at: Point::ZERO }]
         }
     };

@@ -39,7 +39,7 @@ pub(super) fn identify_endless(
     identity.greatest_population = identity.greatest_population.map(|count| scaled(count.into()) as u64);
     identity.census.take_if(|_| is_finite);
     if !toggled.is_empty() {
-        identity.damage = if_affordable(follow(space, resources, agar, toggled))?;
+        identity.damage = Some(follow(space, resources, agar, toggled)?);
         (identity.lifespan, identity.final_population) = (None, None);
     }
     Ok(identity)
@@ -83,7 +83,7 @@ fn follow(space: &Space, resources: &Resources, agar: &Background, toggled: &Pat
     loop {
         let (then, next) = (generation, (2 * generation).max(2));
         let reached = space.budget.pass(next).and_then(|()| space.advance(&mut *engine, next));
-        if then >= LONGEST_WATCH && if_affordable(reached.clone())?.is_none() {
+        if then > 0 && if_affordable(reached.clone())?.is_none() {
             return Ok(damage);
         }
         reached?;
@@ -102,7 +102,8 @@ fn follow(space: &Space, resources: &Resources, agar: &Background, toggled: &Pat
         let fate = if new.size().reach() > old.size().reach() { Fate::Spreads } else { Fate::Lingers };
         damage = Damage { fate, generation, speeds: gains.map(|gain| gain as f64 / (next - then) as f64) };
         if now.cells.population() <= SMALL
-            && let Some((period, moved)) = recurrence(space, resources, &now, next.min(LONGEST_WATCH))?
+            && let Some((period, moved)) =
+                if_affordable(recurrence(space, resources, &now, next.min(LONGEST_WATCH)))?.flatten()
         {
             let speeds = [-moved.x, moved.x, -moved.y, moved.y].map(|cells| cells as f64 / period as f64);
             return Ok(Damage { fate: Fate::Stays, generation, speeds });

@@ -120,8 +120,9 @@ impl<'a> Film<'a> {
         let (mut low, mut high) = (0, self.generation);
         while low < high {
             // A frame that is kept costs nothing to look at.
-            let kept: Vec<u64> = self.kept.range(low..high).map(|(&generation, _)| generation).collect();
-            let middle = kept.get(kept.len() / 2).copied().unwrap_or(low + (high - low) / 2);
+            let quarter = (high - low) / 4;
+            let kept = self.kept.range(low + quarter..high - quarter).next_back();
+            let middle = kept.map_or(low + (high - low) / 2, |(&generation, _)| generation);
             if holds(self, middle)? { high = middle } else { low = middle + 1 }
         }
         Ok(low)

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
@@ -23,7 +24,7 @@ pub(super) struct Space<'a> {
     pub symmetries: Rc<[Orientation]>,
     pub budget: &'a Budget<'a>,
     pub known: Rc<RefCell<Known>>,
-    ticker: Rc<Ticker>,
+    ticker: Arc<Ticker>,
     starts_odd: bool,
     /// 2 if even and odd generations have different rules, so that nothing truly recurs in an odd number.
     pub beat: u64,
@@ -31,16 +32,21 @@ pub(super) struct Space<'a> {
 
 impl<'a> Space<'a> {
     pub fn new(universe: &Universe, budget: &'a Budget<'a>) -> Self {
-        let (rule, [even, odd]) = (universe.rule, universe.rule.phases());
+        Self::with_ticker(universe, budget, Arc::new(Ticker::new(&universe.rule)))
+    }
+
+    /// For many spaces with one rule, whose circuit is slow to make.
+    pub fn with_ticker(universe: &Universe, budget: &'a Budget<'a>, ticker: Arc<Ticker>) -> Self {
+        let rule = universe.rule;
         Self {
             rule,
             topology: universe.topology,
             symmetries: Orientation::all().filter(|orientation| orientation.preserves(&rule)).collect(),
             budget,
             known: Rc::default(),
-            ticker: Rc::new(Ticker::new(&rule)),
+            ticker,
             starts_odd: universe.generation.bit(0),
-            beat: if even == odd { 1 } else { 2 },
+            beat: if rule.alternates() { 2 } else { 1 },
         }
     }
 

@@ -7,7 +7,7 @@ use super::{Explorer, thumbnail};
 use crate::engine::unfolded;
 use crate::render::{Camera, Follow, Pixel};
 use crate::session::Command;
-use crate::session::editing::{locked_to_eighths, stroke, turning};
+use crate::session::editing::{locked_to_eighths, stroke, turning, within_slice};
 use crate::universe::{Axis, Blend, Orientation, Pattern, Point, Rect, Universe};
 
 /// Further out than this, a brush would paint cells that cannot be seen.
@@ -198,7 +198,7 @@ impl Explorer {
                 {
                     to[axis] = to[axis].clamp(from[axis] - size[axis] + 1, from[axis] + size[axis] - 1);
                 }
-                self.selection = Rect::spanning(from, to).intersection(Rect::ALLOWED);
+                self.selection = Rect::spanning(from, to).intersection(self.slice_rect().unwrap_or(Rect::ALLOWED));
                 Drag::Select { from, has_moved: has_moved || cell != from }
             }
             Drag::Pan { last } => {
@@ -226,21 +226,25 @@ impl Explorer {
         let cells = stroke(from, to, self.brush);
         self.wet_paint.push((cells.clone(), live));
         let tint = (live && self.is_tinting()).then(|| (cells.clone(), Blend::Tint));
-        self.send(Command::Edit(
-            [(cells, if live { Blend::Or } else { Blend::AndNot })].into_iter().chain(tint).collect(),
-        ));
+        let changes = [(cells, if live { Blend::Or } else { Blend::AndNot })].into_iter().chain(tint).collect();
+        match within_slice(self.slice_rect(), changes) {
+            Ok(changes) => self.send(Command::Edit(changes)),
+            Err(error) => self.complain(&error),
+        }
     }
 
     fn put_down(&mut self, cell: Point, is_wanted: bool) {
         let Some(stamp) = self.stamp.take().filter(|_| is_wanted) else { return };
         let (cells, frame, mode) = (stamp.cells.moved(cell), stamp.frame.moved(cell), self.paste_mode);
+        let slice = self.slice_rect();
+        let frame = slice.and_then(|slice| slice.intersection(frame)).unwrap_or(frame);
         // A pattern with no colours of its own takes the brush's.
         let tint = (
             if self.is_tinting() && stamp.tinted.is_empty() { cells.clone() } else { stamp.tinted.moved(cell) },
             Blend::Tint,
         );
         self.send(Command::EditWith(Box::new(move |engine| {
-            Ok([mode.changes(cells, || unfolded(engine, frame))?, vec![tint]].concat())
+            within_slice(slice, [mode.changes(cells, || unfolded(engine, frame))?, vec![tint]].concat())
         })));
         self.stamp = Some(stamp).filter(|stamp| !stamp.once);
     }

@@ -8,18 +8,19 @@ use std::time::{Duration, Instant};
 use egui::{Context, Ui, ViewportCommand};
 
 use super::canvas::{Drag, Stamp, Tool};
-use super::dialogs::Dialog;
+use super::dialogs::{Dialog, Table};
 use super::panels::{self, Browser, Hunting, Identifying};
 use super::postbox::{Letter, Postbox};
 use super::recovery::Recovery;
 use super::settings::Settings;
 use super::{Action, actions, style};
+use crate::engine::gpu::Gpu;
 use crate::engine::{EngineKind, Raster, Resources};
 use crate::format::PatternFile;
 use crate::render::{Camera, Follow, Picture, Pixel, Renderer, Viewpoint};
 use crate::rule::Neighbourhood;
 use crate::session::editing::PasteMode;
-use crate::session::{Command, Label, PATIENCE, Session, Speed, Status, View};
+use crate::session::{Command, Label, Notice, PATIENCE, Session, Speed, Status, View};
 use crate::universe::{Pattern, Point, Rect, Universe};
 use crate::{Error, Result};
 
@@ -39,7 +40,7 @@ pub struct Launch {
     pub system_dialogs: bool,
 }
 
-pub(super) struct Notice {
+pub(super) struct Toast {
     pub text: String,
     pub is_error: bool,
     pub since: Instant,
@@ -89,10 +90,11 @@ pub struct Explorer {
     pub(super) speed: Speed,
     pub(super) strobe: Option<u32>,
     pub(super) dialog: Option<Dialog>,
-    pub(super) notices: Vec<Notice>,
+    pub(super) notices: Vec<Toast>,
     pub(super) browser: Browser,
     pub(super) identifying: Option<Identifying>,
     pub(super) hunting: Option<Hunting>,
+    pub(super) game: Option<Table>,
     pub(super) minimap: Option<(Arc<Raster>, egui::TextureHandle)>,
     pub(super) has_system_dialogs: bool,
     pub(super) settings: Settings,
@@ -152,6 +154,7 @@ impl Explorer {
             browser: Browser::new(),
             identifying: None,
             hunting: None,
+            game: None,
             minimap: None,
             has_system_dialogs: system_dialogs,
             stored: home.map(|home| (home, settings.clone())),
@@ -164,6 +167,9 @@ impl Explorer {
         };
         style::apply(context, explorer.settings.look.theme);
         loaded.err().inspect(|error| explorer.complain(error));
+        if let Some(Err(error)) = explorer.resources.gpu.opened().map(Gpu::check_can_step) {
+            explorer.say(format!("Running on the CPU. {error}"));
+        }
         path.inspect(|path| explorer.settings.remember(path));
         explorer.settings.folders.clone().into_iter().for_each(|folder| explorer.add_folder(folder));
         explorer.follow = follow.unwrap_or(Follow::for_opening(&explorer.status.shape));
@@ -205,7 +211,7 @@ impl Explorer {
     fn notify(&mut self, text: String, is_error: bool) {
         self.notices.retain(|notice| notice.text != text);
         self.notices.drain(..self.notices.len().saturating_sub(2));
-        self.notices.push(Notice { text, is_error, since: Instant::now() });
+        self.notices.push(Toast { text, is_error, since: Instant::now() });
     }
 
     pub(super) fn say(&mut self, text: impl Into<String>) {
@@ -218,7 +224,7 @@ impl Explorer {
         } else {
             ""
         };
-        self.notify(format!("{error}{advice}"), !matches!(error, Error::Unsupported(_)));
+        self.notify(format!("{error}{advice}"), true);
     }
 
     /// Lays out one frame.
@@ -249,7 +255,12 @@ impl Explorer {
 
     fn hear_news(&mut self, patience: Duration) {
         let news = self.session.news(patience);
-        news.errors.iter().for_each(|error| self.complain(error));
+        for notice in news.notices {
+            match notice {
+                Notice::Remark(text) => self.say(text),
+                Notice::Fault(error) => self.complain(&error),
+            }
+        }
         // An undo or a change of grid can bring back a universe that the camera and the selection know nothing of.
         let is_other_document = news.status.document != self.status.document;
         let is_other_place = is_other_document || news.status.shape.topology != self.status.shape.topology;
@@ -296,6 +307,8 @@ impl Explorer {
             self.title = title;
         }
         if self.has_quit() {
+            let size = self.context.content_rect().size() * self.context.zoom_factor();
+            self.settings.window_size = [size.x as u32, size.y as u32];
             self.recovery.take().iter_mut().for_each(Recovery::clear);
         } else if !self.is_quitting {
             self.autosave();

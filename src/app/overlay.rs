@@ -9,7 +9,7 @@ use super::canvas::{Drag, Tool};
 use super::style::colour;
 use crate::render::images;
 use crate::session::editing::stroke;
-use crate::universe::{Pattern, Point, Rect};
+use crate::universe::{Axis, Pattern, Point, Rect};
 
 /// The most runs of cells that are drawn as shapes in a frame.
 const MOST_RUNS: usize = 4000;
@@ -59,12 +59,11 @@ impl Explorer {
                 Stroke::new(1.0, accent.gamma_multiply(strength)),
             );
         }
-        if let Some(solid) = self.status.shape.solid() {
-            // The other slices of the stack are veiled.
-            let (slice, board) = (solid.slice(self.slice(solid)), topology.board());
-            for (start, end) in [(board.min.y, slice.min.y), (slice.max.y, board.max.y)] {
-                let others = Rect::new(board.min.x, start, solid.width, end - start);
-                self.paint_rect(&painter, others, colour(palette.outside).gamma_multiply(0.8), Stroke::NONE);
+        if let Some(slice) = self.slice_rect() {
+            // The other slices of the stack are hidden.
+
+            for (start, end) in [(-Rect::FAR, slice.min.y), (slice.max.y, Rect::FAR)] {
+                self.paint_rect(&painter, Rect::slab(Axis::Y, start, end), colour(palette.outside), Stroke::NONE);
             }
             self.paint_rect(&painter, slice, Color32::TRANSPARENT, Stroke::new(1.0, accent));
         }

@@ -120,7 +120,6 @@ impl Explorer {
 
     /// A finite board or its present slice, or else the pattern or disturbance.
     pub(super) fn everything(&self) -> Option<Rect> {
-        let slice = self.status.shape.solid().map(|solid| solid.slice(self.slice(solid)));
-        slice.or(self.status.census.everything(&self.status.shape.topology))
+        self.slice_rect().or(self.status.census.everything(&self.status.shape.topology))
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Explorer;
 use crate::Result;
-use crate::engine::{unfolded, unfolded_tinted};
+use crate::engine::{Engine, unfolded, unfolded_tinted};
 use crate::error::bad_input;
 use crate::format::{Format, Notes};
 use crate::session::editing;
@@ -58,7 +58,10 @@ impl Explorer {
     pub(super) fn operate(&mut self, operation: Operation) {
         use Operation::*;
         let Some(rect) = self.selection.or_else(|| self.everything()) else { return };
-        if matches!(operation, ClearOutside | MakeTorus(_) | MakeAgar(_) | MakeWick(..)) {
+        let slice = self.slice_rect();
+        if matches!(operation, ClearOutside if slice.is_none())
+            || matches!(operation, MakeTorus(_) | MakeAgar(_) | MakeWick(..))
+        {
             return self.remake(operation, rect);
         }
         let (postbox, shape, is_tinting) = (self.postbox.clone(), self.status.shape.clone(), self.is_tinting());
@@ -67,18 +70,26 @@ impl Explorer {
             Move(offset) => Isometry { offset, ..Isometry::IDENTITY },
             _ => Isometry::IDENTITY,
         };
-        self.selection = Some(isometry.rect(rect));
+        self.selection = isometry.rect(rect).intersection(slice.unwrap_or(Rect::EVERYTHING));
         self.send(Command::EditWith(Box::new(move |engine| {
             let select = |rect: Option<Rect>| postbox.post(move |explorer| explorer.selection = rect);
             let check_fits = |area: Rect| match Rect::ALLOWED.encloses(area) {
                 true => shape.topology.check_laps(area),
                 false => Err(bad_input!("that would reach past the coordinate limit of ±10^17")),
             };
+            // Past a slice's edge lies the next slice, which must not be read in place of the far side of this one.
+            let in_the_way = |engine: &mut dyn Engine, area| {
+                if slice.is_some() { Ok(Pattern::filled(area)) } else { unfolded(engine, area) }
+            };
             let tinted = unfolded_tinted(engine, rect)?;
             let mut changes = match operation {
                 Invert => vec![(Pattern::filled(rect), Blend::Xor)],
                 RandomFill(soup, symmetry) => editing::random_fill(rect, soup, symmetry)?,
                 ClearInside => vec![(unfolded(engine, rect)?, Blend::AndNot)],
+                ClearOutside => vec![(
+                    Pattern::filled(slice.unwrap_or(rect)).blend(&Pattern::filled(rect), Blend::AndNot),
+                    Blend::AndNot,
+                )],
                 Cut | Copy => {
                     let cells = unfolded(engine, rect)?;
                     let text = clipboard_text(&shape, [&cells, &tinted], rect)?;
@@ -93,7 +104,7 @@ impl Explorer {
                     let (cells, area) = editing::tiled(&unfolded(engine, rect)?, rect, copies, offset)?;
                     check_fits(area)?;
                     select(Some(area));
-                    vec![(unfolded(engine, area)?, Blend::AndNot), (cells, Blend::Or)]
+                    vec![(in_the_way(engine, area)?, Blend::AndNot), (cells, Blend::Or)]
                 }
                 Repeat(step, count) => {
                     let area = rect.union(rect.moved(step.map(|n| n * (count - 1))));
@@ -101,7 +112,7 @@ impl Explorer {
                     select(Some(area));
                     vec![(editing::repeated(&unfolded(engine, rect)?, step, count), Blend::Or)]
                 }
-                _ => carried(unfolded(engine, rect)?, unfolded(engine, isometry.rect(rect))?, isometry),
+                _ => carried(unfolded(engine, rect)?, in_the_way(engine, isometry.rect(rect))?, isometry),
             };
             // The second colour goes wherever its cells have gone.
             let tinted = match operation {
@@ -113,7 +124,7 @@ impl Explorer {
                 _ => Pattern::default(),
             };
             changes.push((tinted, Blend::Tint));
-            Ok(changes)
+            editing::within_slice(slice, changes)
         })));
     }
 

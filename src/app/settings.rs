@@ -20,6 +20,8 @@ pub struct Settings {
     pub minimap: bool,
     /// Generations in one step.
     pub step: u64,
+    /// In points.
+    pub window_size: [u32; 2],
     pub recent: Vec<PathBuf>,
     pub folders: Vec<PathBuf>,
 }
@@ -32,6 +34,7 @@ impl Default for Settings {
             plot: false,
             minimap: false,
             step: 10,
+            window_size: [1280, 720],
             recent: Vec::new(),
             folders: Vec::new(),
         }
@@ -39,11 +42,21 @@ impl Default for Settings {
 }
 
 impl Settings {
+    fn read(path: &Path) -> serde_json::Result<Self> {
+        std::fs::read(path)
+            .map_or(Ok(Self::default()), |bytes| serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0))
+    }
+
+    /// Needed before there is a window to complain in, so damage is left for [`Self::load`] to find.
+    pub fn window_size(folder: Option<&Path>) -> [u32; 2] {
+        let stored = folder.and_then(|folder| Self::read(&folder.join(FILE)).ok()).unwrap_or_default();
+        stored.window_size.map(|side| side.clamp(400, 8192))
+    }
+
     /// A damaged file is set aside, so that saving new settings does not lose it.
     pub fn load(folder: &Path) -> Result<Self> {
         let path = folder.join(FILE);
-        let Ok(bytes) = std::fs::read(&path) else { return Ok(Self::default()) };
-        serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0).map_err(|error| {
+        Self::read(&path).map_err(|error| {
             let aside = path.with_extension("damaged.json");
             let kept = std::fs::rename(&path, &aside).map_or(&path, |()| &aside);
             bad_input!(

@@ -10,6 +10,7 @@ use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
 use winit::window::{Window, WindowId};
 
+use super::settings::Settings;
 use super::{Action, Explorer, Launch};
 use crate::engine::gpu::{self, Gpu};
 use crate::render::Renderer;
@@ -64,9 +65,10 @@ struct OpenWindow {
 impl OpenWindow {
     fn new(event_loop: &ActiveEventLoop, launch: Launch, proxy: EventLoopProxy<Instant>) -> Result<Self> {
         let size = |width, height| winit::dpi::LogicalSize::new(width, height);
+        let [width, height] = Settings::window_size(launch.home.as_deref());
         let attributes = Window::default_attributes()
             .with_title("Agarium")
-            .with_inner_size(size(1280, 720))
+            .with_inner_size(size(width, height))
             .with_min_inner_size(size(640, 400));
         let window = Arc::new(event_loop.create_window(attributes).map_err(|error| failure("open a window", error))?);
         let instance = gpu::instance(wgpu::InstanceDescriptor::new_with_display_handle(Box::new(

@@ -7,7 +7,7 @@ use clap::Args;
 use serde_json::json;
 
 use super::output::{self, Progress};
-use super::{Hardware, Outcome, input};
+use super::{Exit, Hardware, Outcome, input, interrupt};
 use crate::analysis::hunt::{self, Find, MAX_SOUPS, Plan};
 use crate::analysis::velocity;
 use crate::engine::EngineKind;
@@ -81,11 +81,13 @@ impl Hunt {
             std::fs::create_dir_all(folder).map_err(|error| bad_input!("cannot make {}: {error}", folder.display()))?;
             format::check_writable(&folder.join("agar.rle"))?;
         }
-        super::interrupt::listen();
+        interrupt::listen();
         let (began, limit) = (Instant::now(), self.seconds.unwrap_or(Duration::MAX));
         let mut progress = Progress::timed(Duration::from_secs(1));
-        while !hunt.is_done() && began.elapsed() < limit && !super::interrupt::is_asked() {
-            hunt.go_on()?;
+        // Whatever goes wrong, what has been found is still reported.
+        let (mut outcome, keep_going) = (Ok(()), || began.elapsed() < limit && !interrupt::is_asked());
+        while outcome.is_ok() && !hunt.is_done() && keep_going() {
+            outcome = hunt.go_on(&keep_going);
             let soups = hunt.totals().soups;
             let share = (soups as f64 / plan.soups as f64).max(began.elapsed().div_duration_f64(limit));
             progress.draw(share, || format!("{} soups, {} agars", grouped(soups), hunt.finds().len()));
@@ -93,7 +95,8 @@ impl Hunt {
         progress.hide();
         let (totals, seconds, mut finds) = (hunt.totals(), began.elapsed().as_secs_f64(), hunt.finds());
         finds.retain(|find| find.identity.period >= Some(self.min_period.into()));
-        let files: Vec<Option<PathBuf>> = finds.iter().map(|find| self.save(find)).collect::<Result<_>>()?;
+        let files: Vec<Option<PathBuf>> =
+            finds.iter().map(|find| self.save(find).map_err(|error| outcome = Err(error)).ok().flatten()).collect();
 
         if !self.json && !finds.is_empty() {
             output::line(format_args!(
@@ -124,7 +127,7 @@ impl Hunt {
                 rate(speed)
             ),
         })?;
-        super::interrupt::check()
+        outcome.map_err(Exit::while_running).and(interrupt::check())
     }
 
     /// The name comes from the agar alone, so that hunts into one folder replace nothing but the same find.

@@ -8,7 +8,7 @@ use clap::Args;
 use super::input::{self, Input};
 use super::output::{self, Progress};
 use super::{Hardware, Outcome};
-use crate::analysis::{Limits, identify};
+use crate::analysis::{Identity, Limits, identify};
 use crate::error::bad_input;
 use crate::format::Target;
 use crate::units::grouped;
@@ -56,12 +56,17 @@ impl Identify {
             true
         })?;
         progress.hide();
+        self.report(&identity)?;
         if let Some(target) = target {
             let burn = identity.burn.as_ref();
             let burn =
                 burn.ok_or_else(|| bad_input!("-o writes an endless fuse, but this is no fuse ({})", identity.kind))?;
             target.save(&burn.endless, &file.notes)?;
         }
+        Ok(())
+    }
+
+    fn report(&self, identity: &Identity) -> Outcome {
         if self.json {
             return output::line(identity.to_json());
         }

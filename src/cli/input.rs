@@ -22,6 +22,7 @@ const TIMES: [char; 3] = ['x', 'X', '×'];
 #[derive(Args)]
 pub struct Input {
     /// A file, - for standard input, a library name, or an apgcode
+    #[arg(value_hint = clap::ValueHint::FilePath)]
     pub pattern: Option<String>,
     /// In place of PATTERN: a torus of random cells. With three sides, WxHxD, it follows Lerman's 3D rule
     #[arg(long, value_name = "WxH", value_parser = sides, conflicts_with_all = ["pattern", "tile", "agar", "wick"])]
@@ -118,16 +119,24 @@ fn library_entry(name: &str) -> Option<&'static library::Entry> {
     if Path::new(name).is_file() || name.contains(['.', '/', '\\']) { None } else { library::find(name) }
 }
 
+pub fn names_a_pattern(name: &str) -> bool {
+    name == "-"
+        || name.contains(['.', '/', '\\'])
+        || Path::new(name).exists()
+        || library_entry(name).is_some()
+        || format::is_apgcode(name)
+}
+
 fn draft(name: &str) -> Result<Draft> {
     let path = Path::new(name);
     if name == "-" {
         format::read(std::io::stdin().lock())
     } else if let Some(entry) = library_entry(name) {
         entry.draft()
-    } else if path.exists() || name.contains(['.', '/', '\\']) {
-        format::read_file(path)
-    } else if format::is_apgcode(name) {
+    } else if format::is_apgcode(name) && !path.exists() {
         format::parse(name)
+    } else if names_a_pattern(name) {
+        format::read_file(path)
     } else {
         Err(bad_input!("no such file, library pattern or apgcode; `agarium patterns` lists the library"))
     }

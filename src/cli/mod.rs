@@ -3,6 +3,7 @@
 mod adapters;
 mod bench;
 mod compare;
+mod completions;
 mod hunt;
 mod identify;
 mod input;
@@ -17,7 +18,8 @@ mod watch;
 
 use std::process::ExitCode;
 
-use clap::{Args, Parser, Subcommand};
+use clap::error::ContextKind;
+use clap::{Args, CommandFactory, Parser, Subcommand};
 
 use etcetera::BaseStrategy;
 
@@ -62,6 +64,8 @@ enum Command {
     Patterns(patterns::Patterns),
     /// List the GPUs, and the largest board that each can hold
     Adapters(adapters::Adapters),
+    /// Print a script that completes commands and options in a shell
+    Completions(completions::Completions),
 }
 
 #[derive(Args)]
@@ -75,6 +79,14 @@ struct Hardware {
 }
 
 impl Hardware {
+    /// `auto` uses the CPU in place of an adapter that cannot step, which whoever named one should know.
+    fn warn_if_unusable(&self, resources: &Resources, engine: EngineKind) {
+        let gpu = (engine == EngineKind::Auto && self.adapter.is_some()).then(|| resources.gpu.open().ok()).flatten();
+        if let Some(Err(error)) = gpu.map(|gpu| gpu.check_can_step()) {
+            output::note(format_args!("running on the CPU: {error}"));
+        }
+    }
+
     fn resources(&self) -> Resources {
         Resources { gpu: GpuSource::named(self.adapter.clone()), memory_limit: self.memory }
     }
@@ -128,10 +140,20 @@ fn open_window(cli: &Cli) -> Outcome {
     })?)
 }
 
+/// A first word that is no command is taken for a pattern, which hides a slip in typing one.
+fn mistyped_command() -> Option<clap::Error> {
+    let error = Command::augment_subcommands(clap::Command::new("agarium").subcommand_required(true))
+        .try_get_matches()
+        .err()?;
+    let word = error.get(ContextKind::InvalidSubcommand)?.to_string();
+    (!input::names_a_pattern(&word)).then_some(error)
+}
+
 /// Runs the program with the process's arguments.
 pub fn main() -> ExitCode {
     env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("off")).init();
-    let cli = Cli::parse();
+    let cli = Cli::try_parse()
+        .unwrap_or_else(|error| mistyped_command().filter(|_| error.use_stderr()).unwrap_or(error).exit());
     let outcome = match &cli.command {
         None => open_window(&cli),
         Some(Command::Run(run)) => run.execute(),
@@ -140,6 +162,7 @@ pub fn main() -> ExitCode {
         Some(Command::Identify(identify)) => identify.execute(),
         Some(Command::Hunt(hunt)) => hunt.execute(),
         Some(Command::Parent(parent)) => parent.execute(),
+        Some(Command::Completions(completions)) => completions.execute(Cli::command()),
         Some(Command::Render(render)) => render.execute(),
         Some(Command::Patterns(patterns)) => patterns.execute(),
         Some(Command::Adapters(adapters)) => adapters.execute(),

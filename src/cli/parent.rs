@@ -20,7 +20,7 @@ pub struct Parent {
     #[command(flatten)]
     input: Input,
     /// How many generations back
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=1000))]
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = |text: &str| input::count(text)?.try_into().ok().filter(|&back: &u16| back <= 1000).ok_or("the limit is 1000".to_owned()))]
     gens: u16,
     /// The ancestor lies within this many cells of the pattern, and leads to nothing else [default: 1 more than --gens]
     #[arg(long, value_name = "M")]

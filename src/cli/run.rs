@@ -77,6 +77,7 @@ impl Run {
             target.check(&Universe { background, ..universe.clone() })?;
         }
         let resources = self.hardware.resources();
+        self.hardware.warn_if_unusable(&resources, self.engine);
         let (engine, shape) = (resources.start(self.engine, &universe)?, universe.shape());
         let mortal = Some(universe).filter(death::can_die);
         interrupt::listen();
@@ -133,13 +134,17 @@ impl Running<'_> {
         let is_dead = census.population == BigUint::ZERO
             && (region.is_none() || self.engine.census()?.population == BigUint::ZERO);
         if let Some(start) = self.mortal.take_if(|_| is_dead) {
-            self.died_at = Some(death::generation_of_death(
-                &start,
+            let (born, keep_going) = (start.generation.clone(), &mut || !interrupt::is_asked());
+            match death::generation_of_death(
+                start,
                 self.engine.generation(),
                 self.options.engine,
                 &self.resources,
-            )?)
-            .filter(|died_at| *died_at > start.generation);
+                keep_going,
+            ) {
+                Ok(died_at) => self.died_at = died_at.filter(|died_at| *died_at > born),
+                Err(error) => output::note(format_args!("cannot tell when it died: {error}")),
+            }
         }
         match self.report(&census) {
             // The file is still wanted.

@@ -81,7 +81,7 @@ impl<'a> Watch<'a> {
                 self.draw(last == Some(self.engine.generation()))?;
             }
             if !self.is_paused && goal == *self.engine.generation() {
-                goal = self.clock.next_leg(&goal, stride).unwrap_or(goal);
+                goal += self.clock.next_leg(&BigUint::ZERO, 1).unwrap_or_default() * stride;
             }
             goal = last.map_or(&goal, |last| last.min(&goal)).clone();
             if goal > *self.engine.generation() {
@@ -189,7 +189,7 @@ impl<'a> Watch<'a> {
             }
         }
 
-        let speed = self.clock.speed.rate().map_or("full speed".into(), |rate| format!("{} gen/s", grouped(rate)));
+        let speed = self.clock.speed.rate().map_or("full speed".into(), |rate| format!("{} steps/s", grouped(rate)));
         let state = if is_at_end {
             "done".into()
         } else if self.is_paused {
@@ -232,7 +232,13 @@ fn paint(colours: &[Option<Color>], width: usize, footer: [&str; 2]) -> io::Resu
         }
     }
     for text in footer {
-        queue!(frame, ResetColor, cursor::MoveToNextLine(1), Clear(ClearType::CurrentLine), Print(text))?;
+        queue!(
+            frame,
+            ResetColor,
+            cursor::MoveToNextLine(1),
+            Clear(ClearType::CurrentLine),
+            Print(text.chars().take(width).collect::<String>())
+        )?;
     }
     io::stdout().write_all(&frame).and_then(|()| io::stdout().flush())
 }

@@ -4,6 +4,7 @@
 //! when the work that is left would pay for the handover many times over. If it turns out slower, it is not tried
 //! again until the run is three times as old, which bounds the time that trials can waste.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use num_bigint::BigUint;
@@ -11,10 +12,11 @@ use num_traits::ToPrimitive;
 
 use super::EngineKind::{Cpu, Gpu, Hashlife};
 use super::hashlife::HashLife;
+use super::shortcut::Shortcut;
 use super::{Engine, EngineKind, KeepGoing, Raster, Resources};
 use crate::error::{Error, Result};
 use crate::universe::raster::Blocks;
-use crate::universe::{Blend, Census, Pattern, Point, Rect, Universe};
+use crate::universe::{Blend, Census, Packed, Pattern, Point, Rect, Solid, Universe};
 
 const FIRST_STINT: f64 = 0.0002;
 /// HashLife starts slowly, and cannot be judged on less.
@@ -136,6 +138,7 @@ pub struct Auto {
     untouched: Option<Universe>,
     /// By engines that have been dropped.
     earlier_updates: u128,
+    shortcut: Shortcut,
 }
 
 fn float(number: &BigUint) -> f64 {
@@ -144,7 +147,7 @@ fn float(number: &BigUint) -> f64 {
 
 /// About how many cells a tiled engine would step at first.
 fn area(universe: &Universe) -> f64 {
-    if universe.soup.is_some() {
+    if universe.soup.is_some() || universe.rule.is_solid() {
         universe.topology.board().area() as f64
     } else {
         universe.cells.leaves() as f64 * 4096.0
@@ -188,17 +191,21 @@ impl Auto {
         let engine = started?;
         let length = if engine.kind() == Cpu { FIRST_STINT } else { (area / CPU_UPDATES * LONG_RUN).clamp(0.25, 10.0) };
         let stint = Stint::new(&*engine, length);
-        Ok(Self { engine, resources, strategy, stint, untouched: Some(universe.clone()), earlier_updates: 0 })
+        // The variations' engines have no soups of their own, so a snapshot of one is always plain cells.
+        let untouched = Some(universe.clone()).filter(|universe| universe.rule.variation().is_none());
+        Ok(Self { engine, resources, strategy, stint, untouched, earlier_updates: 0, shortcut: Shortcut::default() })
+    }
+
+    fn take_over(&mut self, engine: Box<dyn Engine>) {
+        log::debug!("{} takes over at generation {}", engine.kind(), engine.generation());
+        self.earlier_updates += std::mem::replace(&mut self.engine, engine).cell_updates().unwrap_or(0);
     }
 
     /// Moves to another engine, or rules it out if it cannot take the universe.
     fn switch(&mut self, kind: EngineKind) -> bool {
         let universe = self.untouched.clone().map_or_else(|| self.engine.snapshot(Rect::EVERYTHING), Ok);
         match universe.and_then(|universe| self.resources.start_for_speed(kind, &universe)) {
-            Ok(engine) => {
-                log::debug!("{} takes over at generation {}", engine.kind(), engine.generation());
-                self.earlier_updates += std::mem::replace(&mut self.engine, engine).cell_updates().unwrap_or(0);
-            }
+            Ok(engine) => self.take_over(engine),
             Err(_) => self.strategy.rule_out(kind),
         }
         self.engine.kind() == kind
@@ -261,9 +268,10 @@ impl Engine for Auto {
             }
             // One short step makes HashLife's later ones double from there, so its progress can be seen.
             let is_new_hashlife = self.kind() == Hashlife && *self.generation() == self.stint.generation;
-            let short = (self.generation() + 256u32).min(generation.clone());
+            let stop = self.shortcut.next_stop(&*self.engine, generation);
+            let stop = if is_new_hashlife { (self.generation() + 256u32).min(stop) } else { stop };
             let (start, allowed) = (Instant::now(), Duration::from_secs_f64(self.stint.length - self.stint.elapsed));
-            let outcome = self.engine.advance_to(if is_new_hashlife { &short } else { generation }, &mut || {
+            let outcome = self.engine.advance_to(&stop, &mut || {
                 going = keep_going();
                 going && start.elapsed() < allowed
             });
@@ -281,6 +289,12 @@ impl Engine for Auto {
                 }
             }
             outcome?;
+            // If there is no room for a second engine, the run just goes on.
+            let leapt = self.shortcut.leap(&mut *self.engine, start.elapsed(), generation)?;
+            if let Some(Ok(engine)) = leapt.map(|universe| self.resources.start(self.kind(), &universe)) {
+                self.take_over(engine);
+                self.stint = Stint::new(&*self.engine, self.stint.length);
+            }
         }
         Ok(())
     }
@@ -290,7 +304,7 @@ impl Engine for Auto {
     }
 
     fn edit(&mut self, cells: &Pattern, blend: Blend) -> Result<()> {
-        self.untouched = None;
+        (self.untouched, self.shortcut) = Default::default();
         self.engine.edit(cells, blend)
     }
 
@@ -308,6 +322,10 @@ impl Engine for Auto {
 
     fn rasters(&mut self, patches: &[Blocks]) -> Result<Vec<Raster>> {
         self.engine.rasters(patches)
+    }
+
+    fn voxels(&mut self) -> Result<Option<(Solid, Arc<Packed>)>> {
+        self.engine.voxels()
     }
 
     fn cell_updates(&self) -> Option<u128> {

@@ -7,6 +7,7 @@ mod cpu;
 pub mod gpu;
 mod hashlife;
 mod reference;
+mod shortcut;
 pub(crate) mod simd;
 mod tick;
 mod tiled;
@@ -197,7 +198,9 @@ impl Resources {
         variation::check(universe)?;
         Ok(match kind {
             EngineKind::Reference => Box::new(reference::Reference::new(universe)?),
-            _ if universe.rule.variation().is_some() => variation::start(kind, universe, self)?,
+            EngineKind::Gpu | EngineKind::Cpu if universe.rule.variation().is_some() => {
+                variation::start(kind, universe, self)?
+            }
             EngineKind::Auto => Box::new(auto::Auto::new(universe, self.clone())?),
             EngineKind::Gpu => {
                 let store = gpu::GpuStore::new(self.gpu.open()?, universe)?;

@@ -97,6 +97,11 @@ impl Draft {
         let (own_rule, own_grid) = text.split_once(':').unwrap_or((text, ""));
         let locate = |error: Error| error.at(format_args!("line {line}"));
         let rule = rule.map_or_else(|| own_rule.parse(), Ok).map_err(locate)?;
+        if !self.states_rule() && !self.second.is_empty() && !rule.has_colours() {
+            return Err(bad_input!(
+                "a cell has state 2, but the rule has only two states; is it meant for Immigration?"
+            ));
+        }
         let own_solid = || {
             parse_rule_and_grid(text).map(|(rule, grid)| Solid::of(&rule, &grid.unwrap_or_default())).map_err(locate)
         };
@@ -105,7 +110,9 @@ impl Draft {
             let (own, wanted) =
                 (if is_solid { own_solid()? } else { None }, topology.and_then(|grid| Solid::of(&rule, &grid)));
             return solid::place(self, rule, own, wanted);
-        } else if is_solid || self.stated_depth > 1 {
+        } else if is_solid
+            || (self.stated_depth > 0 && self.cells.bounds().is_some_and(|bounds| bounds.max.y > solid::SLICE_PITCH))
+        {
             return Err(bad_input!("the pattern has three dimensions, so it needs the rule Lerman2 or Lerman3"));
         }
         let topology = topology.map_or_else(|| own_grid.parse(), Ok).map_err(locate)?;

@@ -7,7 +7,9 @@ use super::runs::Runs;
 use super::solid::SLICE_PITCH;
 use super::text::{Line, coordinate, lines, strip_prefix};
 use crate::error::{Result, bad_input};
-use crate::universe::{MAX_COORDINATE, MAX_LEAVES, Pattern, PatternBuilder, Point, Rect, Solid, Universe};
+use crate::universe::{
+    MAX_COORDINATE, MAX_LEAVES, MAX_SOLID_SIDE, Pattern, PatternBuilder, Point, Rect, Solid, Universe,
+};
 
 const LINE_LENGTH: usize = 70;
 
@@ -20,7 +22,7 @@ pub fn is_header(line: &str) -> bool {
 /// Whether a line with no header above it is surely RLE, and not a word that happens to use its letters.
 pub fn is_bare_body(line: &str) -> bool {
     let runs = line.split('!').next().unwrap_or_default();
-    let letters = if runs.contains('$') { "bo.A$ \tpqrstuvwxy" } else { "bo.A" };
+    let letters = if runs.contains('$') { "bo.AB$ \tpqrstuvwxy" } else { "bo.A" };
     runs.contains(['b', 'o', 'A', '$']) && runs.chars().all(|c| c.is_ascii_digit() || letters.contains(c))
 }
 
@@ -113,7 +115,7 @@ fn read_short_runs(bytes: &[u8], at: &mut usize, count: &mut u64) -> (u64, i64) 
 fn read_body(text: &str, at: &mut usize, draft: &mut Draft) -> Result<Pattern> {
     let bytes = text.as_bytes();
     let (mut builder, mut cursor, mut count) = (PatternBuilder::default(), Point::ZERO, 0);
-    let (mut second, has_colours) = (PatternBuilder::default(), draft.has_colours());
+    let (mut second, has_colours) = (PatternBuilder::default(), draft.has_colours() || !draft.states_rule());
     loop {
         let (bits, length) = read_short_runs(bytes, at, &mut count);
         builder.add_word(cursor, bits);
@@ -145,6 +147,9 @@ fn read_body(text: &str, at: &mut usize, draft: &mut Draft) -> Result<Pattern> {
                     builder.add_run(cursor, run)?;
                 }
                 (cursor.x, count) = (cursor.x + run, 0);
+            }
+            (_, '$') if draft.stated_depth > 0 && cursor.y % SLICE_PITCH + run > MAX_SOLID_SIDE => {
+                return Err(bad_input!("a slice is past the limit of {MAX_SOLID_SIDE} rows"));
             }
             (_, '$') => (cursor, count) = (Point::new(0, cursor.y + run), 0),
             (_, '/') if draft.stated_depth > 0 => {

@@ -16,10 +16,20 @@ pub fn place(draft: Draft, rule: Rule, own: Option<Solid>, wanted: Option<Solid>
     let stack = own.zip(draft.position).filter(|_| draft.stated_depth == 0);
     let (cells, pitch, stated) = match stack {
         Some((own, position)) => (draft.cells.moved(position - own.topology().anchor()), own.height, own.sides()),
-        None => (draft.cells, SLICE_PITCH, [draft.stated_size.x, draft.stated_size.y, draft.stated_depth]),
+        None => {
+            // Formats that give each cell's place may put some before the origin.
+            let corner = draft
+                .cells
+                .bounds()
+                .filter(|_| draft.stated_size == Point::ZERO)
+                .map_or(Point::ZERO, |bounds| bounds.min);
+            let corner = if draft.stated_depth == 0 { corner } else { Point::ZERO };
+            (draft.cells.moved(-corner), SLICE_PITCH, [draft.stated_size.x, draft.stated_size.y, draft.stated_depth])
+        }
     };
     let extent = cells.bounds().unwrap_or_default().max;
-    if extent.x > MAX_SOLID_SIDE || extent.y > pitch * MAX_SOLID_SIDE {
+    let is_flat = stack.is_none() && draft.stated_depth == 0;
+    if extent.x > MAX_SOLID_SIDE || extent.y > MAX_SOLID_SIDE * if is_flat { 1 } else { pitch } {
         return Err(bad_input!("the pattern is past the limit of {MAX_SOLID_SIDE} cells a side for three dimensions"));
     }
     let slice = |z: i64| cells.crop(Rect::slab(Axis::Y, z * pitch, (z + 1) * pitch)).moved(Point::new(0, -z * pitch));

@@ -100,7 +100,7 @@ impl Rule {
     /// Refuses a variation, for a `job` that needs an ordinary rule.
     pub fn check_plain(&self, job: &str) -> crate::Result<()> {
         self.variation.map_or(Ok(()), |_| {
-            Err(crate::error::bad_input!("{job} needs a rule with two states on a plane, not {self}"))
+            Err(crate::error::bad_input!("{job} needs a rule with two states and two dimensions, not {self}"))
         })
     }
 
@@ -123,6 +123,11 @@ impl Rule {
             (true, true) => [!from_live_vacuum; 2],
             (true, false) => [!table, from_live_vacuum],
         }
+    }
+
+    /// Whether even and odd generations have different tables, as they do when the vacuum flashes.
+    pub fn alternates(&self) -> bool {
+        self.table.get(0) && !self.table.get(511)
     }
 
     /// The spelling for files. Golly has no letters for hexagonal rules, so those are written as MAP.

@@ -116,7 +116,7 @@ fn birth_and_survival(lower: &str) -> Result<Rule, String> {
         _ => (lower, Neighbourhood::Moore),
     };
     let unknown = || {
-        "write it like B3/S23, or use a name such as HighLife. Golly's rule tables, and rules with more than two states, do not run".to_owned()
+        "write it like B3/S23, or use a name such as HighLife or Immigration. Golly's rule tables do not run".to_owned()
     };
     let second_mark = body.char_indices().skip(1).find(|(_, c)| matches!(c, 'b' | 's'));
     let (first, second) = body

@@ -108,3 +108,14 @@ impl PasteMode {
         })
     }
 }
+
+/// Keeps changes within one `slice` of a 3D torus, if there is one: what passes its edge comes round the other side.
+pub fn within_slice(slice: Option<Rect>, changes: Changes) -> Result<Changes> {
+    let Some(slice) = slice else { return Ok(changes) };
+    let torus = Topology::torus(slice.size());
+    let wrapped = |(cells, blend): (Pattern, Blend)| {
+        let (offset, bounds) = (torus.anchor() - slice.min, cells.bounds().unwrap_or_default());
+        torus.check_laps(bounds).map(|()| (torus.wrap(&cells.moved(offset)).moved(-offset), blend))
+    };
+    changes.into_iter().map(wrapped).collect()
+}

@@ -48,7 +48,9 @@ pub fn measure_frames(
     while frames.len() < FRAMES || pictures < WARM_UP_FRAMES + 2 {
         let start = Instant::now();
         let mut news = session.news(PATIENCE);
-        news.errors.pop().map_or(Ok(()), Err)?;
+        if let Some(super::Notice::Fault(error)) = news.notices.pop() {
+            return Err(error);
+        }
         gpu.wait(Some(gpu.submit(canvas.draw(news.picture.as_ref(), &camera, &Look::default()))?))?;
         if news.picture.is_some() {
             pictures += 1;

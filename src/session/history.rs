@@ -79,11 +79,13 @@ impl History {
 
     /// Drops all that comes after `moment`.
     pub fn truncate(&mut self, moment: &Moment) {
+        let label = (1..self.entries.len()).contains(&moment.done).then(|| self.label(moment).clone());
         self.bytes -= self.entries.drain(moment.done..).map(|entry| entry.bytes).sum::<u64>();
         self.checkpoints.retain(|checkpoint| checkpoint.moment <= *moment);
         if let Some(last) = self.entries.last_mut() {
             last.generation.clone_from(&moment.generation);
         }
+        label.into_iter().for_each(|label| *self.label(moment) = label);
     }
 
     /// Adds a deed in place of whatever came after `moment`, and returns the moment after it.
@@ -121,8 +123,8 @@ impl History {
     pub fn begin_again(&mut self, moment: &Moment) -> Option<Moment> {
         let opening = self.opening(moment);
         let count = self.entries[opening..moment.done].iter().position(|entry| matches!(entry.deed, Deed::Run))?;
-        let beginning = self.entries[opening..][..count].to_vec();
         self.truncate(moment);
+        let beginning = self.entries[opening..][..count].to_vec();
         for (number, entry) in beginning.into_iter().enumerate() {
             self.push(Entry { joined: number > 0, ..entry });
         }
@@ -213,8 +215,11 @@ impl History {
         self.entries[..moment.done].iter().rposition(|entry| matches!(entry.deed, Deed::Open(..))).unwrap_or(0)
     }
 
+    /// A reset opens the same document again, so the label is kept with its latest opening on the timeline.
     pub fn label(&mut self, moment: &Moment) -> &mut Label {
-        let opening = self.opening(moment);
+        let document = self.revisions(moment)[0];
+        let opens = |entry: &Entry| matches!(entry.deed, Deed::Open(..)) && entry.revisions[0] == document;
+        let opening = self.entries.iter().rposition(opens).unwrap_or(0);
         match &mut self.entries[opening].deed {
             Deed::Open(_, label) => label,
             _ => unreachable!("only whole documents are forgotten"),

@@ -149,7 +149,7 @@ pub struct Status {
 struct Mailbox {
     status: Status,
     picture: Option<Picture>,
-    errors: Vec<Error>,
+    notices: Vec<Notice>,
     /// How many commands the status and the picture take into account.
     handled: u64,
 }
@@ -175,11 +175,18 @@ pub struct Session {
     thread: Option<JoinHandle<()>>,
 }
 
+/// Something that the user should hear of.
+#[derive(Debug, Clone)]
+pub enum Notice {
+    Remark(String),
+    Fault(Error),
+}
+
 /// What has happened since the last look.
 pub struct News {
     pub status: Status,
     pub picture: Option<Picture>,
-    pub errors: Vec<Error>,
+    pub notices: Vec<Notice>,
     /// Whether every command sent so far is taken into account.
     pub is_current: bool,
 }
@@ -227,8 +234,8 @@ impl Session {
     /// The latest news, after waiting at most `patience` for it to be current.
     pub fn news(&self, patience: Duration) -> News {
         let mut mailbox = self.wait(patience);
-        let (picture, errors) = (mailbox.picture.take(), std::mem::take(&mut mailbox.errors));
-        News { status: mailbox.status.clone(), picture, errors, is_current: mailbox.handled >= self.sent }
+        let (picture, notices) = (mailbox.picture.take(), std::mem::take(&mut mailbox.notices));
+        News { status: mailbox.status.clone(), picture, notices, is_current: mailbox.handled >= self.sent }
     }
 }
 

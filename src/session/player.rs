@@ -9,7 +9,7 @@ use super::checker::Checker;
 use super::clock::SLICE;
 use super::history::{Deed, History, Moment};
 use super::strobe::flash_period;
-use super::{Changes, Journal, Label, Status};
+use super::{Changes, Journal, Label, Notice, Status};
 use crate::engine::{Engine, EngineKind, Resources};
 use crate::universe::{Blend, Pattern, Point, Rect, Universe};
 use crate::{Error, Result};
@@ -34,7 +34,7 @@ pub struct Doings {
     pub has_changed: bool,
     pub generations: f64,
     pub cell_updates: f64,
-    pub notices: Vec<Error>,
+    pub notices: Vec<Notice>,
 }
 
 pub struct Player {
@@ -116,7 +116,7 @@ impl Player {
         self.engine = match self.resources.start(self.kind, universe) {
             Err(Error::Unsupported(reason)) if self.kind != EngineKind::Auto => {
                 let engine = self.resources.start(EngineKind::Auto, universe)?;
-                self.doings.notices.push(Error::Unsupported(format!("The engine is now auto, because {reason}")));
+                self.doings.notices.push(Notice::Remark(format!("The engine is now auto, because {reason}")));
                 self.kind = EngineKind::Auto;
                 engine
             }
@@ -130,7 +130,7 @@ impl Player {
         self.shape = universe.shape();
         (self.flash_period, self.doings.has_changed) = (flash_period(universe), true);
         let against = self.checker.take().map(|checker| checker.state.against);
-        self.compare(against).unwrap_or_else(|error| self.doings.notices.push(error));
+        self.compare(against).unwrap_or_else(|error| self.doings.notices.push(Notice::Fault(error)));
     }
 
     pub fn set_engine(&mut self, kind: EngineKind) -> Result<()> {
@@ -195,7 +195,7 @@ impl Player {
         match self.apply(&changes) {
             Ok(()) => self.record(Deed::Edit(changes)),
             // A move must not lose what it lifted because it could not put it down.
-            Err(error) => self.rebuild(self.kind).map(|()| self.doings.notices.push(error))?,
+            Err(error) => self.rebuild(self.kind).map(|()| self.doings.notices.push(Notice::Fault(error)))?,
         }
         Ok(())
     }
@@ -224,7 +224,7 @@ impl Player {
             self.head = self.now.clone();
             self.doings
                 .notices
-                .push(Error::Unsupported("Earlier edits can no longer be undone: they took over 1 GiB".into()));
+                .push(Notice::Remark("Earlier edits can no longer be undone: they took over 1 GiB".into()));
         }
         Ok(())
     }

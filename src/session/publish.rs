@@ -7,12 +7,12 @@ use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
 use super::player::Doings;
-use super::{Shared, Status, View};
+use super::{Notice, Shared, Status, View};
+use crate::Result;
 use crate::engine::{Engine, EngineKind, Raster, Resources};
 use crate::render::{Follow, Picture};
 use crate::universe::raster::Blocks;
 use crate::universe::{Census, Point};
-use crate::{Error, Result};
 
 const FRAME: Duration = Duration::from_millis(15);
 const COUNT_INTERVAL: Duration = Duration::from_millis(50);
@@ -104,8 +104,8 @@ impl Publisher {
         doings.notices.into_iter().for_each(|notice| self.report(notice));
     }
 
-    pub fn report(&self, error: Error) {
-        self.shared.lock().errors.push(error);
+    pub fn report(&self, notice: Notice) {
+        self.shared.lock().notices.push(notice);
     }
 
     pub fn is_up_to_date(&self) -> bool {

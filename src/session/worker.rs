@@ -5,11 +5,11 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::Duration;
 
-use super::Command;
 use super::clock::{Clock, SLICE};
 use super::player::Player;
 use super::publish::Publisher;
 use super::strobe::may_flash;
+use super::{Command, Notice};
 use crate::engine::EngineKind;
 use crate::{Error, Result};
 
@@ -113,7 +113,7 @@ impl Worker {
             self.player.halt();
         }
         self.running = false;
-        self.publisher.report(error);
+        self.publisher.report(Notice::Fault(error));
         self.publisher.post(self.player.status(false), None);
         None
     }

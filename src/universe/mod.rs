@@ -130,6 +130,9 @@ impl Universe {
     /// As [`Self::true_cells`], for a rectangle that a user chose.
     pub fn region(&self, rect: Rect) -> Result<Pattern> {
         let on_board = rect.intersection(self.topology.board()).unwrap_or_default();
+        if self.soup.is_some() && on_board.squares(64).area() > MAX_LEAVES as u128 {
+            return Err(bad_input!("so much of a soup would pass the memory limit of 1 GiB for a pattern"));
+        }
         self.background.iter().try_for_each(|background| background.check_affordable(on_board))?;
         Ok(self.true_cells(on_board))
     }

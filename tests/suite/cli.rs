@@ -232,3 +232,13 @@ fn variations_run_compare_and_bench() {
     assert_eq!((planted.status, &planted.lines[0]["first_difference"]), (1, &json!([2, 3, 0])));
     assert_eq!(last("bench --soup 8x8x8 --gens 4 --engine cpu")["workload"], json!("soup 8x8x8 Lerman2"));
 }
+
+#[test]
+fn a_mistyped_command_is_named_and_shells_get_completions() {
+    let run = finish(&mut command(Path::new("."), "rnu glider"));
+    assert!(run.status == 2 && run.errors.contains("unrecognized subcommand 'rnu'"), "{}", run.errors);
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        let script = command(Path::new("."), &format!("completions {shell}")).output().unwrap().stdout;
+        assert!(String::from_utf8(script).unwrap().contains("wick-step"));
+    }
+}

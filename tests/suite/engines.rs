@@ -341,3 +341,15 @@ fn a_wolfram_rule_draws_its_rows() {
         cells("3bo$2b2o$b3o$2obo!").moved(Point::new(-3, 0))
     );
 }
+
+#[test]
+fn auto_skips_whole_cycles_of_a_board_or_an_agar() {
+    let far = num_bigint::BigUint::from(10u32).pow(30) + 77u32;
+    let coloured = universe("x = 3, y = 3, rule = Immigration:T9,7\n.A$2.B$2BA!");
+    for (universe, period) in [(open("forth demo"), 64u32), (open("herringbone agar"), 14), (coloured, 2520)] {
+        let mut engine = start(EngineKind::Auto, &universe);
+        engine.advance_to(&far, &mut || true).unwrap();
+        let expected = after(EngineKind::Reference, &universe, (&far % period + period).try_into().unwrap());
+        assert_same(&snapshot(&mut *engine), &Universe { generation: far.clone(), ..expected });
+    }
+}

@@ -211,21 +211,3 @@ proptest! {
         }
     }
 }
-
-proptest! {
-    #![proptest_config(seeded(1500))]
-
-    #[test]
-    fn damaged_files_are_read_or_refused(sample in 0..6usize, damage in prop::collection::vec((any::<prop::sample::Index>(), 0..3usize, "[0-9]{0,19}|[-#$!*.,:= \nobé]"), 1..4)) {
-        let source = if sample < 4 { open("pulsar") } else { open("washerwoman") };
-        let mut bytes = written(FORMATS[sample % 4], &source, &Notes::default());
-        for (index, removed, inserted) in damage {
-            let at = index.index(bytes.len());
-            bytes.splice(at..bytes.len().min(at + removed), inserted.bytes());
-        }
-        match read(&bytes) {
-            Ok(file) => prop_assert!(file.universe.cells.bounds().is_none_or(|bounds| Rect::ALLOWED.encloses(bounds))),
-            Err(error) => prop_assert!(matches!(error, agarium::Error::Input(_))),
-        }
-    }
-}

@@ -14,7 +14,7 @@ fn plan(rule: &str, symmetry: Symmetry, soups: u64) -> Plan {
 fn hunted(plan: &Plan, engine: EngineKind) -> (Vec<Find>, u64) {
     let mut hunt = Hunt::new(plan.clone(), engine, &resources()).unwrap();
     while !hunt.is_done() {
-        hunt.go_on().unwrap();
+        hunt.go_on(&|| true).unwrap();
     }
     assert_eq!((hunt.engine(), hunt.totals().soups), (engine, plan.soups));
     (hunt.finds().into_iter().cloned().collect(), hunt.totals().unsettled)
@@ -81,4 +81,11 @@ fn a_plan_past_the_limits_is_refused() {
     {
         assert!(matches!(plan(rule, symmetry, 1).check(), Err(agarium::Error::Input(_))), "{rule}");
     }
+}
+
+#[test]
+fn a_batch_that_is_stopped_does_not_count() {
+    let mut hunt = Hunt::new(plan("B1357/S1357:T31,31", Symmetry::None, 100), Cpu, &resources()).unwrap();
+    hunt.go_on(&|| false).unwrap();
+    assert_eq!((hunt.totals().soups, hunt.finds().len()), (0, 0));
 }

@@ -232,7 +232,7 @@ proptest! {
     #[test]
     fn a_boards_cycle_is_the_one_that_brute_force_finds(universe in small_board()) {
         let (mut reference, mut seen) = (start(Reference, &universe), std::collections::HashMap::new());
-        let alternates = universe.rule.phases()[0] != universe.rule.phases()[1];
+        let alternates = universe.rule.alternates();
         let cycle = (0..2000u64).find_map(|generation| {
             let state = (snapshot(&mut *reference).cells.cells(), alternates && generation % 2 == 1);
             reference.advance(1).unwrap();
@@ -273,4 +273,14 @@ fn an_empty_agar_is_the_plane_and_a_flashing_board_oscillates() {
     let vacuum = agarium::universe::Background::agar(Topology::torus(Point::new(4, 4)), &Pattern::default()).ok();
     assert_eq!(identity(&Universe { background: vacuum, ..named("glider") }).name, Some("glider"));
     assert_eq!(identity(&universe("x = 0, y = 0, rule = B0/S:T8,8\n!")).kind, Kind::Oscillator);
+}
+
+#[test]
+fn what_is_too_much_to_take_apart_or_to_follow_is_not_called_an_agar() {
+    let blocks = (0..300).map(|number| (BLOCK, 20 + number % 20 * 5 + number / 20, 200 + number / 20 * 5));
+    let parts: Vec<_> = blocks.chain([(GLIDER, 0, 0)]).collect();
+    let board = Universe { topology: Topology::torus(Point::new(1000, 1000)), ..life(&parts) };
+    assert_eq!(identity(&board).kind, Kind::Oscillator);
+    let virus = Universe { cells: points(&[(1, 0)]), ..open("block agar") };
+    assert_eq!(within(100, &virus).damage.unwrap().fate, Fate::Spreads);
 }

@@ -4,6 +4,7 @@ mod cli;
 mod engines;
 mod faults;
 mod formats;
+mod fuzz;
 mod hunts;
 mod identify;
 mod library;

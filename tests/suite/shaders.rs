@@ -1,46 +1,111 @@
 //! The shaders suit more than the adapter at hand.
 
-use agarium::analysis::hunt::Plan;
-use agarium::engine::gpu::shaders::{Kernel, Physics};
-use agarium::engine::gpu::{Gpu, adapters, instance};
-use agarium::engine::{EngineKind, Resources, variation};
-use agarium::universe::{Point, Soup, Symmetry, Topology, Universe};
-use wgpu::naga;
+use std::path::Path;
 
+use agarium::analysis::hunt::{self, Hunt, Plan};
+use agarium::engine::gpu::shaders::{Kernel, Physics};
+use agarium::engine::{EngineKind, Resources, variation};
+use agarium::render::export::Canvas;
+use agarium::render::{Camera, Look, Picture};
+use agarium::universe::{Point, Soup, Symmetry, Topology, Universe, parse_rule_and_grid};
+use naga::back::{glsl, hlsl, msl};
+use naga::valid::{Capabilities, ValidationFlags, Validator};
+use serde_json::json;
+
+use crate::cli::{command, finish};
 use crate::support::*;
 
-#[test]
-fn every_shader_is_valid_with_no_optional_feature() {
+fn plan() -> Plan {
+    let (torus, soup) = (Topology::torus(Point::new(5, 7)), Soup::new(0.5, 1).unwrap());
+    Plan { rule: Default::default(), torus, soup, symmetry: Symmetry::Mirror, soups: 500 }
+}
+
+fn variations() -> [Universe; 2] {
+    ["Immigration:T9,9", "Lerman2:T9"].map(|rule| {
+        let (rule, grid) = parse_rule_and_grid(rule).unwrap();
+        Universe::soup(rule, grid.unwrap(), Soup::new(0.3, 1).unwrap()).unwrap()
+    })
+}
+
+fn sources() -> Vec<String> {
     let physics = [("Life", false), ("B03/S2-i", true)]
         .map(|(rule, dead_edges)| Physics { rule: rule.parse().unwrap(), dead_edges });
     let kernels = physics.into_iter().flat_map(|physics| [Kernel::Step(physics), Kernel::Report(physics)]);
-    let (torus, soup) = (Topology::torus(Point::new(5, 7)), Soup::new(0.5, 1).unwrap());
-    let hunt = Plan { rule: Default::default(), torus, soup, symmetry: Symmetry::Mirror, soups: 1 };
-    for source in kernels
-        .chain([Kernel::Rewrite, Kernel::Read, Kernel::Count, Kernel::Raster])
-        .map(Kernel::source)
-        .chain(agarium::render::shader_sources())
-        .chain([agarium::analysis::hunt::shader_source(&hunt)])
-        .chain(
-            ["Immigration:T9,9", "Lerman2:T9"]
-                .map(|rule| variation::shader_source(&universe(&format!("x = 0, y = 0, rule = {rule}\n!")))),
-        )
-    {
-        let module =
-            naga::front::wgsl::parse_str(&source).unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source)));
-        let mut validator =
-            naga::valid::Validator::new(naga::valid::ValidationFlags::all(), naga::valid::Capabilities::empty());
-        assert!(validator.validate(&module).is_ok());
+    let tiles = kernels.chain([Kernel::Rewrite, Kernel::Read, Kernel::Count, Kernel::Raster]).map(Kernel::source);
+    let others =
+        variations().each_ref().map(variation::shader_source).into_iter().chain([hunt::shader_source(&plan())]);
+    tiles.chain(agarium::render::shader_sources()).chain(others).collect()
+}
+
+#[test]
+fn every_shader_file_is_among_those_checked() {
+    let all = sources().concat();
+    for file in Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders")).read_dir().unwrap() {
+        let text = std::fs::read_to_string(file.unwrap().path()).unwrap();
+        assert!(all.contains(text.lines().next().unwrap()), "{text}");
     }
 }
 
 #[test]
-fn the_gpu_engine_runs_within_the_default_limits() {
-    resources();
-    let adapter = adapters(&instance(wgpu::InstanceDescriptor::new_without_display_handle())).remove(0);
-    let resources = Resources { gpu: Gpu::open(adapter, wgpu::Limits::default()).unwrap().into(), memory_limit: None };
-    let universe = Universe { cells: points(&[(1, 0)]), ..open("block agar") };
-    let mut engine = resources.start(EngineKind::Gpu, &universe).unwrap();
-    engine.advance(100).unwrap();
-    assert_same(&snapshot(&mut *engine), &after(EngineKind::Reference, &universe, 100));
+fn every_shader_needs_no_optional_feature_and_translates_to_msl_hlsl_and_glsl() {
+    for source in sources() {
+        let module =
+            naga::front::wgsl::parse_str(&source).unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source)));
+        let info = Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module).unwrap();
+
+        let options = msl::Options { lang_version: (2, 0), ..Default::default() };
+        let (_, translated) = msl::write_string(&module, &info, &options, &Default::default()).unwrap();
+        assert!(translated.entry_point_names.iter().all(Result::is_ok));
+
+        let (mut text, options, pipeline) = (String::new(), Default::default(), Default::default());
+        let translated = hlsl::Writer::new(&mut text, &options, &pipeline).write(&module, &info, None).unwrap();
+        assert!(translated.entry_point_names.iter().all(Result::is_ok));
+
+        for entry in &module.entry_points {
+            let pipeline =
+                glsl::PipelineOptions { shader_stage: entry.stage, entry_point: entry.name.clone(), multiview: None };
+            let (mut text, options) =
+                (String::new(), glsl::Options { version: glsl::Version::new_gles(310), ..Default::default() });
+            glsl::Writer::new(&mut text, &module, &info, &options, &pipeline, Default::default())
+                .unwrap()
+                .write()
+                .unwrap();
+            assert!(text.contains("void main()"));
+        }
+    }
+}
+
+#[test]
+fn everything_runs_within_the_default_limits() {
+    let resources = Resources { gpu: gpu_with(wgpu::Limits::default()).into(), memory_limit: None };
+    let mut canvas = Canvas::new(&resources.gpu.open().unwrap(), [64; 2]).unwrap();
+    for universe in [Universe { cells: points(&[(1, 0)]), ..open("block agar") }].into_iter().chain(variations()) {
+        let mut engine = resources.start(EngineKind::Gpu, &universe).unwrap();
+        engine.advance(3).unwrap();
+        assert_same(&snapshot(&mut *engine), &after(EngineKind::Reference, &universe, 3));
+        let picture = Picture::take(&mut *engine, Camera::new([64.0; 2]), universe.topology).unwrap();
+        assert!(canvas.pixels(&picture, &Look::default()).unwrap().iter().any(|&channel| channel > 100));
+    }
+    Hunt::new(plan(), EngineKind::Gpu, &resources).unwrap().go_on(&|| true).unwrap();
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_opengl_back_end_steps_hunts_and_draws() {
+    let folder = tempfile::tempdir().unwrap();
+    let on_gl = |arguments: &str| {
+        let mut run = finish(command(folder.path(), arguments).env("WGPU_BACKEND", "gl"));
+        assert_eq!(run.status, 0, "this test needs Mesa's EGL (Debian: libegl1 libgl1-mesa-dri): {}", run.errors);
+        run.lines.pop().unwrap_or_default()
+    };
+    assert_eq!(on_gl("adapters --json")["backend"], json!("gl"));
+    for start in ["--soup 500x70", "baker --endless", "--soup 70x9 --rule Immigration", "--soup 33x5x4"] {
+        assert_eq!(on_gl(&format!("compare {start} --gens 20 --json"))["equal"], json!(true));
+    }
+    let agars =
+        ["gpu", "cpu"].map(|engine| on_gl(&format!("hunt 6x6 --soups 900 --json --engine {engine}"))["agars"].clone());
+    assert_eq!(agars[0], agars[1]);
+    for start in ["glider", "--soup 9x9x9"] {
+        on_gl(&format!("render {start} --size 64x64 -o a.png"));
+    }
 }

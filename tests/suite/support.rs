@@ -12,6 +12,13 @@ pub fn resources() -> Resources {
     RESOURCES.clone()
 }
 
+/// The same adapter, opened afresh with other limits.
+pub fn gpu_with(limits: wgpu::Limits) -> agarium::engine::gpu::Gpu {
+    use agarium::engine::gpu::{Gpu, adapters, instance};
+    resources();
+    Gpu::open(adapters(&instance(wgpu::InstanceDescriptor::new_without_display_handle())).remove(0), limits).unwrap()
+}
+
 pub fn start(kind: EngineKind, universe: &Universe) -> Box<dyn Engine> {
     if kind == EngineKind::Gpu { resources() } else { Resources::default() }.start(kind, universe).unwrap()
 }

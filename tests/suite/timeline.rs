@@ -5,7 +5,7 @@ use std::time::Duration;
 use agarium::engine::EngineKind::{self, Cpu, Gpu};
 use agarium::engine::Resources;
 use agarium::render::{Camera, Follow};
-use agarium::session::{Command, Label, News, Session, Speed, View};
+use agarium::session::{Command, Label, News, Notice, Session, Speed, View};
 use agarium::universe::{Blend, Universe};
 use proptest::prelude::*;
 
@@ -101,8 +101,8 @@ fn at_the_memory_limit_the_run_pauses_and_can_go_on() {
     let mut session = session(&start, Cpu, Resources { memory_limit: Some(400_000), ..Default::default() });
     session.send(Command::SetSpeed(Speed::FULL));
     session.send(Command::Run(true));
-    let news = until(&session, |news| !news.errors.is_empty());
-    assert!(matches!(news.errors[..], [agarium::Error::Memory(_)]));
+    let news = until(&session, |news| !news.notices.is_empty());
+    assert!(matches!(news.notices[..], [Notice::Fault(agarium::Error::Memory(_))]));
     until(&session, |news| !news.status.is_running);
     session.send(Command::SetMemoryLimit(None));
     assert_eq!(obey(&mut session, Command::GoTo(700u32.into())), after(Cpu, &start, 700));
@@ -163,7 +163,7 @@ fn a_vast_edit_of_a_tiny_torus_is_refused() {
     let mut session = session(&open("Forth glider"), Cpu, Resources::default());
     let vast = agarium::universe::Pattern::filled(agarium::universe::Rect::new(0, 0, 60_000, 60_000));
     session.send(Command::Edit(vec![(vast, Blend::Or)]));
-    assert!(until(&session, |_| true).errors[0].to_string().contains("too many times"));
+    assert!(format!("{:?}", until(&session, |_| true).notices).contains("too many times"));
 }
 
 /// Version 1 of the autosave journal, as released. This text must open in every later release.
@@ -176,4 +176,15 @@ fn a_journal_of_version_one_is_replayed() {
     let mut session = session(&Universe::default(), Cpu, Resources::default());
     let recovered = obey(&mut session, Command::Resume(Box::new(journal)));
     assert_eq!((recovered.generation, recovered.cells), (1u32.into(), points(&[(0, 1), (1, 1), (2, 1)])));
+}
+
+#[test]
+fn undoing_a_reset_keeps_the_file_that_was_saved_to_since() {
+    let mut session = session(&open("glider"), Cpu, resources());
+    obey(&mut session, Command::Forward(4));
+    obey(&mut session, Command::Reset);
+    let status = until(&session, |news| news.is_current).status;
+    obey(&mut session, Command::Saved { revisions: [status.document, status.revision], path: "new.rle".into() });
+    obey(&mut session, Command::Undo);
+    assert_eq!(until(&session, |news| news.is_current).status.label.path, Some("new.rle".into()));
 }

@@ -20,8 +20,16 @@ struct App(Harness<'static, (Option<Launch>, Option<Explorer>)>, Option<String>)
 impl App {
     fn launch(universe: Universe, engine: EngineKind, home: Option<&Path>) -> Self {
         let file = PatternFile { universe, ..Default::default() };
-        let launch =
-            Launch { file, engine, resources: resources(), home: home.map(Path::to_owned), ..Default::default() };
+        Self::with(Launch {
+            file,
+            engine,
+            resources: resources(),
+            home: home.map(Path::to_owned),
+            ..Default::default()
+        })
+    }
+
+    fn with(launch: Launch) -> Self {
         let harness = Harness::builder().with_size([1280.0, 720.0]).build_ui_state(
             |ui, (launch, explorer): &mut (Option<Launch>, Option<Explorer>)| {
                 explorer.get_or_insert_with(|| Explorer::new(ui.ctx(), launch.take().unwrap()).unwrap()).ui(ui);
@@ -582,6 +590,15 @@ fn a_slice_of_three_dimensions_is_painted() {
     app.key(Key::PageDown);
     let cell = solid.point([3, 4, 25]);
     assert_eq!(app.undoable(|app| app.drag(&[(cell.x, cell.y)])).cells, points(&[(cell.x, cell.y)]));
+
+    let [inside, outside] = [solid.point([9, 47, 25]), solid.point([9, 0, 26])];
+    let wrapped = app.undoable(|app| app.drag(&[(inside.x, inside.y), (outside.x, outside.y)])).cells;
+    assert_eq!(wrapped, [cell, inside, solid.point([9, 0, 25])].into_iter().collect());
+    app.select(Rect::square(cell, 3));
+    app.key(Key::PageDown);
+    app.key(Key::Delete);
+    app.press(Modifiers::SHIFT, Key::Delete);
+    assert_eq!(app.cells(), wrapped, "the other slices are left alone");
 }
 
 #[test]
@@ -601,5 +618,20 @@ fn the_computer_answers_a_move_in_woodss_game() {
     app.menu("Variations", "Play Woods's game");
     app.click("Board");
     app.until("the computer's move", |app| app.shows("The computer: 1") && app.shows("4 to go"));
+    app.key(Key::Escape);
+    app.menu("Variations", "Play Woods's game");
     assert!(app.shows("You: 1"));
+}
+
+#[test]
+fn an_adapter_that_cannot_step_is_named_and_the_cpu_runs() {
+    let gpu = gpu_with(wgpu::Limits { max_compute_workgroup_storage_size: 4096, ..Default::default() });
+    let soup = agarium::universe::Soup::new(0.5, 1).unwrap();
+    let universe = Universe::soup(Default::default(), "T2100,2100".parse().unwrap(), soup).unwrap();
+    let resources = agarium::engine::Resources { gpu: gpu.treated_as_hardware().into(), memory_limit: None };
+    let mut app =
+        App::with(Launch { file: PatternFile { universe, ..Default::default() }, resources, ..Default::default() });
+    assert!(app.shows("4096 bytes of workgroup memory"));
+    app.key(Key::Space);
+    assert_eq!((app.explorer().status().engine, app.universe().generation), (Cpu, 1u32.into()));
 }

@@ -229,3 +229,12 @@ fn tiling_keeps_the_colours() {
     let tiled = file.tiled_over(Topology::torus(Point::new(9, 2))).unwrap();
     assert_eq!((tiled.true_cells(Rect::EVERYTHING).population(), tiled.tinted().population()), (12, 6));
 }
+
+#[test]
+fn another_rule_can_be_asked_of_a_file_without_losing_cells() {
+    let place = |text: &str, rule: &str| agarium::format::parse(text)?.place_replacing(rule.parse().ok(), None);
+    assert_eq!(place("#Life 1.06\n-5 -7\n-4 9", "Lerman2").unwrap().universe.cells.population(), 2);
+    assert!(place("o2050$o!", "Lerman2").unwrap_err().to_string().contains("limit"));
+    assert_eq!(place("x = 2, y = 1\nAB!", "Immigration").unwrap().universe.tinted().population(), 1);
+    assert!(place("x = 2, y = 1\nAB!", "Life").unwrap_err().to_string().contains("two states"));
+}

@@ -1,18 +1,22 @@
 //! Deciding whether a cycle on the hunted torus is an agar, and which.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 
 use super::{Find, LAST_SPAN, Plan};
-use crate::analysis::budget::{Attempt, Budget, Halt};
+use crate::Error;
+use crate::analysis::budget::{Attempt, Budget, if_affordable};
 use crate::analysis::cycle::Cycle;
 use crate::analysis::orbit::Orbit;
 use crate::analysis::space::Space;
 use crate::analysis::{Limits, board};
-use crate::engine::{EngineKind, Resources};
-use crate::error::{Error, Result};
+use crate::engine::{EngineKind, Resources, Ticker};
 use crate::universe::{Edges, Orientation, Pattern, Point, Rect, Topology, Universe};
 
 const SMALL_TORUS: u128 = 144;
+/// The most forms of one state that are worked out in case they come up.
+const MOST_ALIKE: usize = 2048;
 
 /// An agar's smallest unit, in a form that is the same whatever its phase, place and orientation.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -32,22 +36,19 @@ pub struct Verdict {
 }
 
 pub struct Judge<'a> {
-    plan: &'a Plan,
-    resources: &'a Resources,
+    pub plan: &'a Plan,
+    pub resources: &'a Resources,
+    pub ticker: &'a Arc<Ticker>,
+    pub keep_going: &'a (dyn Fn() -> bool + Sync),
 }
 
-impl<'a> Judge<'a> {
-    pub fn new(plan: &'a Plan, resources: &'a Resources) -> Self {
-        Self { plan, resources }
-    }
-
-    fn in_space<T>(&self, work: impl FnOnce(&Space) -> Attempt<T>) -> Result<T> {
-        let budget = Budget::new(Limits { time: std::time::Duration::MAX, ..Limits::default() }, &|_| true);
+impl Judge<'_> {
+    /// Halts as spent only when told to stop.
+    fn in_space<T>(&self, work: impl FnOnce(&Space) -> Attempt<T>) -> Attempt<T> {
+        let keep_going = |_| (self.keep_going)();
+        let budget = Budget::new(Limits { time: std::time::Duration::MAX, ..Limits::default() }, &keep_going);
         let universe = Universe { rule: self.plan.rule, topology: self.plan.torus, ..Universe::default() };
-        work(&Space::new(&universe, &budget)).map_err(|halt| match halt {
-            Halt::Failed(error) => error,
-            Halt::Spent => Error::Failure("the sieve passed a state that does not recur".into()),
-        })
+        work(&Space::with_ticker(&universe, &budget, self.ticker.clone()))
     }
 
     /// The same rows, moved so that any two states that differ only in their place come out equal.
@@ -66,12 +67,12 @@ impl<'a> Judge<'a> {
         moves.max_by(|&a, &b| moved(a).cmp(moved(b))).map(moved).into_iter().flatten().collect()
     }
 
-    pub fn verdicts(&self, states: &[&[u32]]) -> Result<Vec<Verdict>> {
+    pub fn verdicts(&self, states: &[&[u32]]) -> Attempt<Vec<Verdict>> {
         let share = states.len().div_ceil(4 * rayon::current_num_threads()).max(1);
         let shares = states
             .par_chunks(share)
             .map(|states| self.in_space(|space| states.iter().map(|rows| self.verdict(space, rows)).collect()));
-        Ok(shares.collect::<Result<Vec<Vec<_>>>>()?.into_iter().flatten().collect())
+        Ok(shares.collect::<Attempt<Vec<Vec<_>>>>()?.into_iter().flatten().collect())
     }
 
     fn verdict(&self, space: &Space, rows: &[u32]) -> Attempt<Verdict> {
@@ -81,10 +82,13 @@ impl<'a> Judge<'a> {
         if board::at_rest_apart(space, &cells)? {
             return Ok(Verdict::default());
         }
-        let orbit = Orbit::find(space, cells.clone(), LAST_SPAN.into())?.ok_or(Halt::Spent)?;
+        let no_cycle = || Error::Failure("the sieve passed a state that does not recur".into());
+        let orbit = Orbit::find(space, cells.clone(), LAST_SPAN.into())?.ok_or_else(no_cycle)?;
         let cycle = Cycle { start: 0, cells, period: orbit.period(), displacement: orbit.displacement };
-        let period = cycle.exact_period(space).ok_or(Halt::Spent)?;
-        let is_agar = board::objects_of(space, &cycle.cells, &cycle, period)?.is_none();
+        let period = cycle.exact_period(space).ok_or_else(no_cycle)?;
+        // What is too much to take apart on so small a torus is no scattering.
+        let is_agar = if_affordable(board::objects_of(space, &cycle.cells, &cycle, period))?.flatten().is_none();
+        space.budget.check()?;
 
         let phases = orbit.phases.iter().step_by(space.beat as usize);
         let fields: Vec<Field> = phases.map(|cells| Field::new(space.topology, cells)).collect();
@@ -94,12 +98,13 @@ impl<'a> Judge<'a> {
         };
         // On a large torus the same scattering hardly ever comes up twice.
         let turns = space.symmetries.iter().filter(keeps_torus).filter(|_| is_agar || frame.area() <= SMALL_TORUS);
-        let alike = turns.flat_map(|&turn| fields.iter().map(move |field| self.in_standard_place(&field.rows(turn))));
+        let alike = turns.flat_map(|&turn| fields.iter().map(move |field| (field, turn)));
+        let alike = alike.take(MOST_ALIKE).map(|(field, turn)| self.in_standard_place(&field.rows(turn)));
         Ok(Verdict { unit: is_agar.then(|| unit_of(space, &fields)).flatten(), alike: alike.collect() })
     }
 
     /// Describes an agar, and checks its period with the reference engine.
-    pub fn confirmed(&self, unit: &Unit) -> Result<Find> {
+    pub fn confirmed(&self, unit: &Unit) -> Attempt<Find> {
         let [_, height, width, slide] = unit.shape;
         let shift = Point::new(if 2 * slide < width { -slide } else { width - slide }, 0);
         let topology = Topology { size: Point::new(width, height), edges: Edges::Torus { shift } };
@@ -109,10 +114,10 @@ impl<'a> Judge<'a> {
         let identity = self.in_space(|space| board::identify(&space.on(topology), self.resources, &unit.cells))?;
 
         let (mut reference, mut period) = (self.resources.start(EngineKind::Reference, &unit)?, 0u32);
-        let [even, odd] = self.plan.rule.phases();
+
         while period <= LAST_SPAN
             && (period == 0
-                || (period % 2 == 1 && even != odd)
+                || (period % 2 == 1 && self.plan.rule.alternates())
                 || reference.snapshot(Rect::EVERYTHING)?.cells != unit.cells)
         {
             reference.advance(1)?;
@@ -121,7 +126,8 @@ impl<'a> Judge<'a> {
         if identity.period != Some(period.into()) {
             return Err(Error::Failure(format!(
                 "the reference engine does not confirm an agar that was found on {topology}"
-            )));
+            ))
+            .into());
         }
         Ok(Find { unit, identity, count: 0, first_soup: u64::MAX })
     }

@@ -7,6 +7,7 @@ mod cpu;
 mod gpu;
 mod judge;
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use foldhash::HashMap;
@@ -15,7 +16,8 @@ use judge::{Judge, Unit, Verdict};
 use rayon::prelude::*;
 
 use super::Identity;
-use crate::engine::{EngineKind, Resources};
+use super::budget::{Attempt, if_affordable};
+use crate::engine::{EngineKind, Resources, Ticker};
 use crate::error::{Result, bad_input};
 use crate::rule::Rule;
 use crate::universe::{Background, Edges, Isometry, Point, Rect, Soup, Symmetry, Topology, Universe};
@@ -30,7 +32,7 @@ const FIRST_SPAN: u32 = 8;
 const LAST_SPAN: u32 = 4096;
 /// Batches grow until they take this long, which no display minds.
 const BATCH_TIME: Duration = Duration::from_millis(40);
-const BATCH_SIZES: [u64; 2] = [1 << 8, 1 << 20];
+const BATCH_SIZES: [u64; 2] = [GROUP, 1 << 20];
 /// States whose verdict is remembered; about 100 MB of them.
 const MOST_REMEMBERED: usize = 1 << 19;
 /// With fewer soups than this, the CPU has finished before a GPU has started.
@@ -133,6 +135,7 @@ pub struct Hunt {
     plan: Plan,
     sieve: Sieve,
     resources: Resources,
+    ticker: Arc<Ticker>,
     batch: u64,
     totals: Totals,
     finds: Vec<Find>,
@@ -155,7 +158,18 @@ impl Hunt {
             None => Sieve::Cpu(cpu::Sieve::new(&plan)),
         };
         let (totals, finds, by_unit, verdicts) = Default::default();
-        Ok(Self { plan, sieve, resources: resources.clone(), batch: BATCH_SIZES[0], totals, finds, by_unit, verdicts })
+        let ticker = Arc::new(Ticker::new(&plan.rule));
+        Ok(Self {
+            plan,
+            sieve,
+            ticker,
+            resources: resources.clone(),
+            batch: BATCH_SIZES[0],
+            totals,
+            finds,
+            by_unit,
+            verdicts,
+        })
     }
 
     pub fn engine(&self) -> EngineKind {
@@ -172,13 +186,13 @@ impl Hunt {
 
     /// The longest periods first, and of those the commonest.
     pub fn finds(&self) -> Vec<&Find> {
-        let mut finds: Vec<&Find> = self.finds.iter().collect();
+        let mut finds: Vec<&Find> = self.finds.iter().filter(|find| find.count > 0).collect();
         finds.sort_by_key(|find| (std::cmp::Reverse((&find.identity.period, find.count)), find.first_soup));
         finds
     }
 
-    /// Runs some more soups, for a few hundredths of a second.
-    pub fn go_on(&mut self) -> Result<()> {
+    /// Runs some more soups, as a rule for a few hundredths of a second. If `keep_going` says no, they do not count.
+    pub fn go_on(&mut self, keep_going: &(dyn Fn() -> bool + Sync)) -> Result<()> {
         let (first, began) = (self.totals.soups, Instant::now());
         let (first_group, soups) = ((first / GROUP) as u32, self.batch.min(self.plan.soups - first) as u32);
         let sifted = match &self.sieve {
@@ -190,7 +204,8 @@ impl Hunt {
             let verdicts = survivors().map(|survivor| (survivor, self.verdicts.get(&survivor[1..]).copied()));
             verdicts.partition(|(_, verdict)| verdict.is_some())
         };
-        let judged = self.judge(unknown.iter().map(|(survivor, _)| &survivor[1..]).collect())?;
+        let judged = self.judge(unknown.iter().map(|(survivor, _)| &survivor[1..]).collect(), keep_going);
+        let Some(judged) = if_affordable(judged)? else { return Ok(()) };
         let known = known.into_iter().map(|(survivor, verdict)| (survivor, verdict.flatten()));
         for (survivor, verdict) in known.chain(unknown.into_iter().map(|(survivor, _)| survivor).zip(judged)) {
             if let Some(find) = verdict.map(|number| &mut self.finds[number]) {
@@ -213,11 +228,11 @@ impl Hunt {
     }
 
     /// The verdict on each state. States that differ only in their place are judged once.
-    fn judge(&mut self, states: Vec<&[u32]>) -> Result<Vec<Option<usize>>> {
+    fn judge(&mut self, states: Vec<&[u32]>, keep_going: &(dyn Fn() -> bool + Sync)) -> Attempt<Vec<Option<usize>>> {
         if self.verdicts.len() > MOST_REMEMBERED {
             self.verdicts.clear();
         }
-        let judge = Judge::new(&self.plan, &self.resources);
+        let judge = Judge { plan: &self.plan, resources: &self.resources, ticker: &self.ticker, keep_going };
         let placed: Vec<Box<[u32]>> = states.par_iter().map(|state| judge.in_standard_place(state)).collect();
         let mut fresh: Vec<&[u32]> =
             placed.iter().map(|state| &**state).filter(|&state| !self.verdicts.contains_key(state)).collect();

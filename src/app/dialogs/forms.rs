@@ -36,7 +36,12 @@ pub fn rule(explorer: &Explorer) -> Body {
         finish(ui, "Change", parse_rule_and_grid(&text), |(rule, grid)| {
             let postbox = explorer.postbox.clone();
             explorer.send(Command::Transform(Box::new(move |old| {
-                if Solid::of(&rule, &grid.unwrap_or_default()) != old.solid() {
+                let (rule, grid) = match old.solid().filter(|_| rule.is_solid() && grid.is_none()) {
+                    Some(solid) => (solid.rule(rule)?, Some(solid.topology())),
+                    None => (rule, grid),
+                };
+                if Solid::of(&rule, &grid.unwrap_or_default()) != old.solid() || rule.is_solid() != old.rule.is_solid()
+                {
                     return Err(bad_input!(
                         "only New universe can change a 3D torus's size, or the number of dimensions"
                     ));
@@ -93,7 +98,7 @@ pub fn notes(explorer: &Explorer) -> Body {
 }
 
 pub fn export(explorer: &Explorer) -> Body {
-    let view = explorer.camera;
+    let view = Camera { size: explorer.solid_view.map_or(explorer.camera.size, |[_, size]| size), ..explorer.camera };
     let (mut width, mut is_animated, mut frames, mut step, mut rate) =
         ((view.size[0] as u32).clamp(16, MAX_SIDE), false, 60, 1, 20);
     Box::new(move |explorer, ui| {

@@ -26,7 +26,7 @@ const RULES: &str = "Take turns to place five people each. They live and die as 
     of most of its parents.\n\nEvery ten generations the player with more people places an immigrant, and then the other does. In a tie, \
     generations pass until it is broken.\n\nYou win if only your colour is left at one of those times.";
 
-struct Table {
+pub struct Table {
     game: Game,
     computer: Option<Player>,
     thinking: Option<Receiver<Option<Point>>>,
@@ -107,16 +107,16 @@ impl Table {
         let square = |cell: Point| {
             egui::Rect::from_min_size(area.min + side * vec2(cell.x as f32, cell.y as f32), Vec2::splat(side))
         };
+        // The shapes differ too, for eyes that cannot tell the colours apart.
+        let piece = |cell: Point, owner: Player, strength: f32| {
+            let rounding = if owner == Player::First { 2.0 } else { side };
+            ui.painter().rect_filled(square(cell).shrink(2.0), rounding, ink(palette, owner).gamma_multiply(strength));
+        };
         ui.painter().rect_filled(area.expand(0.5), 0.0, colour(palette.grid));
         for cell in BOARD.points() {
             ui.painter().rect_filled(square(cell).shrink(0.5), 0.0, colour(palette.dead));
             if let Some(owner) = self.game.owner(cell) {
-                // The shapes differ too, for eyes that cannot tell the colours apart.
-                ui.painter().rect_filled(
-                    square(cell).shrink(2.0),
-                    if owner == Player::First { 2.0 } else { side },
-                    ink(palette, owner),
-                );
+                piece(cell, owner, 1.0);
             }
         }
         for &cell in &self.newcomers {
@@ -126,7 +126,7 @@ impl Table {
             response.hover_pos().and_then(|pointer| BOARD.points().find(|&cell| square(cell).contains(pointer)));
         let mover = self.game.mover().filter(|&mover| Some(mover) != self.computer);
         if let Some((cell, mover)) = pointed.filter(|&cell| self.game.owner(cell).is_none()).zip(mover) {
-            ui.painter().rect_filled(square(cell).shrink(2.0), 2.0, ink(palette, mover).gamma_multiply(0.4));
+            piece(cell, mover, 0.4);
             if response.clicked() {
                 self.place(cell);
             }
@@ -137,9 +137,10 @@ impl Table {
 
 pub fn form(explorer: &mut Explorer) -> Body {
     explorer.send(Command::Run(false));
-    let mut table = Table::new(OPPONENTS[0].0);
     Box::new(move |explorer, ui| {
-        let palette = explorer.settings.look.theme.palette();
+        // Closing the dialog leaves the game as it stands.
+        let (palette, table) =
+            (explorer.settings.look.theme.palette(), explorer.game.get_or_insert_with(|| Table::new(OPPONENTS[0].0)));
         let shown = ui.horizontal_top(|ui| {
             table.board(ui, &palette);
             table.go_on(ui.ctx());
@@ -162,7 +163,7 @@ pub fn form(explorer: &mut Explorer) -> Body {
                 ui.add_enabled_ui(is_idle, |ui| choice(ui, "Players", &mut computer, &OPPONENTS));
                 let reply = buttons(ui, None, Some("New game"), "Close");
                 if reply == Reply::Other || computer != table.computer {
-                    table = Table::new(computer);
+                    *table = Table::new(computer);
                     ui.ctx().request_repaint();
                 }
                 reply != Reply::Cancel

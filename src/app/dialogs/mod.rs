@@ -14,6 +14,7 @@ use std::sync::atomic::Ordering;
 
 use egui::{Modal, ProgressBar, Ui};
 
+pub use self::game::Table;
 use self::widgets::{Reply, buttons, text_box};
 use super::Explorer;
 use super::documents::{Exporting, Purpose};

@@ -11,6 +11,7 @@ use super::widgets::{Reply, buttons, choice, number, problem};
 use crate::Result;
 use crate::analysis::ancestry::{Ancestry, Answer, Demand, Question};
 use crate::app::{Explorer, thumbnail};
+use crate::format::PatternFile;
 use crate::session::Command;
 use crate::universe::{Blend, Pattern, Rect};
 
@@ -45,7 +46,16 @@ fn search(explorer: &mut Explorer, rect: Rect, fields: Fields) -> State {
             let question = Question { universe: universe?, rect, generations: fields.generations, demand };
             let keep_going = &mut || wanted.strong_count() > 0 && began.elapsed().as_secs() < fields.seconds;
             let answer = Ancestry::new(question.universe.rule)?.answer(&question, keep_going)?;
-            Ok((question.describe(&answer), answer))
+            let mut statement = question.describe(&answer);
+            if let Answer::Found(ancestor) = &answer {
+                let (universe, reach) = (&question.universe, 2 * i64::from(fields.generations));
+                let around = ancestor.cells.bounds().unwrap_or(rect).union(rect).grown(reach);
+                let near = universe.topology.wrap(&universe.topology.unfold(around, |part| universe.region(part))?);
+                if !near.blend(&universe.topology.wrap(&Pattern::filled(rect)), Blend::AndNot).is_empty() {
+                    statement += " That is when it is alone: here, live cells outside the selection are near enough to upset it.";
+                }
+            }
+            Ok((statement, answer))
         };
         postbox.spawn(move || Ok(sender.send(answer()).is_ok()), |_, _| ());
     })));
@@ -91,7 +101,7 @@ pub fn form(explorer: &mut Explorer) -> Body {
                 ui.add(Label::new(statement).wrap());
                 if let Answer::Found(ancestor) = answer {
                     thumbnail::show(ui, picture.as_ref(), vec2(380.0, 160.0), explorer.settings.look.theme);
-                    found = Some(ancestor.cells.clone());
+                    found = Some(ancestor.clone());
                 }
             }
         }
@@ -99,9 +109,14 @@ pub fn form(explorer: &mut Explorer) -> Body {
             if found.is_some() { Some("Replace it") } else { matches!(state, State::Asking).then_some("Search") };
         match (buttons(ui, accept, None, "Cancel"), found) {
             (Reply::Accept, None) => state = search(explorer, rect, fields),
-            (Reply::Accept, Some(cells)) => {
+            // Under a rule that alternates, the ancestor only works in a generation of its own parity.
+            (Reply::Accept, Some(ancestor)) if ancestor.rule.alternates() && fields.generations % 2 == 1 => {
+                explorer.open_with(None, false, || Ok(PatternFile { universe: *ancestor, ..PatternFile::default() }));
+                return false;
+            }
+            (Reply::Accept, Some(ancestor)) => {
                 let area = if fields.is_alone { rect.grown(fields.generations.into()) } else { rect };
-                explorer.send(Command::Edit(vec![(Pattern::filled(area), Blend::AndNot), (cells, Blend::Or)]));
+                explorer.send(Command::Edit(vec![(Pattern::filled(area), Blend::AndNot), (ancestor.cells, Blend::Or)]));
                 return false;
             }
             (reply, _) => return reply == Reply::None,

@@ -80,11 +80,11 @@ impl Hunting {
         let (run, resources, postbox) = (self.run.clone(), explorer.resources.clone(), explorer.postbox.clone());
         std::thread::spawn(move || {
             let hunted = Hunt::new(plan, Default::default(), &resources).and_then(|mut hunt| {
-                let began = Instant::now();
-                while !run.is_over.load(Ordering::Relaxed) && !hunt.is_done() {
+                let (began, is_wanted) = (Instant::now(), || !run.is_over.load(Ordering::Relaxed));
+                while is_wanted() && !hunt.is_done() {
                     let due = Instant::now() + NEWS_INTERVAL;
-                    while Instant::now() < due && !hunt.is_done() {
-                        hunt.go_on()?;
+                    while Instant::now() < due && !hunt.is_done() && is_wanted() {
+                        hunt.go_on(&is_wanted)?;
                     }
                     let (totals, seconds, all) = (hunt.totals(), began.elapsed().as_secs_f64(), hunt.finds());
                     let finds = all.iter().take(MOST_LISTED).map(|&find| find.clone()).collect();

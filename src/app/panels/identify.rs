@@ -50,7 +50,7 @@ impl Drop for Identifying {
 impl Explorer {
     pub(in crate::app) fn identify(&mut self, time: Duration) {
         let (progress, selection) = (Arc::new(Progress::default()), self.selection);
-        self.hunting = None;
+
         self.identifying =
             Some(Identifying { progress: progress.clone(), began: Instant::now(), time, answer: None, marked: None });
         let (postbox, resources) = (self.postbox.clone(), self.resources.clone());

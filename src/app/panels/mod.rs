@@ -32,8 +32,8 @@ pub fn show(explorer: &mut Explorer, ui: &mut Ui) {
     }
     if explorer.identifying.is_some() || explorer.hunting.is_some() {
         Panel::right("analysis").frame(frame).resizable(false).exact_size(330.0).show(ui, |ui| {
-            identify::show(explorer, ui);
-            hunt::show(explorer, ui);
+            // A hunt goes on underneath, so that its finds can be identified one by one.
+            if explorer.identifying.is_some() { identify::show(explorer, ui) } else { hunt::show(explorer, ui) }
         });
     }
     if explorer.settings.plot || explorer.settings.minimap {

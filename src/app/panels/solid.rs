@@ -3,8 +3,8 @@
 use egui::{Frame, Panel, Sense, Slider, Ui};
 
 use crate::app::Explorer;
-use crate::app::style::named;
-use crate::universe::{Point, Solid};
+
+use crate::universe::{Point, Rect, Solid};
 
 /// Radians for each point that the pointer is dragged.
 const ORBIT_SPEED: f32 = 0.008;
@@ -13,6 +13,10 @@ impl Explorer {
     /// The slice at the middle of the flat view.
     pub(in crate::app) fn slice(&self, solid: Solid) -> i64 {
         solid.cell(self.camera.centre)[2].clamp(0, solid.depth - 1)
+    }
+
+    pub(in crate::app) fn slice_rect(&self) -> Option<Rect> {
+        self.status.shape.solid().map(|solid| solid.slice(self.slice(solid)))
     }
 
     pub(in crate::app) fn move_by_slices(&mut self, count: i64) {
@@ -25,6 +29,11 @@ impl Explorer {
 pub fn show(explorer: &mut Explorer, ui: &mut Ui, frame: Frame) {
     explorer.solid_view = None;
     let Some(solid) = explorer.status.shape.solid() else { return };
+    // A selection goes along to whichever slice is shown, and stays within it.
+    let slice = solid.slice(explorer.slice(solid));
+    let carried =
+        |rect: Rect| rect.moved(slice.min - solid.slice(solid.cell(rect.centre())[2]).min).intersection(slice);
+    explorer.selection = explorer.selection.and_then(carried);
     let width = (0.55 * ui.available_width()).round();
     Panel::left("solid").frame(Frame::NONE).resizable(false).exact_size(width).show(ui, |ui| {
         Panel::bottom("slice").frame(frame).show(ui, |ui| {
@@ -39,7 +48,15 @@ pub fn show(explorer: &mut Explorer, ui: &mut Ui, frame: Frame) {
             });
         });
         let (rect, response) = ui.allocate_exact_size(ui.available_size(), Sense::drag());
-        let response = named(response, "3D view", "Drag to orbit, and scroll to zoom");
+        ui.ctx().accesskit_node_builder(response.id, |node| node.set_label("3D view"));
+        let (corner, font) = (rect.min + egui::vec2(8.0, 6.0), egui::TextStyle::Small.resolve(ui.style()));
+        ui.painter().text(
+            corner,
+            egui::Align2::LEFT_TOP,
+            "Drag to orbit, scroll to zoom",
+            font,
+            ui.visuals().weak_text_color(),
+        );
         explorer.viewpoint.orbit(-ORBIT_SPEED * response.drag_delta().x, ORBIT_SPEED * response.drag_delta().y);
         if response.hovered() {
             explorer

@@ -25,7 +25,7 @@ pub fn show(explorer: &mut Explorer, ui: &mut Ui) {
     }
     ui.horizontal(|ui| timeline(explorer, ui));
     let status = &explorer.status;
-    ui.horizontal(|ui| {
+    ui.horizontal_wrapped(|ui| {
         let counted = match status.shape.background.as_ref().filter(|_| status.shape.topology.is_plane()) {
             Some(background) if background.gaps.is_endless() => "Burnt part",
             Some(_) => "Disturbed",

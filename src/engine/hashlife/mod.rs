@@ -55,6 +55,9 @@ pub struct HashLife {
 impl HashLife {
     pub fn check_runs(universe: &Universe) -> Result<()> {
         let what = match (universe.topology.is_plane(), &universe.background) {
+            _ if universe.rule.variation().is_some() => {
+                return Err(Error::Unsupported(format!("HashLife cannot run {}", universe.rule)));
+            }
             (true, None) => return Ok(()),
             (true, Some(_)) => "an endless agar or wick",
             (false, _) => "a bounded grid",

@@ -18,9 +18,6 @@ use crate::error::{Error, Result, bad_input};
 use crate::rule::Variation;
 use crate::universe::{Blend, Census, Packed, Pattern, Rect, Solid, Topology, Universe};
 
-/// With fewer bytes of cells than this the CPU keeps up with a window, and with more it is worth opening a GPU.
-const GPU_FLOOR: u128 = 1 << 18;
-const WORTH_OPENING_GPU: u128 = 1 << 22;
 /// Words that the CPU steps between looks at whether to go on.
 const WORDS_BETWEEN_LOOKS: usize = 1 << 14;
 
@@ -37,6 +34,7 @@ pub fn check(universe: &Universe) -> Result<()> {
     }
 }
 
+/// `kind` is the GPU or the CPU.
 pub(super) fn start(kind: EngineKind, universe: &Universe, resources: &Resources) -> Result<Box<dyn Engine>> {
     let (bytes, limit) = (Packed::bytes_for(universe), resources.memory_limit.unwrap_or_else(default_host_memory));
     let is_torus = universe.solid().is_some()
@@ -47,16 +45,15 @@ pub(super) fn start(kind: EngineKind, universe: &Universe, resources: &Resources
         && universe.background.is_none()
         && bytes > (1 << 22) + (1 << 16) * universe.cells.leaves();
     let gpu = match kind {
-        EngineKind::Hashlife => return Err(Error::Unsupported(format!("HashLife cannot run {}", universe.rule))),
         EngineKind::Gpu if !is_torus => {
             return Err(Error::Unsupported(format!(
-                "the GPU runs {} only on a torus with no shift; use the cpu engine",
+                "the GPU runs {} only on a torus with no shift; choose --engine cpu",
                 universe.rule
             )));
         }
         EngineKind::Gpu => Some(resources.gpu.open()?),
         _ if !is_torus || is_sparse => return Ok(Box::new(sparse::Sparse::new(universe, limit))),
-        EngineKind::Auto if bytes >= GPU_FLOOR => resources.gpu.if_worthwhile(bytes >= WORTH_OPENING_GPU),
+
         _ => None,
     };
     if 2 * bytes > limit.into() {
@@ -64,10 +61,7 @@ pub(super) fn start(kind: EngineKind, universe: &Universe, resources: &Resources
             [2 * bytes, limit.into()].map(|bytes| indicatif::HumanBytes(bytes.try_into().unwrap_or(u64::MAX)));
         return Err(Error::Memory(format!("this torus needs {needed} of memory, and the limit is {limit}")));
     }
-    let device = match gpu.map(|gpu| gpu::Board::new(gpu, universe)).transpose() {
-        Err(_) if kind == EngineKind::Auto => None,
-        device => device?,
-    };
+    let device = gpu.map(|gpu| gpu::Board::new(gpu, universe)).transpose()?;
     let (cells, shape) =
         (Arc::new(Packed::of(universe)), Universe { background: None, soup: None, ..universe.shape() });
     Ok(Box::new(Dense { shape, cells, spare: Vec::new(), device, newer: Some(Side::Host), cell_updates: 0 }))

@@ -1,0 +1,107 @@
+//! Damaged input is read or refused, and whatever is read can be run, saved and read again.
+
+use agarium::engine::{EngineKind, Resources};
+use agarium::format::{Format, Notes};
+use agarium::session::Journal;
+use agarium::universe::{Rect, parse_rule_and_grid};
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+
+use crate::support::*;
+
+type Damage = Vec<(Index, usize, String)>;
+
+fn damage() -> impl Strategy<Value = Damage> {
+    let words = "[0-9]{0,19}|[-+#$!*.,:=/ \n\"obABFpzé]|rule=|z=9,|:T|:K|Lerman|Immigration|History|#CAGARIUM |gap |part |#CXRLE Pos=";
+    prop::collection::vec((any::<Index>(), 0..4usize, words), 1..5)
+}
+
+fn damaged(text: &str, damage: Damage) -> Vec<u8> {
+    let mut bytes = text.as_bytes().to_vec();
+    for (index, removed, inserted) in damage {
+        let at = index.index(bytes.len().max(1));
+        bytes.splice(at..bytes.len().min(at + removed), inserted.bytes());
+    }
+    bytes
+}
+
+fn samples() -> Vec<String> {
+    let written = |format: Format, name| format.text_of(&open(name), &Notes::default()).unwrap();
+    let formats = [Format::Rle, Format::Macrocell, Format::Plaintext, Format::Life106];
+    let endless = ["washerwoman", "squaredance", "ants"]
+        .into_iter()
+        .flat_map(|name| formats[..2].iter().map(move |&format| written(format, name)));
+    let others = [
+        "#Life 1.05\n#R 23/3\n#P -1 -1\n.*\n**\n#P 5 5\n***",
+        "xq4_6frcy1g0z11",
+        "x = 3, y = 2, rule = LifeHistory:K9*,8\n.CA$2EB!",
+        "x = 5, y = 2, rule = Immigration:T9,9\n2A.2B$.BA!",
+        "#CXRLE Gen=7\nx = 4, y = 3, z = 5, rule = Lerman3:T4,3,5\n/bo2$3bo2/$o!",
+        "[M2]\n#R LifeHistory\n1 1 2 3 0\n2 1 0 0 1\n3 2 2 0 2",
+    ];
+    formats
+        .map(|format| written(format, "tumbler"))
+        .into_iter()
+        .chain(endless)
+        .chain(others.map(String::from))
+        .collect()
+}
+
+const RULES: &[&str] = &[
+    "B3/S23:T30+2,20",
+    "B2-a3ij/S1e2-k:K8*+1,6",
+    "23/3:S9",
+    "B2om/S2H:C5,5",
+    "B02/S013V:P0,7",
+    "MAPFhZgaEhogIAoaICAgIAAAA",
+    "W110",
+    "Lerman2:T4,5,6",
+];
+
+const JOURNAL: &str = r#"{"Version1":{"start":"[M2]\n#R B3/S23:T9,9\n*$\n4 0 0 0 1\n","soup":{"seed":[1,2],"density":32768},"deeds":[[[],"4"],[[["Or","[M2]\n**$\n4 0 0 0 1\n"]],"4"]]}}"#;
+
+proptest! {
+    #![proptest_config(seeded(1500))]
+
+    #[test]
+    fn damaged_files(sample in select(samples()), damage in damage()) {
+        match agarium::format::read(&damaged(&sample, damage)[..]).and_then(|draft| draft.place()) {
+            Err(error) => prop_assert!(matches!(error, agarium::Error::Input(_))),
+            Ok(file) => {
+                let universe = file.universe;
+                prop_assert!(universe.cells.bounds().is_none_or(|bounds| Rect::ALLOWED.encloses(bounds)));
+                if universe.cells.leaves() < 100 {
+                    if let Ok(text) = Format::fullest_for(&universe).text_of(&universe, &file.notes) {
+                        assert_same(&self::universe(&text), &universe);
+                    }
+                    // A rule that is not Life takes too long to compile to be run a thousand times.
+                    let resources = Resources { memory_limit: Some(20 << 20), ..Resources::default() };
+                    if universe.rule.table() == agarium::rule::Rule::life().table() {
+                        let ran = resources.start(EngineKind::Cpu, &universe).and_then(|mut engine| engine.advance(1));
+                        prop_assert!(!matches!(ran, Err(agarium::Error::Failure(_))));
+                    }
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn damaged_rules(sample in select(RULES), damage in damage()) {
+        match parse_rule_and_grid(&String::from_utf8_lossy(&damaged(sample, damage))) {
+            Err(error) => prop_assert!(matches!(error, agarium::Error::Input(_))),
+            Ok((rule, grid)) => {
+                let name = agarium::universe::Universe { rule, topology: grid.unwrap_or_default(), ..Default::default() }.rule_name();
+                let (again, same_grid) = parse_rule_and_grid(&name).unwrap();
+                prop_assert_eq!((again, same_grid.unwrap_or_default()), (rule, grid.unwrap_or_default()));
+            }
+        }
+    }
+
+    #[test]
+    fn damaged_journals(damage in damage()) {
+        Journal::from_bytes(JOURNAL.as_bytes()).unwrap();
+        if let Err(error) = Journal::from_bytes(&damaged(JOURNAL, damage)) {
+            prop_assert!(matches!(error, agarium::Error::Input(_)));
+        }
+    }
+}
