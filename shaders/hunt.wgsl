@@ -80,7 +80,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if first >= batch.soups {
         return;
     }
-    cells[$y] = MASK & soup_words(batch.soup, $y, first % 16u, batch.first_group + first / 16u);
+    // `id.y` is 0. See `Branching on uniforms` in docs/architecture.md.
+    cells[$y] = MASK & soup_words(batch.soup + id.y, $y, first % 16u, batch.first_group + first / 16u);
     if IS_SYMMETRIC {
         make_symmetric();
     }

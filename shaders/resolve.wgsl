@@ -13,7 +13,8 @@ struct Patch {
     generations: f32,
 }
 
-@group(0) @binding(0) var<uniform> given: Patch;
+// Not a uniform: see `Branching on uniforms` in docs/architecture.md.
+@group(0) @binding(0) var<storage, read> given: Patch;
 @group(0) @binding(1) var<storage, read> cells: array<u32>;
 @group(0) @binding(2) var<storage, read> background: array<u32>;
 @group(0) @binding(3) var earlier: texture_2d<f32>;

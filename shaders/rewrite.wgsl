@@ -3,11 +3,13 @@
 // For a blend, the new cells, a tile after a tile. For a soup, each tile's corner, from the board's, in x and y.
 @group(0) @binding(5) var<storage, read_write> given: array<vec4u>;
 
+var<private> soup: vec4u;
+
 // A soup comes in blocks of 512 cells and a tile is 480, so a tile's words straddle two blocks.
 fn soup_texel(x: u32, word: u32, y: u32) -> vec4u {
     let skipped = vec4u(x / 16u % 32u);
-    let first = (soup_words(dispatch.values, x / 512u, word, y) >> skipped) << vec4u(1u);
-    return first | (((soup_words(dispatch.values, x / 512u + 1u, word, y) << (31u - skipped)) << vec4u(2u)));
+    let first = (soup_words(soup, x / 512u, word, y) >> skipped) << vec4u(1u);
+    return first | (((soup_words(soup, x / 512u + 1u, word, y) << (31u - skipped)) << vec4u(2u)));
 }
 
 fn soup_row(x: u32, y: u32) -> Row {
@@ -16,21 +18,24 @@ fn soup_row(x: u32, y: u32) -> Row {
 
 @compute @workgroup_size(TILE_THREADS)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+    // `group.y` is 0. See `Branching on uniforms` in docs/architecture.md.
+    let mode = dispatch.mode + group.y;
+    soup = dispatch.values + group.y;
     let job = dispatch.first_job + group.x;
     let slot = jobs[job].neighbours[4];
     for (var y = first_row(thread); y < first_row(thread) + 4u; y++) {
         var row = tile_row(slot, y);
-        if dispatch.mode == REWRITE_BACKDROP {
+        if mode == REWRITE_BACKDROP {
             row = backdrop_row(job, y);
-        } else if dispatch.mode == REWRITE_SOUP {
+        } else if mode == REWRITE_SOUP {
             row = row_and(soup_row(given[job].x, given[job].y + y - HALO), inside(clip_of(job), y));
-        } else if dispatch.mode != REWRITE_COPY {
+        } else if mode != REWRITE_COPY {
             let at = 4u * (job * TILE + y - HALO);
             let cells = Row(given[at], given[at + 1u], given[at + 2u], given[at + 3u]);
-            if dispatch.mode != REWRITE_XOR {
+            if mode != REWRITE_XOR {
                 row = row_or(row, cells);
             }
-            if dispatch.mode != REWRITE_OR {
+            if mode != REWRITE_OR {
                 row = row_xor(row, cells);
             }
         }

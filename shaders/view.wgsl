@@ -32,6 +32,8 @@ struct Fragment {
     @location(1) @interpolate(flat) turn: vec4f,
     @location(2) @interpolate(flat) first_texel: vec2f,
     @location(3) block: vec2f,
+    // `hexagons` and `blur` again. See `Branching on uniforms` in docs/architecture.md.
+    @location(4) @interpolate(flat) branches: vec2f,
 }
 
 fn to_pixels(blocks: vec2f) -> vec2f { return blocks.x * view.steps.xy + blocks.y * view.steps.zw; }
@@ -42,7 +44,7 @@ fn vertex(@builtin(vertex_index) index: u32, quad: Quad) -> Fragment {
     let corner = vec2f(vec2u(index % 2u, index / 2u));
     let block = corner * quad.place.zw + (2.0 * corner - 1.0) * view.hexagons;
     let across = (quad.place.xy + to_pixels(block)) / view.size * 2.0 - 1.0;
-    return Fragment(vec4f(across.x, -across.y, 0.0, 1.0), quad.place.zw, quad.turn, quad.first_texel, block);
+    return Fragment(vec4f(across.x, -across.y, 0.0, 1.0), quad.place.zw, quad.turn, quad.first_texel, block, vec2f(view.hexagons, view.blur));
 }
 
 // Texels with edges one pixel wide, however large they are.
@@ -73,7 +75,7 @@ fn fragment(given: Fragment) -> @location(0) vec4f {
     var block = given.block;
     let within = fract(block) * zoom;
     var to_edge = min(within.x, within.y) - 0.5;
-    if view.hexagons > 0.0 {
+    if given.branches.x > 0.0 {
         let found = hexagon(block);
         block = found.xy;
         to_edge = found.z * 1.5;
@@ -83,9 +85,9 @@ fn fragment(given: Fragment) -> @location(0) vec4f {
     }
     let texel = given.first_texel + block.x * given.turn.xy + block.y * given.turn.zw;
 
-    let spread = view.blur / zoom;
+    let spread = given.branches.y / zoom;
     var cell = sample(texel + spread);
-    if spread > 0.0 {
+    if given.branches.y > 0.0 {
         cell = (cell + sample(texel - spread) + sample(texel + vec2f(spread, -spread)) + sample(texel + vec2f(-spread, spread))) / 4.0;
     }
     // The filter thins whatever is small, so faint values are lifted as texels shrink.
@@ -93,9 +95,7 @@ fn fragment(given: Fragment) -> @location(0) vec4f {
     let share = 1.0 / max(cell.x, 0.004);
 
     var ink = mix(view.live, view.old, view.ageing * saturate(cell.z * share));
-    if view.has_colours > 0.0 {
-        ink = mix(view.live, view.second, saturate(cell.y * share));
-    }
+    ink = mix(ink, mix(view.live, view.second, saturate(cell.y * share)), view.has_colours);
     ink = mix(ink, view.dimmed, view.dim_background * (1.0 - cell.y));
     var ground = mix(view.dead, view.scar, view.dim_background * cell.y);
     ground = mix(ground, view.trail, view.ageing * cell.w * cell.w);

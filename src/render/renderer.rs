@@ -40,7 +40,7 @@ impl Picture {
 /// Mirrors `Patch` in `shaders/resolve.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-struct PatchUniform {
+struct PatchSettings {
     size: [i32; 2],
     earlier_offset: [i32; 2],
     earlier_size: [i32; 2],
@@ -174,7 +174,7 @@ impl Renderer {
             let offset =
                 before.map_or(Point::ZERO, |before| (blocks.corner - before.blocks.corner).map(|n| n >> blocks.scale));
             let size = |blocks: Blocks| [blocks.columns as i32, blocks.rows as i32];
-            let uniform = PatchUniform {
+            let settings = PatchSettings {
                 size: size(blocks),
                 earlier_offset: [offset.x as i32, offset.y as i32],
                 earlier_size: before.map_or([0; 2], |before| size(before.blocks)),
@@ -191,12 +191,12 @@ impl Renderer {
                 || self.gpu.texture([1, 1], TextureFormat::Rgba8Unorm, TextureUsages::TEXTURE_BINDING),
                 |before| before.texture.clone(),
             );
-            let (uniform, background) = (
-                self.gpu.buffer_of(&[uniform], BufferUsages::UNIFORM),
+            let (settings, background) = (
+                self.gpu.buffer_of(&[settings], BufferUsages::STORAGE),
                 self.gpu.buffer_of(raster.background.as_deref().unwrap_or_default(), BufferUsages::STORAGE),
             );
             let resources = [
-                uniform.as_entire_binding(),
+                settings.as_entire_binding(),
                 cells.as_entire_binding(),
                 background.as_entire_binding(),
                 BindingResource::TextureView(&history),

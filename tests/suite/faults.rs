@@ -1,5 +1,6 @@
 //! When the machine or the user gets in the way: a clear message, no panic, and nothing lost.
 //! A lost GPU is in `timeline`, the memory limit in `cli`, damaged settings in `ui`, and no display in `window`.
+#![cfg(target_os = "linux")]
 
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
@@ -130,4 +131,23 @@ fn being_stopped_during_a_save_leaves_the_old_file_or_the_new_one() {
         let generation = agarium(folder.path(), "run out.rle --gens 0").lines.remove(0)["generation"].clone();
         assert!(generation == json!(2) || (is_killed && generation == json!(0)), "one Ctrl+C lets a save finish");
     }
+}
+
+#[test]
+fn drawing_many_frames_takes_no_more_memory_than_a_few() {
+    let folder = tempfile::tempdir().unwrap();
+    let [few, many] = [20, 500].map(|frames| {
+        let arguments = format!("render --soup 50x50 --engine gpu --size 32x32 --frames {frames} -o a.apng");
+        let mut child = Command::new(PROGRAM).current_dir(folder.path()).args(arguments.split(' ')).spawn().unwrap();
+        let mut kilobytes: u64 = 0;
+        while child.try_wait().unwrap().is_none() {
+            let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
+            let peak =
+                status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse().ok());
+            kilobytes = peak.unwrap_or(kilobytes);
+            std::thread::sleep(std::time::Duration::from_millis(2));
+        }
+        kilobytes
+    });
+    assert!(few > 0 && many < few + 100_000, "{few} kB, then {many} kB");
 }

@@ -1,4 +1,5 @@
 //! Life in a terminal: printed, and watched in a real one.
+#![cfg(target_os = "linux")]
 
 use std::path::Path;
 use std::process::Command;
@@ -81,4 +82,16 @@ fn watch_animates_until_q_and_restores_the_terminal() {
     let screen = tmux.shows("restored 0");
     assert!(screen.starts_with("before\ngeneration 3: population 3"), "{screen}");
     assert_eq!(tmux.ask(&["display", "-p", "#{cursor_flag}#{alternate_on}#{wrap_flag}"]).trim(), "101");
+}
+
+#[test]
+fn watching_ends_when_its_terminal_closes() {
+    let tmux = Tmux(tempfile::tempdir().unwrap());
+    tmux.ask(&["new-session", "-d", env!("CARGO_BIN_EXE_agarium"), "run", "blinker", "--watch"]);
+    tmux.shows("population 3");
+    let status = format!("/proc/{}/status", tmux.ask(&["display", "-p", "#{pane_pid}"]).trim());
+    drop(tmux);
+    eventually("it to end", || {
+        std::fs::read_to_string(&status).map_or(true, |text| text.contains("zombie")).then_some(())
+    });
 }
