@@ -19,9 +19,12 @@ mod links;
 mod names;
 mod orbit;
 mod plane;
+mod propagator;
+mod scattering;
 mod separate;
 mod space;
 mod track;
+mod whole;
 mod wick;
 mod words;
 

@@ -192,7 +192,7 @@ impl Explorer {
             Drag::Select { from, has_moved } => {
                 // No cell of a bounded grid may be selected twice.
                 let (size, mut to) = (self.status.shape.topology.size, cell);
-                for axis in [Axis::X, Axis::Y]
+                for axis in Axis::BOTH
                     .into_iter()
                     .filter(|&axis| size[axis] > 0 && !self.status.shape.topology.has_dead_edges())
                 {

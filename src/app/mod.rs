@@ -8,6 +8,7 @@ mod documents;
 mod explorer;
 mod overlay;
 mod panels;
+mod paths;
 mod perform;
 mod postbox;
 mod recovery;

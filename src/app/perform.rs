@@ -3,7 +3,7 @@
 use egui::ViewportCommand;
 
 use super::dialogs::Form;
-use super::documents::Purpose;
+use super::paths::Purpose;
 use super::selection::Operation;
 use super::{Action, Explorer};
 use crate::analysis::Limits;

@@ -107,7 +107,7 @@ impl Explorer {
                     vec![(in_the_way(engine, area)?, Blend::AndNot), (cells, Blend::Or)]
                 }
                 Repeat(step, count) => {
-                    let area = rect.union(rect.moved(step.map(|n| n * (count - 1))));
+                    let area = rect.union(rect.moved(step * (count - 1)));
                     check_fits(area)?;
                     select(Some(area));
                     vec![(editing::repeated(&unfolded(engine, rect)?, step, count), Blend::Or)]
@@ -149,7 +149,7 @@ impl Explorer {
                 }
             };
             Ok(match operation {
-                Operation::MakeTorus(_) if rect.size().x.max(rect.size().y) > crate::universe::MAX_GRID_SIDE => {
+                Operation::MakeTorus(_) if rect.size().reach() > crate::universe::MAX_GRID_SIDE => {
                     return Err(bad_input!("a torus is at most 2,000,000,000 cells each way"));
                 }
                 Operation::MakeTorus(offset) => {

@@ -5,7 +5,8 @@ use indicatif::HumanBytes;
 use num_bigint::BigUint;
 use serde_json::json;
 
-use super::input::{self, Input};
+use super::input::Input;
+use super::values;
 use super::{Hardware, Outcome, output};
 use crate::engine::bench::{DENSE_GENERATIONS, Measurement, Workload, measure};
 use crate::engine::{EngineKind, Resources};
@@ -22,7 +23,7 @@ pub struct Bench {
     #[command(flatten)]
     input: Input,
     /// Generations in each timed run of PATTERN or the soup [default: 1024]
-    #[arg(long, value_name = "N", value_parser = input::interval)]
+    #[arg(long, value_name = "N", value_parser = values::interval)]
     gens: Option<BigUint>,
     /// Standard workloads; may be repeated [default, with no PATTERN: all]
     #[arg(long, value_enum, conflicts_with_all = ["pattern", "soup", "agar", "wick", "gens", "rule"])]
@@ -31,7 +32,7 @@ pub struct Bench {
     #[arg(long, value_enum)]
     engine: Vec<EngineKind>,
     /// Run the window's frame loop off screen at this size, at three zooms, and compare it with no drawing
-    #[arg(long, value_name = "WxH", value_parser = input::size, conflicts_with = "suite")]
+    #[arg(long, value_name = "WxH", value_parser = values::size, conflicts_with = "suite")]
     view: Option<Point>,
     /// One JSON object a line
     #[arg(long)]

@@ -5,8 +5,9 @@ use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 use serde_json::json;
 
-use super::input::{self, Input};
+use super::input::Input;
 use super::output::{self, Progress};
+use super::values;
 use super::{Exit, Hardware, Outcome};
 use crate::Result;
 use crate::engine::compare::{self, CUBE_SIDE, MOST_CUBES, Pair, Verdict, WINDOW_GENERATIONS, WINDOW_SIDE};
@@ -28,7 +29,7 @@ pub struct Compare {
     #[arg(long, value_name = "N", value_parser = parse_generations, allow_hyphen_values = true)]
     gens: BigUint,
     /// Compare and report every K generations as well as at the end
-    #[arg(long, value_name = "K", value_parser = input::interval)]
+    #[arg(long, value_name = "K", value_parser = values::interval)]
     every: Option<BigUint>,
     /// The engine to check
     #[arg(long, value_enum, default_value_t = EngineKind::Gpu)]
@@ -43,7 +44,7 @@ pub struct Compare {
     #[arg(long)]
     full: bool,
     /// Toggle this cell in the first engine only, to see the comparison fail
-    #[arg(long, value_name = "X,Y", value_parser = input::offset, allow_hyphen_values = true)]
+    #[arg(long, value_name = "X,Y", value_parser = values::offset, allow_hyphen_values = true)]
     plant: Option<Point>,
     /// One JSON object a line
     #[arg(long)]

@@ -7,7 +7,8 @@ use clap::Args;
 use serde_json::json;
 
 use super::output::{self, Progress};
-use super::{Exit, Hardware, Outcome, input, interrupt};
+use super::values;
+use super::{Exit, Hardware, Outcome, interrupt};
 use crate::analysis::hunt::{self, Find, MAX_SOUPS, Plan};
 use crate::analysis::velocity;
 use crate::engine::EngineKind;
@@ -21,7 +22,7 @@ const DEFAULT_SOUPS: u64 = 1_000_000;
 #[derive(Args)]
 pub struct Hunt {
     /// The torus, up to 32x32 [default: the rule's grid, or 8x8]
-    #[arg(value_name = "WxH", value_parser = input::size)]
+    #[arg(value_name = "WxH", value_parser = values::size)]
     size: Option<Point>,
     /// Cells that cross the top or bottom move this far to the side
     #[arg(long, value_name = "N", allow_hyphen_values = true)]
@@ -30,10 +31,10 @@ pub struct Hunt {
     #[arg(long, value_name = "R")]
     rule: Option<String>,
     /// How many soups [default: 1e6, or no limit with --seconds]
-    #[arg(long, value_name = "N", value_parser = input::count)]
+    #[arg(long, value_name = "N", value_parser = values::count)]
     soups: Option<u64>,
     /// Stop after this long
-    #[arg(long, value_name = "S", value_parser = input::seconds)]
+    #[arg(long, value_name = "S", value_parser = values::seconds)]
     seconds: Option<Duration>,
     /// Which soups
     #[arg(long, value_name = "S", default_value_t = 1)]

@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use clap::Args;
 
-use super::input::{self, Input};
+use super::input::Input;
 use super::output::{self, Progress};
+use super::values;
 use super::{Hardware, Outcome};
 use crate::analysis::{Identity, Limits, identify};
 use crate::error::bad_input;
@@ -19,13 +20,13 @@ pub struct Identify {
     #[command(flatten)]
     input: Input,
     /// Look no further ahead than this
-    #[arg(long, value_name = "N", value_parser = input::count)]
+    #[arg(long, value_name = "N", value_parser = values::count)]
     gens: Option<u64>,
     /// Answer "unknown" after this long
-    #[arg(long, value_name = "S", value_parser = input::seconds, default_value = "20")]
+    #[arg(long, value_name = "S", value_parser = values::seconds, default_value = "20")]
     seconds: Duration,
     /// Identify the live cells of this rectangle, alone on the plane
-    #[arg(long, value_name = "X,Y,W,H", value_parser = input::region, allow_hyphen_values = true)]
+    #[arg(long, value_name = "X,Y,W,H", value_parser = values::region, allow_hyphen_values = true)]
     region: Option<Rect>,
     /// If it is a fuse, write it with an endless wick: .rle or .mc
     #[arg(short, long, value_name = "FILE")]

@@ -14,6 +14,7 @@ mod patterns;
 mod print;
 mod render;
 mod run;
+mod values;
 mod watch;
 
 use std::process::ExitCode;

@@ -6,8 +6,9 @@ use std::time::{Duration, Instant};
 use clap::Args;
 use serde_json::json;
 
-use super::input::{self, Input};
+use super::input::Input;
 use super::output::{self, Progress};
+use super::values;
 use super::{Outcome, print};
 use crate::analysis::ancestry::{Ancestry, Answer, Demand, Question};
 use crate::error::bad_input;
@@ -20,7 +21,7 @@ pub struct Parent {
     #[command(flatten)]
     input: Input,
     /// How many generations back
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = |text: &str| input::count(text)?.try_into().ok().filter(|&back: &u16| back <= 1000).ok_or("the limit is 1000".to_owned()))]
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = |text: &str| values::count(text)?.try_into().ok().filter(|&back: &u16| back <= 1000).ok_or("the limit is 1000".to_owned()))]
     gens: u16,
     /// The ancestor lies within this many cells of the pattern, and leads to nothing else [default: 1 more than --gens]
     #[arg(long, value_name = "M")]
@@ -29,10 +30,10 @@ pub struct Parent {
     #[arg(long, conflicts_with = "margin")]
     rectangle: bool,
     /// The rectangle to ask about [default: the file's]
-    #[arg(long, value_name = "X,Y,W,H", value_parser = input::region, allow_hyphen_values = true)]
+    #[arg(long, value_name = "X,Y,W,H", value_parser = values::region, allow_hyphen_values = true)]
     region: Option<Rect>,
     /// Answer "unknown" after this long
-    #[arg(long, value_name = "S", value_parser = input::seconds, default_value = "60")]
+    #[arg(long, value_name = "S", value_parser = values::seconds, default_value = "60")]
     seconds: Duration,
     /// Write the ancestor, if there is one
     #[arg(short, long, value_name = "FILE")]

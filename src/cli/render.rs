@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use num_bigint::BigUint;
 
-use super::input::{self, Input};
+use super::input::Input;
 use super::output::Progress;
+use super::values;
 use super::{Exit, Hardware, Outcome};
 use crate::engine::EngineKind;
 use crate::render::export::{self, Export, MAX_FRAMES};
@@ -33,10 +34,10 @@ pub struct Render {
     #[arg(long, value_name = "N", value_parser = parse_generations, default_value = "0")]
     gens: BigUint,
     /// In pixels
-    #[arg(long, value_name = "WxH", value_parser = input::size, default_value = "800x600")]
+    #[arg(long, value_name = "WxH", value_parser = values::size, default_value = "800x600")]
     size: Point,
     /// The cells to show [default: all that there is to see]
-    #[arg(long, value_name = "X,Y,W,H", value_parser = input::region, allow_hyphen_values = true)]
+    #[arg(long, value_name = "X,Y,W,H", value_parser = values::region, allow_hyphen_values = true)]
     region: Option<Rect>,
     /// [default: 1 for .png, 60 for .gif and .apng]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_FRAMES)))]
@@ -51,7 +52,7 @@ pub struct Render {
     #[arg(long, value_enum)]
     follow: Option<Subject>,
     /// Move the camera by DX,DY every P generations
-    #[arg(long, value_name = "DX,DY,P", value_parser = input::drift, allow_hyphen_values = true, conflicts_with = "follow")]
+    #[arg(long, value_name = "DX,DY,P", value_parser = values::drift, allow_hyphen_values = true, conflicts_with = "follow")]
     drift: Option<Follow>,
     #[arg(long, value_enum, default_value_t)]
     theme: Theme,

@@ -7,8 +7,9 @@ use clap::Args;
 use num_bigint::BigUint;
 use serde_json::json;
 
-use super::input::{self, Input};
+use super::input::Input;
 use super::output::{self, Progress};
+use super::values;
 use super::watch::{self, Watch};
 use super::{Exit, Hardware, Outcome, interrupt, print};
 use crate::analysis::death;
@@ -27,10 +28,10 @@ pub struct Run {
     #[arg(long, value_name = "N", value_parser = parse_generations, allow_hyphen_values = true, required_unless_present = "watch")]
     gens: Option<BigUint>,
     /// Report every K generations as well as at the end
-    #[arg(long, value_name = "K", value_parser = input::interval)]
+    #[arg(long, value_name = "K", value_parser = values::interval)]
     every: Option<BigUint>,
     /// Report and write the true live cells of this rectangle only
-    #[arg(long, value_name = "X,Y,W,H", value_parser = input::region, allow_hyphen_values = true)]
+    #[arg(long, value_name = "X,Y,W,H", value_parser = values::region, allow_hyphen_values = true)]
     region: Option<Rect>,
     /// Write the result: .rle, .cells, .lif or .mc, with .gz if wanted
     #[arg(short, long, value_name = "FILE")]

@@ -9,6 +9,7 @@ mod hashlife;
 mod reference;
 mod shortcut;
 pub(crate) mod simd;
+mod strategy;
 mod tick;
 mod tiled;
 pub mod variation;
@@ -169,7 +170,7 @@ pub fn unfolded(engine: &mut dyn Engine, rect: Rect) -> Result<Pattern> {
     let topology = engine.snapshot(Rect::default())?.topology;
     // Past one lap each way, the same tiles would be read again and again.
 
-    let goes_round = [Axis::X, Axis::Y].into_iter().any(|axis| (1..rect.size()[axis]).contains(&topology.size[axis]));
+    let goes_round = Axis::BOTH.into_iter().any(|axis| (1..rect.size()[axis]).contains(&topology.size[axis]));
     let whole = (goes_round && !topology.has_dead_edges()).then(|| engine.snapshot(Rect::EVERYTHING)).transpose()?;
     topology.unfold(rect, |part| whole.clone().map_or_else(|| engine.snapshot(part), Ok)?.region(part))
 }

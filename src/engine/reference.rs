@@ -127,7 +127,7 @@ impl Reference {
         };
         let slide = if let Edges::Torus { shift } = topology.edges { shift.x.abs() + shift.y.abs() } else { 0 };
         let mut rect = rect.grown(1 + slide);
-        for axis in [Axis::X, Axis::Y].into_iter().filter(|&axis| topology.size[axis] > 0) {
+        for axis in Axis::BOTH.into_iter().filter(|&axis| topology.size[axis] > 0) {
             (rect.min[axis], rect.max[axis]) = (topology.board().min[axis], topology.board().max[axis]);
         }
         rect

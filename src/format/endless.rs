@@ -109,7 +109,7 @@ pub fn restore(universe: Universe, directives: &[(String, usize)]) -> Result<Uni
     let shape = description.shape.ok_or_else(|| refuse("has no agar or wick line"))?;
     let unit = rle::read_runs(&description.runs).map_err(|error| refuse(&format!("has a damaged unit: {error}")))?;
     let unit = unit.moved(description.unit_corner);
-    let oversized = |part: &Rect| part.is_empty() || part.size().x.max(part.size().y) > 2 << PART_LEVEL;
+    let oversized = |part: &Rect| part.is_empty() || part.size().reach() > 2 << PART_LEVEL;
     if !universe.topology.is_plane() {
         return Err(refuse("is endless, so the rule cannot have a bounded grid"));
     } else if unit.crop(shape.lattice.board()).crop(Rect::ALLOWED).population() != unit.population() {

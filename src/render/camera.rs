@@ -43,9 +43,7 @@ impl Camera {
         let mut camera =
             Self { hexagonal: universe.rule.neighbourhood() == Neighbourhood::Hexagonal, ..Self::new(size) };
         let subject = subject.unwrap_or_default();
-        let roomy = subject
-            .grown(subject.size().x.max(subject.size().y) / 16)
-            .union(Rect::square(subject.centre(), 0).grown(44));
+        let roomy = subject.grown(subject.size().reach() / 16).union(Rect::square(subject.centre(), 0).grown(44));
         let board = universe.solid().map_or(universe.topology.board(), |solid| solid.slice(solid.depth / 2));
         camera.fit(if universe.topology.is_finite() { board } else { roomy });
         camera

@@ -16,10 +16,9 @@ const MARGIN: f64 = 48.0;
 /// The copies of the board that show within `margin` pixels of the view.
 pub fn images(camera: &Camera, topology: &Topology, margin: f64) -> Vec<Image> {
     let mut view = camera.visible(margin);
-    let is_crowded = [Axis::X, Axis::Y].iter().all(|&axis| (1..view.size()[axis] / 16).contains(&topology.size[axis]));
+    let is_crowded = Axis::BOTH.iter().all(|&axis| (1..view.size()[axis] / 16).contains(&topology.size[axis]));
     let laps = if is_crowded { MOST_LAPS_BOTH_WAYS } else { MOST_LAPS };
-    for axis in [Axis::X, Axis::Y].into_iter().filter(|&axis| topology.size[axis] > 0 && topology.edges != Edges::Dead)
-    {
+    for axis in Axis::BOTH.into_iter().filter(|&axis| topology.size[axis] > 0 && topology.edges != Edges::Dead) {
         let reach = laps * topology.size[axis];
         (view.min[axis], view.max[axis]) =
             (view.min[axis].max(camera.centre[axis] - reach), view.max[axis].min(camera.centre[axis] + reach));

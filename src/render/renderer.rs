@@ -7,6 +7,7 @@ use num_bigint::{BigInt, BigUint};
 use num_traits::ToPrimitive;
 use wgpu::{BindingResource, BufferUsages, CommandEncoder, TextureFormat, TextureUsages, TextureView};
 
+use super::passes::{begin_pass, render_pipeline, rgba};
 use super::solid::{self, SolidRenderer};
 use super::{Camera, Look, Pixel, Viewpoint, layout};
 use crate::Result;
@@ -77,50 +78,6 @@ pub struct Renderer {
 pub fn shader_sources() -> [String; 3] {
     let resolve = shaders::constants() + include_str!("../../shaders/resolve.wgsl");
     [resolve, include_str!("../../shaders/view.wgsl").into(), solid::shader_source()]
-}
-
-pub(super) fn rgba(colour: u32) -> [f32; 4] {
-    [colour >> 16, colour >> 8, colour, 255].map(|channel| f32::from(channel as u8) / 255.0)
-}
-
-/// For a shader that draws rectangles as strips of two triangles.
-pub(super) fn render_pipeline(
-    gpu: &Gpu,
-    source: &str,
-    buffers: &[Option<wgpu::VertexBufferLayout>],
-    format: TextureFormat,
-) -> wgpu::RenderPipeline {
-    let module = &gpu.shader(source);
-    gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-        label: None,
-        layout: None,
-        vertex: wgpu::VertexState { module, entry_point: None, compilation_options: Default::default(), buffers },
-        primitive: wgpu::PrimitiveState { topology: wgpu::PrimitiveTopology::TriangleStrip, ..Default::default() },
-        depth_stencil: None,
-        multisample: Default::default(),
-        fragment: Some(wgpu::FragmentState {
-            module,
-            entry_point: None,
-            compilation_options: Default::default(),
-            targets: &[Some(format.into())],
-        }),
-        multiview_mask: None,
-        cache: None,
-    })
-}
-
-/// A pass that draws over what is in `target`, or clears it to a colour first.
-pub fn begin_pass<'a>(
-    encoder: &'a mut CommandEncoder,
-    target: &TextureView,
-    clear: Option<u32>,
-) -> wgpu::RenderPass<'a> {
-    let colour = clear.map(|colour| rgba(colour).map(f64::from)).map(|[r, g, b, a]| wgpu::Color { r, g, b, a });
-    let ops =
-        wgpu::Operations { load: colour.map_or(wgpu::LoadOp::Load, wgpu::LoadOp::Clear), store: wgpu::StoreOp::Store };
-    let attachment = wgpu::RenderPassColorAttachment { view: target, depth_slice: None, resolve_target: None, ops };
-    encoder
-        .begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() })
 }
 
 impl Renderer {

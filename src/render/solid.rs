@@ -2,7 +2,7 @@
 
 use wgpu::{Buffer, BufferUsages, RenderPass, TextureFormat};
 
-use super::renderer::{render_pipeline, rgba};
+use super::passes::{render_pipeline, rgba};
 use super::{Palette, Pixel};
 use crate::engine::gpu::Gpu;
 use crate::universe::{Packed, Solid};

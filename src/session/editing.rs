@@ -12,7 +12,7 @@ const LONGEST_LINE: i64 = 1 << 20;
 /// The cells under a square brush that goes from one cell to another with no gaps.
 pub fn stroke(from: Point, to: Point, brush: i64) -> Pattern {
     let span = to - from;
-    let steps = span.x.abs().max(span.y.abs());
+    let steps = span.reach();
     let along = |step: i64| {
         from + span.map(|n| {
             (2 * i128::from(n) * i128::from(step) + i128::from(steps)).div_euclid(2 * i128::from(steps.max(1))) as i64
@@ -26,7 +26,7 @@ pub fn stroke(from: Point, to: Point, brush: i64) -> Pattern {
 /// The nearest cell to `to` that is straight across, down or diagonal from `from`.
 pub fn locked_to_eighths(from: Point, to: Point) -> Point {
     let span = to - from;
-    let longest = span.x.abs().max(span.y.abs());
+    let longest = span.reach();
     // tan(22.5°) is about 5/12.
     from + span.map(|n| if n.abs() > longest / 12 * 5 + longest % 12 * 5 / 12 { longest * n.signum() } else { 0 })
 }
@@ -36,7 +36,7 @@ pub fn repeated(cells: &Pattern, step: Point, count: i64) -> Pattern {
     let (mut all, mut have) = (cells.clone(), 1);
     while have < count {
         let more = have.min(count - have);
-        all = all.blend(&all.moved(step.map(|n| n * more)), Blend::Or);
+        all = all.blend(&all.moved(step * more), Blend::Or);
         have += more;
     }
     all

@@ -57,7 +57,7 @@ impl Background {
         // Past the far side of copy 0, no earlier copy shows.
         let gap = if step[axis] > 0 { -Rect::FAR..bounds.max[axis] } else { bounds.min[axis]..Rect::FAR };
         let first_copies = (0..=bounds.size()[axis] / step[axis].abs())
-            .fold(Pattern::default(), |all, copy| all.blend(&cells.moved(step.map(|n| n * copy)), Blend::Or));
+            .fold(Pattern::default(), |all, copy| all.blend(&cells.moved(step * copy), Blend::Or));
         let toggles = first_copies.crop(Rect::slab(axis, gap.start, gap.end));
         wick.gaps.set(gap, true);
         Ok((wick, toggles))

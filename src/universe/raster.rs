@@ -29,7 +29,7 @@ impl Blocks {
 
     /// The finest blocks that cover `rect` with about `side` of them along its longer side, at most.
     pub fn within_side(rect: Rect, anchor: Point, side: u32) -> Self {
-        let cells_each = (rect.size().x.max(rect.size().y).max(1) as u64).div_ceil(side.into());
+        let cells_each = (rect.size().reach().max(1) as u64).div_ceil(side.into());
         Self::covering(rect, anchor, cells_each.next_power_of_two().ilog2())
     }
 
@@ -90,7 +90,7 @@ impl Densities {
         let aligned = if scale > LEAF_LEVEL {
             pattern.clone()
         } else {
-            let level = (rect.size().x.max(rect.size().y) as u64).next_power_of_two().ilog2().max(LEAF_LEVEL);
+            let level = (rect.size().reach() as u64).next_power_of_two().ilog2().max(LEAF_LEVEL);
             Pattern::from_tree(pattern.crop(rect).square(rect.min, level), level, rect.min)
         };
         aligned.descend(rect, &mut |corner, level, node| {
@@ -107,7 +107,7 @@ impl Densities {
     pub fn of_background(background: &Background, blocks: Blocks) -> Self {
         let mut densities = Self::new(blocks);
         let size = background.lattice.size;
-        if background.step.is_none() && blocks.scale > 0 && size.x.max(size.y) <= 4 << blocks.scale {
+        if background.step.is_none() && blocks.scale > 0 && size.reach() <= 4 << blocks.scale {
             let mean = (background.unit.population() << DENSITY_SHIFT).div_ceil(background.lattice.board().area());
             densities.texels.fill(mean as u32 * LIVE);
         } else if background.step.is_none() && blocks.scale > 1 && background.lattice.board().area() > 64 * 64 {

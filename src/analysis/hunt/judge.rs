@@ -4,28 +4,20 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::unit::{Field, Unit, unit_of};
 use super::{Find, LAST_SPAN, Plan};
 use crate::Error;
 use crate::analysis::budget::{Attempt, Budget, if_affordable};
 use crate::analysis::cycle::Cycle;
 use crate::analysis::orbit::Orbit;
 use crate::analysis::space::Space;
-use crate::analysis::{Limits, board};
+use crate::analysis::{Limits, board, scattering};
 use crate::engine::{EngineKind, Resources, Ticker};
 use crate::universe::{Edges, Orientation, Pattern, Point, Rect, Topology, Universe};
 
 const SMALL_TORUS: u128 = 144;
 /// The most forms of one state that are worked out in case they come up.
 const MOST_ALIKE: usize = 2048;
-
-/// An agar's smallest unit, in a form that is the same whatever its phase, place and orientation.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Unit {
-    /// The longer side, the height, the width, and how far each row of units is to the right of the one above.
-    shape: [i64; 4],
-    /// Whether each cell is dead, in reading order.
-    dead: Vec<bool>,
-}
 
 #[derive(Default)]
 pub struct Verdict {
@@ -79,7 +71,7 @@ impl Judge<'_> {
         let frame = Rect::sized(Point::ZERO, space.topology.size);
         let live = frame.points().filter(|cell| rows[cell.y as usize] >> cell.x & 1 == 1);
         let cells = live.collect::<Pattern>().moved(space.topology.anchor());
-        if board::at_rest_apart(space, &cells)? {
+        if scattering::at_rest_apart(space, &cells)? {
             return Ok(Verdict::default());
         }
         let no_cycle = || Error::Failure("the sieve passed a state that does not recur".into());
@@ -87,7 +79,7 @@ impl Judge<'_> {
         let cycle = Cycle { start: 0, cells, period: orbit.period(), displacement: orbit.displacement };
         let period = cycle.exact_period(space).ok_or_else(no_cycle)?;
         // What is too much to take apart on so small a torus is no scattering.
-        let is_agar = if_affordable(board::objects_of(space, &cycle.cells, &cycle, period))?.flatten().is_none();
+        let is_agar = if_affordable(scattering::objects_of(space, &cycle.cells, &cycle, period))?.flatten().is_none();
         space.budget.check()?;
 
         let phases = orbit.phases.iter().step_by(space.beat as usize);
@@ -130,58 +122,5 @@ impl Judge<'_> {
             .into());
         }
         Ok(Find { unit, identity, count: 0, first_soup: u64::MAX })
-    }
-}
-
-fn unit_of(space: &Space, fields: &[Field]) -> Option<Unit> {
-    let shapes: Vec<([i64; 4], Orientation)> =
-        space.symmetries.iter().map(|&turn| (fields[0].shape(turn), turn)).collect();
-    let best = shapes.iter().filter(|(shape, _)| shapes.iter().all(|(other, _)| shape <= other));
-    best.flat_map(|&(shape, turn)| fields.iter().map(move |field| field.unit(shape, turn))).min()
-}
-
-/// One phase of an agar, over the whole plane.
-struct Field {
-    torus: Topology,
-    live: Vec<Point>,
-    is_live: Vec<bool>,
-}
-
-impl Field {
-    fn new(torus: Topology, cells: &Pattern) -> Self {
-        let mut field = Self { torus, live: cells.cells(), is_live: vec![false; torus.board().area() as usize] };
-        for place in field.live.iter().map(|&cell| field.place(cell)).collect::<Vec<_>>() {
-            field.is_live[place] = true;
-        }
-        field
-    }
-
-    fn place(&self, cell: Point) -> usize {
-        let Point { x, y } = self.torus.fold(cell).unwrap_or(cell) - self.torus.anchor();
-        (y * self.torus.size.x + x) as usize
-    }
-
-    /// The torus, seen through `turn`.
-    fn rows(&self, turn: Orientation) -> Vec<u32> {
-        let bit = |x: i64, y: i64| u32::from(self.is_live[self.place(turn.apply(Point::new(x, y)))]) << x;
-        (0..self.torus.size.y).map(|y| (0..self.torus.size.x).map(|x| bit(x, y)).sum()).collect()
-    }
-
-    /// The shape of the smallest unit, when the agar is seen through `turn`.
-    fn shape(&self, turn: Orientation) -> [i64; 4] {
-        let repeats =
-            |offset: &Point| self.live.iter().all(|&cell| self.is_live[self.place(cell + turn.apply(*offset))]);
-        let most = self.is_live.len() as i64;
-        let width = Rect::new(1, 0, most, 1).points().find(repeats).map_or(most, |offset| offset.x);
-        let down = Rect::new(0, 1, width, most).points().find(repeats).unwrap_or_default();
-        [width.max(down.y), down.y, width, down.x]
-    }
-
-    /// Of the units that start at a live cell, the one that sorts first.
-    fn unit(&self, shape: [i64; 4], turn: Orientation) -> Unit {
-        let frame = Rect::new(0, 0, shape[2], shape[1]);
-        let from = |corner: Point| frame.points().map(move |cell| !self.is_live[self.place(corner + turn.apply(cell))]);
-        let corner = self.live.iter().copied().min_by(|&a, &b| from(a).cmp(from(b))).unwrap_or_default();
-        Unit { shape, dead: from(corner).collect() }
     }
 }

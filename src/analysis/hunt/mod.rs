@@ -6,14 +6,16 @@
 mod cpu;
 mod gpu;
 mod judge;
+mod unit;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use foldhash::HashMap;
 pub use gpu::source as shader_source;
-use judge::{Judge, Unit, Verdict};
+use judge::{Judge, Verdict};
 use rayon::prelude::*;
+use unit::Unit;
 
 use super::Identity;
 use super::budget::{Attempt, if_affordable};
@@ -199,11 +201,11 @@ impl Hunt {
             Sieve::Cpu(sieve) => sieve.sift(first_group, soups),
             Sieve::Gpu(sieve) => sieve.sift(first_group, soups)?,
         };
-        let survivors = || sifted.survivors.chunks_exact(self.plan.torus.size.y as usize + 1);
-        let (known, unknown): (Vec<_>, Vec<_>) = {
-            let verdicts = survivors().map(|survivor| (survivor, self.verdicts.get(&survivor[1..]).copied()));
-            verdicts.partition(|(_, verdict)| verdict.is_some())
-        };
+        let survivors = sifted.survivors.par_chunks_exact(self.plan.torus.size.y as usize + 1).with_min_len(1 << 12);
+        let verdicts = &self.verdicts;
+        let (known, unknown): (Vec<_>, Vec<_>) = survivors
+            .map(|survivor| (survivor, verdicts.get(&survivor[1..]).copied()))
+            .partition(|(_, verdict)| verdict.is_some());
         let judged = self.judge(unknown.iter().map(|(survivor, _)| &survivor[1..]).collect(), keep_going);
         let Some(judged) = if_affordable(judged)? else { return Ok(()) };
         let known = known.into_iter().map(|(survivor, verdict)| (survivor, verdict.flatten()));

@@ -5,7 +5,7 @@ use egui::TextEdit;
 use super::Body;
 use super::widgets::{choice, density, field, finish, number, pair, text_box};
 use crate::app::Explorer;
-use crate::app::documents::Purpose;
+use crate::app::paths::Purpose;
 use crate::app::selection::Operation;
 use crate::error::{Error, bad_input};
 use crate::render::export::{Export, MAX_FRAMES, MAX_SIDE};

@@ -6,7 +6,7 @@ use egui::{ColorImage, ComboBox, Label, RichText, ScrollArea, TextEdit, TextureH
 use foldhash::HashMap;
 
 use crate::Result;
-use crate::app::documents::Purpose;
+use crate::app::paths::Purpose;
 use crate::app::style::named;
 use crate::app::{Explorer, thumbnail};
 use crate::format::Notes;

@@ -49,7 +49,7 @@ impl Nodes {
     /// As [`Self::export`], leaving out large squares that miss `within`, which is from the square's corner.
     pub fn export_within(&self, id: Id, level: u32, within: Rect, done: &mut HashMap<Id, Tree>) -> Tree {
         within.intersection(Rect::square(Point::ZERO, 1 << level))?;
-        if id == EMPTY || level == LEAF_LEVEL + 1 || 4 << level <= within.size().x.max(within.size().y) {
+        if id == EMPTY || level == LEAF_LEVEL + 1 || 4 << level <= within.size().reach() {
             return self.export(id, level, done);
         }
         let children = self.branch(id).children;

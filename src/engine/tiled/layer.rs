@@ -58,11 +58,11 @@ impl Grid {
     #[inline]
     fn cover(&self, mut rect: Rect, mut visit: impl FnMut(Key, Rect)) {
         if !self.board.encloses(rect) {
-            if self.board.size().x.max(self.board.size().y) <= TILE && self.topology.images_in(rect) > 9 {
+            if self.board.size().reach() <= TILE && self.topology.images_in(rect) > 9 {
                 return visit(Key::ZERO, self.board);
             }
             // One lap of a narrow torus is enough, unless laps are shifted.
-            for axis in [Axis::X, Axis::Y] {
+            for axis in Axis::BOTH {
                 if matches!(self.topology.edges, Edges::Torus { shift } if shift[axis.other()] == 0) {
                     rect.max[axis] = rect.max[axis].min(rect.min[axis] + self.board.size()[axis]);
                 }

@@ -105,7 +105,7 @@ impl Pattern {
 /// The corner and level of a square around `rect` whose quarters lie on the grid through `grid`.
 pub(super) fn frame(rect: Rect, grid: Point) -> (Point, u32) {
     let size = rect.size();
-    let half = (size.x.max(size.y).max(LEAF_SIDE) as u64).next_power_of_two().ilog2();
+    let half = (size.reach().max(LEAF_SIDE) as u64).next_power_of_two().ilog2();
     (grid + (rect.min - grid).map(|n| n >> half << half), half + 1)
 }
 

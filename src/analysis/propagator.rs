@@ -1,0 +1,61 @@
+//! Guns and puffers: whether a pattern that grows steadily has been one from the start.
+
+use super::budget::Attempt;
+use super::film::Film;
+use super::growth::Growth;
+use super::links::clusters;
+use super::orbit::{Object, cells_after};
+use super::space::Space;
+use super::{Class, Identity, Kind, ash, census};
+use crate::universe::{Blend, Point};
+
+pub(super) fn identify(space: &Space, film: &mut Film, growth: &Growth) -> Attempt<Identity> {
+    let steps: Vec<Point> = growth.sources.iter().map(|source| source.displacement).collect();
+    let is_gun = steps.iter().all(|&step| step == Point::ZERO);
+    let (kind, class) = if is_gun { (Kind::Gun, Class::Gun) } else { (Kind::Puffer, Class::Puffer) };
+    let bystanders = growth.rest.iter().filter(|object| is_gun && !object.orbit.moves());
+    let period = bystanders.clone().fold(growth.period, |period, object| super::lcm(period, object.orbit.period()));
+    let outputs = (0..(period / growth.period).min(1 << 16)).flat_map(|_| growth.outputs().cloned());
+    let emits = census::take(space, &outputs.collect::<Vec<Object>>(), 0)?;
+    let displacement = steps.first().copied().filter(|&step| !is_gun && steps.iter().all(|&other| other == step));
+    let steady = Identity { period: Some(period.into()), displacement, emits: Some(emits), ..Identity::default() };
+
+    let is_original = keeps_every_cell(space, film, growth, period)?
+        && (!is_gun || gains_only_output(space, film, period)?)
+        && cells_after(bystanders, -(growth.generation as i64)).blend(&film.at(0)?, Blend::AndNot).is_empty();
+    Ok(match is_original {
+        true => Identity { kind, class: Some(class), ..steady },
+        false => Identity { kind: Kind::Unstable, class: Some(Class::Propagates), becomes: Some(kind), ..steady },
+    })
+}
+
+/// Whether generation 0 comes back with its sources, soon and late, but for objects that just go their own way.
+fn keeps_every_cell(space: &Space, film: &mut Film, growth: &Growth, period: u64) -> Attempt<bool> {
+    let start = film.at(0)?;
+    for generation in [period, growth.generation.next_multiple_of(period)] {
+        let (later, laps) = (film.at(generation)?, (generation / growth.period) as i64);
+        let lost = growth.sources.iter().fold(start.clone(), |lost, source| {
+            lost.blend(&space.moved(&later, source.displacement * -laps), Blend::AndNot)
+        });
+        let mut clusters = clusters(&space.topology, start.cells());
+        clusters.retain(|cluster| cluster.iter().any(|&cell| lost.contains(cell)));
+        let objects = ash::groups(space, &clusters.into_iter().flatten().collect(), ash::QUICK)?;
+        if !objects
+            .is_some_and(|objects| cells_after(&objects, generation as i64).blend(&later, Blend::AndNot).is_empty())
+        {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+/// Whether what the first period adds plays no part in the second, as it would if it completed the gun.
+fn gains_only_output(space: &Space, film: &mut Film, period: u64) -> Attempt<bool> {
+    let (start, once, twice) = (film.at(0)?, film.at(period)?, film.at(2 * period)?);
+    let (mut gained, mut lost) = (once.blend(&start, Blend::AndNot), start.blend(&once, Blend::AndNot));
+    for generation in 0..period {
+        space.budget.check()?;
+        (gained, lost) = (space.tick(&gained, generation), space.tick(&lost, generation));
+    }
+    Ok(once.blend(&lost, Blend::AndNot).blend(&gained, Blend::Or) == twice)
+}
