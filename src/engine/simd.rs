@@ -49,6 +49,7 @@ fearless_simd::kernel!(
 
 /// A three-input gate as one instruction, where there is one. Left to itself, the compiler spends 13 on Life's 8.
 #[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables, reason = "only x86 has such an instruction"))]
 fn native_gate<S: Simd, const TRUTH: i32>(inputs: [u32x16<S>; 3]) -> Option<u32x16<S>> {
     #[cfg(target_arch = "x86_64")]
     if let Some(avx512) = inputs[0].simd.level().as_avx512() {
