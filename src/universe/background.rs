@@ -127,7 +127,23 @@ impl Background {
             });
             rows
         };
-        let phase = |square: Rect| occupied(square).and_then(|_| self.lattice.fold(square.min));
+        // A wick that has sent ships out to the side is mostly empty between them.
+        let (across, is_wide) =
+            (axis.other(), self.step.is_some() && unit_bounds.size()[axis.other()] > 16 * LEAF_SIDE);
+        let has_cells = |square: Rect| {
+            let drift = self.stretch_bounds(Rect::default(), square.min[axis], square.max[axis]);
+            !self
+                .unit
+                .crop(Rect::slab(
+                    across,
+                    square.min[across] - drift.max[across],
+                    square.max[across] - drift.min[across],
+                ))
+                .is_empty()
+        };
+        let phase = |square: Rect| {
+            occupied(square).filter(|_| !is_wide || has_cells(square)).and_then(|_| self.lattice.fold(square.min))
+        };
         occupied(rect).map_or_else(Pattern::default, |rect| Pattern::repeating(rect, &phase, &leaf))
     }
 

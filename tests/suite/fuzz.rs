@@ -3,7 +3,7 @@
 use agarium::engine::{EngineKind, Resources};
 use agarium::format::{Format, Notes};
 use agarium::session::Journal;
-use agarium::universe::{Rect, parse_rule_and_grid};
+use agarium::universe::{Point, Rect, parse_rule_and_grid};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 
@@ -104,4 +104,16 @@ proptest! {
             prop_assert!(matches!(error, agarium::Error::Input(_)));
         }
     }
+}
+
+#[test]
+fn a_few_bytes_that_stand_for_a_vast_area_stay_small() {
+    let line = cells("o$3b98504266o2bo$o!");
+    assert!(line.population() == 98_504_269 && line.distinct_leaves() < 20 && line.contains(Point::new(98_504_268, 1)));
+    assert!(agarium::format::parse(&"100000000o64$".repeat(9)).unwrap_err().to_string().contains("limit"));
+
+    let unit = points(&[(0, 0), (1, 50_000_000_000)]);
+    let wick = agarium::universe::Background::wick(&unit, Point::new(5, -3)).unwrap();
+    let copies = (0..200).flat_map(|copy| unit.moved(Point::new(5, -3) * copy).cells()).collect();
+    assert_eq!(wick.cells(Rect::slab(agarium::universe::Axis::X, 0, 1000)), copies);
 }

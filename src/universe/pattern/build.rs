@@ -9,15 +9,19 @@ use super::Pattern;
 use super::algebra::frame;
 use super::node::{LEAF_LEVEL, LEAF_SIDE, Leaf, Node, Tree, quadrant};
 use crate::error::{Result, bad_input};
-use crate::universe::{Point, Rect};
+use crate::universe::{Blend, Point, Rect};
 
 /// The most 64 x 64 squares that a pattern may spell out one by one: 1 GiB, or twice a full 65,536² board.
 pub const MAX_LEAVES: usize = 1 << 21;
+
+const LONG_RUN: i64 = 1 << 18;
 
 /// Collects live cells in any order.
 #[derive(Default)]
 pub struct PatternBuilder {
     leaves: HashMap<Point, Box<Leaf>>,
+    /// The runs of more than [`LONG_RUN`] cells, whose leaves are shared.
+    long_runs: Pattern,
 }
 
 impl PatternBuilder {
@@ -50,6 +54,11 @@ impl PatternBuilder {
             return Err(bad_input!("a cell lies past the coordinate limit of ±10^17"));
         }
         self.check_room((length / LEAF_SIDE) as usize)?;
+        if length > LONG_RUN {
+            self.long_runs =
+                self.long_runs.blend(&Pattern::filled(Rect::sized(start, Point::new(length, 1))), Blend::Or);
+            return self.check_room(0);
+        }
         for x in (start.x..end).step_by(LEAF_SIDE as usize) {
             self.add_word(Point::new(x, start.y), u64::MAX >> (LEAF_SIDE - (end - x).min(LEAF_SIDE)));
         }
@@ -58,7 +67,7 @@ impl PatternBuilder {
 
     /// Fails if the cells so far, or a run across `coming` squares, are past [`MAX_LEAVES`].
     pub fn check_room(&self, coming: usize) -> Result<()> {
-        if self.leaves.len().max(coming) > MAX_LEAVES {
+        if (self.leaves.len() + self.long_runs.leaves() as usize).max(coming) > MAX_LEAVES {
             return Err(bad_input!(
                 "the pattern is too large: its live cells pass the memory limit of 1 GiB for a file"
             ));
@@ -68,7 +77,7 @@ impl PatternBuilder {
 
     pub fn build(self) -> Pattern {
         let Some(numbers) = Rect::around(self.leaves.keys().map(|&number| Rect::square(number, 1))) else {
-            return Pattern::default();
+            return self.long_runs;
         };
         let mut squares: Vec<(Point, Tree)> =
             self.leaves.into_iter().map(|(number, leaf)| (number - numbers.min, Node::leaf(leaf))).collect();
@@ -82,6 +91,7 @@ impl PatternBuilder {
             squares = parents.into_iter().map(|(number, children)| (number, Node::branch(children, level))).collect();
         }
         Pattern { root: squares.swap_remove(0).1, level, origin: numbers.min.map(|n| n << LEAF_LEVEL) }
+            .blend(&self.long_runs, Blend::Or)
     }
 }
 
