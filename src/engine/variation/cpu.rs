@@ -26,9 +26,11 @@ impl Sheet {
         own.extend_from_slice(&slice[first * stride..][..rows * stride]);
         own.extend_from_slice(&slice[(first + rows) % height * stride..][..stride]);
         own.resize((rows + 2) * stride + LANES + 1, 0);
-        let mut west: Vec<u64> =
-            [0].into_iter().chain(own.windows(2).map(|pair| pair[1] << 1 | pair[0] >> 63)).collect();
-        let mut east: Vec<u64> = own.windows(2).map(|pair| pair[0] >> 1 | pair[1] << 63).collect();
+        // A plain loop, since `collect` would be compiled without the wide vectors.
+        let (mut west, mut east) = (vec![0; own.len()], vec![0; own.len()]);
+        for ((west, east), (left, right)) in west[1..].iter_mut().zip(&mut east).zip(own.iter().zip(&own[1..])) {
+            (*west, *east) = (right << 1 | left >> 63, left >> 1 | right << 63);
+        }
         for (first, last) in (0..rows + 2).map(|row| (row * stride, row * stride + stride - 1)) {
             west[first] = own[first] << 1 | own[last] >> last_bit;
             west[last] &= u64::MAX >> (63 - last_bit);
