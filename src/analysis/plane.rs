@@ -105,13 +105,12 @@ fn of_ash(space: &Space, film: &mut Film, objects: &[Object], generation: u64) -
         }
     }
     let class = Class::of_ash(&census);
-    let steady = match lifespan == 0 || objects.len() == 1 {
+    let is_one_object = census.len() == 1 && census[0].sightings.len() == 1;
+    let steady = match lifespan == 0 || is_one_object {
         true => whole::describe(space, objects, &cells)?,
         false => Identity::default(),
     };
-    let only = Some(&census[..])
-        .filter(|census| census.len() == 1 && census[0].sightings.len() == 1 && steady.apgcode.is_none());
-    let apgcode = only.map(|census| census[0].apgcode.clone()).or(steady.apgcode);
+    let apgcode = steady.apgcode.or_else(|| is_one_object.then(|| census[0].apgcode.clone()));
     let name = apgcode.as_deref().and_then(|code| names::name(space, code));
     let steady = Identity { final_population: Some(cells.population()), census: Some(census), apgcode, name, ..steady };
     Ok(steady.reached_after(lifespan, class, film.greatest_population()))
