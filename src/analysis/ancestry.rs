@@ -93,7 +93,7 @@ impl Callbacks for Patience<'_> {
 
 impl Question {
     fn target(&self) -> Result<Pattern> {
-        self.universe.topology.unfold(self.rect, |part| self.universe.region(part))
+        self.universe.unfolded_region(self.rect)
     }
 
     /// Where the cells that matter may lie, so many generations before the end.

@@ -2,7 +2,7 @@
 
 use super::budget::Attempt;
 use super::links::{Sets, by_envelope, clusters};
-use super::orbit::{Object, union};
+use super::orbit::{Object, common_period, union};
 use super::space::{Space, bounds_of};
 use super::track::Track;
 use crate::universe::{Pattern, Point, Rect};
@@ -118,7 +118,7 @@ fn joined_where_close(space: &Space, mut objects: Vec<Object>, patience: u64) ->
         objects = Vec::new();
         for mut group in together {
             if group.len() > 1 {
-                let period = group.iter().fold(1, |period, object| super::lcm(period, object.orbit.period()));
+                let period = common_period(1, &group);
                 let cells = merged(group.iter().map(|object| object.after(0).cells()));
                 match Object::of(space, &cells, period.min(QUICK * QUICK).max(patience))? {
                     Some(object) => group = vec![object],

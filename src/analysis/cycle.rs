@@ -5,7 +5,7 @@ use num_integer::gcd;
 use super::budget::Attempt;
 use super::film::{Film, Reel};
 use super::space::Space;
-use crate::universe::{Axis, Edges, Pattern, Point};
+use crate::universe::{Pattern, Point};
 
 pub(super) struct Cycle {
     /// The first generation that ever comes back, and its cells.
@@ -49,10 +49,8 @@ pub(super) fn moves_to_return(space: &Space, cells: &Pattern, offset: Point) -> 
     let times = |count: u64| {
         (0..u64::BITS).rev().fold(Point::ZERO, |sum, bit| space.shortest(sum * 2 + offset * (count >> bit & 1) as i64))
     };
-    // Going round one way may slide the cells the other way, so that way is settled last.
-    let slides_in_x = matches!(space.topology.edges, Edges::Torus { shift } if shift.x != 0);
     let (mut count, mut factors) = (1, Vec::new());
-    for axis in if slides_in_x { [Axis::Y, Axis::X] } else { Axis::BOTH } {
+    for axis in space.axes_in_order() {
         let side = space.topology.size[axis].max(1);
         let laps = (side / gcd(side, times(count)[axis])) as u64;
         count *= laps;

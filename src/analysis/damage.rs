@@ -25,7 +25,7 @@ pub(super) fn identify_endless(
 ) -> Attempt<Identity> {
     let (toggled, board) = (&universe.cells, universe.topology.board());
     let mut identity = board::identify(&space.on(agar.lattice), resources, &agar.unit)?;
-    if identity.lifespan == Some(0) && !agar.unit.is_empty() {
+    if identity.lifespan == Some(0) {
         // However little hangs together, it fills the plane.
         identity = Identity { kind: Kind::Agar, class: None, name: None, apgcode: None, census: None, ..identity };
     }

@@ -6,7 +6,7 @@ use super::budget::{Attempt, Halt, if_affordable};
 use super::cycle::Cycle;
 use super::film::Reel;
 use super::growth::Growth;
-use super::orbit::{Orbit, union};
+use super::orbit::{Orbit, common_period, union};
 use super::space::Space;
 use super::track::Track;
 use super::{Burn, Damage, Fate, Identity, Kind, census, wick};
@@ -196,7 +196,7 @@ pub(super) fn identify_endless(space: &Space, resources: &Resources, universe: &
         Some(burn) => Identity { kind: Kind::Fuse, wick_step: Some(step), burn: Some(burn), ..Identity::default() },
         None => {
             let objects = || growth.rest.iter().chain(growth.outputs());
-            let period = objects().fold(growth.period, |period, object| super::lcm(period, object.orbit.period()));
+            let period = common_period(growth.period, objects());
             let motions = objects().map(|object| (object.orbit.displacement, object.orbit.period()));
             let motions: Vec<(Point, u64)> =
                 motions.chain(growth.sources.iter().map(|source| (source.displacement, growth.period))).collect();
@@ -236,7 +236,10 @@ pub(super) fn of_finite(
     cells: &Pattern,
     lifespan: Option<u64>,
 ) -> Attempt<Option<Burn>> {
-    let Some(stretch) = wick::longest_stretch(cells).filter(|_| space.topology.is_plane()) else { return Ok(None) };
+    if !space.topology.is_plane() {
+        return Ok(None);
+    }
+    let Some(stretch) = wick::longest_stretch(cells) else { return Ok(None) };
     let finite = space.universe(cells.clone(), 0);
     let mut burns = Vec::new();
     let is_hopeless = |generation: u64, burnt: i64| match lifespan {

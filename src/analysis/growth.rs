@@ -8,7 +8,7 @@ use super::ash::{self, Sorted, keep_apart};
 use super::budget::Attempt;
 use super::film::Reel;
 
-use super::orbit::{Object, cells_after, union};
+use super::orbit::{Object, cells_after, common_period, union};
 use super::space::Space;
 use super::track::{NEAR, Track};
 use crate::universe::{Axis, Blend, Pattern, Point, Rect};
@@ -53,7 +53,7 @@ pub(super) fn population_period(populations: &[u64]) -> Option<u64> {
 }
 
 impl Growth {
-    /// Watches the reel for steady growth, if its populations hint at it.  It must be at an even generation.
+    /// Watches the reel for steady growth, if its populations hint at it. It must be at an even generation.
     pub fn find(space: &Space, reel: &mut dyn Reel) -> Attempt<Option<Self>> {
         let Some(hint) = population_period(reel.populations()) else { return Ok(None) };
         let Some(guess) = Self::guess(space, reel, hint)? else { return Ok(None) };
@@ -83,12 +83,8 @@ impl Growth {
             if period % space.beat == 0 && (hint * ALL_MULTIPLES).is_multiple_of(period) {
                 let trial = Trial { space, sorted: &sorted, last: reel.frame(), period };
                 // Cells may come back for a moment by chance, but that would not explain the population's period.
-                let explains = |guess: &Self| {
-                    let objects = guess.rest.iter().chain(guess.outputs());
-                    objects
-                        .fold(period, |period, object| super::lcm(period, object.orbit.period()))
-                        .is_multiple_of(hint)
-                };
+                let explains =
+                    |guess: &Self| common_period(period, guess.rest.iter().chain(guess.outputs())).is_multiple_of(hint);
                 if let Some(mut guess) = trial.sources(&disturbed)?.filter(explains) {
                     guess.generation = generation;
                     return Ok(Some(guess));

@@ -136,3 +136,8 @@ pub(super) fn cells_after<'a>(objects: impl IntoIterator<Item = &'a Object>, gen
     objects.into_iter().for_each(|object| builder.add(&object.after(generations)));
     builder.build()
 }
+
+/// The least multiple of `period` after which each of the objects is back in its phase.
+pub(super) fn common_period<'a>(period: u64, objects: impl IntoIterator<Item = &'a Object>) -> u64 {
+    objects.into_iter().fold(period, |period, object| super::lcm(period, object.orbit.period()))
+}

@@ -6,7 +6,7 @@ use super::budget::{Attempt, if_affordable};
 use super::cycle::Cycle;
 use super::film::{Film, Reel};
 use super::growth::{Growth, population_period};
-use super::orbit::{Object, Orbit, cells_after};
+use super::orbit::{Object, Orbit, cells_after, common_period};
 use super::space::Space;
 use super::{Class, Identity, Kind, ash, census, fuse, names, propagator, whole};
 use crate::engine::Resources;
@@ -95,7 +95,7 @@ fn of_ash(space: &Space, film: &mut Film, objects: &[Object], generation: u64) -
         film.first_where(|film, generation| Ok(film.at(generation)? == cells_after(objects, generation as i64 - now)))?;
     let (cells, census) = (film.at(lifespan)?, census::take(space, objects, lifespan as i64 - now)?);
     // The greatest population may be in a phase of the ash.
-    let period = objects.iter().fold(1, |period, object| super::lcm(period, object.orbit.period()));
+    let period = common_period(1, objects);
     while lifespan > 0
         && film.generation() < lifespan + period.min(now as u64 + 256)
         && film.greatest_population().is_some()

@@ -4,7 +4,7 @@ use super::budget::Attempt;
 use super::film::Film;
 use super::growth::Growth;
 use super::links::clusters;
-use super::orbit::{Object, cells_after};
+use super::orbit::{Object, cells_after, common_period};
 use super::space::Space;
 use super::{Class, Identity, Kind, ash, census};
 use crate::universe::{Blend, Point};
@@ -14,7 +14,7 @@ pub(super) fn identify(space: &Space, film: &mut Film, growth: &Growth) -> Attem
     let is_gun = steps.iter().all(|&step| step == Point::ZERO);
     let (kind, class) = if is_gun { (Kind::Gun, Class::Gun) } else { (Kind::Puffer, Class::Puffer) };
     let bystanders = growth.rest.iter().filter(|object| is_gun && !object.orbit.moves());
-    let period = bystanders.clone().fold(growth.period, |period, object| super::lcm(period, object.orbit.period()));
+    let period = common_period(growth.period, bystanders.clone());
     let outputs = (0..(period / growth.period).min(1 << 16)).flat_map(|_| growth.outputs().cloned());
     let emits = census::take(space, &outputs.collect::<Vec<Object>>(), 0)?;
     let displacement = steps.first().copied().filter(|&step| !is_gun && steps.iter().all(|&other| other == step));

@@ -117,6 +117,12 @@ impl<'a> Space<'a> {
         self.topology.fold(offset).unwrap_or(offset)
     }
 
+    /// Going round one way may slide the cells the other way, so that way comes last.
+    pub fn axes_in_order(&self) -> [Axis; 2] {
+        let slides_in_x = matches!(self.topology.edges, Edges::Torus { shift } if shift.x != 0);
+        if slides_in_x { [Axis::Y, Axis::X] } else { Axis::BOTH }
+    }
+
     /// `cells` laid out on the plane in one piece, if there is an empty row and column to cut the board along.
     pub fn unrolled(&self, cells: &[Point]) -> Option<Vec<Point>> {
         if self.topology.edges == Edges::Dead {
@@ -125,9 +131,7 @@ impl<'a> Space<'a> {
         let mut window = self.topology.board();
         let mut laid = cells.to_vec();
         // Courses of a shifted torus slide past each other, so they are joined before they are cut.
-        let slides_in_x = matches!(self.topology.edges, Edges::Torus { shift } if shift.x != 0);
-        let axes = if slides_in_x { [Axis::Y, Axis::X] } else { Axis::BOTH };
-        for axis in axes.into_iter().filter(|&axis| self.topology.size[axis] > 0) {
+        for axis in self.axes_in_order().into_iter().filter(|&axis| self.topology.size[axis] > 0) {
             let side = self.topology.size[axis];
             let mut lines: Vec<i64> = laid.iter().map(|cell| cell[axis]).collect();
             lines.sort_unstable();

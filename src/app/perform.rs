@@ -93,7 +93,7 @@ impl Explorer {
                 false
             }
             Action::Ask(Form::Torus | Form::Agar | Form::Wick | Form::Parent) => {
-                self.selection.or_else(|| self.everything()).is_some()
+                self.selection_or_everything().is_some()
             }
             Action::Follow(Follow::BurningEnd) => {
                 self.status.shape.background.as_ref().is_some_and(|background| background.step.is_some())
@@ -121,5 +121,10 @@ impl Explorer {
     /// A finite board or its present slice, or else the pattern or disturbance.
     pub(super) fn everything(&self) -> Option<Rect> {
         self.slice_rect().or(self.status.census.everything(&self.status.shape.topology))
+    }
+
+    /// What an operation on the selection applies to.
+    pub(super) fn selection_or_everything(&self) -> Option<Rect> {
+        self.selection.or_else(|| self.everything())
     }
 }

@@ -57,7 +57,7 @@ fn carried(cells: Pattern, there: Pattern, isometry: Isometry) -> Changes {
 impl Explorer {
     pub(super) fn operate(&mut self, operation: Operation) {
         use Operation::*;
-        let Some(rect) = self.selection.or_else(|| self.everything()) else { return };
+        let Some(rect) = self.selection_or_everything() else { return };
         let slice = self.slice_rect();
         if matches!(operation, ClearOutside if slice.is_none())
             || matches!(operation, MakeTorus(_) | MakeAgar(_) | MakeWick(..))
@@ -137,7 +137,7 @@ impl Explorer {
             self.camera.centre = self.camera.centre - rect.centre();
         }
         let remake = move |universe: &Universe| {
-            let cells = universe.topology.unfold(rect, |part| universe.region(part))?;
+            let cells = universe.unfolded_region(rect)?;
             let empty =
                 Universe { rule: universe.rule, generation: universe.generation.clone(), ..Universe::default() };
             // A whole board keeps its own shift.

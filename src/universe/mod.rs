@@ -137,6 +137,11 @@ impl Universe {
         Ok(self.true_cells(on_board))
     }
 
+    /// As [`Self::region`], where the rectangle may lie across the seams of a board.
+    pub(crate) fn unfolded_region(&self, rect: Rect) -> Result<Pattern> {
+        self.topology.unfold(rect, |part| self.region(part))
+    }
+
     /// The same universe with a finite board's agar or soup turned into ordinary cells.
     pub fn flattened(&self) -> Self {
         if !self.topology.is_finite() {

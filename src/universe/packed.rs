@@ -1,7 +1,6 @@
 //! A finite board as plain rows of bits, for the variations' engines and the 3D view.
 
 use super::{Blend, Pattern, PatternBuilder, Point, Rect, Tally, Universe};
-use crate::rule::Variation;
 
 /// Cell x of a row is bit x % 64 of word x / 64, and spare bits are 0.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -16,8 +15,7 @@ pub struct Packed {
 impl Packed {
     /// The bytes that [`Self::of`] will take.
     pub fn bytes_for(universe: &Universe) -> u128 {
-        let (size, planes) =
-            (universe.topology.size, 1 + u128::from(universe.rule.variation() == Some(Variation::Immigration)));
+        let (size, planes) = (universe.topology.size, 1 + u128::from(universe.rule.has_colours()));
         8 * (size.x as u128).div_ceil(64) * size.y as u128 * planes
     }
 

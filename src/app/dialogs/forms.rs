@@ -157,12 +157,7 @@ pub fn tile() -> Body {
 
 /// Side by side with the selection, or corner to corner if it is square.
 fn likely_step(explorer: &Explorer) -> Point {
-    let size = explorer
-        .selection
-        .or_else(|| explorer.everything())
-        .unwrap_or_default()
-        .size()
-        .map(|side| side.min(MAX_UNIT_SIDE));
+    let size = explorer.selection_or_everything().unwrap_or_default().size().map(|side| side.min(MAX_UNIT_SIDE));
     Point::new(size.x, if size.x == size.y { size.y } else { 0 })
 }
 

@@ -50,7 +50,7 @@ fn search(explorer: &mut Explorer, rect: Rect, fields: Fields) -> State {
             if let Answer::Found(ancestor) = &answer {
                 let (universe, reach) = (&question.universe, 2 * i64::from(fields.generations));
                 let around = ancestor.cells.bounds().unwrap_or(rect).union(rect).grown(reach);
-                let near = universe.topology.wrap(&universe.topology.unfold(around, |part| universe.region(part))?);
+                let near = universe.topology.wrap(&universe.unfolded_region(around)?);
                 if !near.blend(&universe.topology.wrap(&Pattern::filled(rect)), Blend::AndNot).is_empty() {
                     statement += " That is when it is alone: here, live cells outside the selection are near enough to upset it.";
                 }
@@ -64,7 +64,7 @@ fn search(explorer: &mut Explorer, rect: Rect, fields: Fields) -> State {
 
 pub fn form(explorer: &mut Explorer) -> Body {
     explorer.send(Command::Run(false));
-    let rect = explorer.selection.or_else(|| explorer.everything()).unwrap_or_default();
+    let rect = explorer.selection_or_everything().unwrap_or_default();
     let (mut fields, mut state) = (Fields { generations: 1, is_alone: false, margin: 2, seconds: 60 }, State::Asking);
     Box::new(move |explorer, ui| {
         ui.set_width(380.0);

@@ -63,7 +63,7 @@ impl Explorer {
                     None => whole,
                     Some(rect) => Universe {
                         generation: whole.generation.clone(),
-                        ..Universe::plane(whole.rule, whole.topology.unfold(rect, |part| whole.region(part))?)
+                        ..Universe::plane(whole.rule, whole.unfolded_region(rect)?)
                     },
                 };
                 let identity =
