@@ -5,7 +5,7 @@ use egui::{Context, CursorIcon, Event, MouseWheelUnit, PointerButton, Pos2, Text
 use super::selection::Operation;
 use super::{Explorer, thumbnail};
 use crate::engine::unfolded;
-use crate::render::{Camera, Follow, Pixel};
+use crate::render::{Follow, Pixel};
 use crate::session::Command;
 use crate::session::editing::{locked_to_eighths, stroke, turning, within_slice};
 use crate::universe::{Axis, Blend, Orientation, Pattern, Point, Rect, Universe};
@@ -91,9 +91,8 @@ impl Explorer {
         self.corner = [pixels.min.x.floor(), pixels.min.y.floor()];
         self.camera.size = [pixels.max.x.ceil() - self.corner[0], pixels.max.y.ceil() - self.corner[1]]
             .map(|side| f64::from(side).max(1.0));
-        if let Some(universe) = self.to_frame.take() {
-            (self.camera, self.zooming.0) = (Camera::framing(&universe, self.camera.size), 0.0);
-        }
+        self.frame_subject();
+
         let (hover, pinch) = ui.input(|input| (input.pointer.latest_pos(), input.multi_touch()));
         let hover = hover
             .filter(|&position| self.is_in_view(view, position) && !is_covered)

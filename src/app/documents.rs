@@ -12,7 +12,6 @@ use super::postbox::Letter;
 use crate::engine::EngineKind;
 use crate::error::{Error, Result, bad_input};
 use crate::format::{self, Draft, PatternFile, Target};
-use crate::render::Follow;
 use crate::render::export::Export;
 use crate::session::{Command, Label};
 use crate::units::grouped;
@@ -35,12 +34,6 @@ impl Explorer {
         } else {
             next(self);
         }
-    }
-
-    /// Gets ready for a document that is about to be sent to the session.
-    pub(super) fn look_at(&mut self, universe: &Universe) {
-        (self.follow, self.awaits_document) = (Follow::for_opening(universe), true);
-        (self.selection, self.stamp, self.to_frame) = (None, None, Some(universe.clone()));
     }
 
     fn show_document(&mut self, universe: Universe, label: Label, running: bool) {

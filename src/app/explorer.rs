@@ -9,11 +9,12 @@ use egui::{Context, Ui, ViewportCommand};
 
 use super::canvas::{Drag, Stamp, Tool};
 use super::dialogs::{Dialog, Table};
+use super::framing::{Awaited, Subject};
 use super::panels::{self, Browser, Hunting, Identifying};
 use super::postbox::{Letter, Postbox};
 use super::recovery::Recovery;
 use super::settings::Settings;
-use super::{Action, actions, style};
+use super::{actions, style};
 use crate::engine::gpu::Gpu;
 use crate::engine::{EngineKind, Raster, Resources};
 use crate::format::PatternFile;
@@ -21,7 +22,7 @@ use crate::render::{Camera, Follow, Picture, Pixel, Renderer, Viewpoint};
 use crate::rule::Neighbourhood;
 use crate::session::editing::PasteMode;
 use crate::session::{Command, Label, Notice, PATIENCE, Session, Speed, Status, View};
-use crate::universe::{Pattern, Point, Rect, Universe};
+use crate::universe::{Pattern, Point, Rect};
 use crate::{Error, Result};
 
 /// What the window opens with.
@@ -60,10 +61,9 @@ pub struct Explorer {
     pub(super) camera: Camera,
     /// The view's top-left pixel in the window.
     pub(super) corner: [f32; 2],
-    /// A universe to point the camera at, once the view's size is known.
-    pub(super) to_frame: Option<Universe>,
-    /// Whether a document that the camera has been pointed at is still to arrive.
-    pub(super) awaits_document: bool,
+    pub(super) to_frame: Option<Subject>,
+    pub(super) awaited: Option<Awaited>,
+
     pub(super) follow: Follow,
     sent_view: Option<View>,
     /// The logarithm of the zoom that is still to be eased in, and the pixel that it is about.
@@ -130,8 +130,8 @@ impl Explorer {
             picture: None,
             camera: Camera::new([1.0; 2]),
             corner: [0.0; 2],
-            to_frame: Some(file.universe),
-            awaits_document: false,
+            to_frame: Some(Subject::Opening(Box::new(file.universe))),
+            awaited: None,
             follow: Follow::Nothing,
             sent_view: None,
             zooming: (0.0, [0.0; 2]),
@@ -196,7 +196,8 @@ impl Explorer {
 
     /// Whether all that was asked for has been done and shown.
     pub fn is_settled(&self) -> bool {
-        self.is_current && self.writes == 0 && self.status.journey.is_none() && self.postbox.is_idle()
+        let is_shown = self.to_frame.is_none() && self.status.is_counted;
+        self.is_current && is_shown && self.writes == 0 && self.status.journey.is_none() && self.postbox.is_idle()
     }
 
     pub fn has_quit(&self) -> bool {
@@ -261,16 +262,9 @@ impl Explorer {
                 Notice::Fault(error) => self.complain(&error),
             }
         }
-        // An undo or a change of grid can bring back a universe that the camera and the selection know nothing of.
-        let is_other_document = news.status.document != self.status.document;
-        let is_other_place = is_other_document || news.status.shape.topology != self.status.shape.topology;
-        (self.status, self.is_current) = (news.status, news.is_current);
-        if is_other_place {
-            self.selection = None;
-            if !(is_other_document && std::mem::take(&mut self.awaits_document)) {
-                self.perform(Action::Fit);
-            }
-        }
+        let before = std::mem::replace(&mut self.status, news.status);
+        self.is_current = news.is_current;
+        self.notice_change_of_place(&before);
         if self.is_current {
             self.wet_paint.clear();
         }

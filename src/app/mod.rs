@@ -6,6 +6,8 @@ mod canvas;
 mod dialogs;
 mod documents;
 mod explorer;
+mod framing;
+
 mod overlay;
 mod panels;
 mod paths;

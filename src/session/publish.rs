@@ -204,6 +204,8 @@ impl Publisher {
         let mut mailbox = self.shared.lock();
         mailbox.status = Status {
             census: self.census.clone(),
+            is_counted: !self.count_is_stale || status.is_running,
+
             populations: self.populations.clone(),
             overview: self.overview.clone(),
             generations_per_second: self.rates.generations,

@@ -160,6 +160,19 @@ impl App {
         after
     }
 
+    /// Does something while the session is busy, so that its answer comes several frames late.
+    fn answered_late(&mut self, deed: impl FnOnce(&mut Self)) {
+        let (release, held) = std::sync::mpsc::channel();
+        self.explorer().session().send(Command::Inspect(Box::new(move |_| {
+            held.recv().unwrap();
+            Ok(())
+        })));
+        deed(self);
+        self.0.run_steps(4);
+        release.send(()).unwrap();
+        self.settle();
+    }
+
     fn shows(&self, text: &str) -> bool {
         self.0.query_all_by_label_contains(text).next().is_some()
     }
@@ -599,6 +612,34 @@ fn a_slice_of_three_dimensions_is_painted() {
     app.key(Key::Delete);
     app.press(Modifiers::SHIFT, Key::Delete);
     assert_eq!(app.cells(), wrapped, "the other slices are left alone");
+}
+
+#[test]
+fn a_document_is_framed_in_the_view_that_it_gets_however_late_it_comes() {
+    let views = [false, true].map(|is_late| {
+        let mut app = App::new(Universe::default());
+        app.menu("Variations", "New 3D universe");
+        let mut view_after = |deed: fn(&mut App)| {
+            if is_late {
+                app.answered_late(deed);
+            } else {
+                deed(&mut app);
+                app.settle();
+            }
+            let (camera, shape) = (*app.explorer().camera(), &app.explorer().status().shape);
+            if let Some(solid) = shape.solid() {
+                assert_eq!(camera.zoom, camera.zoom_for(solid.slice(0)).floor(), "late: {is_late}");
+            }
+            camera
+        };
+
+        [
+            view_after(|app| app.0.get_by_label("Create").click()),
+            view_after(|app| app.0.key_press_modifiers(Modifiers::COMMAND, Key::Z)),
+            view_after(|app| app.0.key_press_modifiers(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z)),
+        ]
+    });
+    assert_eq!(views[0], views[1]);
 }
 
 #[test]
