@@ -37,7 +37,9 @@ pub fn inner(nodes: &Nodes, children: [Id; 4]) -> [Id; 4] {
 
 impl Step<'_, '_> {
     fn brute_force(&mut self, leaves: [Id; 4], generations: u32) -> Id {
-        let leaves = leaves.map(|leaf| self.nodes.leaf(leaf));
+                let leaf = |index: usize| self.nodes.leaf(leaves[index]);
+        let leaves = [leaf(0), leaf(1), leaf(2), leaf(3)];
+
         let middle = dispatch!(self.simd, simd => base::advance(simd, leaves, generations, self.odd, self.stepper, &mut self.registers));
         self.nodes.add_leaf(&middle)
     }
@@ -59,7 +61,10 @@ impl Step<'_, '_> {
         if level == LEAF_LEVEL + 1 {
             return Ok(self.brute_force(children, 1 << self.exponent.min(level - 2)));
         }
-        let [nw, ne, sw, se] = children.map(|child| self.nodes.branch(child).children);
+                // Arrays are written out here because their `map` is not inlined.
+        let quarter = |index: usize| self.nodes.branch(children[index]).children;
+        let [nw, ne, sw, se] = [quarter(0), quarter(1), quarter(2), quarter(3)];
+
         #[rustfmt::skip]
         let overlapping = [
             nw,                           [nw[1], ne[0], nw[3], ne[2]], ne,
@@ -70,7 +75,7 @@ impl Step<'_, '_> {
         if self.exponent >= level - 2 {
             [nine[0], nine[2], nine[6], nine[8]] = children;
             [nine[1], nine[3], nine[4], nine[5], nine[7]] =
-                self.nodes.join_all([1, 3, 4, 5, 7].map(|index| overlapping[index]));
+                self.nodes.join_all([overlapping[1], overlapping[3], overlapping[4], overlapping[5], overlapping[7]]);
             for id in &mut nine {
                 *id = self.result(*id, level - 1)?;
             }
@@ -83,7 +88,8 @@ impl Step<'_, '_> {
                 };
             }
         }
-        let mut four = self.nodes.join_all([0, 1, 3, 4].map(|at| [nine[at], nine[at + 1], nine[at + 3], nine[at + 4]]));
+                let square = |at: usize| [nine[at], nine[at + 1], nine[at + 3], nine[at + 4]];
+        let mut four = self.nodes.join_all([square(0), square(1), square(3), square(4)]);
         for id in &mut four {
             *id = self.result(*id, level - 1)?;
         }
