@@ -56,6 +56,19 @@ impl Packed {
         builder.build().moved(self.board.min)
     }
 
+    /// Kills the cells along all four sides.
+    pub(crate) fn clear_rim(&mut self) {
+        let (stride, plane_words, last_bit) = (self.stride, self.plane_words(), (self.board.size().x - 1) % 64);
+        for plane in self.words.chunks_mut(plane_words) {
+            plane[..stride].fill(0);
+            plane[plane_words - stride..].fill(0);
+            for row in plane.chunks_mut(stride) {
+                row[0] &= !1;
+                row[stride - 1] &= !(1 << last_bit);
+            }
+        }
+    }
+
     pub fn tally(&self) -> Tally {
         let (mut count, mut columns, mut rows) = (0, vec![0; self.stride], None);
         for (y, row) in (0..).zip(self.planes().0.chunks(self.stride)) {

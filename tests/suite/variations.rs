@@ -83,6 +83,17 @@ fn a_3d_file_keeps_its_meaning() {
     assert_eq!(universe("x = 2, y = 1, z = 2, rule = Lerman\n2o/o!").solid(), Solid::new([32, 31, 32]).ok());
 }
 
+/// And like these.
+#[test]
+fn a_3d_macrocell_file_keeps_its_meaning() {
+    let read = universe(
+        "[M2] (Agarium 0.2.0)\n#R Lerman3:T4,3,5\n#G 7\n$$$.......*$\n4 0 0 0 1\n5 0 0 0 2\n$$$$$.*$\n4 0 0 4 0\n5 0 0 5 0\n$$......*$\n4 0 7 0 0\n5 0 8 0 0\n6 3 6 9 0\n",
+    );
+    let cells: Vec<[i64; 3]> = read.cells.cells().into_iter().map(|cell| read.solid().unwrap().cell(cell)).collect();
+    assert_eq!((read.rule_name().as_str(), read.generation), ("Lerman3:T4,3,5", 7u32.into()));
+    assert_eq!(cells, [[1, 0, 1], [3, 2, 1], [0, 1, 3]]);
+}
+
 #[test]
 fn what_cannot_run_is_refused_by_name() {
     let refusal = |kind, universe: &Universe| resources().start(kind, universe).err().unwrap().to_string();
@@ -143,12 +154,18 @@ proptest! {
     }
 
     #[test]
-    fn immigration_runs_on_every_grid(topology in prop_oneof![finite_grid(), open_grid(), Just(Topology::PLANE)], seed: u64) {
+    fn immigration_runs_on_every_grid(topology in prop_oneof![finite_grid(), open_grid(), Just(Topology::PLANE)], seed: u64, generations in 3..90u64) {
         let patch = soup("Immigration:T30,30", 0.4, seed);
         let corner = topology.anchor() + Point::new(12, 12);
         let [cells, second] = [&patch.cells, &patch.second].map(|cells| topology.wrap(&cells.moved(corner)));
         let universe = Universe { topology, cells, second, ..patch };
-        assert_same(&after(Cpu, &universe, 6), &after(Reference, &universe, 6));
+                let (expected, mut interrupted) = (after(Reference, &universe, generations), start(Cpu, &universe));
+        assert_same(&after(Cpu, &universe, generations), &expected);
+        while *interrupted.generation() < expected.generation {
+            interrupted.advance_to(&expected.generation, &mut || false).unwrap();
+        }
+        assert_same(&snapshot(&mut *interrupted), &expected);
+
     }
 
     #[test]

@@ -37,7 +37,7 @@ pub fn inner(nodes: &Nodes, children: [Id; 4]) -> [Id; 4] {
 
 impl Step<'_, '_> {
     fn brute_force(&mut self, leaves: [Id; 4], generations: u32) -> Id {
-                let leaf = |index: usize| self.nodes.leaf(leaves[index]);
+        let leaf = |index: usize| self.nodes.leaf(leaves[index]);
         let leaves = [leaf(0), leaf(1), leaf(2), leaf(3)];
 
         let middle = dispatch!(self.simd, simd => base::advance(simd, leaves, generations, self.odd, self.stepper, &mut self.registers));
@@ -61,7 +61,7 @@ impl Step<'_, '_> {
         if level == LEAF_LEVEL + 1 {
             return Ok(self.brute_force(children, 1 << self.exponent.min(level - 2)));
         }
-                // Arrays are written out here because their `map` is not inlined.
+        // Arrays are written out here because their `map` is not inlined.
         let quarter = |index: usize| self.nodes.branch(children[index]).children;
         let [nw, ne, sw, se] = [quarter(0), quarter(1), quarter(2), quarter(3)];
 
@@ -88,7 +88,7 @@ impl Step<'_, '_> {
                 };
             }
         }
-                let square = |at: usize| [nine[at], nine[at + 1], nine[at + 3], nine[at + 4]];
+        let square = |at: usize| [nine[at], nine[at + 1], nine[at + 3], nine[at + 4]];
         let mut four = self.nodes.join_all([square(0), square(1), square(3), square(4)]);
         for id in &mut four {
             *id = self.result(*id, level - 1)?;

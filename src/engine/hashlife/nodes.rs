@@ -120,7 +120,7 @@ impl Nodes {
         (branch.result, branch.stride) = (result, stride);
     }
 
-        #[inline(always)]
+    #[inline(always)]
     pub fn join(&mut self, children: [Id; 4]) -> Id {
         self.join_hashed(children, hash_children(children))
     }

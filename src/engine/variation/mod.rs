@@ -1,10 +1,12 @@
 //! Engines for the rules that the tiles cannot hold: Immigration's two colours, and Lerman's three dimensions.
 //!
 //! A torus is stepped whole, as plain rows of bits, on the GPU or the CPU. On any other grid Immigration is stepped as
-//! two patterns.
+//! two patterns, which are packed for a while at a time where they are crowded.
 
 pub(crate) mod cpu;
 mod gpu;
+mod patch;
+
 mod sparse;
 
 use std::sync::Arc;

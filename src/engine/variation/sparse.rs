@@ -1,7 +1,9 @@
 //! Immigration on any grid, as two patterns.
 
 use num_bigint::BigUint;
+use num_traits::ToPrimitive;
 
+use super::patch::Patch;
 use crate::engine::{Engine, EngineKind, KeepGoing, Ticker};
 use crate::error::{Error, Result};
 use crate::rule::Rule;
@@ -23,6 +25,17 @@ impl Sparse {
         let majority = Ticker::new(&"B23/S".parse().expect("the rule is valid"));
         Self { universe, life: Ticker::new(&Rule::life()), majority, memory_limit, cell_updates: 0 }
     }
+
+    /// Returns the cell updates that it took.
+    fn tick(&mut self) -> u128 {
+        let Universe { topology, cells, second, .. } = &self.universe;
+        let live = self.life.tick(topology, cells, false);
+        let inherits = self.majority.tick(topology, second, false).blend(cells, Blend::AndNot);
+        let cell_updates = 64 * 64 * cells.leaves();
+        (self.universe.second, self.universe.cells) = (live.common(&second.blend(&inherits, Blend::Or)), live);
+        self.universe.generation += 1u32;
+        cell_updates
+    }
 }
 
 impl Engine for Sparse {
@@ -42,15 +55,16 @@ impl Engine for Sparse {
                     indicatif::HumanBytes(self.memory_limit)
                 )));
             }
-            let Universe { topology, cells, second, .. } = &self.universe;
-            let live = self.life.tick(topology, cells, false);
-            let inherits = self.majority.tick(topology, second, false).blend(cells, Blend::AndNot);
-            self.cell_updates += 64 * 64 * cells.leaves();
-            (self.universe.second, self.universe.cells) = (live.common(&second.blend(&inherits, Blend::Or)), live);
-            self.universe.generation += 1u32;
+            let wanted = (generation - &self.universe.generation).to_u64().unwrap_or(u64::MAX);
+            let (cell_updates, going) = match Patch::new(&self.universe, wanted, self.memory_limit - 2 * self.memory())
+            {
+                Some(patch) => patch.advance(&mut self.universe, keep_going),
+                None => (self.tick(), keep_going()),
+            };
+            self.cell_updates += cell_updates;
             if self.universe.cells.is_empty() {
                 self.universe.generation.clone_from(generation);
-            } else if !keep_going() {
+            } else if !going {
                 break;
             }
         }
