@@ -148,7 +148,9 @@ impl Question {
 impl Ancestry {
     pub fn new(rule: Rule) -> Result<Self> {
         rule.check_plain("finding a parent")?;
-        Ok(Self { rule, reasons: rule.phases().each_ref().map(reasons) })
+        let [even, odd] = rule.phases();
+        let first = reasons(&even);
+        Ok(Self { rule, reasons: [first.clone(), if even == odd { first } else { reasons(&odd) }] })
     }
 
     /// The question's universe must have this rule. If `keep_going` says no, the answer is unknown.

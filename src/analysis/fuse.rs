@@ -194,39 +194,30 @@ pub(super) fn identify_endless(space: &Space, resources: &Resources, universe: &
     let growth = burning.steady(&orbit, |_, _| false)?;
     Ok(match burning.burn(&growth, universe)? {
         Some(burn) => Identity { kind: Kind::Fuse, wick_step: Some(step), burn: Some(burn), ..Identity::default() },
-        None => {
-            let objects = || growth.rest.iter().chain(growth.outputs());
-            let period = common_period(growth.period, objects());
-            let motions = objects().map(|object| (object.orbit.displacement, object.orbit.period()));
-            let motions: Vec<(Point, u64)> =
-                motions.chain(growth.sources.iter().map(|source| (source.displacement, growth.period))).collect();
-            let speeds = [(-1, 0), (1, 0), (0, -1), (0, 1)].map(|(x, y)| {
-                motions
-                    .iter()
-                    .map(|&(step, period)| (step.x * x + step.y * y) as f64 / period as f64)
-                    .fold(0.0, f64::max)
-            });
-            let damage = match burning.healed {
-                Some(generation) => {
-                    return Ok(Identity { damage: Some(Damage { fate: Fate::Heals, generation, speeds }), ..unburnt });
-                }
-                // A one-way wick with a sound end is as whole as it can be.
-                None if wick.gaps.is_endless()
-                    && burning.fronts.iter().all(|&front| front == burning.fronts[0])
-                    && speeds == [0.0; 4] =>
-                {
-                    None
-                }
-                None => Some(Damage {
-                    fate: if speeds == [0.0; 4] { Fate::Stays } else { Fate::Spreads },
-                    generation: burning.generation(),
-                    speeds,
-                }),
-            };
-            let period = unburnt.period.as_ref().filter(|_| speeds == [0.0; 4]).map(|own| own.lcm(&period.into()));
-            Identity { damage, period, shift_period: None, displacement: None, ..unburnt }
-        }
+        None => damaged(&burning, &growth, wick, unburnt),
     })
+}
+
+/// What a disturbance does to a wick that it does not light.
+fn damaged(burning: &Burning, growth: &Growth, wick: &Background, unburnt: Identity) -> Identity {
+    let objects = || growth.rest.iter().chain(growth.outputs());
+    let motions = objects().map(|object| (object.orbit.displacement, object.orbit.period()));
+    let motions: Vec<(Point, u64)> =
+        motions.chain(growth.sources.iter().map(|source| (source.displacement, growth.period))).collect();
+    let speeds = [(-1, 0), (1, 0), (0, -1), (0, 1)].map(|(x, y)| {
+        motions.iter().map(|&(step, period)| (step.x * x + step.y * y) as f64 / period as f64).fold(0.0, f64::max)
+    });
+    if let Some(generation) = burning.healed {
+        return Identity { damage: Some(Damage { fate: Fate::Heals, generation, speeds }), ..unburnt };
+    }
+    let stays = speeds == [0.0; 4];
+    // A one-way wick with a sound end is as whole as it can be.
+    let is_whole = stays && wick.gaps.is_endless() && burning.fronts.iter().all(|&front| front == burning.fronts[0]);
+    let fate = if stays { Fate::Stays } else { Fate::Spreads };
+    let damage = (!is_whole).then_some(Damage { fate, generation: burning.generation(), speeds });
+    let period = common_period(growth.period, objects());
+    let period = unburnt.period.as_ref().filter(|_| stays).map(|own| own.lcm(&period.into()));
+    Identity { damage, period, shift_period: None, displacement: None, ..unburnt }
 }
 
 /// The burn of a finite fuse, measured with its wick made endless. If both ends burn, it is the faster one's.
@@ -270,9 +261,9 @@ fn of_one_end(
     let Some(burn) = burning.burn(&growth, endless)? else { return Ok(None) };
 
     // The fuel for the last of those periods must be there when it is due, in the pattern as it is.
-    let due = burning.steady_since(&burn) + (LEAST_PERIODS - 1) * burn.period;
-    let front = burning.fronts[burning.steady_since(&burn) as usize]
-        + (LEAST_PERIODS - 1) as i64 * burning.along(burn.displacement);
+    let since = burning.steady_since(&burn);
+    let due = since + (LEAST_PERIODS - 1) * burn.period;
+    let front = burning.fronts[since as usize] + (LEAST_PERIODS - 1) as i64 * burning.along(burn.displacement);
     let fuel = burning.slab(front + 1, front + burning.along(burn.displacement));
     let fuel_in = |universe: &Universe| -> Attempt<Pattern> {
         let mut engine = resources.start(EngineKind::Cpu, universe)?;

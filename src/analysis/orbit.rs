@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::budget::Attempt;
 use super::space::{Space, bounds_of};
 use super::track::Track;
-use crate::universe::{Axis, Blend, Pattern, Point, Rect, Topology};
+use crate::universe::{Blend, Pattern, Point, Rect, Topology};
 
 /// The most 64 x 64 squares that are kept as the phases of one orbit: about 600 MB.
 pub(super) const MOST_PHASE_LEAVES: u128 = 1 << 20;
@@ -74,8 +74,8 @@ impl Object {
         if board.encloses(bounds_of(cells).grown(2)) {
             let object = Self::on_plane(space, cells, limit)?;
             let keeps_clear = |object: &Self| {
-                let is_free = |axis: Axis| object.orbit.displacement[axis] == 0 || space.topology.size[axis] == 0;
-                Axis::BOTH.into_iter().all(is_free) && board.encloses(object.orbit.hull.moved(object.at).grown(1))
+                space.topology.is_free_along(object.orbit.displacement)
+                    && board.encloses(object.orbit.hull.moved(object.at).grown(1))
             };
             if space.topology.is_plane() || object.as_ref().is_some_and(keeps_clear) {
                 return Ok(object);

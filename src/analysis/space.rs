@@ -94,9 +94,8 @@ impl<'a> Space<'a> {
         }
         let (Some(old), Some(new)) = (from.bounds(), to.bounds()) else { return Some(Point::ZERO) };
         if !matches!(self.topology.edges, Edges::Torus { .. }) {
-            // Only an infinite side looks the same from everywhere.
             let offset = new.min - old.min;
-            let is_free = Axis::BOTH.into_iter().all(|axis| offset[axis] == 0 || self.topology.size[axis] == 0);
+            let is_free = self.topology.is_free_along(offset);
             return (is_free && old.size() == new.size() && from.moved(offset) == *to).then_some(offset);
         } else if from == to {
             return Some(Point::ZERO);

@@ -1,9 +1,9 @@
 //! What the tools do to cells. Each costs in proportion to the distinct parts that it touches, not to the area.
 
 use super::Changes;
-use crate::error::{Result, bad_input};
+use crate::error::Result;
 use crate::universe::{
-    Background, Blend, Edges, Isometry, MAX_LEAVES, Orientation, Pattern, Point, Rect, Soup, Symmetry, Topology,
+    Background, Blend, Edges, Isometry, Orientation, Pattern, Point, Rect, Soup, Symmetry, Topology, check_can_fill,
 };
 
 /// The longest line that a brush will draw.
@@ -63,9 +63,8 @@ pub fn turning(rect: Rect, orientation: Orientation) -> Isometry {
 }
 
 pub fn random_fill(rect: Rect, soup: Soup, symmetry: Symmetry) -> Result<Changes> {
-    if rect.squares(64).area() > MAX_LEAVES as u128 {
-        return Err(bad_input!("the selection is too large to fill at random: the limit is about 8 billion cells"));
-    }
+    check_can_fill(rect, "the random fill")?;
+
     let whole =
         if symmetry == Symmetry::QuarterTurn { Rect::square(rect.min, rect.size().x.min(rect.size().y)) } else { rect };
     let (size, half) = (whole.size(), whole.size().map(|side| (side + 1) / 2));

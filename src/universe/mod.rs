@@ -22,6 +22,7 @@ pub use gaps::Gaps;
 pub use geometry::{Axis, Isometry, MAX_COORDINATE, Orientation, Point, Rect};
 pub use grid_suffix::{MAX_GRID_SIDE, parse_rule_and_grid};
 pub use packed::Packed;
+pub(crate) use pattern::check_can_fill;
 pub use pattern::{Blend, MAX_LEAVES, Pattern, PatternBuilder};
 pub use solid::{MAX_SOLID_SIDE, Solid};
 pub use soup::{Soup, Symmetry};
@@ -73,9 +74,9 @@ impl Universe {
         let universe = Self { rule, topology, soup: Some(soup), ..Self::default() };
         if !rule.has_colours() {
             return Ok(universe);
-        } else if topology.board().squares(64).area() > MAX_LEAVES as u128 {
-            return Err(bad_input!("a soup of two colours is too large: the limit is about 8 billion cells"));
         }
+        check_can_fill(topology.board(), "a soup of two colours")?;
+
         Ok(Self { second: soup.coin_tosses().cells(topology.anchor(), topology.board()), ..universe.flattened() })
     }
 
@@ -130,8 +131,8 @@ impl Universe {
     /// As [`Self::true_cells`], for a rectangle that a user chose.
     pub fn region(&self, rect: Rect) -> Result<Pattern> {
         let on_board = rect.intersection(self.topology.board()).unwrap_or_default();
-        if self.soup.is_some() && on_board.squares(64).area() > MAX_LEAVES as u128 {
-            return Err(bad_input!("so much of a soup would pass the memory limit of 1 GiB for a pattern"));
+        if self.soup.is_some() {
+            check_can_fill(on_board, "this part of a soup")?;
         }
         self.background.iter().try_for_each(|background| background.check_affordable(on_board))?;
         Ok(self.true_cells(on_board))

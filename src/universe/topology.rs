@@ -112,6 +112,11 @@ impl Topology {
         }
     }
 
+    /// Whether `offset` goes only along infinite sides, which look the same from everywhere.
+    pub fn is_free_along(&self, offset: Point) -> bool {
+        Axis::BOTH.into_iter().all(|axis| offset[axis] == 0 || self.size[axis] == 0)
+    }
+
     /// Cuts `rect` into the parts that lie in each copy of the board.
     #[inline]
     pub fn for_each_image(&self, rect: Rect, mut visit: impl FnMut(Image)) {

@@ -14,6 +14,14 @@ use crate::universe::{Blend, Point, Rect};
 /// The most 64 x 64 squares that a pattern may spell out one by one: 1 GiB, or twice a full 65,536² board.
 pub const MAX_LEAVES: usize = 1 << 21;
 
+/// Refuses to spell out every cell of a rectangle that is past [`MAX_LEAVES`]. `what` it is starts the message.
+pub(crate) fn check_can_fill(rect: Rect, what: &str) -> Result<()> {
+    if rect.squares(LEAF_SIDE).area() > MAX_LEAVES as u128 {
+        return Err(bad_input!("{what} is too large: the limit is about 8 billion cells, or 1 GiB of memory"));
+    }
+    Ok(())
+}
+
 const LONG_RUN: i64 = 1 << 18;
 
 /// Collects live cells in any order.

@@ -7,6 +7,7 @@ pub(crate) mod node;
 mod scan;
 
 pub use algebra::Blend;
+pub(crate) use build::check_can_fill;
 pub use build::{MAX_LEAVES, PatternBuilder};
 use node::{LEAF_LEVEL, Tree};
 
