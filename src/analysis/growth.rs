@@ -7,20 +7,21 @@
 use super::ash::{self, Sorted, keep_apart};
 use super::budget::Attempt;
 use super::film::Reel;
-
 use super::orbit::{Object, cells_after, common_period, union};
 use super::space::Space;
 use super::track::{NEAR, Track};
 use crate::universe::{Axis, Blend, Pattern, Point, Rect};
 
 /// The cells' period may be up to this many times the population's, if they come back mirrored or shuffled.
-const MOST_MULTIPLES: u64 = 12;
+pub(super) const MOST_MULTIPLES: u64 = 12;
 /// The least common multiple of every number up to that.
 const ALL_MULTIPLES: u64 = 27_720;
 /// The most populations that are searched for a period, which may be a quarter of this.
 const LONGEST_RECORD: usize = 1 << 19;
 /// How long a source's output gets to show that it recurs.
 const PATIENCE: u64 = 128;
+/// The generation after which costlier explanations are tried.
+pub(super) const THOROUGH_FROM: u64 = 8 * PATIENCE;
 
 pub(super) struct Source {
     pub cells: Pattern,
@@ -69,7 +70,7 @@ impl Growth {
         let (generation, first) = (reel.generation(), reel.frame().clone());
         let mut sorted = Sorted::of(space, &first, usize::MAX)?;
         // Ships of several parts, such as Corderships, are costly to pick out, and take a while to be made.
-        if generation > 8 * PATIENCE {
+        if generation > THOROUGH_FROM {
             sorted = sorted.map(|sorted| sorted.regrouped(space, PATIENCE, usize::MAX)).transpose()?.flatten();
         }
         let Some(sorted) = sorted else { return Ok(None) };
@@ -97,6 +98,15 @@ impl Growth {
     /// What all the sources add in one period.
     pub fn outputs(&self) -> impl Iterator<Item = &Object> {
         self.sources.iter().flat_map(|source| &source.output)
+    }
+
+    /// Whether what one period leaves touches what the last one left, so that it only seems to be objects of its own.
+    pub fn has_joined_trail(&self) -> bool {
+        self.sources.iter().filter(|source| source.displacement != Point::ZERO).any(|source| {
+            let left = cells_after(source.output.iter().filter(|object| !object.orbit.moves()), 0);
+            let mut offsets = Rect::square(source.displacement, 1).grown(1).points();
+            offsets.any(|offset| !left.common(&left.moved(offset)).is_empty())
+        })
     }
 
     /// Each object that has been made in so many periods, with its age in generations.

@@ -55,6 +55,8 @@ pub struct Identity {
     pub emits: Option<Vec<Species>>,
     /// The offset from each unit of a wick to the next.
     pub wick_step: Option<Point>,
+    /// For a puffer that stretches a wick, how far each end moves in a period.
+    pub ends: Option<[Point; 2]>,
     pub burn: Option<Burn>,
     pub damage: Option<Damage>,
     /// How many generations were seen, if the fate is unknown.

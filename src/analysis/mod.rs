@@ -23,6 +23,7 @@ mod propagator;
 mod scattering;
 mod separate;
 mod space;
+mod stretcher;
 mod track;
 mod whole;
 mod wick;

@@ -5,9 +5,10 @@ use std::rc::Rc;
 use super::budget::{Attempt, if_affordable};
 use super::cycle::Cycle;
 use super::film::{Film, Reel};
-use super::growth::{Growth, population_period};
+use super::growth::{Growth, THOROUGH_FROM, population_period};
 use super::orbit::{Object, Orbit, cells_after, common_period};
 use super::space::Space;
+use super::stretcher::Stretcher;
 use super::{Class, Identity, Kind, ash, census, fuse, names, propagator, whole};
 use crate::engine::Resources;
 use crate::universe::{Blend, Pattern, Point};
@@ -49,10 +50,19 @@ fn fate(space: &Space, film: &mut Film) -> Attempt<Identity> {
         }
         let (populations, frame) = (film.populations(), film.frame());
         let hint = population_period(populations);
-        if hint
-            .is_some_and(|hint| populations[populations.len() - 1] > populations[populations.len() - 1 - hint as usize])
-        {
-            if let Some(growth) = Growth::find(space, film)?.filter(|growth| growth.outputs().next().is_some()) {
+        let grows =
+            |hint: &u64| populations[populations.len() - 1] > populations[populations.len() - 1 - *hint as usize];
+        if let Some(hint) = hint.filter(grows) {
+            let is_thorough = film.generation() > THOROUGH_FROM;
+
+            let growth = Growth::find(space, film)?.filter(|growth| growth.outputs().next().is_some());
+            let is_separate = growth.as_ref().is_some_and(|growth| !growth.has_joined_trail());
+            if is_thorough
+                && !is_separate
+                && let Some(stretcher) = Stretcher::find(space, film, hint)?
+            {
+                return propagator::identify_stretcher(space, film, &stretcher);
+            } else if let Some(growth) = growth.filter(|_| is_separate || is_thorough) {
                 return propagator::identify(space, film, &growth);
             }
         } else if frame.leaves() <= LARGE || hint.is_some() || looks_calm(space, frame) {

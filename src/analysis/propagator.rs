@@ -1,11 +1,12 @@
 //! Guns and puffers: whether a pattern that grows steadily has been one from the start.
 
 use super::budget::Attempt;
-use super::film::Film;
+use super::film::{Film, Reel};
 use super::growth::Growth;
 use super::links::clusters;
 use super::orbit::{Object, cells_after, common_period};
 use super::space::Space;
+use super::stretcher::Stretcher;
 use super::{Class, Identity, Kind, ash, census};
 use crate::universe::{Blend, Point};
 
@@ -20,23 +21,48 @@ pub(super) fn identify(space: &Space, film: &mut Film, growth: &Growth) -> Attem
     let displacement = steps.first().copied().filter(|&step| !is_gun && steps.iter().all(|&other| other == step));
     let steady = Identity { period: Some(period.into()), displacement, emits: Some(emits), ..Identity::default() };
 
-    let is_original = keeps_every_cell(space, film, growth, period)?
-        && (!is_gun || gains_only_output(space, film, period)?)
-        && cells_after(bystanders, -(growth.generation as i64)).blend(&film.at(0)?, Blend::AndNot).is_empty();
-    Ok(match is_original {
-        true => Identity { kind, class: Some(class), ..steady },
-        false => Identity { kind: Kind::Unstable, class: Some(Class::Propagates), becomes: Some(kind), ..steady },
-    })
+    let is_original =
+        keeps_every_cell(space, film, (&steps, growth.period), [period, growth.generation.next_multiple_of(period)])?
+            && (!is_gun || gains_only_output(space, film, period)?)
+            && cells_after(bystanders, -(growth.generation as i64)).blend(&film.at(0)?, Blend::AndNot).is_empty();
+    Ok(classed(steady, kind, class, is_original))
 }
 
-/// Whether generation 0 comes back with its sources, soon and late, but for objects that just go their own way.
-fn keeps_every_cell(space: &Space, film: &mut Film, growth: &Growth, period: u64) -> Attempt<bool> {
+pub(super) fn identify_stretcher(space: &Space, film: &mut Film, stretcher: &Stretcher) -> Attempt<Identity> {
+    let Stretcher { period, ends } = *stretcher;
+    let steady = Identity {
+        period: Some(period.into()),
+        displacement: ends.into_iter().find(|&end| end != Point::ZERO && ends.contains(&Point::ZERO)),
+        wick_step: Some(stretcher.step()),
+        ends: Some(ends),
+        ..Identity::default()
+    };
+    let late = film.generation() / period * period;
+    let is_original = keeps_every_cell(space, film, (&ends, period), [period, late])?;
+    Ok(classed(steady, Kind::Puffer, Class::Puffer, is_original))
+}
+
+fn classed(steady: Identity, kind: Kind, class: Class, is_original: bool) -> Identity {
+    match is_original {
+        true => Identity { kind, class: Some(class), ..steady },
+        false => Identity { kind: Kind::Unstable, class: Some(Class::Propagates), becomes: Some(kind), ..steady },
+    }
+}
+
+/// Whether generation 0 comes back in these `generations`, with sources that take their `steps` each `period`, but for
+/// objects that just go their own way.
+fn keeps_every_cell(
+    space: &Space,
+    film: &mut Film,
+    (steps, period): (&[Point], u64),
+    generations: [u64; 2],
+) -> Attempt<bool> {
     let start = film.at(0)?;
-    for generation in [period, growth.generation.next_multiple_of(period)] {
-        let (later, laps) = (film.at(generation)?, (generation / growth.period) as i64);
-        let lost = growth.sources.iter().fold(start.clone(), |lost, source| {
-            lost.blend(&space.moved(&later, source.displacement * -laps), Blend::AndNot)
-        });
+    for generation in generations {
+        let (later, laps) = (film.at(generation)?, (generation / period) as i64);
+        let lost = steps
+            .iter()
+            .fold(start.clone(), |lost, &step| lost.blend(&space.moved(&later, step * -laps), Blend::AndNot));
         let mut clusters = clusters(&space.topology, start.cells());
         clusters.retain(|cluster| cluster.iter().any(|&cell| lost.contains(cell)));
         let objects = ash::groups(space, &clusters.into_iter().flatten().collect(), ash::QUICK)?;

@@ -64,6 +64,7 @@ impl Identity {
         let what = match (self.kind, self.becomes, self.name) {
             (kind @ (Kind::Agar | Kind::Wick), ..) if self.damage.is_some() => format!("disturbed {kind}"),
             (Kind::StillLife, ..) if self.population == Some(0) => "no live cells".into(),
+            (Kind::Puffer, ..) if self.ends.is_some() => "puffer that stretches a wick".into(),
             (kind, Some(later @ (Kind::Oscillator | Kind::Agar)), _) => format!("{kind}, and becomes an {later}"),
             (kind, Some(later), _) => format!("{kind}, and becomes a {later}"),
             (kind, None, Some(name)) => format!("{kind}: {name}"),
@@ -81,7 +82,7 @@ impl Identity {
 
         let ratio = |ratio: f64| format!("{ratio:.2}");
         let is_settling = self.lifespan != Some(0);
-        let burn = self.burn.as_ref();
+        let (burn, period) = (self.burn.as_ref(), self.period.as_ref().and_then(|period| period.try_into().ok()));
         let facts = [
             ("Class", self.class.map(|class| <[&str; 2]>::from(class.describe()).join(": "))),
             (
@@ -97,6 +98,10 @@ impl Identity {
             ("Density", self.density.map(|density| format!("{density:.4}"))),
             ("Damage", self.damage.as_ref().map(describe)),
             ("Wick's step", self.wick_step.map(pair)),
+            (
+                "Its ends",
+                self.ends.zip(period).map(|(ends, period)| ends.map(|end| velocity(end, period)).join(", and ")),
+            ),
             ("Burn", burn.map(|burn| motion(burn.displacement, burn.period))),
             (
                 "Leaves",

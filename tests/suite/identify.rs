@@ -116,6 +116,27 @@ fn a_spent_budget_gives_no_guess() {
     assert_eq!((cancelled.kind, cancelled.looked), (Kind::Unknown, Some(300)));
 }
 
+/// By Nicolay Beluchenko and by Paul Schick. Cells from the Life Lexicon (Stephen Silver and others, CC BY-SA 3.0).
+#[test]
+fn a_wick_that_is_stretched_has_two_ends() {
+    let tubstretcher = "7b3o$7bo$8bo$10b2o$11bo2$8b2o3bo$3o5b2o2bobo$o6bobo3bo$bo4b2o$3b4obo$4b2o!";
+    let blinker_ship = "10b4o$10bo3bo$10bo$b2o8bo2bo$2ob2o$b4o3bo$2b2o3bob2o8bo4b3o$6bo3bo8bo4bobo$\
+        2b2o3bob2o8bo4b3o$b4o3bo$2ob2o$b2o8bo2bo$10bo$10bo3bo$10b4o!";
+    for (text, period, ends) in [(tubstretcher, 4u32, [(-1, -1), (0, 0)]), (blinker_ship, 156, [(-78, 0), (-72, 0)])] {
+        for orientation in [Orientation::UPRIGHT, Orientation::CLOCKWISE, Orientation::FLIP_X] {
+            let turned = cells(text).transformed(Isometry::laying(Rect::default(), orientation, Point::ZERO));
+            let found = identity(&Universe::plane(Default::default(), turned));
+            assert_eq!((found.class, found.period), (Some(Class::Puffer), Some(period.into())));
+            let [a, b] = ends.map(|(x, y)| orientation.apply(Point::new(x, y)));
+            assert!([Some([a, b]), Some([b, a])].contains(&found.ends) && found.emits.is_none(), "{:?}", found.ends);
+        }
+    }
+    let with_a_spark = identity(&life(&[(tubstretcher, 0, 0), ("o!", 30, 30)]));
+    assert_eq!((with_a_spark.class, with_a_spark.becomes), (Some(Class::Propagates), Some(Kind::Puffer)));
+    // A block far ahead will stop it.
+    assert_eq!(within(4000, &life(&[(tubstretcher, 0, 0), (BLOCK, -2000, -2000)])).kind, Kind::Unknown);
+}
+
 #[test]
 fn guns_and_puffers_say_what_they_emit() {
     let gun = named("gosper glider gun");
