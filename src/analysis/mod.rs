@@ -100,6 +100,8 @@ fn identify_finite(space: &Space, resources: &Resources, universe: &Universe) ->
         false => plane::identify(space, resources, cells)?,
     };
     identity.population = Some(cells.population());
+    identity.class.take_if(|_| cells.is_empty() && identity.kind == Kind::StillLife);
+
     Ok(identity)
 }
 

@@ -41,7 +41,8 @@ pub struct Stamp {
     /// Those of Immigration's second colour.
     tinted: Pattern,
     pub frame: Rect,
-    pub ghost: (TextureHandle, Rect),
+    /// Pictures of those two, and the rectangle that they cover.
+    pub ghost: ([TextureHandle; 2], Rect),
     once: bool,
 }
 
@@ -49,8 +50,20 @@ impl Stamp {
     pub fn new(context: &Context, colours: [Pattern; 2], frame: Rect, once: bool) -> Self {
         let ([cells, tinted], frame) =
             (colours.map(|cells| cells.moved(-frame.centre())), frame.moved(-frame.centre()));
-        let (image, covered) = thumbnail::of(&Universe { cells: cells.clone(), ..Universe::default() }, frame, 1024);
-        Self { cells, tinted, frame, ghost: (thumbnail::upload(context, image), covered), once }
+        let [(all, covered), (second, _)] = [&cells, &tinted]
+            .map(|cells| thumbnail::of(&Universe { cells: cells.clone(), ..Universe::default() }, frame, 1024));
+        Self {
+            cells,
+            tinted,
+            frame,
+            ghost: ([all, second].map(|image| thumbnail::upload(context, image)), covered),
+            once,
+        }
+    }
+
+    /// A pattern with no colours of its own takes the brush's.
+    pub fn is_all_tinted(&self, explorer: &Explorer) -> bool {
+        explorer.is_tinting() && self.tinted.is_empty()
     }
 
     pub fn turned(self, context: &Context, orientation: Orientation) -> Self {
@@ -237,11 +250,7 @@ impl Explorer {
         let (cells, frame, mode) = (stamp.cells.moved(cell), stamp.frame.moved(cell), self.paste_mode);
         let slice = self.slice_rect();
         let frame = slice.and_then(|slice| slice.intersection(frame)).unwrap_or(frame);
-        // A pattern with no colours of its own takes the brush's.
-        let tint = (
-            if self.is_tinting() && stamp.tinted.is_empty() { cells.clone() } else { stamp.tinted.moved(cell) },
-            Blend::Tint,
-        );
+        let tint = (if stamp.is_all_tinted(self) { cells.clone() } else { stamp.tinted.moved(cell) }, Blend::Tint);
         self.send(Command::EditWith(Box::new(move |engine| {
             within_slice(slice, [mode.changes(cells, || unfolded(engine, frame))?, vec![tint]].concat())
         })));

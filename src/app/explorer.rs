@@ -3,18 +3,20 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::Receiver;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use egui::{Context, Ui, ViewportCommand};
 
 use super::canvas::{Drag, Stamp, Tool};
 use super::dialogs::{Dialog, Table};
 use super::framing::{Awaited, Subject};
+use super::notices::Toast;
 use super::panels::{self, Browser, Hunting, Identifying};
 use super::postbox::{Letter, Postbox};
 use super::recovery::Recovery;
 use super::settings::Settings;
 use super::{actions, style};
+use crate::Result;
 use crate::engine::gpu::Gpu;
 use crate::engine::{EngineKind, Raster, Resources};
 use crate::format::PatternFile;
@@ -23,7 +25,6 @@ use crate::rule::Neighbourhood;
 use crate::session::editing::PasteMode;
 use crate::session::{Command, Label, Notice, PATIENCE, Session, Speed, Status, View};
 use crate::universe::{Pattern, Point, Rect};
-use crate::{Error, Result};
 
 /// What the window opens with.
 #[derive(Default)]
@@ -39,12 +40,6 @@ pub struct Launch {
     pub home: Option<PathBuf>,
     /// Whether to try the system's file dialogs before a box to type a path in.
     pub system_dialogs: bool,
-}
-
-pub(super) struct Toast {
-    pub text: String,
-    pub is_error: bool,
-    pub since: Instant,
 }
 
 pub struct Explorer {
@@ -93,7 +88,7 @@ pub struct Explorer {
     pub(super) notices: Vec<Toast>,
     pub(super) browser: Browser,
     pub(super) identifying: Option<Identifying>,
-    pub(super) hunting: Option<Hunting>,
+    pub(super) hunting: Hunting,
     pub(super) game: Option<Table>,
     pub(super) minimap: Option<(Arc<Raster>, egui::TextureHandle)>,
     pub(super) has_system_dialogs: bool,
@@ -153,7 +148,7 @@ impl Explorer {
             notices: Vec::new(),
             browser: Browser::new(),
             identifying: None,
-            hunting: None,
+            hunting: Hunting::default(),
             game: None,
             minimap: None,
             has_system_dialogs: system_dialogs,
@@ -207,25 +202,6 @@ impl Explorer {
     pub(super) fn send(&mut self, command: Command) {
         self.session.send(command);
         self.is_current = false;
-    }
-
-    fn notify(&mut self, text: String, is_error: bool) {
-        self.notices.retain(|notice| notice.text != text);
-        self.notices.drain(..self.notices.len().saturating_sub(2));
-        self.notices.push(Toast { text, is_error, since: Instant::now() });
-    }
-
-    pub(super) fn say(&mut self, text: impl Into<String>) {
-        self.notify(text.into(), false);
-    }
-
-    pub(super) fn complain(&mut self, error: &Error) {
-        let advice = if matches!(error, Error::Memory(_)) {
-            ". Nothing is lost: save, or raise Engine > Memory limit and go on"
-        } else {
-            ""
-        };
-        self.notify(format!("{error}{advice}"), true);
     }
 
     /// Lays out one frame.

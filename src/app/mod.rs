@@ -8,6 +8,7 @@ mod documents;
 mod explorer;
 mod framing;
 
+mod notices;
 mod overlay;
 mod panels;
 mod paths;
@@ -21,5 +22,6 @@ mod thumbnail;
 mod window;
 
 pub use actions::Action;
+pub use dialogs::Form;
 pub use explorer::{Explorer, Launch};
 pub use window::run;

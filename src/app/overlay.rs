@@ -1,8 +1,6 @@
-//! What is drawn over the cells: seams, the selection, ghosts, differences and notices.
+//! What is drawn over the cells: seams, the selection, ghosts and differences.
 
-use std::time::Duration;
-
-use egui::{Align2, Color32, Mesh, Painter, Pos2, Shape, Stroke, Ui, vec2};
+use egui::{Color32, Mesh, Painter, Pos2, Shape, Stroke, TextureHandle, Ui};
 
 use super::Explorer;
 use super::canvas::{Drag, Tool};
@@ -15,7 +13,7 @@ use crate::universe::{Axis, Pattern, Point, Rect};
 const MOST_RUNS: usize = 4000;
 /// With more copies of the board in view, seams would hide the cells.
 const MOST_SEAMS: usize = 200;
-const NOTICE_TIME: Duration = Duration::from_secs(4);
+
 const WRONG: Color32 = Color32::from_rgb(255, 60, 160);
 
 impl Explorer {
@@ -31,6 +29,22 @@ impl Explorer {
 
     fn paint_rect(&self, painter: &Painter, rect: Rect, fill: Color32, stroke: Stroke) {
         painter.extend(self.outline(rect).map(|corners| Shape::convex_polygon(corners, fill, stroke)));
+    }
+
+    fn paint_texture(&self, painter: &Painter, texture: &TextureHandle, covered: Rect, tint: Color32) {
+        let Some((shown, corners)) = covered.intersection(self.camera.visible(16.0)).zip(self.outline(covered)) else {
+            return;
+        };
+        let share = |cell: Point| {
+            let (offset, size) = (cell - covered.min, covered.size());
+            Pos2::new(offset.x as f32 / size.x as f32, offset.y as f32 / size.y as f32)
+        };
+        let (uv, mut mesh) =
+            (egui::Rect::from_min_max(share(shown.min), share(shown.max)), Mesh::with_texture(texture.id()));
+        mesh.add_rect_with_uv(uv, uv, tint);
+        // The mesh's corners are in reading order, and the outline's go round.
+        mesh.vertices.iter_mut().zip([0, 1, 3, 2]).for_each(|(vertex, corner)| vertex.pos = corners[corner]);
+        painter.add(mesh);
     }
 
     fn for_runs_in_view(&self, cells: &Pattern, mut visit: impl FnMut(Rect)) {
@@ -116,26 +130,15 @@ impl Explorer {
                     accent.gamma_multiply(0.1),
                     Stroke::new(1.0, accent),
                 );
-                let covered = stamp.ghost.1.moved(cell);
-                if let Some((shown, corners)) =
-                    covered.intersection(self.camera.visible(16.0)).zip(self.outline(covered))
-                {
-                    let share = |cell: Point| {
-                        Pos2::new(
-                            (cell.x - covered.min.x) as f32 / covered.size().x as f32,
-                            (cell.y - covered.min.y) as f32 / covered.size().y as f32,
-                        )
-                    };
-                    let uv = egui::Rect::from_min_max(share(shown.min), share(shown.max));
-                    let mut mesh = Mesh::with_texture(stamp.ghost.0.id());
-                    mesh.add_rect_with_uv(uv, uv, accent);
-                    // The mesh's corners are in reading order, and the outline's go round.
-                    mesh.vertices
-                        .iter_mut()
-                        .zip([0, 1, 3, 2])
-                        .for_each(|(vertex, corner)| vertex.pos = corners[corner]);
-                    painter.add(mesh);
-                }
+                let ([all, tinted], covered) = &stamp.ghost;
+                let second = colour(palette.second);
+                self.paint_texture(
+                    &painter,
+                    all,
+                    covered.moved(cell),
+                    if stamp.is_all_tinted(self) { second } else { accent },
+                );
+                self.paint_texture(&painter, tinted, covered.moved(cell), second);
             }
             (None, None, Some(cell)) if matches!(self.tool, Tool::Draw | Tool::Erase | Tool::Line) => {
                 if self.camera.hexagonal && self.brush == 1 {
@@ -156,35 +159,5 @@ impl Explorer {
             _ => {}
         }
         self.show_notices(view);
-    }
-
-    /// Errors stay until they are dismissed, and other notices fade.
-    fn show_notices(&mut self, view: egui::Rect) {
-        self.notices.retain(|notice| notice.is_error || notice.since.elapsed() < NOTICE_TIME);
-        if self.notices.is_empty() && self.stamp.is_none() {
-            return;
-        }
-        let area = egui::Area::new(egui::Id::unique("notices"))
-            .order(egui::Order::Tooltip)
-            .pivot(Align2::CENTER_TOP)
-            .fixed_pos(view.center_top() + vec2(0.0, 10.0));
-        area.default_width(view.width() * 0.7).interactable(!self.notices.is_empty()).show(&self.context, |ui| {
-            ui.set_max_width(view.width() * 0.7);
-            if self.stamp.is_some() {
-                egui::Frame::popup(ui.style())
-                    .show(ui, |ui| ui.label("Click to place.   X and Y flip, < and > rotate, Esc cancels."));
-            }
-            self.notices.retain(|notice| {
-                let shown = egui::Frame::popup(ui.style()).show(ui, |ui| {
-                    if !notice.is_error {
-                        ui.ctx().request_repaint_after(NOTICE_TIME.saturating_sub(notice.since.elapsed()));
-                        return ui.label(&notice.text).clicked();
-                    }
-                    ui.colored_label(ui.visuals().warn_fg_color, &notice.text);
-                    ui.button("Dismiss").clicked()
-                });
-                !shown.inner
-            });
-        });
     }
 }

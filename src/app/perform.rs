@@ -3,6 +3,7 @@
 use egui::ViewportCommand;
 
 use super::dialogs::Form;
+use super::panels::Identifying;
 use super::paths::Purpose;
 use super::selection::Operation;
 use super::{Action, Explorer};
@@ -33,6 +34,7 @@ impl Explorer {
             Action::Escape => {
                 self.drag.take().inspect(|_| self.send(Command::Gesture(false)));
                 if self.stamp.take().is_none() && self.selection.take().is_none() {
+                    self.identifying.iter().for_each(Identifying::cancel);
                     self.send(Command::Run(false));
                 }
             }
@@ -70,7 +72,8 @@ impl Explorer {
             Action::Slice(count) => self.move_by_slices(count.into()),
             Action::Identify => self.identify(Limits::default().time),
             Action::Hunt => {
-                (self.identifying, self.hunting) = (None, self.hunting.take().or_else(|| Some(Default::default())))
+                self.identifying = None;
+                self.hunting.open(self.status.shape.rule);
             }
         }
         self.context.request_repaint();
@@ -87,9 +90,7 @@ impl Explorer {
             Action::SwapColour => self.status.shape.rule.has_colours(),
             Action::Slice(_) => self.status.shape.rule.is_solid(),
             Action::Ask(Form::Torus) if self.status.shape.rule.is_solid() => false,
-            Action::Ask(Form::Agar | Form::Wick | Form::Parent) | Action::Identify | Action::Hunt
-                if self.status.shape.rule.variation().is_some() =>
-            {
+            Action::Ask(Form::Agar | Form::Wick | Form::Parent) if self.status.shape.rule.variation().is_some() => {
                 false
             }
             Action::Ask(Form::Torus | Form::Agar | Form::Wick | Form::Parent) => {

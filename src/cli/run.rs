@@ -17,7 +17,7 @@ use crate::engine::{Engine, EngineKind, Resources};
 use crate::error::bad_input;
 use crate::format::{Format, Notes, PatternFile, Target};
 use crate::units::{exact, grouped, parse_generations};
-use crate::universe::{Census, Rect, Tally, Universe};
+use crate::universe::{Census, Rect, Universe};
 use crate::{Error, Result};
 
 #[derive(Args)]
@@ -126,7 +126,7 @@ impl Running<'_> {
     fn arrive(&mut self, is_last: bool) -> Outcome {
         let region = self.options.region;
         let census = match region {
-            Some(_) => Tally::of(&self.result()?.cells).into(),
+            Some(_) => self.result()?.census()?,
             None => self.engine.census()?,
         };
         if let Some(target) = self.target.clone().filter(|_| is_last) {
@@ -163,17 +163,11 @@ impl Running<'_> {
     }
 
     fn report(&mut self, census: &Census) -> Outcome {
-        let whole = self.shape.rule.variation().map(|_| self.result()).transpose()?.unwrap_or_default();
         // The corner, then the size.
-        let bbox: Option<Vec<String>> = match whole.solid() {
-            Some(solid) => solid.bounds(&whole.cells).map(|bounds| bounds.map(|n| n.to_string()).into()),
+        let bbox: Option<Vec<String>> = match self.shape.solid() {
+            Some(solid) => solid.bounds(&self.result()?.cells).map(|bounds| bounds.map(|n| n.to_string()).into()),
             None => census.bbox.as_ref().map(|bbox| bbox.each_ref().map(|n| n.to_string()).into()),
         };
-        let colours = whole
-            .rule
-            .has_colours()
-            .then(|| whole.tinted().population())
-            .map(|second| [whole.cells.population() - second, second]);
         let (generation, kind, rule, seconds) =
             (self.engine.generation(), self.engine.kind(), self.shape.rule_name(), self.seconds);
         if self.options.json {
@@ -185,13 +179,13 @@ impl Running<'_> {
                 "engine": kind.to_string(),
                 "seconds": seconds,
             });
-            colours.inspect(|colours| report["colours"] = json!(colours.map(exact)));
+            census.colours.inspect(|colours| report["colours"] = json!(colours.map(exact)));
             self.died_at.as_ref().inspect(|died_at| report["died_at"] = exact(died_at));
             return output::line(report);
         }
         let place = bbox
             .map(|bbox| format!(", {} at {}", bbox[bbox.len() / 2..].join(" x "), bbox[..bbox.len() / 2].join(",")));
-        let colours = colours.map(|[first, second]| format!(" ({} A, {} B)", grouped(first), grouped(second)));
+        let colours = census.colours.map(|[first, second]| format!(" ({} A, {} B)", grouped(first), grouped(second)));
         let death = self.died_at.as_ref().map(|died_at| format!(", died at generation {}", grouped(died_at)));
         let details: String = [colours, place, death].into_iter().flatten().collect();
         let (generation, population) = (grouped(generation), grouped(&census.population));

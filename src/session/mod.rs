@@ -119,6 +119,8 @@ pub struct Status {
     pub document: u64,
     /// Changes with every edit.
     pub revision: u64,
+    /// The last edit before the moment that is shown.
+    pub shown_revision: u64,
     pub is_unsaved: bool,
     /// False while looking back to before the last edit, or on the way somewhere.
     pub shows_last_edit: bool,

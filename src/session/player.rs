@@ -393,6 +393,7 @@ impl Player {
             label,
             document,
             revision,
+            shown_revision: self.revisions()[1],
             is_running,
             journey,
             span: [

@@ -52,12 +52,14 @@ pub struct Census {
     pub population: BigUint,
     /// x, y, width and height.
     pub bbox: Option<[BigInt; 4]>,
+    /// Under Immigration, the population of each colour.
+    pub colours: Option<[u128; 2]>,
 }
 
 impl From<Tally> for Census {
     fn from(tally: Tally) -> Self {
         let bbox = tally.bounds.map(|rect| [rect.min.x, rect.min.y, rect.size().x, rect.size().y].map(BigInt::from));
-        Self { population: tally.count.into(), bbox }
+        Self { population: tally.count.into(), bbox, colours: None }
     }
 }
 

@@ -188,7 +188,9 @@ impl Universe {
     /// The live cells of a finite board or of the plane; the cells that differ from an endless agar or a
     /// two-way wick; the live cells of the burnt and burning part of a one-way wick.
     pub fn census(&self) -> Result<Census> {
-        (&mut &*self).count()
+        let second = self.rule.has_colours().then(|| self.tinted().population());
+        let colours = second.map(|second| [self.cells.population() - second, second]);
+        Ok(Census { colours, ..(&mut &*self).count()? })
     }
 
     /// The furthest cell along a wick that has burnt.

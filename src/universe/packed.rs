@@ -1,6 +1,6 @@
 //! A finite board as plain rows of bits, for the variations' engines and the 3D view.
 
-use super::{Blend, Pattern, PatternBuilder, Point, Rect, Tally, Universe};
+use super::{Blend, Census, Pattern, PatternBuilder, Point, Rect, Tally, Universe};
 
 /// Cell x of a row is bit x % 64 of word x / 64, and spare bits are 0.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -69,7 +69,7 @@ impl Packed {
         }
     }
 
-    pub fn tally(&self) -> Tally {
+    pub fn census(&self) -> Census {
         let (mut count, mut columns, mut rows) = (0, vec![0; self.stride], None);
         for (y, row) in (0..).zip(self.planes().0.chunks(self.stride)) {
             let live: u32 = row.iter().map(|word| word.count_ones()).sum();
@@ -81,7 +81,9 @@ impl Packed {
         let bounds = across
             .zip(rows)
             .map(|(across, (first, last))| across.moved(Point::new(0, first)).union(across.moved(Point::new(0, last))));
-        Tally { count, bounds }
+        let second: u128 = self.planes().1.iter().map(|word| u64::from(word.count_ones())).sum::<u64>().into();
+        let colours = (!self.planes().1.is_empty()).then_some([count - second, second]);
+        Census { colours, ..Tally { count, bounds }.into() }
     }
 
     pub fn blend(&mut self, cells: &Pattern, blend: Blend) {

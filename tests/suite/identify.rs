@@ -116,6 +116,13 @@ fn a_spent_budget_gives_no_guess() {
     assert_eq!((cancelled.kind, cancelled.looked), (Kind::Unknown, Some(300)));
 }
 
+#[test]
+fn an_endless_agars_population_is_its_unit_cells() {
+    let blocks = identity(&open("block agar"));
+    assert_eq!((blocks.unit_cell, blocks.population), (Some(Point::new(3, 3)), Some(4)));
+    assert_eq!(identity(&Universe::default()).class, None);
+}
+
 /// By Nicolay Beluchenko and by Paul Schick. Cells from the Life Lexicon (Stephen Silver and others, CC BY-SA 3.0).
 #[test]
 fn a_wick_that_is_stretched_has_two_ends() {

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use agarium::app::{Explorer, Launch};
+use agarium::app::{Action, Explorer, Form, Launch};
 use agarium::engine::EngineKind::{self, Cpu, Reference};
 use agarium::format::PatternFile;
 use agarium::session::Command;
@@ -561,8 +561,71 @@ fn identify_makes_a_fuse_endless() {
     app.0.get_by_label("1 x loaf");
     app.click("Make it endless");
     assert_eq!(app.explorer().status().shape.background.as_ref().unwrap().step, Some(Point::new(1, -1)));
+    assert!(!app.shows("as it was then") && app.shows("Follow"), "the endless fuse is identified in its turn");
     app.press(Modifiers::COMMAND, Key::Z);
     assert_eq!(app.explorer().status().shape.background, None);
+}
+
+#[test]
+fn a_census_is_only_marked_in_a_universe_that_leads_to_it() {
+    let beside_a_block: fn(&mut App) = |app| {
+        app.drag(&[(11, 0), (12, 0), (12, 1), (11, 1)]);
+        app.select(Rect::new(0, 0, 3, 3));
+    };
+    let before_an_edit: fn(&mut App) = |app| {
+        app.key(Key::Tab);
+        app.drag(&[(0, 5), (9, 5)]);
+        app.press(Modifiers::SHIFT, Key::Tab);
+    };
+    for prepare in [beside_a_block, before_an_edit] {
+        let mut app = App::new(universe(R_PENTOMINO));
+        prepare(&mut app);
+        app.key(Key::I);
+        let visit = |app: &mut App| {
+            app.0.get_by_label_contains("8 x block").click();
+            app.settle();
+            app.universe()
+        };
+        assert_eq!(visit(&mut app).generation, 0u32.into());
+        assert!(!app.shows("as it was then"));
+        app.click("Isolate it");
+        assert_eq!(visit(&mut app), after(Cpu, &universe(R_PENTOMINO), 1103));
+    }
+}
+
+#[test]
+fn following_a_finite_fuse_stops_where_it_burns_out() {
+    let finite = agarium::library::find("washerwoman").unwrap().draft().unwrap().place().unwrap().universe;
+    let mut app = App::new(finite);
+    app.key(Key::I);
+    app.click("Follow");
+    app.menu("Control", "Go to generation");
+    app.enter("5000");
+    let view = app.explorer().camera().visible(0.0);
+    assert!(!app.universe().true_cells(view).is_empty());
+}
+
+#[test]
+fn identify_says_why_it_cannot_take_colours() {
+    let mut app = App::new(universe("x = 2, y = 1, rule = Immigration\nAB!"));
+    app.click("Identify");
+    assert!(app.shows("Identify needs a rule with two states"));
+}
+
+#[test]
+fn every_dialog_fits_in_the_smallest_window() {
+    let mut app = App::new(open("glider"));
+    app.0.set_size([640.0, 400.0].into());
+    app.event(Event::Paste("not a pattern".into()));
+    for form in [Form::NewSolid, Form::NewImmigration, Form::Help, Form::Game, Form::Export, Form::Parent] {
+        app.explorer().perform(Action::Ask(form));
+        app.settle();
+        let context = app.0.ctx.clone();
+        let dialog = context.memory(|memory| memory.area_rect(memory.top_modal_layer().unwrap().id)).unwrap();
+        assert!(context.content_rect().contains_rect(dialog), "{form:?}: {dialog}");
+        assert!(dialog.contains_rect(app.0.get_by_label("Dismiss").rect()), "an error is in it, not over it");
+        app.key(Key::Escape);
+    }
 }
 
 #[test]
@@ -573,7 +636,10 @@ fn a_hunts_find_opens_as_an_endless_agar() {
     app.set("Torus", &[4, 12]);
     app.click("Start");
     app.until("a find", |app| app.0.query_all_by_label("Open").next().is_some());
-    app.click("Stop");
+    app.click("Close");
+    app.menu("Analyse", "Hunt for agars");
+    assert!(app.shows("Start"), "closing stops it, and keeps its finds");
+
     app.0.get_all_by_label("Open").next().unwrap().click();
     app.settle();
     assert!(app.explorer().status().shape.background.is_some());
@@ -586,7 +652,9 @@ fn immigration_is_painted_and_moved_in_both_colours() {
     app.key(Key::C);
     let painted = app.undoable(|app| app.drag(&[(2, 0), (5, 0)]));
     assert_eq!((painted.tinted(), painted.cells), (row(2, 0, 4), row(0, 0, 6)));
+    assert_eq!(app.explorer().status().census.colours, Some([2, 4]));
     app.select(Rect::new(0, 0, 6, 2));
+
     let flipped = app.undoable(|app| app.key(Key::X));
     assert_eq!(flipped.tinted(), row(0, 0, 4));
     app.event(Event::Copy);
@@ -662,6 +730,8 @@ fn the_computer_answers_a_move_in_woodss_game() {
     app.key(Key::Escape);
     app.menu("Variations", "Play Woods's game");
     assert!(app.shows("You: 1"));
+    app.click("Take back");
+    assert!(app.shows("You: 0") && app.shows("The computer: 0"));
 }
 
 #[test]

@@ -33,6 +33,8 @@ pub struct Table {
     next_generation: Instant,
     /// Placed since the last generation.
     newcomers: Vec<Point>,
+    /// The game before each move that a person made.
+    earlier: Vec<Game>,
 }
 
 fn ink(palette: &Palette, player: Player) -> Color32 {
@@ -41,7 +43,14 @@ fn ink(palette: &Palette, player: Player) -> Color32 {
 
 impl Table {
     fn new(computer: Option<Player>) -> Self {
-        Self { game: Game::default(), computer, thinking: None, next_generation: Instant::now(), newcomers: Vec::new() }
+        Self {
+            game: Game::default(),
+            computer,
+            thinking: None,
+            next_generation: Instant::now(),
+            newcomers: Vec::new(),
+            earlier: Vec::new(),
+        }
     }
 
     fn name(&self, player: Player) -> &'static str {
@@ -57,6 +66,12 @@ impl Table {
         if self.game.place(cell).is_ok() {
             self.newcomers.push(cell);
             self.next_generation = Instant::now() + 4 * GENERATION_TIME;
+        }
+    }
+
+    fn take_back(&mut self) {
+        if let Some(game) = self.earlier.pop() {
+            (self.game, self.thinking, self.newcomers) = (game, None, Vec::new());
         }
     }
 
@@ -128,6 +143,8 @@ impl Table {
         if let Some((cell, mover)) = pointed.filter(|&cell| self.game.owner(cell).is_none()).zip(mover) {
             piece(cell, mover, 0.4);
             if response.clicked() {
+                self.earlier.push(self.game.clone());
+
                 self.place(cell);
             }
         }
@@ -154,6 +171,11 @@ pub fn form(explorer: &mut Explorer) -> Body {
                             .color(ink(&palette, player))
                             .size(16.0),
                     );
+                }
+                let undoes = ui.input_mut(|input| input.consume_key(egui::Modifiers::COMMAND, egui::Key::Z));
+                if ui.add_enabled(!table.earlier.is_empty(), egui::Button::new("Take back")).clicked() || undoes {
+                    table.take_back();
+                    ui.ctx().request_repaint();
                 }
                 ui.separator();
                 ui.weak(RULES);

@@ -20,23 +20,17 @@ pub fn show(ui: &mut Ui) -> bool {
         .filter(|(keys, _)| !keys.is_empty());
     let rows: Vec<(String, &str)> =
         POINTER.into_iter().map(|(keys, effect)| (keys.to_owned(), effect)).chain(keys).collect();
-    ui.set_max_width(ui.ctx().content_rect().width() - 60.0);
-    egui::ScrollArea::both().max_height(ui.ctx().content_rect().height() - 130.0).min_scrolled_height(460.0).show(
-        ui,
-        |ui| {
-            ui.horizontal_top(|ui| {
-                for (number, column) in rows.chunks(rows.len().div_ceil(3)).enumerate() {
-                    egui::Grid::new(number).striped(true).spacing([14.0, 2.0]).show(ui, |ui| {
-                        for (keys, effect) in column {
-                            ui.strong(keys);
-                            ui.label(*effect);
-                            ui.end_row();
-                        }
-                    });
-                    ui.add_space(16.0);
+    ui.horizontal_top(|ui| {
+        for (number, column) in rows.chunks(rows.len().div_ceil(3)).enumerate() {
+            egui::Grid::new(number).striped(true).spacing([14.0, 2.0]).show(ui, |ui| {
+                for (keys, effect) in column {
+                    ui.strong(keys);
+                    ui.label(*effect);
+                    ui.end_row();
                 }
             });
-        },
-    );
+            ui.add_space(16.0);
+        }
+    });
     buttons(ui, None, None, "Close") == Reply::None
 }

@@ -101,7 +101,14 @@ impl Explorer {
                 ui.set_min_width(300.0);
                 ui.heading(title);
                 ui.add_space(6.0);
-                self.dialog_body(ui, dialog)
+                // Errors are shown in the dialog, since over it they would hide its fields.
+                self.list_notices(ui, |notice| notice.is_error);
+                let room = context.content_rect().size() - egui::vec2(40.0, 16.0 + 2.0 * 14.0 + ui.min_rect().height());
+                let area = egui::ScrollArea::both().max_width(room.x).max_height(room.y);
+                area.min_scrolled_width(room.x)
+                    .min_scrolled_height(room.y)
+                    .show(ui, |ui| self.dialog_body(ui, dialog))
+                    .inner
             });
         // What a dialog has done may have opened the next.
         self.dialog = self.dialog.take().or(kept.inner);

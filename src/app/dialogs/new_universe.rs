@@ -5,6 +5,7 @@ use egui::{TextEdit, TextureHandle, Ui, vec2};
 use super::widgets::{choice, density, field, finish, number, pair};
 use super::{Body, Form};
 use crate::Result;
+use crate::app::style::colour;
 use crate::app::{Explorer, thumbnail};
 use crate::format::PatternFile;
 use crate::library::{self, Entry};
@@ -192,7 +193,7 @@ pub fn form(explorer: &Explorer, form: Form) -> Body {
     } else if form == Form::NewSolid {
         (fields.kind, fields.percent) = (Kind::Solid, 20);
     }
-    let mut built: Option<(Fields, Result<PatternFile>, Option<TextureHandle>)> = None;
+    let mut built: Option<(Fields, Result<PatternFile>, Option<[TextureHandle; 2]>)> = None;
     Box::new(move |explorer, ui| {
         ui.set_width(4.0 * PREVIEW.x as f32);
         fields.show(ui);
@@ -201,19 +202,21 @@ pub fn form(explorer: &Explorer, form: Form) -> Body {
             let file = fields.build();
             let preview = file.as_ref().ok().map(|file| {
                 let middle = file.universe.cells.bounds().map_or(Point::ZERO, |bounds| bounds.centre());
-                thumbnail::upload(
-                    ui.ctx(),
-                    thumbnail::of(&file.universe, Rect::sized(middle - PREVIEW.map(|n| n / 2), PREVIEW), 128).0,
-                )
+                let rect = Rect::sized(middle - PREVIEW.map(|n| n / 2), PREVIEW);
+                let second = Universe {
+                    cells: file.universe.second.crop(rect).common(&file.universe.cells.crop(rect)),
+                    ..Universe::default()
+                };
+                [&file.universe, &second]
+                    .map(|universe| thumbnail::upload(ui.ctx(), thumbnail::of(universe, rect, 128).0))
             });
             (fields.clone(), file, preview)
         });
-        thumbnail::show(
-            ui,
-            preview.as_ref(),
-            4.0 * vec2(PREVIEW.x as f32, PREVIEW.y as f32),
-            explorer.settings.look.theme,
-        );
+        let (size, theme) = (4.0 * vec2(PREVIEW.x as f32, PREVIEW.y as f32), explorer.settings.look.theme);
+        let place = thumbnail::show(ui, preview.as_ref().map(|[all, _]| all), size, theme);
+        if let Some([_, second]) = preview {
+            egui::Image::from_texture(&*second).tint(colour(theme.palette().second)).paint_at(ui, place);
+        }
         finish(ui, "Create", file.clone(), |file| explorer.open_with(None, false, || Ok(file)))
     })
 }

@@ -71,13 +71,16 @@ pub fn form(explorer: &mut Explorer) -> Body {
         let before = fields;
         ui.weak("For the selection, or else the whole pattern.");
         number(ui, "Generations back", &mut fields.generations, 1..=100);
+        if fields.margin == before.generations + 1 {
+            fields.margin = fields.generations + 1;
+        }
         choice(
             ui,
             "It must give",
             &mut fields.is_alone,
             &[(false, "The pattern, in empty space"), (true, "The rectangle alone")],
         );
-        ui.add_enabled_ui(!fields.is_alone, |ui| number(ui, "Margin", &mut fields.margin, 0..=100));
+        ui.add_enabled_ui(!fields.is_alone, |ui| number(ui, "Margin", &mut fields.margin, 0..=101));
         number(ui, "Seconds at most", &mut fields.seconds, 1..=86_400);
         if fields != before {
             state = State::Asking;

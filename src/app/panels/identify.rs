@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use egui::{Button, Grid, Label, ProgressBar, RichText, ScrollArea, TextureHandle, Ui, vec2};
 use num_bigint::BigUint;
 
+use crate::Result;
 use crate::analysis::{Identity, Limits, Species, identify};
 use crate::app::{Explorer, thumbnail};
 
@@ -18,12 +19,31 @@ use crate::universe::{Point, Rect, Universe};
 const ROW: f32 = 30.0;
 
 /// What was asked about.
-#[derive(Clone)]
 struct Subject {
-    selection: Option<Rect>,
-    generation: BigUint,
+    universe: Universe,
+    is_selection: bool,
+    /// Whether it is all that there is, so that the universe on show has the same future.
+    is_everything: bool,
+
     /// The document and the revision that the answer is true of.
     version: [u64; 2],
+}
+
+impl Subject {
+    fn new(whole: Universe, selection: Option<Rect>, version: [u64; 2]) -> Result<Self> {
+        let Some(rect) = selection else {
+            return Ok(Self { universe: whole, is_selection: false, is_everything: true, version });
+        };
+        let cells = whole.unfolded_region(rect)?;
+        let is_everything = whole.topology.is_plane() && whole.background.is_none() && cells == whole.cells;
+        let universe = Universe { generation: whole.generation, ..Universe::plane(whole.rule, cells) };
+        Ok(Self { universe, is_selection: true, is_everything, version })
+    }
+
+    /// The generation at the end of the lifespan.
+    fn settled(&self, identity: &Identity) -> BigUint {
+        &self.universe.generation + identity.lifespan.unwrap_or(0)
+    }
 }
 
 #[derive(Default)]
@@ -32,23 +52,34 @@ struct Progress {
     is_cancelled: AtomicBool,
 }
 
+/// The census row that is marked in the view, and which of its objects was last gone to.
+type Mark = Option<(usize, Option<usize>)>;
+
 pub struct Identifying {
     progress: Arc<Progress>,
     began: Instant,
     time: Duration,
     answer: Option<(Subject, Identity, Vec<Option<TextureHandle>>)>,
-    /// The census row that is marked in the view, and which of its objects was last gone to.
-    marked: Option<(usize, Option<usize>)>,
+    marked: Mark,
+}
+
+impl Identifying {
+    pub(in crate::app) fn cancel(&self) {
+        self.progress.is_cancelled.fetch_or(self.answer.is_none(), Ordering::Relaxed);
+    }
 }
 
 impl Drop for Identifying {
     fn drop(&mut self) {
-        self.progress.is_cancelled.store(true, Ordering::Relaxed);
+        self.cancel();
     }
 }
 
 impl Explorer {
     pub(in crate::app) fn identify(&mut self, time: Duration) {
+        if let Err(error) = self.status.shape.rule.check_plain("Identify") {
+            return self.complain(&error);
+        }
         let (progress, selection) = (Arc::new(Progress::default()), self.selection);
 
         self.identifying =
@@ -58,24 +89,17 @@ impl Explorer {
         self.send(Command::Save(Box::new(move |universe, _, version| {
             let watched = progress.clone();
             let work = move || {
-                let whole = universe?;
-                let universe = match selection {
-                    None => whole,
-                    Some(rect) => Universe {
-                        generation: whole.generation.clone(),
-                        ..Universe::plane(whole.rule, whole.unfolded_region(rect)?)
-                    },
-                };
+                let subject = Subject::new(universe?, selection, version)?;
                 let identity =
-                    identify(&universe, &resources, Limits { time, ..Limits::default() }, &mut |generation| {
+                    identify(&subject.universe, &resources, Limits { time, ..Limits::default() }, &mut |generation| {
                         watched.generation.store(generation, Ordering::Relaxed);
                         !watched.is_cancelled.load(Ordering::Relaxed)
                     })?;
-                Ok((Subject { selection, generation: universe.generation, version }, identity))
+                Ok((subject, identity))
             };
             postbox.spawn(
                 move || Ok(work()),
-                move |explorer, answer: crate::Result<_>| {
+                move |explorer, answer: Result<_>| {
                     let Some(panel) =
                         explorer.identifying.as_mut().filter(|panel| Arc::ptr_eq(&panel.progress, &progress))
                     else {
@@ -99,7 +123,7 @@ impl Explorer {
         let Some(((subject, identity, _), row)) = found.filter(|((subject, ..), _)| self.is_still(subject)) else {
             return Vec::new();
         };
-        let (settled, now) = (&subject.generation + identity.lifespan.unwrap_or(0), &self.status.shape.generation);
+        let (settled, now) = (subject.settled(identity), &self.status.shape.generation);
         let since = (*now >= settled).then(|| u32::try_from(now - settled).ok()).flatten();
         let Some((species, since)) = identity.census.as_ref().map(|census| &census[row]).zip(since) else {
             return Vec::new();
@@ -109,67 +133,116 @@ impl Explorer {
     }
 
     fn is_still(&self, subject: &Subject) -> bool {
+        self.is_latest(subject) || subject.version == [self.status.document, self.status.shown_revision]
+    }
+
+    /// Whether no edit follows it on the timeline.
+    fn is_latest(&self, subject: &Subject) -> bool {
         subject.version == [self.status.document, self.status.revision]
+    }
+
+    /// Why running on would not lead to the census.
+    fn obstacle(&self, subject: &Subject, identity: &Identity) -> Option<&'static str> {
+        match identity.lifespan {
+            _ if !self.is_still(subject) => Some("The universe has changed since; identify it again"),
+            None | Some(0) => None,
+            _ if !subject.is_everything => Some("This is what the selection leaves by itself. Isolate it to see them"),
+            _ if !self.is_latest(subject) => Some("An edit follows on the timeline. Isolate it to see them"),
+            _ => None,
+        }
+    }
+
+    /// Puts a universe in place of this one, and identifies that.
+    fn go_on_with(&mut self, universe: Universe) {
+        self.follow = Follow::for_opening(&universe);
+        self.selection = None;
+        self.send(Command::Transform(Box::new(move |_| Ok(universe))));
+        self.identify(Limits::default().time);
     }
 }
 
 pub fn show(explorer: &mut Explorer, ui: &mut Ui) {
     let Some(mut panel) = explorer.identifying.take() else { return };
-    let (mut again, is_open) = (None, super::title_row(ui, "Identify"));
+    let is_open = super::title_row(ui, "Identify");
+    if explorer.hunting.is_under_way() {
+        ui.weak("The hunt is still going on. Close this to see it.");
+    }
     match &mut panel.answer {
         None => {
             let generation = panel.progress.generation.load(Ordering::Relaxed);
             let share = panel.began.elapsed().div_duration_f32(panel.time);
             ui.add(ProgressBar::new(share).text(format!("generation {}", grouped(generation))));
             if ui.button("Cancel").clicked() {
-                panel.progress.is_cancelled.store(true, Ordering::Relaxed);
+                panel.cancel();
             }
             ui.ctx().request_repaint_after(Duration::from_millis(100));
         }
         Some((subject, identity, pictures)) => {
-            let what = if subject.selection.is_some() { "The selection, by itself," } else { "The universe" };
-            let edited = if explorer.is_still(subject) { "" } else { ", as it was then" };
-            ui.weak(format!("{what} at generation {}{edited}", grouped(&subject.generation)));
-            ui.add(Label::new(RichText::new(identity.headline()).heading()).wrap());
-            facts(ui, identity);
-            ui.horizontal_wrapped(|ui| {
-                again = ui.button("Identify again").clicked().then_some(Limits::default().time);
-                if identity.looked.is_some() && ui.button("Look longer").clicked() {
-                    again = Some(panel.time.saturating_mul(10));
-                }
-                offers(explorer, ui, subject, identity);
-            });
-            if let Some(census) = identity.listed_census() {
-                ui.separator();
-                pictures.resize(census.len(), None);
-                let mut clicked = None;
-                ScrollArea::vertical().auto_shrink(false).show_rows(ui, ROW, census.len(), |ui, rows| {
-                    for row in rows {
-                        let is_marked = panel.marked.is_some_and(|(marked, _)| marked == row);
-                        clicked = clicked
-                            .or(census_row(explorer, ui, &census[row], &mut pictures[row], is_marked).then_some(row));
+            let census = identity.listed_census();
+            let room = ui.available_height()
+                - (census.map_or(0, <[_]>::len) as f32 * (ROW + 8.0)).min(ui.available_height() / 3.0);
+            ScrollArea::vertical().id_salt("answer").max_height(room).show(ui, |ui| {
+                let what = if subject.is_selection { "The selection, by itself," } else { "The universe" };
+                let edited = if explorer.is_still(subject) { "" } else { ", as it was then" };
+                ui.weak(format!("{what} at generation {}{edited}", grouped(&subject.universe.generation)));
+                let is_cancelled = identity.looked.is_some() && panel.progress.is_cancelled.load(Ordering::Relaxed);
+                let headline = if is_cancelled { "Cancelled, so unknown".into() } else { identity.headline() };
+                ui.add(Label::new(RichText::new(headline).heading()).wrap());
+                facts(ui, identity);
+                ui.horizontal_wrapped(|ui| {
+                    if ui.button("Identify again").clicked() {
+                        explorer.identify(Limits::default().time);
                     }
+                    if identity.looked.is_some() && ui.button("Look longer").clicked() {
+                        explorer.identify(panel.time.saturating_mul(10));
+                    }
+                    offers(explorer, ui, subject, identity);
                 });
-                if let Some(row) = clicked.filter(|_| explorer.is_still(subject)) {
-                    // The first click shows them all, and each later one goes to the next.
-                    let (sightings, visited) =
-                        (&census[row].sightings, panel.marked.filter(|&(marked, _)| marked == row));
-                    let next = visited.map(|(_, last)| last.map_or(0, |last| (last + 1) % sightings.len()));
-                    let shown =
-                        sightings.iter().enumerate().filter(|&(number, _)| next.is_none_or(|next| next == number));
-                    explorer
-                        .camera
-                        .fit(Rect::around(shown.map(|(_, sighting)| sighting.bounds)).unwrap_or_default().grown(16));
-                    explorer.send(Command::GoTo(&subject.generation + identity.lifespan.unwrap_or(0)));
-                    (explorer.follow, panel.marked) = (Follow::Nothing, Some((row, next)));
-                } else if clicked.is_some() {
-                    explorer.say("The universe has changed since; identify it again");
-                }
+            });
+            if let Some(row) = census.and_then(|census| census_list(explorer, ui, census, pictures, panel.marked)) {
+                panel.marked = visit(explorer, subject, identity, row, panel.marked);
             }
         }
     }
-    explorer.identifying = is_open.then_some(panel);
-    again.into_iter().for_each(|time| explorer.identify(time));
+    // A button may have started the next one.
+    explorer.identifying = explorer.identifying.take().or(is_open.then_some(panel));
+}
+
+/// Returns the row that was clicked.
+fn census_list(
+    explorer: &Explorer,
+    ui: &mut Ui,
+    census: &[Species],
+    pictures: &mut Vec<Option<TextureHandle>>,
+    marked: Mark,
+) -> Option<usize> {
+    ui.separator();
+    pictures.resize(census.len(), None);
+    let list = ScrollArea::vertical().auto_shrink(false).show_rows(ui, ROW, census.len(), |ui, rows| {
+        let is_marked = |row: usize| marked.is_some_and(|(marked, _)| marked == row);
+        rows.fold(None, |clicked, row| {
+            census_row(explorer, ui, &census[row], &mut pictures[row], is_marked(row)).then_some(row).or(clicked)
+        })
+    });
+    list.inner
+}
+
+/// The first click on a row shows all of its objects, and each later one goes to the next.
+fn visit(explorer: &mut Explorer, subject: &Subject, identity: &Identity, row: usize, marked: Mark) -> Mark {
+    if let Some(obstacle) = explorer.obstacle(subject, identity) {
+        explorer.say(obstacle);
+        return None;
+    }
+    let (sightings, visited) = (&identity.census.as_ref()?[row].sightings, marked.filter(|&(marked, _)| marked == row));
+    let next = visited.map(|(_, last)| last.map_or(0, |last| (last + 1) % sightings.len()));
+    let shown = sightings.iter().enumerate().filter(|&(number, _)| next.is_none_or(|next| next == number));
+    explorer.camera.fit(Rect::around(shown.map(|(_, sighting)| sighting.bounds)).unwrap_or_default().grown(16));
+    explorer.follow = Follow::Nothing;
+    // Going to a generation passes any edit that was made in it.
+    if subject.settled(identity) != explorer.status.shape.generation {
+        explorer.send(Command::GoTo(subject.settled(identity)));
+    }
+    Some((row, next))
 }
 
 fn facts(ui: &mut Ui, identity: &Identity) {
@@ -188,27 +261,34 @@ fn facts(ui: &mut Ui, identity: &Identity) {
 
 /// What can be done with a fuse, or with anything else that moves.
 fn offers(explorer: &mut Explorer, ui: &mut Ui, subject: &Subject, identity: &Identity) {
-    let is_endless = subject.selection.is_none() && explorer.status.shape.background.is_some();
+    let is_endless = !subject.is_selection && explorer.status.shape.background.is_some();
     if !explorer.is_still(subject) {
         return;
     }
-    if let Some(burn) = identity.burn.as_ref().filter(|_| !is_endless)
-        && ui.button("Make it endless").clicked()
-    {
-        let endless = Universe { generation: subject.generation.clone(), ..burn.endless.clone() };
-        explorer.send(Command::Transform(Box::new(move |_| Ok(endless))));
-        (explorer.follow, explorer.selection) = (Follow::BurningEnd, None);
+    let replaces = |ui: &mut Ui, label: &str| {
+        ui.button(label).on_hover_text("Nothing else is kept. Undo brings it all back").clicked()
+    };
+    if explorer.obstacle(subject, identity).is_some() && replaces(ui, "Isolate it") {
+        explorer.go_on_with(subject.universe.clone());
+    }
+    let finite_burn = identity.burn.as_ref().filter(|_| !is_endless);
+    if let Some(burn) = finite_burn.filter(|_| replaces(ui, "Make it endless")) {
+        explorer.go_on_with(Universe { generation: subject.universe.generation.clone(), ..burn.endless.clone() });
     }
     let motion = identity.burn.as_ref().map(|burn| (burn.displacement, burn.period)).or(identity.motion());
-    if let Some((offset, period)) = motion.and_then(|(offset, period)| Some((offset, period.try_into().ok()?))) {
-        let follow =
-            if identity.burn.is_some() && is_endless { Follow::BurningEnd } else { Follow::Drift { offset, period } };
-        if ui.add(Button::new("Follow").selected(explorer.follow == follow)).clicked() {
-            explorer.follow = if explorer.follow == follow { Follow::Nothing } else { follow };
-            if let Some(burn) = identity.burn.as_ref().filter(|_| !is_endless) {
-                let since = (&explorer.status.shape.generation).max(&subject.generation) - &subject.generation;
-                explorer.camera.centre = burn.front_after(since.try_into().unwrap_or(0));
-            }
+    let Some((offset, Ok(period))) = motion.map(|(offset, period)| (offset, period.try_into())) else { return };
+    let follow =
+        if identity.burn.is_some() && is_endless { Follow::BurningEnd } else { Follow::Drift { offset, period } };
+    let (began, now) = (&subject.universe.generation, &explorer.status.shape.generation);
+    let (since, lifespan) =
+        (u64::try_from(now.max(began) - began).unwrap_or(u64::MAX), identity.lifespan.unwrap_or(u64::MAX));
+    let has_burnt_out = finite_burn.is_some() && since >= lifespan && explorer.follow == follow;
+    if ui.add(Button::new("Follow").selected(explorer.follow == follow)).clicked() || has_burnt_out {
+        explorer.follow = if explorer.follow == follow { Follow::Nothing } else { follow };
+        if let Some(burn) = finite_burn {
+            let front = burn.front_after(since.min(lifespan).try_into().unwrap_or(0));
+            let Rect { min, max } = subject.universe.cells.bounds().unwrap_or_default();
+            explorer.camera.centre = Point::new(front.x.clamp(min.x, max.x), front.y.clamp(min.y, max.y));
         }
     }
 }

@@ -33,6 +33,9 @@ pub fn show(explorer: &mut Explorer, ui: &mut Ui) {
         };
         figure(ui, "Generation", grouped(&status.shape.generation), 150.0);
         figure(ui, counted, grouped(&status.census.population), 165.0);
+        for (name, count) in ["A", "B"].into_iter().zip(status.census.colours.into_iter().flatten()) {
+            figure(ui, name, grouped(count), 80.0);
+        }
         figure(ui, "Gen/s", rate(status.generations_per_second), 90.0);
         figure(ui, "Cell updates/s", status.cell_updates_per_second.map_or("-".into(), rate), 140.0);
         let zoom = explorer.camera.zoom;

@@ -240,7 +240,7 @@ impl Engine for HashLife {
             let half: BigInt = &side / 2;
             [self.centre.x - &half + &left, self.centre.y - &half + &top, &side - &left - right, &side - &top - bottom]
         });
-        Ok(Census { population: self.nodes.population(self.root, self.level), bbox })
+        Ok(Census { population: self.nodes.population(self.root, self.level), bbox, colours: None })
     }
 
     fn burning_end(&mut self) -> Result<Option<Point>> {

@@ -144,7 +144,7 @@ impl Engine for Dense {
     }
 
     fn census(&mut self) -> Result<Census> {
-        Ok(self.on_host()?.tally().into())
+        Ok(self.on_host()?.census())
     }
 
     fn voxels(&mut self) -> Result<Option<(Solid, Arc<Packed>)>> {
