@@ -23,6 +23,9 @@ use super::postbox::Letter;
 use crate::format::Target;
 use crate::render::export::Export;
 
+/// Text wraps here. Fields may make a dialog wider.
+const TEXT_WIDTH: f32 = 440.0;
+
 /// The dialogs that a menu can open.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Form {
@@ -99,6 +102,7 @@ impl Explorer {
             .frame(egui::Frame::popup(&context.global_style()).inner_margin(14))
             .show(&context, |ui| {
                 ui.set_min_width(300.0);
+                ui.set_max_width(TEXT_WIDTH);
                 ui.heading(title);
                 ui.add_space(6.0);
                 // Errors are shown in the dialog, since over it they would hide its fields.
@@ -107,7 +111,10 @@ impl Explorer {
                 let area = egui::ScrollArea::both().max_width(room.x).max_height(room.y);
                 area.min_scrolled_width(room.x)
                     .min_scrolled_height(room.y)
-                    .show(ui, |ui| self.dialog_body(ui, dialog))
+                    .show(ui, |ui| {
+                        ui.set_max_width(TEXT_WIDTH);
+                        self.dialog_body(ui, dialog)
+                    })
                     .inner
             });
         // What a dialog has done may have opened the next.
