@@ -116,6 +116,11 @@ impl Question {
     pub fn describe(&self, answer: &Answer) -> String {
         let (ancestor, Point { x: width, y: height }) = (self.ancestor(), self.rect.size());
         let topology = self.universe.topology;
+        let covers_board = |margin: u16| {
+            let bounds = self.target().ok().and_then(|target| target.bounds());
+            i64::from(margin) >= topology.size.reach()
+                || bounds.is_some_and(|bounds| bounds.grown(margin.into()).encloses(topology.board()))
+        };
         match (answer, self.demand) {
             (Answer::Unknown, _) => format!("Unknown: the search stopped before it found or ruled out any {ancestor}."),
             (Answer::Found(found), demand) => format!(
@@ -133,9 +138,7 @@ impl Question {
                 "None: no pattern that contains this {width} x {height} rectangle, dead cells included, has any {ancestor}.{}",
                 if self.generations == 1 { " It is an orphan, so each such pattern is a Garden of Eden." } else { "" }
             ),
-            (Answer::None, Demand::EmptySpace { margin })
-                if topology.is_finite() && i64::from(margin) >= topology.size.reach() =>
-            {
+            (Answer::None, Demand::EmptySpace { margin }) if topology.is_finite() && covers_board(margin) => {
                 format!("None: on the grid {topology}, it has no {ancestor}.")
             }
             (Answer::None, Demand::EmptySpace { margin }) => format!(

@@ -132,21 +132,15 @@ fn joined_where_close(space: &Space, mut objects: Vec<Object>, patience: u64) ->
 
 /// Whether no two of these with different velocities will ever come near each other.
 pub(super) fn keep_apart(space: &Space, tracks: impl Iterator<Item = Track>) -> Attempt<bool> {
-    let (moving, at_rest): (Vec<Track>, Vec<Track>) = tracks.partition(Track::moves);
+    let (at_rest, moving): (Vec<Track>, Vec<Track>) = tracks.partition(Track::is_at_rest);
     let all_at_rest = Rect::around(at_rest.iter().map(Track::bounds)).unwrap_or_default();
     let all_at_rest = Track::new(&crate::universe::Topology::PLANE, all_at_rest, Point::ZERO, 1);
     for (index, ship) in moving.iter().enumerate() {
         space.budget.check()?;
-        let crosses = |other: &Track| ship.drift_of(other) != Point::ZERO && ship.may_meet(other);
+        let crosses = |other: &Track| !ship.keeps_pace(other) && ship.may_meet(other);
         if moving[..index].iter().any(crosses) || (ship.may_meet(&all_at_rest) && at_rest.iter().any(crosses)) {
             return Ok(false);
         }
     }
     Ok(true)
-}
-
-/// The groups of `cells`, if they are only still lifes, oscillators and escaping ships.
-pub(super) fn settled(space: &Space, cells: &Pattern, patience: u64) -> Attempt<Option<Vec<Object>>> {
-    let Some(objects) = groups(space, cells, patience)? else { return Ok(None) };
-    Ok(keep_apart(space, objects.iter().map(Object::track))?.then_some(objects))
 }

@@ -15,6 +15,8 @@ const MOST_WATCHED_LEAVES: u128 = 1 << 24;
 const WATCHABLE_LEAVES: u128 = 600;
 /// Generations that are watched before each look, however large the pattern.
 const LEAST_WATCH: u64 = 6;
+/// Ships that have flown this long are not watched all the way to what they will hit.
+const LONG_FLIGHT: u64 = 1 << 17;
 /// With more cells than this, a torus is watched only for an exact return.
 const FEW_CELLS: u128 = 256;
 /// Frames that are larger than this are not kept, and nothing is sorted into objects at that size.
@@ -38,6 +40,8 @@ pub(super) struct Film<'a> {
     kept: BTreeMap<u64, Pattern>,
     /// How many more squares may be ticked.
     allowance: u128,
+    is_hurried: bool,
+
     engine: Option<(u64, Box<dyn Engine>)>,
     recurrence: Option<u64>,
 }
@@ -52,7 +56,9 @@ impl<'a> Film<'a> {
             populations: vec![start.population() as u64],
             kept: BTreeMap::from([(0, start.clone())]),
             allowance: if start.leaves() <= WATCHABLE_LEAVES { MOST_WATCHED_LEAVES } else { 0 },
+            is_hurried: false,
             engine: None,
+
             recurrence: None,
         }
     }
@@ -67,12 +73,18 @@ impl<'a> Film<'a> {
         self.recurrence
     }
 
+    /// Nothing is happening but ships in flight, so if they have far to go, the next stretch need not be watched.
+    pub fn hurry(&mut self) {
+        self.is_hurried = self.generation > LONG_FLIGHT;
+    }
+
     /// Goes on to the next generation that is worth a look, or until a frame comes back. It skips as much of the way
     /// as would cost too much to watch.
     pub fn look_further(&mut self) -> Attempt<()> {
         let next = self.space.budget.next_look(self.generation)?;
         self.kept.insert(self.generation, self.frame.clone());
         let affordable = (self.allowance.max(8 * u128::from(next)) / self.frame.leaves().max(1)) as u64;
+        let affordable = if std::mem::take(&mut self.is_hurried) { 0 } else { affordable };
         let resume = next.saturating_sub(affordable.max(LEAST_WATCH)) & !1;
         if resume > self.generation {
             (self.frame, self.generation, self.allowance) = (self.at(resume)?, resume, 0);

@@ -11,6 +11,7 @@ use super::space::Space;
 use super::track::Track;
 use super::{Burn, Damage, Fate, Identity, Kind, census, wick};
 use crate::engine::{Engine, EngineKind, Resources};
+use crate::universe::census::Countable;
 use crate::universe::{Axis, Background, Blend, Pattern, Point, Rect, Topology, Universe};
 
 /// A front must burn for this many periods to make a finite pattern a fuse.
@@ -25,6 +26,7 @@ struct Burning<'a> {
     space: &'a Space<'a>,
     engine: Box<dyn Engine>,
     step: Point,
+    is_two_way: bool,
     frame: Pattern,
     populations: Vec<u64>,
     /// For each generation, how far along the step the wick has burnt.
@@ -42,7 +44,9 @@ impl<'a> Burning<'a> {
         let background = universe.background.as_ref().map(|wick| wick.enlarged(copies(wick)));
         let engine = resources.start(EngineKind::Cpu, &Universe { background, ..universe.clone() })?;
         let (frame, populations, fronts) = Default::default();
-        let mut burning = Self { space, engine, step, frame, populations, fronts, rear: Rect::FAR, healed: None };
+        let is_two_way = universe.background.as_ref().is_some_and(|wick| !wick.gaps.is_endless());
+        let mut burning =
+            Self { space, engine, step, is_two_way, frame, populations, fronts, rear: Rect::FAR, healed: None };
         burning.take_frame()?;
         Ok(burning)
     }
@@ -71,7 +75,7 @@ impl<'a> Burning<'a> {
         let burnt = missing.map(|missing| [missing.min, missing.max.map(|n| n - 1)].map(|corner| self.along(corner)));
         let front = burnt.map(|[a, b]| a.max(b)).or(last_front).unwrap_or(first);
         // Before a one-way wick starts there is nothing to cut off.
-        self.rear = if wick.gaps.is_endless() { first } else { self.rear.min(burnt.map_or(front, |[a, b]| a.min(b))) };
+        self.rear = if self.is_two_way { self.rear.min(burnt.map_or(front, |[a, b]| a.min(b))) } else { first };
         self.frame = union(
             [live.crop(self.slab(self.rear - margin, front + margin)), live.blend(&whole, Blend::AndNot)].into_iter(),
         );
@@ -96,25 +100,44 @@ impl<'a> Burning<'a> {
         }
     }
 
-    /// Whether no ship is on its way to the wick that has been cut off.
+    /// Whether nothing is on its way to the wick that has been cut off, before that has burnt.
     fn spares_wick(&self, growth: &Growth, wick: &Orbit) -> bool {
         let unit = union(wick.phases.iter().cloned()).bounds().unwrap_or_default();
-        let units = (self.fronts[self.fronts.len() - 1] - self.along(unit.centre())).div_euclid(self.step.reach()) + 2;
-        let ahead = Track::new(&Topology::PLANE, unit.moved(self.step * units), Point::ZERO, 1);
-        let age = (self.generation() - growth.generation - growth.period) as i64;
-        let mut ships = growth.rest.iter().chain(growth.outputs()).filter(|object| object.orbit.moves());
-        !ships.any(|ship| ship.track().after(age).may_meet_copies(&ahead, &[self.step]))
+        let elapsed = self.generation() - growth.generation;
+        let sources =
+            || growth.sources.iter().map(|source| (source.displacement, growth.track_of(self.space, source, elapsed)));
+        let ships = growth
+            .rest
+            .iter()
+            .map(|ship| (ship, elapsed))
+            .chain(growth.outputs().map(|ship| (ship, elapsed - growth.period)));
+        let strays = sources().filter(|(displacement, _)| displacement.cross(self.step) != 0).map(|(_, track)| track);
+        let movers: Vec<Track> =
+            ships.map(|(ship, age)| ship.track().after(age as i64)).filter(Track::moves).chain(strays).collect();
+
+        let mut cuts =
+            [(self.fronts[self.fronts.len() - 1], 1)].into_iter().chain(self.is_two_way.then_some((self.rear, -1)));
+        cuts.all(|(cut, way)| {
+            let is_flame = |(displacement, track): &(Point, Track)| {
+                displacement.cross(self.step) == 0
+                    && self.along(*displacement) * way > 0
+                    && track.bounds().intersection(self.slab(cut, cut)).is_some()
+            };
+            let speed = sources().find(is_flame).map_or(Point::ZERO, |(displacement, _)| displacement);
+            let units = ((cut - self.along(unit.centre())) * way).div_euclid(self.step.reach()) + 2;
+            let unburnt = Track::new(&Topology::PLANE, unit.moved(self.step * (way * units)), speed, growth.period);
+            !movers.iter().any(|mover| mover.may_meet_copies(&unburnt, &[self.step * way]))
+        })
     }
 
     fn burn(&self, growth: &Growth, endless: &Universe) -> Attempt<Option<Burn>> {
-        let is_two_way = endless.background.as_ref().is_some_and(|wick| !wick.gaps.is_endless());
         let advance = |generations: u64| {
             self.fronts[self.fronts.len() - 1] - self.fronts[self.fronts.len() - 1 - generations as usize]
         };
         let fronts = growth.sources.iter().filter(|source| {
             let along = self.along(source.displacement);
             source.displacement.cross(self.step) == 0
-                && ((along > 0 && along == advance(growth.period)) || (along < 0 && is_two_way))
+                && ((along > 0 && along == advance(growth.period)) || (along < 0 && self.is_two_way))
         });
         let Some(front) = fronts.max_by_key(|source| self.along(source.displacement)) else { return Ok(None) };
         let leaves = census::take(self.space, &front.output, 0)?;
@@ -172,10 +195,19 @@ pub(super) fn identify_endless(space: &Space, resources: &Resources, universe: &
     let Some((wick, step)) = universe.background.as_ref().and_then(|wick| Some((wick, wick.step?))) else {
         return Err(Halt::Spent);
     };
+    let is_undisturbed = universe.cells.is_empty() && wick.gaps.ranges().is_empty();
     let Some(orbit) = wick_orbit(space, wick)? else {
         // A wick that changes by itself is a pattern on a cylinder.
         let identity = super::plane::identify(&space.on(wick.lattice), resources, &wick.unit)?;
-        return Ok(Identity { wick_step: Some(step), ..identity });
+        if is_undisturbed {
+            return Ok(Identity { wick_step: Some(step), ..identity });
+        }
+        // What its end or its flaw does can only be told once the rest has settled, to something.
+        let lifespan = identity.lifespan.filter(|&lifespan| lifespan > 0 && identity.final_population != Some(0));
+        let lifespan = lifespan.ok_or(Halt::Spent)?.next_multiple_of(2);
+        let mut later = identify_endless(space, resources, &after(space, resources, universe, lifespan)?)?;
+        later.damage.iter_mut().for_each(|damage| damage.generation += lifespan);
+        return Ok(Identity { kind: Kind::Unstable, becomes: Some(later.kind), ..later });
     };
     let cycle = Cycle { start: 0, cells: wick.unit.clone(), period: orbit.period(), displacement: orbit.displacement };
     let period = cycle.exact_period(&space.on(wick.lattice)).unwrap_or(cycle.period.into());
@@ -187,19 +219,34 @@ pub(super) fn identify_endless(space: &Space, resources: &Resources, universe: &
         displacement: Some(orbit.displacement).filter(|_| orbit.moves()),
         ..Identity::default()
     };
-    if universe.cells.is_empty() && wick.gaps.ranges().is_empty() {
+    if is_undisturbed || (wick.gaps.is_endless() && has_sound_end(space, resources, universe, &orbit)?) {
         return Ok(unburnt);
     }
     let mut burning = Burning::new(space, resources, universe, step)?;
     let growth = burning.steady(&orbit, |_, _| false)?;
     Ok(match burning.burn(&growth, universe)? {
         Some(burn) => Identity { kind: Kind::Fuse, wick_step: Some(step), burn: Some(burn), ..Identity::default() },
-        None => damaged(&burning, &growth, wick, unburnt),
+        None => damaged(&burning, &growth, unburnt),
     })
 }
 
+/// Whether the start of a one-way wick comes back just as the rest of it does.
+fn has_sound_end(space: &Space, resources: &Resources, universe: &Universe, orbit: &Orbit) -> Attempt<bool> {
+    let (Some(wick), Some(extent)) = (&universe.background, universe.extent()) else { return Ok(false) };
+    let Rect { min, max } = extent.grown(2 * orbit.period() as i64);
+    let near = Rect::slab(wick.axis(), min[wick.axis()], max[wick.axis()]);
+    let later = after(space, resources, universe, orbit.period())?.true_cells(near.moved(orbit.displacement));
+    Ok(universe.true_cells(near).moved(orbit.displacement) == later)
+}
+
+fn after(space: &Space, resources: &Resources, universe: &Universe, generations: u64) -> Attempt<Universe> {
+    let (mut engine, target) = (resources.start(EngineKind::Cpu, universe)?, &universe.generation + generations);
+    engine.advance_to(&target, &mut || space.budget.check().is_ok())?;
+    if *engine.generation() < target { Err(Halt::Spent) } else { Ok(engine.snapshot(Rect::EVERYTHING)?) }
+}
+
 /// What a disturbance does to a wick that it does not light.
-fn damaged(burning: &Burning, growth: &Growth, wick: &Background, unburnt: Identity) -> Identity {
+fn damaged(burning: &Burning, growth: &Growth, unburnt: Identity) -> Identity {
     let objects = || growth.rest.iter().chain(growth.outputs());
     let motions = objects().map(|object| (object.orbit.displacement, object.orbit.period()));
     let motions: Vec<(Point, u64)> =
@@ -212,7 +259,9 @@ fn damaged(burning: &Burning, growth: &Growth, wick: &Background, unburnt: Ident
     }
     let stays = speeds == [0.0; 4];
     // A one-way wick with a sound end is as whole as it can be.
-    let is_whole = stays && wick.gaps.is_endless() && burning.fronts.iter().all(|&front| front == burning.fronts[0]);
+    let is_whole = stays
+        && !burning.is_two_way
+        && burning.fronts.iter().all(|&front| front - burning.fronts[0] < burning.step.reach());
     let fate = if stays { Fate::Stays } else { Fate::Spreads };
     let damage = (!is_whole).then_some(Damage { fate, generation: burning.generation(), speeds });
     let period = common_period(growth.period, objects());
@@ -227,9 +276,6 @@ pub(super) fn of_finite(
     cells: &Pattern,
     lifespan: Option<u64>,
 ) -> Attempt<Option<Burn>> {
-    if !space.topology.is_plane() {
-        return Ok(None);
-    }
     let Some(stretch) = wick::longest_stretch(cells) else { return Ok(None) };
     let finite = space.universe(cells.clone(), 0);
     let mut burns = Vec::new();
@@ -239,7 +285,7 @@ pub(super) fn of_finite(
     };
     for (step, start, share) in [(stretch.step, stretch.first, 0.5), (-stretch.step, stretch.last, 1.0)] {
         let endless = finite.with_endless_wick(step, start)?;
-        let measure = || of_one_end(space, resources, [&finite, &endless], step, is_hopeless);
+        let measure = || of_one_end(&space.on(Topology::PLANE), resources, [&finite, &endless], step, is_hopeless);
         burns.extend(if_affordable(space.budget.with_share(share, measure))?.flatten());
     }
     let speed = |burn: &Burn| burn.displacement.reach() as f64 / burn.period as f64;
@@ -265,10 +311,11 @@ fn of_one_end(
     let due = since + (LEAST_PERIODS - 1) * burn.period;
     let front = burning.fronts[since as usize] + (LEAST_PERIODS - 1) as i64 * burning.along(burn.displacement);
     let fuel = burning.slab(front + 1, front + burning.along(burn.displacement));
-    let fuel_in = |universe: &Universe| -> Attempt<Pattern> {
-        let mut engine = resources.start(EngineKind::Cpu, universe)?;
-        engine.advance(due)?;
-        Ok(engine.snapshot(Rect::EVERYTHING)?.true_cells(fuel))
-    };
-    Ok(fuel_in(endless)?.blend(&fuel_in(finite)?, Blend::AndNot).is_empty().then_some(burn))
+    let at_due = |universe: &Universe| after(space, resources, universe, due);
+    let (reached, grid) = (at_due(finite)?, finite.topology);
+    let has_fuel = at_due(endless)?.true_cells(fuel).blend(&reached.cells, Blend::AndNot).is_empty();
+    // No edge may have got in the way.
+    let is_free = grid.is_plane()
+        || reached.cells == grid.wrap(&at_due(&Universe { topology: Topology::PLANE, ..finite.clone() })?.cells);
+    Ok((has_fuel && is_free).then_some(burn))
 }

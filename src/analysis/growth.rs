@@ -28,8 +28,10 @@ pub(super) struct Source {
     pub displacement: Point,
     /// What each period adds, as it is at the end of the first.
     pub output: Vec<Object>,
-    /// Around all that happens in one period.
+    /// Around all that changes in one period.
     zone: Rect,
+    /// Around that, and the whole of each object that takes part.
+    reach: Rect,
 }
 
 pub(super) struct Growth {
@@ -62,7 +64,7 @@ impl Growth {
         while reel.generation() < guess.generation + periods * guess.period {
             reel.tick()?;
         }
-        let holds = guess.after(space, periods as i64) == *reel.frame() && guess.is_safe(space, periods as i64)?;
+        let holds = guess.after(space, periods as i64) == *reel.frame() && guess.is_safe(space, periods)?;
         Ok(holds.then_some(guess))
     }
 
@@ -124,36 +126,48 @@ impl Growth {
         space.topology.wrap(&union(sources.chain(made).chain([cells_after(&self.rest, periods * self.period as i64)])))
     }
 
+    /// A box that holds a source from `elapsed` generations on.
+    pub fn track_of(&self, space: &Space, source: &Source, elapsed: u64) -> Track {
+        // The box moves smoothly, and what is in it need not.
+        let hull = source.reach.union(source.reach.moved(-source.displacement));
+        Track::new(&space.topology, hull, source.displacement, self.period).after(elapsed as i64)
+    }
+
     /// Whether nothing will meet anything that it has not already passed in the first `periods`.
-    fn is_safe(&self, space: &Space, periods: i64) -> Attempt<bool> {
-        let (period, elapsed) = (self.period, periods * self.period as i64);
-        let zone =
-            |source: &Source| Track::new(&space.topology, source.zone, source.displacement, period).after(elapsed);
+    fn is_safe(&self, space: &Space, periods: u64) -> Attempt<bool> {
+        let elapsed = periods * self.period;
+        let zones: Vec<Track> = self.sources.iter().map(|source| self.track_of(space, source, elapsed)).collect();
         // Later copies of an object live as the first does, so the first stands for them all.
         let mut streams: Vec<(usize, Track, Point)> = Vec::new();
         for (number, source) in self.sources.iter().enumerate() {
-            let firsts = source.output.iter().map(|object| object.track().after(elapsed - period as i64));
-            streams.extend(firsts.map(|first| (number, first, first.spacing(source.displacement, period))));
+            let firsts = source.output.iter().map(|object| object.track().after((elapsed - self.period) as i64));
+            streams.extend(firsts.map(|first| (number, first, first.drift_of(&zones[number]))));
         }
-        let rest: Vec<Track> = self.rest.iter().map(|object| object.track().after(elapsed)).collect();
-        let firsts = || streams.iter().map(|&(_, first, _)| first);
-        if !keep_apart(space, rest.iter().copied().chain(firsts()).chain(self.sources.iter().map(zone)))? {
+        // A wall stops a source, and output that only goes round and round must fill its lane.
+        let meets_wall =
+            |source: &Source| space.topology.has_dead_edges() && !space.topology.is_free_along(source.displacement);
+        if self.sources.iter().any(meets_wall) || streams.iter().any(|&(.., spacing)| spacing == Point::ZERO) {
+            return Ok(false);
+        }
+        let rest: Vec<Track> = self.rest.iter().map(|object| object.track().after(elapsed as i64)).collect();
+        let firsts = streams.iter().map(|&(_, first, _)| first);
+        if !keep_apart(space, rest.iter().chain(&zones).copied().chain(firsts))? {
             return Ok(false);
         }
         for &(maker, stream, spacing) in &streams {
             space.budget.check()?;
             // What keeps pace with a stream, or slides along it, has already been seen beside it for many periods.
             let crosses = |track: &Track| {
-                track.drift_of(&stream).cross(spacing) != 0 && track.may_meet_copies(&stream, &[spacing])
+                let is_past_maker = || track.may_meet_copies(&zones[maker], &[-spacing]);
+                (track.drift_of(&stream).cross(spacing) != 0 || (track.laps(&stream) && is_past_maker()))
+                    && track.may_meet_copies(&stream, &[spacing])
             };
             let meets = |&(other_maker, other, other_spacing): &(usize, Track, Point)| match other_maker == maker {
                 true => crosses(&other),
-                false => {
-                    other.may_meet_copies(&stream, &[spacing, -other_spacing]) && other.drift_of(&stream) != Point::ZERO
-                }
+                false => other.may_meet_copies(&stream, &[spacing, -other_spacing]) && !other.keeps_pace(&stream),
             };
-            let mut others = self.sources.iter().enumerate().filter(|&(number, _)| number != maker);
-            if rest.iter().any(crosses) || streams.iter().any(meets) || others.any(|(_, other)| crosses(&zone(other))) {
+            let mut others = zones.iter().enumerate().filter(|&(number, _)| number != maker);
+            if rest.iter().any(crosses) || streams.iter().any(meets) || others.any(|(_, zone)| crosses(zone)) {
                 return Ok(false);
             }
         }
@@ -239,6 +253,9 @@ impl Trial<'_> {
         let period = self.period as i64;
         let reach = Rect::around(inside.iter().filter_map(|object| object.after(period).bounds()).chain([zone]))
             .unwrap_or(zone);
+        let at_rest = inside.iter().filter(|object| !object.orbit.moves()).map(|object| object.track().bounds());
+        let whole_reach = Rect::around(at_rest.chain(cells.bounds())).map_or(reach, |all| all.union(reach));
+
         let nearby =
             outside.into_iter().filter(|object| object.track().after(period).bounds().intersection(reach).is_some());
         let result = self.last.crop(reach).blend(&cells_after(nearby, period), Blend::AndNot);
@@ -257,7 +274,7 @@ impl Trial<'_> {
             if again.blend(&result, Blend::AndNot).is_empty()
                 && let Some(output) = ash::groups(self.space, &result.blend(&again, Blend::AndNot), PATIENCE)?
             {
-                return Ok(Some(Source { cells, displacement, output, zone }));
+                return Ok(Some(Source { cells, displacement, output, zone, reach: whole_reach }));
             }
         }
         Ok(None)

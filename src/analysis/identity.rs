@@ -119,6 +119,17 @@ impl Identity {
         }
     }
 
+    /// This, as a fuse if a `burn` has been measured in it.
+    pub(super) fn burning(self, burn: Option<Burn>) -> Self {
+        // What settles before it has burnt for long is remaking its wick as it goes.
+        let lasts = |burn: &Burn| self.lifespan.is_none_or(|lifespan| lifespan >= 3 * burn.period);
+        let Some(burn) = burn.filter(|burn| matches!(self.kind, Kind::Unstable | Kind::Unknown) && lasts(burn)) else {
+            return self;
+        };
+        let wick_step = burn.endless.background.as_ref().and_then(|wick| wick.step);
+        Self { kind: Kind::Fuse, wick_step, burn: Some(burn), ..self }
+    }
+
     /// The displacement, and the generations that it takes.
     pub fn motion(&self) -> Option<(Point, u64)> {
         self.displacement.zip(self.shift_period.or(self.period.as_ref().and_then(|period| period.try_into().ok())))

@@ -95,7 +95,13 @@ fn identify_finite(space: &Space, resources: &Resources, universe: &Universe) ->
         true => {
             let damage = if_affordable(space.budget.with_share(0.25, || damage::on_torus(space, resources, cells)))?;
             let cycle = if_affordable(board::identify(space, resources, cells))?;
-            Identity { damage: damage.flatten(), ..cycle.unwrap_or_else(|| Identity::unknown(space.budget.reached())) }
+            let identity = cycle.unwrap_or_else(|| Identity::unknown(space.budget.reached()));
+            let has_room = cells.bounds().is_some_and(|bounds| space.topology.board().encloses(bounds.grown(1)));
+            let burn = match has_room && identity.kind == Kind::Unstable {
+                true => if_affordable(fuse::of_finite(space, resources, cells, identity.lifespan))?.flatten(),
+                false => None,
+            };
+            Identity { damage: damage.flatten(), ..identity }.burning(burn)
         }
         false => plane::identify(space, resources, cells)?,
     };

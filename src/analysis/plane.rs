@@ -15,6 +15,8 @@ use crate::universe::{Blend, Pattern, Point};
 
 /// Patterns with more 64 x 64 squares than this are only sorted into objects when they look calm.
 const LARGE: u128 = 256;
+/// The squares that may be ticked to see whether a group recurs, when the populations do not suggest that it will.
+const UNHINTED_WORK: u128 = 1 << 16;
 /// The share of the time that is spent on its fate before a pattern is tried as a fuse.
 const QUICK_SHARE: f64 = 0.15;
 
@@ -27,20 +29,8 @@ pub(super) fn identify(space: &Space, resources: &Resources, cells: &Pattern) ->
     }
     let lifespan = quickly.as_ref().and_then(|identity| identity.lifespan);
     let burn = if_affordable(budget.with_share(0.5, || fuse::of_finite(space, resources, cells, lifespan)))?.flatten();
-    // A long fuse is known for what it is well before it has burnt out.
-    let identity = if quickly.is_some() || burn.is_some() { quickly } else { settle(1.0)? };
-    let identity = identity.unwrap_or_else(|| Identity::unknown(film.generation()));
-    Ok(match burn {
-        // What settles before it has burnt for long is remaking its wick as it goes.
-        Some(burn)
-            if matches!(identity.kind, Kind::Unstable | Kind::Unknown)
-                && identity.lifespan.is_none_or(|lifespan| lifespan >= 3 * burn.period) =>
-        {
-            let wick_step = burn.endless.background.as_ref().and_then(|wick| wick.step);
-            Identity { kind: Kind::Fuse, wick_step, burn: Some(burn), ..identity }
-        }
-        _ => identity,
-    })
+    let identity = if quickly.is_some() { quickly } else { settle(1.0)? };
+    Ok(identity.unwrap_or_else(|| Identity::unknown(film.generation())).burning(burn))
 }
 
 fn fate(space: &Space, film: &mut Film) -> Attempt<Identity> {
@@ -66,9 +56,14 @@ fn fate(space: &Space, film: &mut Film) -> Attempt<Identity> {
                 return propagator::identify(space, film, &growth);
             }
         } else if frame.leaves() <= LARGE || hint.is_some() || looks_calm(space, frame) {
-            let patience = hint.map_or(0, |hint| (12 * hint).min(film.generation())).max(ash::QUICK);
-            if let Some(objects) = ash::settled(space, frame, patience)? {
-                return of_ash(space, film, &objects, film.generation());
+            // Oscillators of several long periods give no hint, since their common period is vast.
+            let unhinted = (film.generation() / 16).min((UNHINTED_WORK / frame.leaves().max(1)) as u64);
+            let patience = hint.map_or(unhinted, |hint| (12 * hint).min(film.generation())).max(ash::QUICK);
+            if let Some(objects) = ash::groups(space, frame, patience)? {
+                if ash::keep_apart(space, objects.iter().map(Object::track))? {
+                    return of_ash(space, film, &objects, film.generation());
+                }
+                film.hurry();
             }
         }
         film.look_further()?;

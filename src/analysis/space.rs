@@ -127,7 +127,7 @@ impl<'a> Space<'a> {
         if self.topology.edges == Edges::Dead {
             return Some(cells.to_vec());
         }
-        let mut window = self.topology.board();
+        let mut window = self.topology.reach_of(bounds_of(cells));
         let mut laid = cells.to_vec();
         // Courses of a shifted torus slide past each other, so they are joined before they are cut.
         for axis in self.axes_in_order().into_iter().filter(|&axis| self.topology.size[axis] > 0) {

@@ -10,6 +10,9 @@ use super::links::clusters;
 use super::space::{Space, bounds_of};
 use crate::universe::{Axis, Blend, Pattern, Point, Rect};
 
+/// By this many periods, a rake has been known for what it is.
+const RAKE_PERIODS: u64 = 64;
+
 pub(super) struct Stretcher {
     pub period: u64,
     /// How far each end moves in a period. The second is further along the wick's longer axis.
@@ -26,7 +29,9 @@ impl Stretcher {
         for period in 1..=(hint * MOST_MULTIPLES).min(reel.generation() / 4) {
             reel.tick()?;
             if period % hint == 0 && period % space.beat == 0 {
-                let found = Axis::BOTH.into_iter().find_map(|axis| Self::between([&first, reel.frame()], axis, period));
+                let found = Axis::BOTH
+                    .into_iter()
+                    .find_map(|axis| Self::between([&first, reel.frame()], axis, period, reel.generation()));
                 if found.is_some() {
                     return Ok(found);
                 }
@@ -40,7 +45,7 @@ impl Stretcher {
         self.ends[1] - self.ends[0]
     }
 
-    fn between([before, after]: [&Pattern; 2], axis: Axis, period: u64) -> Option<Self> {
+    fn between([before, after]: [&Pattern; 2], axis: Axis, period: u64, generation: u64) -> Option<Self> {
         // A corner of the first line of cells, and of the last.
         let tips = |cells: &Pattern| {
             let bounds = cells.bounds()?;
@@ -59,10 +64,12 @@ impl Stretcher {
         if stop - start < 2 * light + 3 * unit {
             return None;
         }
-        // Separate objects that lead to a fixed end may be a gun's, which is another class.
+        // Separate objects may be a gun's, if they lead to a fixed end, or a rake's that is still to be proved.
+
         let sample = before.crop(Rect::slab(axis, start, start + 3 * unit));
         let spans = |cluster: &Vec<Point>| bounds_of(cluster).size()[axis] > 2 * unit;
         let is_joined = || clusters(&Default::default(), sample.cells()).iter().any(spans);
-        (!stretcher.ends.contains(&Point::ZERO) || is_joined()).then_some(stretcher)
+        ((!stretcher.ends.contains(&Point::ZERO) && generation >= RAKE_PERIODS * period) || is_joined())
+            .then_some(stretcher)
     }
 }

@@ -1,6 +1,8 @@
 //! Boxes in steady motion, to tell whether things will ever come near each other.
 
-use crate::universe::{Axis, Point, Rect, Topology};
+use num_integer::gcd;
+
+use crate::universe::{Axis, Edges, Point, Rect, Topology};
 
 /// Live cells this close may affect the same cell.
 pub(super) const NEAR: i64 = 2;
@@ -10,17 +12,34 @@ pub(super) const NEAR: i64 = 2;
 pub(super) struct Track {
     hull: Rect,
     displacement: Point,
+    /// How far it goes round glued sides meanwhile, which takes the box nowhere.
+    round: Point,
     period: i64,
 }
 
 impl Track {
-    /// Going round a glued side leads nowhere, so the box then covers that whole side.
-    pub fn new(topology: &Topology, mut hull: Rect, mut displacement: Point, period: u64) -> Self {
-        for axis in Axis::BOTH.into_iter().filter(|&axis| topology.size[axis] > 0) {
-            (hull.min[axis], hull.max[axis]) = (topology.board().min[axis], topology.board().max[axis]);
-            displacement[axis] = 0;
+    /// The box covers the whole of a finite side.
+    pub fn new(topology: &Topology, hull: Rect, displacement: Point, period: u64) -> Self {
+        let round = Point::new(displacement.x * topology.size.x.signum(), displacement.y * topology.size.y.signum());
+        let mut track = Self { hull, displacement: displacement - round, round, period: period as i64 };
+        // Each lap of a wick's shifted cylinder is a jump along it.
+        if let Edges::Torus { shift } = topology.edges
+            && !topology.is_finite()
+            && shift != Point::ZERO
+        {
+            let (side, gone) = (topology.size.reach(), round.x + round.y);
+            let (laps, periods) = (gone / gcd(gone, side), side / gcd(gone, side));
+            track = Self {
+                hull: hull.grown(2 * shift.reach()),
+                displacement: track.displacement * periods + shift * laps,
+                round: round * periods,
+                period: track.period * periods,
+            };
         }
-        Self { hull, displacement, period: period as i64 }
+        for axis in Axis::BOTH.into_iter().filter(|&axis| topology.size[axis] > 0) {
+            (track.hull.min[axis], track.hull.max[axis]) = (topology.board().min[axis], topology.board().max[axis]);
+        }
+        track
     }
 
     /// The box that holds the `bounds` of each generation in turn, if it moves at this speed.
@@ -45,6 +64,10 @@ impl Track {
         self.displacement != Point::ZERO
     }
 
+    pub fn is_at_rest(&self) -> bool {
+        !self.moves() && self.round == Point::ZERO
+    }
+
     pub fn bounds(&self) -> Rect {
         self.hull
     }
@@ -54,9 +77,13 @@ impl Track {
         other.displacement * self.period - self.displacement * other.period
     }
 
-    /// The direction from an object to each later copy, if its maker leaves one every `period` and moves `step`.
-    pub fn spacing(&self, step: Point, period: u64) -> Point {
-        step * self.period - self.displacement * period as i64
+    /// Whether one goes round a glued side faster than the other, and so passes it again and again.
+    pub fn laps(&self, other: &Self) -> bool {
+        other.round * self.period != self.round * other.period
+    }
+
+    pub fn keeps_pace(&self, other: &Self) -> bool {
+        self.drift_of(other) == Point::ZERO && !self.laps(other)
     }
 
     pub fn may_meet(&self, other: &Self) -> bool {

@@ -193,7 +193,10 @@ impl Running<'_> {
             "generation {generation}: population {population}{details} ({rule}, {kind}, {seconds:.3} s)"
         ))?;
         if self.options.print && (self.died_at.is_none() || self.options.region.is_some()) {
-            let rect = self.options.region.or(census.everything(&self.shape.topology));
+            // Cells past the coordinate limit are too far off to print.
+            let everything = census.everything(&self.shape.topology).or(census.bbox.as_ref().map(|_| Rect::ALLOWED));
+            let rect = self.options.region.or(everything);
+
             let needed =
                 rect.filter(|&rect| print::is_printable(rect) || self.shape.rule.is_solid()).unwrap_or_default();
             print::board(&self.engine.snapshot(needed)?, rect)?;

@@ -1,9 +1,9 @@
 //! Identification, against Lifeline's tables and against brute force.
 
 use agarium::analysis::{Class, Fate, Identity, Kind, Limits, Species, identify, velocity};
-use agarium::engine::EngineKind::Reference;
+use agarium::engine::EngineKind::{Cpu, Reference};
 use agarium::engine::{Resources, Ticker};
-use agarium::universe::{Blend, Isometry, Orientation, Pattern, Point, Rect, Soup, Topology, Universe};
+use agarium::universe::{Background, Blend, Isometry, Orientation, Pattern, Point, Rect, Soup, Topology, Universe};
 use proptest::prelude::*;
 use serde_json::Value;
 
@@ -36,6 +36,9 @@ fn counts(census: &Option<Vec<Species>>) -> String {
 const BLOCK: &str = "2o$2o!";
 /// It goes south-east.
 const GLIDER: &str = "bo$2bo$3o!";
+/// These go west.
+const LWSS: &str = "bo2bo$o$o3bo$4o!";
+const BLINKER_PUFFER: &str = "3bo$bo3bo$o$o4bo$5o4$b2o$2ob3o$b4o$2b2o2$5b2o$3bo4bo$2bo$2bo5bo$2b6o!";
 
 #[track_caller]
 fn assert_holds(name: &str, report: &Value, expected: &Value, turn: Orientation) {
@@ -158,7 +161,7 @@ fn guns_and_puffers_say_what_they_emit() {
     let blocked = gun.cells.blend(&cells(BLOCK).moved(Point::new(2014, 2000)), Blend::Or);
     assert_eq!(within(4000, &Universe { cells: blocked, ..gun }).kind, Kind::Unknown);
 
-    let puffer = identity(&universe("3bo$bo3bo$o$o4bo$5o4$b2o$2ob3o$b4o$2b2o2$5b2o$3bo4bo$2bo$2bo5bo$2b6o!"));
+    let puffer = identity(&universe(BLINKER_PUFFER));
     assert_eq!(
         (puffer.kind, puffer.motion(), counts(&puffer.emits)),
         (Kind::Puffer, Some((Point::new(-4, 0), 8)), "1 blinker".into())
@@ -219,7 +222,7 @@ fn damage_heals_or_spreads() {
     assert_eq!((zebra.fate, &zebra.speeds[..2]), (Fate::Spreads, &[1.0; 2][..]));
     assert!(zebra.speeds[2..].iter().all(|speed| (speed - 2.0 / 3.0).abs() < 0.02));
     let sparse = universe("x = 2, y = 2, rule = B3/S23:T6,6\n2o$2o!");
-    let background = Some(agarium::universe::Background::agar(sparse.topology, &sparse.cells).unwrap());
+    let background = Some(Background::agar(sparse.topology, &sparse.cells).unwrap());
     let hole = damage(&Universe { background, ..Universe::plane(sparse.rule, sparse.cells) });
     assert_eq!((hole.fate, hole.speeds), (Fate::Stays, [0.0; 4]));
 }
@@ -254,7 +257,7 @@ proptest! {
         for generation in 0..5u32 {
             cells = ticker.tick(&universe.topology, &cells, (&universe.generation + generation).bit(0));
         }
-        prop_assert_eq!(cells, after(agarium::engine::EngineKind::Cpu, &universe, 5).cells);
+        prop_assert_eq!(cells, after(Cpu, &universe, 5).cells);
     }
 
     #[test]
@@ -271,14 +274,14 @@ proptest! {
         prop_assert_eq!(Some((found.lifespan, found.period)), cycle);
     }
 
-    #[test]
+        #[test]
     fn the_census_is_what_is_there_at_the_end_and_long_after(seed: u64, cylinder: bool) {
         let topology = if cylinder { Topology::torus(Point::new(0, 21)) } else { Topology::PLANE };
         let cells = Soup::new(0.4, seed).unwrap().cells(Point::ZERO, Rect::new(0, 0, 12, 10));
         let soup = Universe { topology, ..Universe::plane(Default::default(), cells) };
         let found = identity(&soup);
         let (lifespan, objects) = (found.lifespan.unwrap(), counts(&found.census));
-        let at = |generation| after(agarium::engine::EngineKind::Cpu, &soup, generation);
+        let at = |generation| after(Cpu, &soup, generation);
         prop_assert_eq!(Some(at(lifespan).cells.population()), found.final_population);
         prop_assert_eq!(identity(&at(lifespan)).lifespan, Some(0));
         prop_assert_eq!(counts(&identity(&at(lifespan + 3001)).census), objects);
@@ -290,7 +293,7 @@ proptest! {
 
 #[test]
 fn a_disturbed_wick_is_not_called_whole() {
-    let blocks = Some(agarium::universe::Background::wick(&cells(BLOCK), Point::new(5, 0)).unwrap());
+    let blocks = Some(Background::wick(&cells(BLOCK), Point::new(5, 0)).unwrap());
     let beside = |text: &str| identity(&Universe { background: blocks.clone(), ..life(&[(text, 0, 20)]) });
     let fates = ["o!", "3o!", GLIDER].map(|text| beside(text).damage.unwrap().fate);
     assert_eq!((fates, beside("3o!").period), ([Fate::Heals, Fate::Stays, Fate::Spreads], Some(2u32.into())));
@@ -298,7 +301,7 @@ fn a_disturbed_wick_is_not_called_whole() {
 
 #[test]
 fn an_empty_agar_is_the_plane_and_a_flashing_board_oscillates() {
-    let vacuum = agarium::universe::Background::agar(Topology::torus(Point::new(4, 4)), &Pattern::default()).ok();
+    let vacuum = Background::agar(Topology::torus(Point::new(4, 4)), &Pattern::default()).ok();
     assert_eq!(identity(&Universe { background: vacuum, ..named("glider") }).name, Some("glider"));
     assert_eq!(identity(&universe("x = 0, y = 0, rule = B0/S:T8,8\n!")).kind, Kind::Oscillator);
 }
@@ -311,4 +314,105 @@ fn what_is_too_much_to_take_apart_or_to_follow_is_not_called_an_agar() {
     assert_eq!(identity(&board).kind, Kind::Oscillator);
     let virus = Universe { cells: points(&[(1, 0)]), ..open("block agar") };
     assert_eq!(within(100, &virus).damage.unwrap().fate, Fate::Spreads);
+}
+
+fn one_way(unit: &Pattern, x: i64, y: i64) -> Universe {
+    let (wick, cells) = Background::one_way_wick(unit, Point::new(x, y)).unwrap();
+    Universe { background: Some(wick), cells, ..Universe::default() }
+}
+
+#[test]
+fn a_ship_on_its_way_to_any_part_of_a_gun_or_a_wick_is_waited_for() {
+    let gun = named("gosper glider gun").cells;
+    for y in -8..12 {
+        let start = Universe::plane(Default::default(), gun.blend(&life(&[(LWSS, 600, y)]).cells, Blend::Or));
+        let is_wrecked = after(Cpu, &start, 3000).cells.crop(gun.bounds().unwrap()) != gun;
+        assert!(!is_wrecked || within(800, &start).kind == Kind::Unknown, "{y}");
+    }
+    let diagonal = Background::wick(&cells("o!"), Point::new(1, 1)).ok();
+    for (text, x, y) in [("bo$o$3o!", 300, 0), ("b2o$obo$2bo!", 0, 300), (LWSS, 300, 0)] {
+        assert_eq!(
+            within(400, &Universe { background: diagonal.clone(), ..life(&[(text, x, y)]) }).kind,
+            Kind::Unknown
+        );
+    }
+}
+
+#[test]
+fn a_wick_of_guns_is_a_gun_only_if_its_streams_miss_it() {
+    let gun = named("gosper glider gun").cells;
+    for (x, y, kind) in
+        [(100, 0, Kind::Gun), (60, -55, Kind::Gun), (100, 100, Kind::Unstable), (200, 190, Kind::Unstable)]
+    {
+        let background = Background::wick(&gun, Point::new(x, y)).ok();
+        assert_eq!(identity(&Universe { background, ..Universe::default() }).kind, kind, "{x},{y}");
+    }
+}
+
+#[test]
+fn the_end_of_a_one_way_wick_is_damage_only_if_it_does_something() {
+    for (unit, step) in [(cells("3o!"), 10), (named("pentadecathlon").cells, 30), (cells(LWSS), 20), (cells(LWSS), -20)]
+    {
+        let found = identity(&one_way(&unit, step, 0));
+        assert_eq!((found.kind, found.damage), (Kind::Wick, None), "{step}");
+    }
+    let found = identity(&one_way(&cells("b2o$2o$bo!"), 20, 0));
+    assert_eq!((found.kind, found.lifespan, found.damage.unwrap().fate), (Kind::Unstable, None, Fate::Spreads));
+}
+
+#[test]
+fn a_flame_outruns_the_glider_behind_it() {
+    let wick = one_way(&cells("o!"), 1, 1);
+    let cells = wick.cells.blend(&life(&[(GLIDER, -20, -20)]).cells, Blend::Or);
+    assert_eq!(identity(&Universe { cells, ..wick }).to_json()["burn"]["velocity"], "c SE");
+}
+
+#[test]
+fn a_fuse_is_measured_on_any_grid_that_leaves_it_room() {
+    let fuse = named("washerwoman");
+    for (grid, kind) in
+        [("T0,200", Kind::Fuse), ("P400,400", Kind::Fuse), ("T400,400", Kind::Fuse), ("P0,5", Kind::Unstable)]
+    {
+        let topology: Topology = grid.parse().unwrap();
+        let cells = fuse.cells.moved(-fuse.cells.bounds().unwrap().centre());
+        assert_eq!(identity(&Universe { topology, cells, ..fuse.clone() }).kind, kind, "{grid}");
+    }
+}
+
+#[test]
+fn a_distant_collision_is_skipped_to() {
+    let [near, far] = [100, 1_000_000_100].map(|far| within(1 << 36, &life(&[(GLIDER, 0, 0), (BLOCK, far, far)])));
+    assert_eq!((far.lifespan, far.class), (near.lifespan.map(|lifespan| lifespan + 4_000_000_000), near.class));
+}
+
+#[test]
+fn oscillators_are_taken_apart_long_before_they_all_come_back() {
+    let twin_bees = cells("17b2o$2o15bobo7b2o$2o17bo7b2o$17b3o4$17b3o$2o17bo$2o15bobo$17b2o!");
+    let others = (1..).zip(["queen bee shuttle", "tumbler", "hertz oscillator"]);
+    let all = others.fold(twin_bees, |all, (place, name)| {
+        all.blend(&named(name).cells.moved(Point::new(0, 100 * place)), Blend::Or)
+    });
+    assert_eq!(within(2000, &Universe::plane(Default::default(), all)).period, Some(19_320u32.into()));
+}
+
+proptest! {
+    #![proptest_config(seeded(24))]
+
+    #[test]
+    fn a_gun_or_a_puffer_really_goes_on_for_ever(
+        is_gun: bool,
+        grid in prop::sample::select(vec!["", "", ":T0,N", ":TN,0", ":P0,N", ":PN,0"]),
+        side in 100..300i64,
+        ship in prop::option::of((-60..60i64, -8..20i64)),
+    ) {
+        let source = if is_gun { named("gosper glider gun").cells } else { cells(BLINKER_PUFFER) };
+        let ship = ship.map(|(x, y)| if grid.is_empty() { (LWSS, 400 + x, y) } else { (GLIDER, x, y - 40) });
+        let grid = format!("B3/S23{}", grid.replace('N', &side.to_string()));
+        let empty = universe(&format!("x = 0, y = 0, rule = {grid}\n!"));
+        let start = Universe { cells: empty.topology.wrap(&source.blend(&life(ship.as_slice()).cells, Blend::Or)), ..empty };
+        let found = within(1500, &start);
+        let [a, b, c] = [4800, 6000, 7200].map(|generation| after(Cpu, &start, generation).cells.population());
+        let is_said_to_grow = matches!(found.becomes.unwrap_or(found.kind), Kind::Gun | Kind::Puffer);
+        prop_assert!(!is_said_to_grow || (a < b && a + c == 2 * b), "{} {} {}", a, b, c);
+    }
 }

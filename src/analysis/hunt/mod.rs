@@ -53,7 +53,9 @@ impl Plan {
     pub fn check(&self) -> Result<()> {
         let Point { x: width, y: height } = self.torus.size;
         self.rule.check_plain("a hunt")?;
-        if !self.torus.is_torus() || width.max(height) > MAX_SIDE {
+        if !self.torus.is_torus() {
+            Err(bad_input!("a hunt runs only on a finite torus, shifted or not, and {} is not one", self.torus))
+        } else if width.max(height) > MAX_SIDE {
             Err(bad_input!("a hunt needs a torus of at most {MAX_SIDE} x {MAX_SIDE}, not {}", self.torus))
         } else if self.symmetry == Symmetry::QuarterTurn && width != height {
             Err(bad_input!("quarter-turn symmetry needs a square torus, not {width} x {height}"))
