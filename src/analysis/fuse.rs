@@ -21,6 +21,9 @@ const LONGEST_WICK_PERIOD: u64 = 1024;
 /// Generations that a front gets to become steady, beyond those that its finite wick would last.
 const GRACE: u64 = 4096;
 
+/// Sorting more cells than this into objects would take too long to cancel.
+const MOST_CELLS: u128 = 1 << 22;
+
 /// The cells of an endless fuse, with its wick cut off one unit past the furthest cell that has burnt.
 struct Burning<'a> {
     space: &'a Space<'a>,
@@ -32,7 +35,9 @@ struct Burning<'a> {
     /// For each generation, how far along the step the wick has burnt.
     fronts: Vec<i64>,
     /// The same for the other way; only a two-way wick has anything there.
-    rear: i64,
+    rears: Vec<i64>,
+    /// The cells that are live only in the frame, then only in the wick.
+    differing: [Pattern; 2],
     /// The first generation in which a two-way wick was whole again.
     healed: Option<u64>,
 }
@@ -43,10 +48,10 @@ impl<'a> Burning<'a> {
         let copies = |wick: &Background| Point::on(wick.axis(), (64 / step.reach()).max(1), 1);
         let background = universe.background.as_ref().map(|wick| wick.enlarged(copies(wick)));
         let engine = resources.start(EngineKind::Cpu, &Universe { background, ..universe.clone() })?;
-        let (frame, populations, fronts) = Default::default();
+        let (frame, populations, fronts, rears, differing) = Default::default();
         let is_two_way = universe.background.as_ref().is_some_and(|wick| !wick.gaps.is_endless());
         let mut burning =
-            Self { space, engine, step, is_two_way, frame, populations, fronts, rear: Rect::FAR, healed: None };
+            Self { space, engine, step, is_two_way, frame, populations, fronts, rears, differing, healed: None };
         burning.take_frame()?;
         Ok(burning)
     }
@@ -67,21 +72,25 @@ impl<'a> Burning<'a> {
         let Some(wick) = &universe.background else { unreachable!("an engine keeps its background") };
         let extent = Rect::around(universe.cells.bounds().into_iter().chain(wick.cut_bounds())).unwrap_or_default();
         let ends = [extent.min, extent.max].map(|corner| self.along(corner));
-        let (first, last) = (ends[0].min(ends[1]).min(self.rear), ends[0].max(ends[1]));
-        let (margin, last_front) = (self.step.reach() + 2, self.fronts.last().copied());
+        let last_rear = self.rears.last().copied().unwrap_or(Rect::FAR);
+        let (first, last) = (ends[0].min(ends[1]).min(last_rear), ends[0].max(ends[1]));
+        let (margin, last_front) = (self.margin(), self.fronts.last().copied());
         let whole = wick.undisturbed(self.slab(first - margin, last.max(last_front.unwrap_or(last)) + margin));
         let live = wick.without_gaps(&whole).blend(&universe.cells, Blend::Xor);
-        let missing = whole.blend(&live, Blend::AndNot).bounds();
+        self.differing = [live.blend(&whole, Blend::AndNot), whole.blend(&live, Blend::AndNot)];
+        let missing = self.differing[1].bounds();
         let burnt = missing.map(|missing| [missing.min, missing.max.map(|n| n - 1)].map(|corner| self.along(corner)));
         let front = burnt.map(|[a, b]| a.max(b)).or(last_front).unwrap_or(first);
         // Before a one-way wick starts there is nothing to cut off.
-        self.rear = if self.is_two_way { self.rear.min(burnt.map_or(front, |[a, b]| a.min(b))) } else { first };
-        self.frame = union(
-            [live.crop(self.slab(self.rear - margin, front + margin)), live.blend(&whole, Blend::AndNot)].into_iter(),
-        );
+        let rear = if self.is_two_way { last_rear.min(burnt.map_or(front, |[a, b]| a.min(b))) } else { first };
+        self.frame = live.crop(self.slab(rear - margin, front + margin)).blend(&self.differing[0], Blend::Or);
+        if self.frame.population() > MOST_CELLS {
+            return Err(Halt::Spent);
+        }
         self.healed = self.healed.or((live == whole).then_some(self.fronts.len() as u64));
         self.populations.push(self.frame.population() as u64);
         self.fronts.push(front);
+        self.rears.push(rear);
         Ok(())
     }
 
@@ -100,44 +109,41 @@ impl<'a> Burning<'a> {
         }
     }
 
+    /// How far beyond what has burnt the frame keeps the wick.
+    fn margin(&self) -> i64 {
+        self.step.reach() + 2
+    }
+
     /// Whether nothing is on its way to the wick that has been cut off, before that has burnt.
     fn spares_wick(&self, growth: &Growth, wick: &Orbit) -> bool {
         let unit = union(wick.phases.iter().cloned()).bounds().unwrap_or_default();
-        let elapsed = self.generation() - growth.generation;
-        let sources =
-            || growth.sources.iter().map(|source| (source.displacement, growth.track_of(self.space, source, elapsed)));
-        let ships = growth
-            .rest
-            .iter()
-            .map(|ship| (ship, elapsed))
-            .chain(growth.outputs().map(|ship| (ship, elapsed - growth.period)));
-        let strays = sources().filter(|(displacement, _)| displacement.cross(self.step) != 0).map(|(_, track)| track);
-        let movers: Vec<Track> =
-            ships.map(|(ship, age)| ship.track().after(age as i64)).filter(Track::moves).chain(strays).collect();
+        let own = Track::new(&Topology::PLANE, unit, wick.displacement, wick.period());
+        let unit = own.after(self.generation() as i64).bounds();
+        let slides = |track: &Track| track.drift_of(&own).cross(self.step) == 0;
+        let (objects, sources) = growth.tracks(self.space, self.generation());
+        let strays = sources.iter().filter(|track| !slides(track));
+        let movers: Vec<&Track> = objects.iter().filter(|track| !track.keeps_pace(&own)).chain(strays).collect();
 
-        let mut cuts =
-            [(self.fronts[self.fronts.len() - 1], 1)].into_iter().chain(self.is_two_way.then_some((self.rear, -1)));
-        cuts.all(|(cut, way)| {
-            let is_flame = |(displacement, track): &(Point, Track)| {
-                displacement.cross(self.step) == 0
-                    && self.along(*displacement) * way > 0
-                    && track.bounds().intersection(self.slab(cut, cut)).is_some()
-            };
-            let speed = sources().find(is_flame).map_or(Point::ZERO, |(displacement, _)| displacement);
-            let units = ((cut - self.along(unit.centre())) * way).div_euclid(self.step.reach()) + 2;
-            let unburnt = Track::new(&Topology::PLANE, unit.moved(self.step * (way * units)), speed, growth.period);
+        let [front, rear] = [&self.fronts, &self.rears].map(|cuts| cuts[cuts.len() - 1]);
+        [(front, 1)].into_iter().chain(self.is_two_way.then_some((rear, -1))).all(|(cut, way)| {
+            let near = self.slab(cut - self.margin(), cut + self.margin());
+            let flames = sources.iter().filter(|track| slides(track) && track.bounds().intersection(near).is_some());
+            // The first unit that the frame does not hold whole, and the slowest that it may draw back.
+            let far_end = [unit.min, unit.max].map(|corner| self.along(corner) * way).into_iter().max().unwrap_or(0);
+            let units = (cut * way + self.margin() - far_end).div_euclid(self.step.reach()) + 1;
+            let flame = flames.min_by_key(|track| self.along(track.drift_of(&own)) * way).unwrap_or(&own);
+            let unburnt = flame.holding(unit.moved(self.step * (way * units)));
             !movers.iter().any(|mover| mover.may_meet_copies(&unburnt, &[self.step * way]))
         })
     }
 
     fn burn(&self, growth: &Growth, endless: &Universe) -> Attempt<Option<Burn>> {
-        let advance = |generations: u64| {
-            self.fronts[self.fronts.len() - 1] - self.fronts[self.fronts.len() - 1 - generations as usize]
-        };
+        let advance = |cuts: &[i64]| cuts[cuts.len() - 1] - cuts[cuts.len() - 1 - growth.period as usize];
         let fronts = growth.sources.iter().filter(|source| {
             let along = self.along(source.displacement);
             source.displacement.cross(self.step) == 0
-                && ((along > 0 && along == advance(growth.period)) || (along < 0 && self.is_two_way))
+                && ((along > 0 && along == advance(&self.fronts))
+                    || (along < 0 && self.is_two_way && along == advance(&self.rears)))
         });
         let Some(front) = fronts.max_by_key(|source| self.along(source.displacement)) else { return Ok(None) };
         let leaves = census::take(self.space, &front.output, 0)?;
@@ -219,15 +225,24 @@ pub(super) fn identify_endless(space: &Space, resources: &Resources, universe: &
         displacement: Some(orbit.displacement).filter(|_| orbit.moves()),
         ..Identity::default()
     };
-    if is_undisturbed || (wick.gaps.is_endless() && has_sound_end(space, resources, universe, &orbit)?) {
+    let is_at_start = differs_only_at_start(universe, wick, step);
+    if is_undisturbed || (is_at_start && has_sound_end(space, resources, universe, &orbit)?) {
         return Ok(unburnt);
     }
     let mut burning = Burning::new(space, resources, universe, step)?;
     let growth = burning.steady(&orbit, |_, _| false)?;
     Ok(match burning.burn(&growth, universe)? {
         Some(burn) => Identity { kind: Kind::Fuse, wick_step: Some(step), burn: Some(burn), ..Identity::default() },
-        None => damaged(&burning, &growth, unburnt),
+        None => damaged(&burning, &growth, &orbit, is_at_start, unburnt),
     })
+}
+
+/// Whether a wick is one-way, and nothing differs from it past its first unit.
+fn differs_only_at_start(universe: &Universe, wick: &Background, step: Point) -> bool {
+    let ([gap], axis) = (wick.gaps.ranges(), wick.axis()) else { return false };
+    let reach = step.reach();
+    let start = Rect::slab(axis, gap.start - reach, gap.end + reach);
+    wick.gaps.is_endless() && universe.cells.bounds().is_none_or(|bounds| start.encloses(bounds))
 }
 
 /// Whether the start of a one-way wick comes back just as the rest of it does.
@@ -245,27 +260,29 @@ fn after(space: &Space, resources: &Resources, universe: &Universe, generations:
     if *engine.generation() < target { Err(Halt::Spent) } else { Ok(engine.snapshot(Rect::EVERYTHING)?) }
 }
 
-/// What a disturbance does to a wick that it does not light.
-fn damaged(burning: &Burning, growth: &Growth, unburnt: Identity) -> Identity {
-    let objects = || growth.rest.iter().chain(growth.outputs());
-    let motions = objects().map(|object| (object.orbit.displacement, object.orbit.period()));
-    let motions: Vec<(Point, u64)> =
-        motions.chain(growth.sources.iter().map(|source| (source.displacement, growth.period))).collect();
-    let speeds = [(-1, 0), (1, 0), (0, -1), (0, 1)].map(|(x, y)| {
-        motions.iter().map(|&(step, period)| (step.x * x + step.y * y) as f64 / period as f64).fold(0.0, f64::max)
-    });
+/// What a disturbance does to a wick that it does not light. `is_at_start` if it was only the end of a one-way wick.
+fn damaged(burning: &Burning, growth: &Growth, wick: &Orbit, is_at_start: bool, unburnt: Identity) -> Identity {
+    // The frame holds some of the wick too, whose own motion only counts if it carries a hole along.
+    let (objects, sources) = growth.tracks(burning.space, burning.generation());
+    let [extra, missing] = &burning.differing;
+    let carried = Track::new(&Topology::PLANE, Rect::default(), wick.displacement, wick.period());
+    let tracks = objects.iter().chain(&sources).filter(|track| !extra.crop(track.bounds()).is_empty());
+    let tracks: Vec<&Track> =
+        tracks.chain(Some(&carried).filter(|_| burning.is_two_way && !missing.is_empty())).collect();
+    let speeds = [(-1, 0), (1, 0), (0, -1), (0, 1)]
+        .map(|(x, y)| tracks.iter().map(|track| track.speed_to(Point::new(x, y))).fold(0.0, f64::max));
     if let Some(generation) = burning.healed {
         return Identity { damage: Some(Damage { fate: Fate::Heals, generation, speeds }), ..unburnt };
     }
     let stays = speeds == [0.0; 4];
     // A one-way wick with a sound end is as whole as it can be.
-    let is_whole = stays
-        && !burning.is_two_way
-        && burning.fronts.iter().all(|&front| front - burning.fronts[0] < burning.step.reach());
+    let is_whole =
+        stays && is_at_start && burning.fronts.iter().all(|&front| front - burning.fronts[0] < burning.step.reach());
     let fate = if stays { Fate::Stays } else { Fate::Spreads };
     let damage = (!is_whole).then_some(Damage { fate, generation: burning.generation(), speeds });
-    let period = common_period(growth.period, objects());
-    let period = unburnt.period.as_ref().filter(|_| stays).map(|own| own.lcm(&period.into()));
+    let period = common_period(growth.period, growth.rest.iter().chain(growth.outputs()));
+    let recurs = stays && (wick.displacement.cross(burning.step) == 0);
+    let period = unburnt.period.as_ref().filter(|_| recurs).map(|own| own.lcm(&period.into()));
     Identity { damage, period, shift_period: None, displacement: None, ..unburnt }
 }
 

@@ -127,31 +127,39 @@ impl Growth {
     }
 
     /// A box that holds a source from `elapsed` generations on.
-    pub fn track_of(&self, space: &Space, source: &Source, elapsed: u64) -> Track {
+    fn track_of(&self, space: &Space, source: &Source, elapsed: u64) -> Track {
         // The box moves smoothly, and what is in it need not.
         let hull = source.reach.union(source.reach.moved(-source.displacement));
         Track::new(&space.topology, hull, source.displacement, self.period).after(elapsed as i64)
     }
 
+    /// From a later `generation` on: the rest and the first of each output; then the sources.
+    pub fn tracks(&self, space: &Space, generation: u64) -> (Vec<Track>, Vec<Track>) {
+        let elapsed = generation - self.generation;
+        let rest = self.rest.iter().map(|object| object.track().after(elapsed as i64));
+        let firsts = self.outputs().map(|object| object.track().after((elapsed - self.period) as i64));
+        (
+            rest.chain(firsts).collect(),
+            self.sources.iter().map(|source| self.track_of(space, source, elapsed)).collect(),
+        )
+    }
+
     /// Whether nothing will meet anything that it has not already passed in the first `periods`.
     fn is_safe(&self, space: &Space, periods: u64) -> Attempt<bool> {
-        let elapsed = periods * self.period;
-        let zones: Vec<Track> = self.sources.iter().map(|source| self.track_of(space, source, elapsed)).collect();
+        let (objects, zones) = self.tracks(space, self.generation + periods * self.period);
         // Later copies of an object live as the first does, so the first stands for them all.
-        let mut streams: Vec<(usize, Track, Point)> = Vec::new();
-        for (number, source) in self.sources.iter().enumerate() {
-            let firsts = source.output.iter().map(|object| object.track().after((elapsed - self.period) as i64));
-            streams.extend(firsts.map(|first| (number, first, first.drift_of(&zones[number]))));
-        }
+        let (rest, firsts) = objects.split_at(self.rest.len());
+        let makers =
+            self.sources.iter().enumerate().flat_map(|(number, source)| source.output.iter().map(move |_| number));
+        let streams: Vec<(usize, Track, Point)> =
+            makers.zip(firsts).map(|(maker, &first)| (maker, first, first.drift_of(&zones[maker]))).collect();
         // A wall stops a source, and output that only goes round and round must fill its lane.
         let meets_wall =
             |source: &Source| space.topology.has_dead_edges() && !space.topology.is_free_along(source.displacement);
         if self.sources.iter().any(meets_wall) || streams.iter().any(|&(.., spacing)| spacing == Point::ZERO) {
             return Ok(false);
         }
-        let rest: Vec<Track> = self.rest.iter().map(|object| object.track().after(elapsed as i64)).collect();
-        let firsts = streams.iter().map(|&(_, first, _)| first);
-        if !keep_apart(space, rest.iter().chain(&zones).copied().chain(firsts))? {
+        if !keep_apart(space, objects.iter().chain(&zones).copied())? {
             return Ok(false);
         }
         for &(maker, stream, spacing) in &streams {

@@ -20,6 +20,8 @@ pub(super) fn identify(space: &Space, film: &mut Film, growth: &Growth) -> Attem
     let emits = census::take(space, &outputs.collect::<Vec<Object>>(), 0)?;
     let displacement = steps.first().copied().filter(|&step| !is_gun && steps.iter().all(|&other| other == step));
     let steady = Identity { period: Some(period.into()), displacement, emits: Some(emits), ..Identity::default() };
+    // A joined trail is not the objects that it was taken for, and may repeat sooner than they do.
+    let steady = if growth.has_joined_trail() { Identity::default() } else { steady };
 
     let is_original =
         keeps_every_cell(space, film, (&steps, growth.period), [period, growth.generation.next_multiple_of(period)])?

@@ -113,7 +113,16 @@ impl<'a> Space<'a> {
 
     /// The shortest offset that moves cells over a torus as `offset` does.
     pub fn shortest(&self, offset: Point) -> Point {
-        self.topology.fold(offset).unwrap_or(offset)
+        let (folded, size) = (self.topology.fold(offset).unwrap_or(offset), self.topology.size);
+        let (Edges::Torus { shift }, false) = (self.topology.edges, self.topology.is_finite()) else { return folded };
+        // On a wick's shifted cylinder, going some way round may save more than it costs.
+        let (lap, across) = (size - shift, Axis::longer(size).other());
+        let laps = -folded[across] * lap[across].signum() / (size.reach() + shift.reach());
+        [0, laps - 1, laps, laps + 1]
+            .map(|laps| folded + lap * laps)
+            .into_iter()
+            .min_by_key(|offset| offset.reach())
+            .unwrap_or(folded)
     }
 
     /// Going round one way may slide the cells the other way, so that way comes last.

@@ -60,6 +60,16 @@ impl Track {
         Self { hull, ..*self }
     }
 
+    /// Another box that moves as this one does.
+    pub fn holding(&self, hull: Rect) -> Self {
+        Self { hull, ..*self }
+    }
+
+    /// Cells a generation along a unit vector.
+    pub fn speed_to(&self, way: Point) -> f64 {
+        (self.displacement.x * way.x + self.displacement.y * way.y) as f64 / self.period as f64
+    }
+
     pub fn moves(&self) -> bool {
         self.displacement != Point::ZERO
     }

@@ -143,6 +143,8 @@ fn a_wick_that_is_stretched_has_two_ends() {
     }
     let with_a_spark = identity(&life(&[(tubstretcher, 0, 0), ("o!", 30, 30)]));
     assert_eq!((with_a_spark.class, with_a_spark.becomes), (Some(Class::Propagates), Some(Kind::Puffer)));
+    let two = identity(&life(&[(tubstretcher, 0, 0), (tubstretcher, 100, 0), (GLIDER, 200, 0)]));
+    assert_eq!((two.kind, two.emits), (Kind::Puffer, None), "they never let go of a tub");
     // A block far ahead will stop it.
     assert_eq!(within(4000, &life(&[(tubstretcher, 0, 0), (BLOCK, -2000, -2000)])).kind, Kind::Unknown);
 }
@@ -358,6 +360,30 @@ fn the_end_of_a_one_way_wick_is_damage_only_if_it_does_something() {
     }
     let found = identity(&one_way(&cells("b2o$2o$bo!"), 20, 0));
     assert_eq!((found.kind, found.lifespan, found.damage.unwrap().fate), (Kind::Unstable, None, Fate::Spreads));
+}
+
+#[test]
+fn only_what_differs_from_a_wick_counts_as_its_damage() {
+    let beside = |unit: &str, step: i64, parts: &[(&str, i64, i64)]| {
+        within(300, &Universe { background: Background::wick(&cells(unit), Point::new(step, 0)).ok(), ..life(parts) })
+    };
+    for step in [5, -5] {
+        let found = beside(BLOCK, step, &[(BLINKER_PUFFER, 0, 100)]);
+        assert_eq!((found.kind, found.damage.unwrap().speeds), (Kind::Wick, [0.5, 0.0, 0.0, 0.0]));
+    }
+    assert_eq!(beside(GLIDER, 20, &[(BLOCK, 0, -100)]).damage.unwrap().fate, Fate::Stays);
+    // Each of these is still to be hit.
+    assert_eq!(beside(GLIDER, 20, &[(BLOCK, 2, 1000)]).kind, Kind::Unknown);
+    let (wide, northbound) = ("2o43b2o8b2o$2o43b2o8b2o!", "3o$o2bo$o$o$bobo!");
+    for x in (-300..300).step_by(100) {
+        assert_eq!(beside(wide, 100, &[(BLOCK, 20, 50), (northbound, x + 44, 5000)]).kind, Kind::Unknown, "{x}");
+    }
+
+    let blocks = one_way(&cells(BLOCK), 5, 0);
+    let holed = Universe { cells: blocks.cells.blend(&life(&[(BLOCK, 500, 0)]).cells, Blend::Or), ..blocks };
+    assert_eq!(identity(&holed).damage.unwrap().fate, Fate::Stays);
+    let skew = Universe { background: Background::wick(&cells(GLIDER), Point::new(2, 2)).ok(), ..Universe::default() };
+    assert_eq!(identity(&skew).motion().map(|(offset, period)| (offset.reach(), period)), Some((1, 2)));
 }
 
 #[test]
