@@ -20,11 +20,9 @@ impl Sets {
         member
     }
 
-    /// Whether they were apart.
-    pub fn join(&mut self, a: usize, b: usize) -> bool {
+    pub fn join(&mut self, a: usize, b: usize) {
         let (a, b) = (self.find(a), self.find(b));
         self.0[a.max(b)] = a.min(b) as u32;
-        a != b
     }
 
     /// Sorts `items`, which stand for the first members, into their sets. Their order is kept.

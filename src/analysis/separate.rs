@@ -27,27 +27,48 @@ fn neighbourhoods(topology: &Topology, cells: &[Point], first: usize) -> HashMap
     all
 }
 
-fn join_all(sets: &mut Sets, neighbours: &Neighbours) -> bool {
-    neighbours.iter().fold(false, |changed, &(_, member)| sets.join(neighbours[0].1, member) | changed)
+fn join_all(sets: &mut Sets, neighbours: &Neighbours) {
+    for &(_, member) in neighbours {
+        sets.join(neighbours[0].1, member);
+    }
 }
 
-/// Joins the parts around a cell if it is live, or if its fate is their joint work. Says whether any were apart.
-fn join_if_shared(sets: &mut Sets, table: &Table, neighbours: &Neighbours) -> bool {
+/// Joins the parts around a cell that is live or is being born. Says whether several are left around it.
+fn join_if_busy(sets: &mut Sets, table: &Table, neighbours: &Neighbours) -> bool {
     let whole: usize = neighbours.iter().map(|&(bit, _)| bit).sum();
-    let mut alone = |member: usize| {
-        let part = sets.find(member);
-        table.get(neighbours.iter().filter(|&&(_, other)| sets.find(other) == part).map(|&(bit, _)| bit).sum())
-    };
-    let is_shared =
-        whole & cell::CENTRE != 0 || table.get(whole) || neighbours.iter().any(|&(_, member)| alone(member));
-    is_shared && join_all(sets, neighbours)
+    if whole & cell::CENTRE != 0 || table.get(whole) {
+        join_all(sets, neighbours);
+    }
+    neighbours.iter().any(|&(_, member)| sets.find(member) != sets.find(neighbours[0].1))
+}
+
+/// How many parts are around an empty cell, if one of them would cause a birth there alone.
+fn preventers(sets: &mut Sets, table: &Table, neighbours: &Neighbours) -> Option<usize> {
+    let mut parts: HashMap<usize, usize> = HashMap::default();
+    neighbours.iter().for_each(|&(bit, member)| *parts.entry(sets.find(member)).or_default() += bit);
+    parts.values().any(|&alone| table.get(alone)).then_some(parts.len())
+}
+
+/// Joining two parts may leave a third with nothing to prevent. So the smallest meetings go first, and all at once,
+/// which makes the result the same in any order and orientation.
+fn join_preventers(sets: &mut Sets, empty_cells: &[(&Table, Neighbours)]) {
+    loop {
+        let counts: Vec<_> =
+            empty_cells.iter().map(|(table, neighbours)| preventers(sets, table, neighbours)).collect();
+        let Some(&fewest) = counts.iter().flatten().min() else { return };
+        for ((_, neighbours), _) in empty_cells.iter().zip(counts).filter(|&(_, count)| count == Some(fewest)) {
+            join_all(sets, neighbours);
+        }
+    }
 }
 
 /// Whether one generation's cells are a single object, with no regard to other phases.
 pub(super) fn is_one_piece(space: &Space, cells: &Pattern, generation: u64) -> bool {
-    let (cells, table) = (cells.cells(), space.rule.phases()[usize::from(space.is_odd(generation))]);
-    let (around, mut sets) = (neighbourhoods(&space.topology, &cells, 0), Sets::new(cells.len()));
-    while around.values().fold(false, |changed, neighbours| join_if_shared(&mut sets, &table, neighbours) | changed) {}
+    let (cells, table) = (cells.cells(), &space.rule.phases()[usize::from(space.is_odd(generation))]);
+    let (around, mut sets) = (neighbourhoods(&space.topology, &cells, 0).into_values(), Sets::new(cells.len()));
+    let undecided: Vec<_> =
+        around.filter(|near| join_if_busy(&mut sets, table, near)).map(|near| (table, near)).collect();
+    join_preventers(&mut sets, &undecided);
     sets.gather(cells).len() == 1
 }
 
@@ -69,18 +90,10 @@ pub(super) fn objects_in(space: &Space, orbit: &Orbit) -> Attempt<Vec<Vec<Point>
             }
         }
         let table = &tables[usize::from(space.is_odd(generation as u64))];
-        for neighbours in around.into_values() {
-            join_if_shared(&mut sets, table, &neighbours);
-            // Two parts may yet become one that has enough cells here for a birth.
-            if neighbours.iter().any(|&(_, member)| sets.find(member) != sets.find(neighbours[0].1)) {
-                undecided.push((table, neighbours));
-            }
-        }
+        undecided
+            .extend(around.into_values().filter(|near| join_if_busy(&mut sets, table, near)).map(|near| (table, near)));
         space.budget.check()?;
     }
-    while undecided
-        .iter()
-        .fold(false, |changed, (table, neighbours)| join_if_shared(&mut sets, table, neighbours) | changed)
-    {}
+    join_preventers(&mut sets, &undecided);
     Ok(sets.gather(phases[0].iter().copied()))
 }

@@ -387,6 +387,18 @@ fn only_what_differs_from_a_wick_counts_as_its_damage() {
 }
 
 #[test]
+fn a_block_that_is_not_needed_to_prevent_a_birth_is_its_own_object() {
+    let crowded = cells("xs39_g8o1v0v90ggz11wju0vg5d");
+    for orientation in (0..4).flat_map(|_| Orientation::all()) {
+        let turned = crowded.transformed(Isometry::laying(Rect::default(), orientation, Point::ZERO));
+        assert_eq!(
+            counts(&identity(&Universe::plane(Default::default(), turned)).census),
+            "1 block, 1 xs35_g8o1v0v9z11wju0vg4c"
+        );
+    }
+}
+
+#[test]
 fn a_flame_outruns_the_glider_behind_it() {
     let wick = one_way(&cells("o!"), 1, 1);
     let cells = wick.cells.blend(&life(&[(GLIDER, -20, -20)]).cells, Blend::Or);
