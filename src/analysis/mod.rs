@@ -4,11 +4,13 @@ pub mod ancestry;
 mod ash;
 mod board;
 mod budget;
+mod burning;
 mod census;
 mod classes;
 mod cycle;
 mod damage;
 pub mod death;
+mod endless_wick;
 mod film;
 mod fuse;
 mod growth;
@@ -74,7 +76,7 @@ pub fn identify(
         !is_vacuum && (universe.topology.is_plane() || (is_vast && background.fits(&universe.topology)))
     };
     let answer = match universe.background.as_ref().filter(is_endless) {
-        Some(wick) if wick.step.is_some() => fuse::identify_endless(&space, resources, universe),
+        Some(wick) if wick.step.is_some() => endless_wick::identify(&space, resources, universe),
         Some(agar) => damage::identify_endless(&space, resources, agar, universe),
         None => identify_finite(&space, resources, universe),
     };

@@ -8,6 +8,7 @@ mod documents;
 mod explorer;
 mod framing;
 
+mod identifying;
 mod notices;
 mod overlay;
 mod panels;

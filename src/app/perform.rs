@@ -3,7 +3,7 @@
 use egui::ViewportCommand;
 
 use super::dialogs::Form;
-use super::panels::Identifying;
+use super::identifying::Identifying;
 use super::paths::Purpose;
 use super::selection::Operation;
 use super::{Action, Explorer};

@@ -1,6 +1,7 @@
 //! All the integration tests, in one program so that they link once and share a GPU.
 
 mod cli;
+mod driver;
 mod engines;
 mod faults;
 mod formats;

@@ -11,7 +11,7 @@ mod toolbar;
 
 use egui::{Frame, Panel, Ui};
 pub use hunt::Hunting;
-pub use identify::Identifying;
+
 pub use library::Browser;
 
 use super::Explorer;
