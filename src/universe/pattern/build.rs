@@ -34,7 +34,7 @@ pub struct PatternBuilder {
 
 impl PatternBuilder {
     /// Adds the cell `start + (n, 0)` for each set bit n of `bits`.
-    #[inline]
+    #[inline(always)]
     pub fn add_word(&mut self, start: Point, bits: u64) {
         let wide = u128::from(bits) << (start.x & (LEAF_SIDE - 1));
         for (step, part) in [(0, wide as u64), (1, (wide >> 64) as u64)] {
