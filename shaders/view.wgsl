@@ -73,10 +73,9 @@ fn hexagon(block: vec2f) -> vec3f {
 fn fragment(given: Fragment) -> @location(0) vec4f {
     let zoom = view.steps.x;
     var block = given.block;
-        // A line is the first pixel of each cell. The distance has no jump, so rounding cannot make one come and go.
+    // A line is the first pixel of each cell. The distance has no jump, so rounding cannot make one come and go.
     let to_lines = abs(fract(block - 0.5 / zoom + 0.5) - 0.5) * zoom;
     var to_edge = min(to_lines.x, to_lines.y);
-
     if given.branches.x > 0.0 {
         let found = hexagon(block);
         block = found.xy;

@@ -151,9 +151,7 @@ impl Question {
 impl Ancestry {
     pub fn new(rule: Rule) -> Result<Self> {
         rule.check_plain("finding a parent")?;
-        let [even, odd] = rule.phases();
-        let first = reasons(&even);
-        Ok(Self { rule, reasons: [first.clone(), if even == odd { first } else { reasons(&odd) }] })
+        Ok(Self { rule, reasons: rule.map_phases(reasons) })
     }
 
     /// The question's universe must have this rule. If `keep_going` says no, the answer is unknown.

@@ -3,7 +3,10 @@
 use std::cell::Cell;
 use std::time::{Duration, Instant};
 
+use num_bigint::BigUint;
+
 use crate::Error;
+use crate::engine::Engine;
 
 /// The limits of one analysis. Past either, the answer is "unknown".
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -81,6 +84,12 @@ impl<'a> Budget<'a> {
     pub fn check(&self) -> Attempt<()> {
         let in_time = self.deadline.get().is_none_or(|deadline| Instant::now() < deadline);
         if in_time && (self.keep_going)(self.reached()) { Ok(()) } else { Err(Halt::Spent) }
+    }
+
+    /// Takes an engine all the way to one of its own generations.
+    pub fn advance(&self, engine: &mut dyn Engine, target: &BigUint) -> Attempt<()> {
+        engine.advance_to(target, &mut || self.check().is_ok())?;
+        if engine.generation() < target { Err(Halt::Spent) } else { Ok(()) }
     }
 
     /// Runs `work` on a `share` of the time that is left.

@@ -189,7 +189,7 @@ pub(super) fn wick_orbit(space: &Space, wick: &Background) -> Attempt<Option<Orb
 
 /// Any universe, some generations on.
 pub(super) fn after(space: &Space, resources: &Resources, universe: &Universe, generations: u64) -> Attempt<Universe> {
-    let (mut engine, target) = (resources.start(EngineKind::Cpu, universe)?, &universe.generation + generations);
-    engine.advance_to(&target, &mut || space.budget.check().is_ok())?;
-    if *engine.generation() < target { Err(Halt::Spent) } else { Ok(engine.snapshot(Rect::EVERYTHING)?) }
+    let mut engine = resources.start(EngineKind::Cpu, universe)?;
+    space.budget.advance(&mut *engine, &(&universe.generation + generations))?;
+    Ok(engine.snapshot(Rect::EVERYTHING)?)
 }

@@ -30,12 +30,10 @@ pub(super) fn identify_endless(
         identity = Identity { kind: Kind::Agar, class: None, name: None, apgcode: None, census: None, ..identity };
     }
     // On the plane, populations are those of the unit cell, or of the tile that was given if that is not yet periodic.
-
     let is_finite = universe.topology.is_finite();
     let unit_cell = identity.unit_cell.filter(|_| identity.lifespan == Some(0)).unwrap_or(agar.lattice.size);
     let area = if is_finite { board } else { Rect::sized(Point::ZERO, unit_cell) }.area();
     let scaled = |count: u128| count * area / agar.lattice.board().area();
-
     let lost = toggled.bounds().filter(|_| is_finite).map(|bounds| agar.cells(bounds).common(toggled).population());
     identity.population =
         Some(scaled(agar.unit.population()) + lost.map_or(0, |_| toggled.population()) - 2 * lost.unwrap_or(0));

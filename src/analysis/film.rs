@@ -41,7 +41,6 @@ pub(super) struct Film<'a> {
     /// How many more squares may be ticked.
     allowance: u128,
     is_hurried: bool,
-
     engine: Option<(u64, Box<dyn Engine>)>,
     recurrence: Option<u64>,
 }
@@ -58,7 +57,6 @@ impl<'a> Film<'a> {
             allowance: if start.leaves() <= WATCHABLE_LEAVES { MOST_WATCHED_LEAVES } else { 0 },
             is_hurried: false,
             engine: None,
-
             recurrence: None,
         }
     }

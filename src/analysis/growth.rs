@@ -263,7 +263,6 @@ impl Trial<'_> {
             .unwrap_or(zone);
         let at_rest = inside.iter().filter(|object| !object.orbit.moves()).map(|object| object.track().bounds());
         let whole_reach = Rect::around(at_rest.chain(cells.bounds())).map_or(reach, |all| all.union(reach));
-
         let nearby =
             outside.into_iter().filter(|object| object.track().after(period).bounds().intersection(reach).is_some());
         let result = self.last.crop(reach).blend(&cells_after(nearby, period), Blend::AndNot);

@@ -38,7 +38,7 @@ impl Identity {
             "mip": self.mip(),
             "emits": self.emits.as_ref().map(counts),
             "wick_step": self.wick_step.map(pair),
-                        "ends": self.ends.map(|ends| ends.map(pair)),
+            "ends": self.ends.map(|ends| ends.map(pair)),
             "burn": self.burn.as_ref().map(|burn| json!({
                 "period": burn.period,
                 "displacement": pair(burn.displacement),

@@ -109,7 +109,6 @@ fn identify_finite(space: &Space, resources: &Resources, universe: &Universe) ->
     };
     identity.population = Some(cells.population());
     identity.class.take_if(|_| cells.is_empty() && identity.kind == Kind::StillLife);
-
     Ok(identity)
 }
 

@@ -44,7 +44,6 @@ fn fate(space: &Space, film: &mut Film) -> Attempt<Identity> {
             |hint: &u64| populations[populations.len() - 1] > populations[populations.len() - 1 - *hint as usize];
         if let Some(hint) = hint.filter(grows) {
             let is_thorough = film.generation() > THOROUGH_FROM;
-
             let growth = Growth::find(space, film)?.filter(|growth| growth.outputs().next().is_some());
             let is_separate = growth.as_ref().is_some_and(|growth| !growth.has_joined_trail());
             if is_thorough

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::budget::{Attempt, Budget, Halt};
+use super::budget::{Attempt, Budget};
 use super::orbit::Orbit;
 use crate::engine::{Engine, Ticker};
 use crate::rule::Rule;
@@ -70,9 +70,7 @@ impl<'a> Space<'a> {
 
     /// Takes an engine that was started from [`Self::universe`] to a generation.
     pub fn advance(&self, engine: &mut dyn Engine, generation: u64) -> Attempt<()> {
-        let target = self.universe(Pattern::default(), generation).generation;
-        engine.advance_to(&target, &mut || self.budget.check().is_ok())?;
-        if *engine.generation() < target { Err(Halt::Spent) } else { Ok(()) }
+        self.budget.advance(engine, &self.universe(Pattern::default(), generation).generation)
     }
 
     /// `cells` moved over the grid.

@@ -41,8 +41,9 @@ pub struct Stamp {
     /// Those of Immigration's second colour.
     tinted: Pattern,
     pub frame: Rect,
-    /// Pictures of those two, and the rectangle that they cover.
-    pub ghost: ([TextureHandle; 2], Rect),
+    pub ghost: (TextureHandle, Rect),
+    /// The second colour, to go over that.
+    pub tinted_ghost: Option<TextureHandle>,
     once: bool,
 }
 
@@ -50,15 +51,13 @@ impl Stamp {
     pub fn new(context: &Context, colours: [Pattern; 2], frame: Rect, once: bool) -> Self {
         let ([cells, tinted], frame) =
             (colours.map(|cells| cells.moved(-frame.centre())), frame.moved(-frame.centre()));
-        let [(all, covered), (second, _)] = [&cells, &tinted]
-            .map(|cells| thumbnail::of(&Universe { cells: cells.clone(), ..Universe::default() }, frame, 1024));
-        Self {
-            cells,
-            tinted,
-            frame,
-            ghost: ([all, second].map(|image| thumbnail::upload(context, image)), covered),
-            once,
-        }
+        let picture = |cells: &Pattern| {
+            let (image, covered) =
+                thumbnail::of(&Universe { cells: cells.clone(), ..Universe::default() }, frame, 1024);
+            (thumbnail::upload(context, image), covered)
+        };
+        let (ghost, tinted_ghost) = (picture(&cells), (!tinted.is_empty()).then(|| picture(&tinted).0));
+        Self { cells, tinted, frame, ghost, tinted_ghost, once }
     }
 
     /// A pattern with no colours of its own takes the brush's.
@@ -105,7 +104,6 @@ impl Explorer {
         self.camera.size = [pixels.max.x.ceil() - self.corner[0], pixels.max.y.ceil() - self.corner[1]]
             .map(|side| f64::from(side).max(1.0));
         self.frame_subject();
-
         let (hover, pinch) = ui.input(|input| (input.pointer.latest_pos(), input.multi_touch()));
         let hover = hover
             .filter(|&position| self.is_in_view(view, position) && !is_covered)

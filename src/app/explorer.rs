@@ -59,7 +59,6 @@ pub struct Explorer {
     pub(super) corner: [f32; 2],
     pub(super) to_frame: Option<Subject>,
     pub(super) awaited: Option<Awaited>,
-
     pub(super) follow: Follow,
     sent_view: Option<View>,
     /// The logarithm of the zoom that is still to be eased in, and the pixel that it is about.

@@ -7,7 +7,6 @@ mod dialogs;
 mod documents;
 mod explorer;
 mod framing;
-
 mod identifying;
 mod notices;
 mod overlay;

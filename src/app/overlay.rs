@@ -13,7 +13,6 @@ use crate::universe::{Axis, Pattern, Point, Rect};
 const MOST_RUNS: usize = 4000;
 /// With more copies of the board in view, seams would hide the cells.
 const MOST_SEAMS: usize = 200;
-
 const WRONG: Color32 = Color32::from_rgb(255, 60, 160);
 
 impl Explorer {
@@ -130,15 +129,16 @@ impl Explorer {
                     accent.gamma_multiply(0.1),
                     Stroke::new(1.0, accent),
                 );
-                let ([all, tinted], covered) = &stamp.ghost;
-                let second = colour(palette.second);
+                let (covered, second) = (stamp.ghost.1.moved(cell), colour(palette.second));
                 self.paint_texture(
                     &painter,
-                    all,
-                    covered.moved(cell),
+                    &stamp.ghost.0,
+                    covered,
                     if stamp.is_all_tinted(self) { second } else { accent },
                 );
-                self.paint_texture(&painter, tinted, covered.moved(cell), second);
+                if let Some(tinted) = &stamp.tinted_ghost {
+                    self.paint_texture(&painter, tinted, covered, second);
+                }
             }
             (None, None, Some(cell)) if matches!(self.tool, Tool::Draw | Tool::Erase | Tool::Line) => {
                 if self.camera.hexagonal && self.brush == 1 {

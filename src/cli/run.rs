@@ -196,7 +196,6 @@ impl Running<'_> {
             // Cells past the coordinate limit are too far off to print.
             let everything = census.everything(&self.shape.topology).or(census.bbox.as_ref().map(|_| Rect::ALLOWED));
             let rect = self.options.region.or(everything);
-
             let needed =
                 rect.filter(|&rect| print::is_printable(rect) || self.shape.rule.is_solid()).unwrap_or_default();
             print::board(&self.engine.snapshot(needed)?, rect)?;

@@ -117,12 +117,7 @@ pub enum Stepper {
 
 impl Stepper {
     pub fn new(rule: &Rule) -> Self {
-        let [even, odd] = rule.phases();
-        if [even, odd] == Rule::life().phases() {
-            return Self::Life;
-        }
-        let first = Program::new(&even);
-        Self::Programs([first.clone(), if even == odd { first } else { Program::new(&odd) }])
+        if rule.phases() == Rule::life().phases() { Self::Life } else { Self::Programs(rule.map_phases(Program::new)) }
     }
 
     /// Steps `rows`, whose lines are `lines` less the first and the last.

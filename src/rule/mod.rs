@@ -97,6 +97,13 @@ impl Rule {
         if self.is_solid() { Self::life() } else { self }
     }
 
+    /// `make` of each of [`Self::phases`], which is worked out once if they are the same.
+    pub(crate) fn map_phases<T: Clone>(&self, make: impl Fn(&Table) -> T) -> [T; 2] {
+        let [even, odd] = self.phases();
+        let first = make(&even);
+        [first.clone(), if even == odd { first } else { make(&odd) }]
+    }
+
     /// Refuses a variation, for a `job` that needs an ordinary rule.
     pub fn check_plain(&self, job: &str) -> crate::Result<()> {
         self.variation.map_or(Ok(()), |_| {

@@ -64,7 +64,6 @@ pub fn turning(rect: Rect, orientation: Orientation) -> Isometry {
 
 pub fn random_fill(rect: Rect, soup: Soup, symmetry: Symmetry) -> Result<Changes> {
     check_can_fill(rect, "the random fill")?;
-
     let whole =
         if symmetry == Symmetry::QuarterTurn { Rect::square(rect.min, rect.size().x.min(rect.size().y)) } else { rect };
     let (size, half) = (whole.size(), whole.size().map(|side| (side + 1) / 2));

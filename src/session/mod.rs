@@ -127,7 +127,6 @@ pub struct Status {
     pub census: Census,
     /// Whether `census` is as fresh as it will be: counting lags behind a run.
     pub is_counted: bool,
-
     /// Generation and population, over the recent past.
     pub populations: Arc<Vec<[f64; 2]>>,
     /// A coarse picture of everything, if the view asks for one.

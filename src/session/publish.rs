@@ -205,7 +205,6 @@ impl Publisher {
         mailbox.status = Status {
             census: self.census.clone(),
             is_counted: !self.count_is_stale || status.is_running,
-
             populations: self.populations.clone(),
             overview: self.overview.clone(),
             generations_per_second: self.rates.generations,

@@ -76,7 +76,6 @@ impl Universe {
             return Ok(universe);
         }
         check_can_fill(topology.board(), "a soup of two colours")?;
-
         Ok(Self { second: soup.coin_tosses().cells(topology.anchor(), topology.board()), ..universe.flattened() })
     }
 

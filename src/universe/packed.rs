@@ -48,6 +48,11 @@ impl Packed {
         Point::new(64 * (word % self.stride) as i64, (word / self.stride) as i64)
     }
 
+    /// The live cells, then those of the second colour, in the rows that `rect` reaches.
+    pub fn patterns(&self, rect: Rect) -> [Pattern; 2] {
+        <[&[u64]; 2]>::from(self.planes()).map(|plane| self.pattern(plane, rect))
+    }
+
     /// One plane's cells in the rows that `rect` reaches.
     pub fn pattern(&self, plane: &[u64], rect: Rect) -> Pattern {
         let mut builder = PatternBuilder::default();

@@ -144,7 +144,6 @@ impl Table {
             piece(cell, mover, 0.4);
             if response.clicked() {
                 self.earlier.push(self.game.clone());
-
                 self.place(cell);
             }
         }

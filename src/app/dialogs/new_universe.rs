@@ -1,8 +1,8 @@
 //! The New Universe dialog: a plane, a bounded grid, an agar or a fuse, with a preview.
 
-use egui::{TextEdit, TextureHandle, Ui, vec2};
+use egui::{TextureHandle, Ui, vec2};
 
-use super::widgets::{choice, density, field, finish, number, pair};
+use super::widgets::{choice, density, finish, number, pair, rule_box};
 use super::{Body, Form};
 use crate::Result;
 use crate::app::style::colour;
@@ -122,9 +122,7 @@ impl Fields {
                 &mut self.planes,
                 &[(2, "Two planes must agree"), (3, "All three must agree")],
             ),
-            _ => drop(field(ui, "Rule", |ui, label| {
-                ui.add(TextEdit::singleline(&mut self.rule).desired_width(182.0)).labelled_by(label)
-            })),
+            _ => rule_box(ui, &mut self.rule),
         }
         match self.kind {
             Kind::Plane => drop(ui.weak("Empty, and with no edge in any direction.")),

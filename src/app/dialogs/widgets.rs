@@ -82,6 +82,10 @@ pub fn text_box(ui: &mut Ui, name: &str, text: &mut String, width: f32) {
     });
 }
 
+pub fn rule_box(ui: &mut Ui, rule: &mut String) {
+    field(ui, "Rule", |ui, label| ui.add(TextEdit::singleline(rule).desired_width(182.0)).labelled_by(label));
+}
+
 pub fn number<T: egui::emath::Numeric>(ui: &mut Ui, name: &str, value: &mut T, range: RangeInclusive<T>) {
     field(ui, name, |ui, label| ui.add(DragValue::new(value).range(range).speed(0.2)).labelled_by(label));
 }

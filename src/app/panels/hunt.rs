@@ -4,12 +4,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use egui::{Button, ScrollArea, TextEdit, TextureHandle, Ui, vec2};
+use egui::{Button, ScrollArea, TextureHandle, Ui, vec2};
 use foldhash::HashMap;
 
 use crate::analysis::hunt::{Find, Hunt, MAX_SIDE, MAX_SOUPS, Plan, Totals};
 use crate::analysis::velocity;
-use crate::app::dialogs::widgets::{choice, density, field, number, pair, problem};
+use crate::app::dialogs::widgets::{choice, density, number, pair, problem, rule_box};
 use crate::app::{Explorer, thumbnail};
 use crate::format::{Notes, PatternFile};
 use crate::rule::Rule;
@@ -45,7 +45,6 @@ impl Run {
 pub struct Hunting {
     pub(super) is_shown: bool,
     rule: String,
-
     size: Point,
     shift: i64,
     symmetry: Symmetry,
@@ -53,7 +52,6 @@ pub struct Hunting {
     seed: u32,
     /// The only period that is listed, unless it is 0.
     period: u32,
-
     run: Arc<Run>,
     /// By each find's first soup.
     pictures: HashMap<u64, TextureHandle>,
@@ -71,7 +69,6 @@ impl Default for Hunting {
             percent: 50,
             seed: 1,
             period: 0,
-
             run,
             pictures: HashMap::default(),
         }
@@ -162,9 +159,7 @@ pub fn show(explorer: &mut Explorer, ui: &mut Ui) {
 
 fn controls(explorer: &Explorer, ui: &mut Ui, panel: &mut Hunting) {
     ui.add_enabled_ui(!panel.is_under_way(), |ui| {
-        field(ui, "Rule", |ui, label| {
-            ui.add(TextEdit::singleline(&mut panel.rule).desired_width(182.0)).labelled_by(label)
-        });
+        rule_box(ui, &mut panel.rule);
         pair(ui, "Torus", &mut panel.size, 1..=MAX_SIDE);
         number(ui, "Shift", &mut panel.shift, -MAX_SIDE..=MAX_SIDE);
         choice(ui, "Symmetry", &mut panel.symmetry, &Symmetry::ALL);

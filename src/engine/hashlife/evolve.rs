@@ -39,7 +39,6 @@ impl Step<'_, '_> {
     fn brute_force(&mut self, leaves: [Id; 4], generations: u32) -> Id {
         let leaf = |index: usize| self.nodes.leaf(leaves[index]);
         let leaves = [leaf(0), leaf(1), leaf(2), leaf(3)];
-
         let middle = dispatch!(self.simd, simd => base::advance(simd, leaves, generations, self.odd, self.stepper, &mut self.registers));
         self.nodes.add_leaf(&middle)
     }
@@ -64,7 +63,6 @@ impl Step<'_, '_> {
         // Arrays are written out here because their `map` is not inlined.
         let quarter = |index: usize| self.nodes.branch(children[index]).children;
         let [nw, ne, sw, se] = [quarter(0), quarter(1), quarter(2), quarter(3)];
-
         #[rustfmt::skip]
         let overlapping = [
             nw,                           [nw[1], ne[0], nw[3], ne[2]], ne,

@@ -6,7 +6,6 @@
 pub(crate) mod cpu;
 mod gpu;
 mod patch;
-
 mod sparse;
 
 use std::sync::Arc;
@@ -138,8 +137,7 @@ impl Engine for Dense {
         if within.is_empty() {
             return Ok(self.shape.clone());
         }
-        let packed = self.on_host()?.clone();
-        let [cells, second] = <[&[u64]; 2]>::from(packed.planes()).map(|plane| packed.pattern(plane, within));
+        let [cells, second] = self.on_host()?.patterns(within);
         Ok(Universe { cells, second, ..self.shape.clone() })
     }
 

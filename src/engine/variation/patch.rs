@@ -60,8 +60,8 @@ impl Patch {
             }
             (done, going) = (done + count, keep_going());
         }
-        [universe.cells, universe.second] = <[&[u64]; 2]>::from(packed.planes())
-            .map(|plane| packed.pattern(plane, packed.board).moved(-offset).crop(self.kept));
+        [universe.cells, universe.second] =
+            packed.patterns(packed.board).map(|cells| cells.moved(-offset).crop(self.kept));
         universe.generation += done;
         (u128::from(done) * self.kept.area(), going)
     }
