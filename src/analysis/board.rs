@@ -1,6 +1,6 @@
 //! Identifying what is on a finite board, where everything ends in a cycle.
 
-use super::budget::{Attempt, if_affordable};
+use super::budget::Attempt;
 use super::cycle::{Cycle, moves_to_return};
 use super::film::Film;
 use super::scattering::{directions_round, objects_of};
@@ -25,21 +25,25 @@ pub(super) fn identify(space: &Space, resources: &Resources, cells: &Pattern) ->
     });
 
     let even = cycle.start.next_multiple_of(2);
-    let objects = if_affordable(objects_of(space, &film.at(even)?, &cycle, period))?;
+    let even_cells = film.at(even)?;
+    let objects = space.budget.unless_given_up(|| objects_of(space, &even_cells, &cycle, period))?;
     let (is_bound, objects) = (matches!(objects, Some(None)), objects.flatten());
-    let census = objects.as_ref().map(|objects| census::take(space, objects, cycle.start as i64 - even as i64));
-    let census = census.map(if_affordable).transpose()?.flatten();
+    let census = match &objects {
+        Some(objects) => {
+            space.budget.unless_given_up(|| census::take(space, objects, cycle.start as i64 - even as i64))?
+        }
+        None => None,
+    };
     let repeats = unit_cell.is_some_and(|unit| unit.x < space.topology.size.x || unit.y < space.topology.size.y);
     let is_field = space.topology.is_torus() && !cycle.cells.is_empty() && (cycle.start == 0 || is_bound || repeats);
-    let steady =
-        match (is_field.then(|| directions_round(space, &film.at(even).ok()?, cycle.period)).flatten(), &objects) {
-            (Some(1), _) => Identity { kind: Kind::Wick, ..Identity::default() },
-            (Some(directions), _) if directions == 2 || repeats || is_bound => {
-                Identity { kind: Kind::Agar, ..Identity::default() }
-            }
-            (_, Some(objects)) if cycle.start == 0 => whole::describe(space, objects, &cycle.cells)?,
-            _ => Identity::default(),
-        };
+    let steady = match (is_field.then(|| directions_round(space, &even_cells, cycle.period)).flatten(), &objects) {
+        (Some(1), _) => Identity { kind: Kind::Wick, ..Identity::default() },
+        (Some(directions), _) if directions == 2 || repeats || is_bound => {
+            Identity { kind: Kind::Agar, ..Identity::default() }
+        }
+        (_, Some(objects)) if cycle.start == 0 => whole::describe(space, objects, &cycle.cells)?,
+        _ => Identity::default(),
+    };
     let ash_class = match &census {
         Some(census) => Class::of_ash(census),
         None if period == 1 => Class::LeavesStillLifes,
@@ -61,6 +65,7 @@ pub(super) fn identify(space: &Space, resources: &Resources, cells: &Pattern) ->
         period: Some(period.into()),
         shift_period,
         displacement: shift_period.map(|_| cycle.displacement),
+        is_shift_ambiguous: cycle.is_shift_ambiguous(space),
         unit_cell,
         density: Some(population as f64 / space.topology.board().area() as f64),
         final_population: Some(population),

@@ -29,7 +29,7 @@ impl Default for Limits {
 /// Why an analysis ended without an answer.
 #[derive(Debug, Clone)]
 pub(super) enum Halt {
-    /// A limit was reached, or the user cancelled.
+    /// A limit was reached, the user cancelled, or the work was too large or hopeless to go on with.
     Spent,
     Failed(Error),
 }
@@ -56,6 +56,8 @@ pub(super) struct Budget<'a> {
     deadline: Cell<Option<Instant>>,
     /// The furthest generation that has been seen.
     reached: Cell<u64>,
+    /// How often a limit has refused to let something go on.
+    refusals: Cell<u64>,
     keep_going: &'a dyn Fn(u64) -> bool,
 }
 
@@ -65,6 +67,7 @@ impl<'a> Budget<'a> {
             generations: limits.generations.min(Limits::MAX_GENERATIONS),
             deadline: Cell::new(Instant::now().checked_add(limits.time)),
             reached: Cell::new(0),
+            refusals: Cell::new(0),
             keep_going,
         }
     }
@@ -76,14 +79,31 @@ impl<'a> Budget<'a> {
     /// Asks to go on to a generation.
     pub fn pass(&self, generation: u64) -> Attempt<()> {
         if generation > self.generations {
-            return Err(Halt::Spent);
+            return Err(self.refuse());
         }
-        self.check().inspect(|()| self.reached.set(self.reached().max(generation)))
+        self.check()?;
+        self.reached.set(self.reached().max(generation));
+        Ok(())
+    }
+
+    fn refuse(&self) -> Halt {
+        self.refusals.set(self.refusals.get() + 1);
+        Halt::Spent
+    }
+
+    /// `None` if `work` gives up of itself, as it would on any budget. If this budget stops it, more might have given
+    /// another answer, so the halt is passed on.
+    pub fn unless_given_up<T>(&self, work: impl FnOnce() -> Attempt<T>) -> Attempt<Option<T>> {
+        let refusals = self.refusals.get();
+        match work() {
+            Err(Halt::Spent) if self.refusals.get() == refusals => Ok(None),
+            attempt => attempt.map(Some),
+        }
     }
 
     pub fn check(&self) -> Attempt<()> {
         let in_time = self.deadline.get().is_none_or(|deadline| Instant::now() < deadline);
-        if in_time && (self.keep_going)(self.reached()) { Ok(()) } else { Err(Halt::Spent) }
+        if in_time && (self.keep_going)(self.reached()) { Ok(()) } else { Err(self.refuse()) }
     }
 
     /// Takes an engine all the way to one of its own generations.
@@ -104,6 +124,6 @@ impl<'a> Budget<'a> {
     /// The generation to look at after `generation`: half as far again, and even, since B0 rules alternate.
     pub fn next_look(&self, generation: u64) -> Attempt<u64> {
         let next = (generation + (generation / 2).max(8)).min(self.generations) & !1;
-        if next > generation { Ok(next) } else { Err(Halt::Spent) }
+        if next > generation { Ok(next) } else { Err(self.refuse()) }
     }
 }

@@ -29,7 +29,7 @@ pub(super) struct Burning<'a> {
     rears: Vec<i64>,
     /// The cells that are live only in the frame, then only in the wick.
     pub differing: [Pattern; 2],
-    /// The first generation in which a two-way wick was whole again.
+    /// The generation since which the wick has been whole. A one-way wick is whole if it has nothing but a start.
     pub healed: Option<u64>,
 }
 
@@ -78,11 +78,18 @@ impl<'a> Burning<'a> {
         if self.frame.population() > MOST_CELLS {
             return Err(Halt::Spent);
         }
-        self.healed = self.healed.or((live == whole).then_some(self.fronts.len() as u64));
+        let is_whole = self.differing[0].is_empty()
+            && if self.is_two_way { missing.is_none() } else { self.lacks_only_earlier_units(&live, &whole) };
+        self.healed = is_whole.then(|| self.healed.unwrap_or(self.fronts.len() as u64));
         self.populations.push(self.frame.population() as u64);
         self.fronts.push(front);
         self.rears.push(rear);
         Ok(())
+    }
+
+    /// Whether each live cell has its copy one step further on, as far as the `whole` wick has been spelt out.
+    fn lacks_only_earlier_units(&self, live: &Pattern, whole: &Pattern) -> bool {
+        live.moved(self.step).common(whole).blend(live, Blend::AndNot).is_empty()
     }
 
     /// The steady state, unless `is_hopeless` first says so of the generation and the distance burnt.

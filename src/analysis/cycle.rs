@@ -42,6 +42,22 @@ impl Cycle {
     pub fn exact_period(&self, space: &Space) -> Option<u128> {
         Some(u128::from(self.period) * u128::from(moves_to_return(space, &self.cells, self.displacement)?))
     }
+
+    /// Whether some other move that is no longer lays the cells in the same place. Half a tile to the left is also
+    /// half a tile to the right, so such cells go neither way.
+    pub fn is_shift_ambiguous(&self, space: &Space) -> bool {
+        let shift = self.displacement;
+        // A shift that is faster than light is never taken for travel.
+        let Some(cell) = self.cells.first_cell().filter(|_| shift.reach() as u64 <= self.period) else { return false };
+        let moved = space.moved(&self.cells, shift);
+        let does_the_same = |other: Point| {
+            let lands = space.topology.fold(cell + other).is_some_and(|cell| moved.contains(cell));
+            lands && space.moved(&self.cells, other) == moved
+        };
+        let length = shift.x.abs() + shift.y.abs();
+        let as_long = (-length..=length).flat_map(|x| [-1, 1].map(|sign| Point::new(x, sign * (length - x.abs()))));
+        as_long.filter(|&other| other != shift).any(does_the_same)
+    }
 }
 
 /// The fewest times that `cells` must be moved by `offset` to lie on themselves.

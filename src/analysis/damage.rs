@@ -81,7 +81,8 @@ fn follow(space: &Space, resources: &Resources, agar: &Background, toggled: &Pat
     let start = Universe { background: Some(agar.clone()), ..space.on(Topology::PLANE).universe(toggled.clone(), 0) };
     let mut engine = resources.start(EngineKind::Auto, &start)?;
     let (mut earlier, mut generation) = (start.clone(), 0);
-    let mut damage = Damage { fate: Fate::Lingers, generation, speeds: [0.0; 4] };
+    // What is known so far, should the budget run out.
+    let mut damage = Damage { fate: Fate::Unknown, generation, speeds: [0.0; 4] };
     loop {
         let (then, next) = (generation, (2 * generation).max(2));
         let reached = space.budget.pass(next).and_then(|()| space.advance(&mut *engine, next));
@@ -101,18 +102,21 @@ fn follow(space: &Space, resources: &Resources, agar: &Background, toggled: &Pat
         };
         generation = next;
         let gains = [old.min.x - new.min.x, new.max.x - old.max.x, old.min.y - new.min.y, new.max.y - old.max.y];
-        let fate = if new.size().reach() > old.size().reach() { Fate::Spreads } else { Fate::Lingers };
-        damage = Damage { fate, generation, speeds: gains.map(|gain| gain as f64 / (next - then) as f64) };
-        if now.cells.population() <= SMALL
-            && let Some((period, moved)) =
-                if_affordable(recurrence(space, resources, &now, next.min(LONGEST_WATCH)))?.flatten()
-        {
+        damage =
+            Damage { fate: Fate::Unknown, generation, speeds: gains.map(|gain| gain as f64 / (next - then) as f64) };
+        let watch = || {
+            let is_small = now.cells.population() <= SMALL;
+            if is_small { recurrence(space, resources, &now, next.min(LONGEST_WATCH)) } else { Ok(None) }
+        };
+        let Some(recurrence) = if_affordable(watch())? else { return Ok(damage) };
+        if let Some((period, moved)) = recurrence {
             let speeds = [-moved.x, moved.x, -moved.y, moved.y].map(|cells| cells as f64 / period as f64);
             return Ok(Damage { fate: Fate::Stays, generation, speeds });
         } else if generation >= HORIZON
             || 2 * (new.size() - toggled.bounds().unwrap_or(new).size()).reach() as u64 >= HORIZON
         {
-            return Ok(damage);
+            let fate = if new.size().reach() > old.size().reach() { Fate::Spreads } else { Fate::Lingers };
+            return Ok(Damage { fate, ..damage });
         }
         earlier = now;
     }

@@ -6,9 +6,10 @@ use crate::Result;
 use crate::engine::{Engine, EngineKind, KeepGoing, Resources};
 use crate::universe::{Rect, Universe};
 
-/// Whether a population of 0 means that there is nothing alive, for good.
+/// Whether a population of 0 means that there is nothing but the vacuum, for good. That holds under B0 too, where
+/// the population is the cells that differ from the vacuum.
 pub fn can_die(universe: &Universe) -> bool {
-    !universe.rule.table().get(0) && (universe.background.is_none() || universe.topology.is_finite())
+    universe.background.is_none() || universe.topology.is_finite()
 }
 
 /// The first generation with no live cell, for a universe that has none at `dead`. It costs a few runs up to then,

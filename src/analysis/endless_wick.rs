@@ -42,26 +42,75 @@ pub(super) fn identify(space: &Space, resources: &Resources, universe: &Universe
         period: Some(period.into()),
         shift_period: (u128::from(cycle.period) < period).then_some(cycle.period),
         displacement: Some(orbit.displacement).filter(|_| orbit.moves()),
+        is_shift_ambiguous: cycle.is_shift_ambiguous(&space.on(wick.lattice)),
         ..Identity::default()
     };
-    let is_at_start = differs_only_at_start(universe, wick, step);
+    let is_at_start = differs_only_at_start(universe, wick);
     if is_undisturbed || (is_at_start && has_sound_end(space, resources, universe, &orbit)?) {
         return Ok(unburnt);
     }
     let mut burning = Burning::new(space, resources, universe, step)?;
     let growth = burning.steady(&orbit, |_, _| false)?;
-    Ok(match burning.burn(&growth, universe)? {
-        Some(burn) => Identity { kind: Kind::Fuse, wick_step: Some(step), burn: Some(burn), ..Identity::default() },
+    if let Some(burn) = burning.burn(&growth, universe)? {
+        return Ok(Identity { kind: Kind::Fuse, wick_step: Some(step), burn: Some(burn), ..Identity::default() });
+    }
+    let healed = match burning.healed.filter(|_| burning.is_two_way || has_kept_its_start(&burning, &orbit)) {
+        None if !is_at_start => rejoins_sound_wick(space, resources, universe, &orbit, burning.generation())?,
+        healed => healed,
+    };
+    Ok(match healed {
+        Some(0) => unburnt,
+        Some(generation) => {
+            Identity { damage: Some(Damage { fate: Fate::Heals, generation, speeds: [0.0; 4] }), ..unburnt }
+        }
         None => damaged(&burning, &growth, &orbit, is_at_start, unburnt),
     })
 }
 
+/// Whether a one-way wick starts no later than its own motion explains. One that has lost a unit has not healed.
+fn has_kept_its_start(burning: &Burning, wick: &Orbit) -> bool {
+    let periods = burning.generation() / wick.period();
+    let front = burning.fronts[(periods * wick.period()) as usize];
+    front <= burning.fronts[0] + burning.along(wick.displacement) * periods as i64
+}
+
+/// The generation, up to `last`, in which a one-way wick becomes what it would have been with only its start.
+/// This is for a start that has cells of its own to hold it together.
+fn rejoins_sound_wick(
+    space: &Space,
+    resources: &Resources,
+    universe: &Universe,
+    orbit: &Orbit,
+    last: u64,
+) -> Attempt<Option<u64>> {
+    let Some(start) = universe.background.as_ref().and_then(start_of) else { return Ok(None) };
+    let sound = Universe { cells: universe.cells.crop(start), ..universe.clone() };
+    let is_rejoined = |generation: u64| -> Attempt<bool> {
+        let disturbed = after(space, resources, universe, generation)?;
+        Ok(disturbed.difference(&after(space, resources, &sound, generation)?, Rect::EVERYTHING).is_empty())
+    };
+    if !has_sound_end(space, resources, &sound, orbit)? || !is_rejoined(last)? {
+        return Ok(None);
+    }
+    // Once the two are alike they stay so.
+    let mut unsure = 0..last;
+    while !unsure.is_empty() {
+        let middle = unsure.start.midpoint(unsure.end);
+        if is_rejoined(middle)? { unsure.end = middle } else { unsure.start = middle + 1 }
+    }
+    Ok(Some(unsure.end))
+}
+
+/// The first unit of a one-way wick, and all that lies before it.
+fn start_of(wick: &Background) -> Option<Rect> {
+    let [gap] = wick.gaps.ranges() else { return None };
+    let reach = wick.step?.reach();
+    wick.gaps.is_endless().then(|| Rect::slab(wick.axis(), gap.start - reach, gap.end + reach))
+}
+
 /// Whether a wick is one-way, and nothing differs from it past its first unit.
-fn differs_only_at_start(universe: &Universe, wick: &Background, step: Point) -> bool {
-    let ([gap], axis) = (wick.gaps.ranges(), wick.axis()) else { return false };
-    let reach = step.reach();
-    let start = Rect::slab(axis, gap.start - reach, gap.end + reach);
-    wick.gaps.is_endless() && universe.cells.bounds().is_none_or(|bounds| start.encloses(bounds))
+fn differs_only_at_start(universe: &Universe, wick: &Background) -> bool {
+    start_of(wick).is_some_and(|start| universe.cells.bounds().is_none_or(|bounds| start.encloses(bounds)))
 }
 
 /// Whether the start of a one-way wick comes back just as the rest of it does.
@@ -84,9 +133,6 @@ fn damaged(burning: &Burning, growth: &Growth, wick: &Orbit, is_at_start: bool, 
         tracks.chain(Some(&carried).filter(|_| burning.is_two_way && !missing.is_empty())).collect();
     let speeds = [(-1, 0), (1, 0), (0, -1), (0, 1)]
         .map(|(x, y)| tracks.iter().map(|track| track.speed_to(Point::new(x, y))).fold(0.0, f64::max));
-    if let Some(generation) = burning.healed {
-        return Identity { damage: Some(Damage { fate: Fate::Heals, generation, speeds }), ..unburnt };
-    }
     let stays = speeds == [0.0; 4];
     // A one-way wick with a sound end is as whole as it can be.
     let is_whole =

@@ -1,6 +1,6 @@
 //! The fuse meter, for a finite pattern.
 
-use super::budget::{Attempt, if_affordable};
+use super::budget::Attempt;
 use super::burning::{Burning, after, wick_orbit};
 use super::space::Space;
 use super::{Burn, wick};
@@ -11,6 +11,8 @@ use crate::universe::{Blend, Pattern, Point, Topology, Universe};
 const LEAST_PERIODS: u64 = 4;
 /// Generations that a front gets to become steady, beyond those that its finite wick would last.
 const GRACE: u64 = 4096;
+/// A front that has taken more generations than this for each cell has gone out.
+const SLOWEST: u64 = 256;
 
 /// The burn of a finite fuse, measured with its wick made endless. If both ends burn, it is the faster one's.
 pub(super) fn of_finite(
@@ -24,12 +26,16 @@ pub(super) fn of_finite(
     let mut burns = Vec::new();
     let is_hopeless = |generation: u64, burnt: i64| match lifespan {
         Some(lifespan) => generation > 2 * lifespan + 128,
-        None => generation > GRACE && (burnt > 2 * (stretch.last - stretch.first) || burnt < stretch.step.reach()),
+        None if generation > GRACE => {
+            let has_gone_out = burnt < stretch.step.reach().max(((generation - GRACE) / SLOWEST) as i64);
+            has_gone_out || burnt > 2 * (stretch.last - stretch.first)
+        }
+        None => false,
     };
-    for (step, start, share) in [(stretch.step, stretch.first, 0.5), (-stretch.step, stretch.last, 1.0)] {
+    for (step, start) in [(stretch.step, stretch.first), (-stretch.step, stretch.last)] {
         let endless = finite.with_endless_wick(step, start)?;
         let measure = || of_one_end(&space.on(Topology::PLANE), resources, [&finite, &endless], step, is_hopeless);
-        burns.extend(if_affordable(space.budget.with_share(share, measure))?.flatten());
+        burns.extend(space.budget.unless_given_up(measure)?.flatten());
     }
     let speed = |burn: &Burn| burn.displacement.reach() as f64 / burn.period as f64;
     Ok(burns.into_iter().max_by(|a, b| speed(a).total_cmp(&speed(b)).then(a.period.cmp(&b.period))))

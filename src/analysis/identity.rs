@@ -43,6 +43,8 @@ pub struct Identity {
     pub shift_period: Option<u64>,
     /// In one shift period if there is one, and otherwise in one period.
     pub displacement: Option<Point>,
+    /// Whether another displacement that is just as short would do as well, so that it has no direction.
+    pub is_shift_ambiguous: bool,
     pub unit_cell: Option<Point>,
     pub density: Option<f64>,
     pub lifespan: Option<u64>,
@@ -101,6 +103,8 @@ pub enum Fate {
     Spreads,
     /// It is no larger than it was, but has not been seen to recur.
     Lingers,
+    /// The budget ran out before it could be followed far enough to say.
+    Unknown,
 }
 
 impl Identity {
@@ -119,7 +123,8 @@ impl Identity {
         }
     }
 
-    /// This, as a fuse if a `burn` has been measured in it.
+    /// This with a `burn` that has been measured in it. It is a fuse only if it is known to be unstable, since a ship
+    /// or an oscillator may burn a wick that it also makes.
     pub(super) fn burning(self, burn: Option<Burn>) -> Self {
         // What settles before it has burnt for long is remaking its wick as it goes.
         let lasts = |burn: &Burn| self.lifespan.is_none_or(|lifespan| lifespan >= 3 * burn.period);
@@ -127,11 +132,17 @@ impl Identity {
             return self;
         };
         let wick_step = burn.endless.background.as_ref().and_then(|wick| wick.step);
-        Self { kind: Kind::Fuse, wick_step, burn: Some(burn), ..self }
+        let kind = if self.kind == Kind::Unstable { Kind::Fuse } else { self.kind };
+        Self { kind, wick_step, burn: Some(burn), ..self }
     }
 
-    /// The displacement, and the generations that it takes.
+    /// The displacement and the generations that it takes, if it has a direction.
     pub fn motion(&self) -> Option<(Point, u64)> {
+        self.shift().filter(|_| !self.is_shift_ambiguous)
+    }
+
+    /// As [`Self::motion`], with or without a direction.
+    pub(super) fn shift(&self) -> Option<(Point, u64)> {
         self.displacement.zip(self.shift_period.or(self.period.as_ref().and_then(|period| period.try_into().ok())))
     }
 

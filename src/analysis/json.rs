@@ -27,7 +27,7 @@ impl Identity {
             "period": self.period.as_ref().map(exact),
             "shift_period": self.shift_period,
             "displacement": self.displacement.map(pair),
-            "velocity": self.motion().map(|(displacement, period)| velocity(displacement, period)),
+            "velocity": self.velocity(),
             "unit_cell": self.unit_cell.map(pair),
             "density": self.density,
             "lifespan": self.lifespan,

@@ -43,7 +43,7 @@ pub use words::velocity;
 
 use crate::engine::Resources;
 use crate::error::{Result, bad_input};
-use crate::universe::{Background, Universe};
+use crate::universe::{Background, Pattern, Universe};
 
 /// A disturbed agar on a board with more cells than this is not followed until the whole board repeats.
 const LARGEST_FOLLOWED_AGAR: u128 = 1 << 20;
@@ -93,23 +93,26 @@ fn identify_finite(space: &Space, resources: &Resources, universe: &Universe) ->
         .into());
     }
     let cells = &universe.flattened().cells;
-    let mut identity = match universe.topology.is_finite() {
-        true => {
-            let damage = if_affordable(space.budget.with_share(0.25, || damage::on_torus(space, resources, cells)))?;
-            let cycle = if_affordable(board::identify(space, resources, cells))?;
-            let identity = cycle.unwrap_or_else(|| Identity::unknown(space.budget.reached()));
-            let has_room = cells.bounds().is_some_and(|bounds| space.topology.board().encloses(bounds.grown(1)));
-            let burn = match has_room && identity.kind == Kind::Unstable {
-                true => if_affordable(fuse::of_finite(space, resources, cells, identity.lifespan))?.flatten(),
-                false => None,
-            };
-            Identity { damage: damage.flatten(), ..identity }.burning(burn)
-        }
-        false => plane::identify(space, resources, cells)?,
+    let answer = match universe.topology.is_finite() {
+        true => identify_board(space, resources, cells),
+        false => plane::identify(space, resources, cells),
     };
+    let mut identity = if_affordable(answer)?.unwrap_or_else(|| Identity::unknown(space.budget.reached()));
     identity.population = Some(cells.population());
     identity.class.take_if(|_| cells.is_empty() && identity.kind == Kind::StillLife);
     Ok(identity)
+}
+
+fn identify_board(space: &Space, resources: &Resources, cells: &Pattern) -> Attempt<Identity> {
+    let damage = if_affordable(space.budget.with_share(0.25, || damage::on_torus(space, resources, cells)))?.flatten();
+    let has_room = cells.bounds().is_some_and(|bounds| space.topology.board().encloses(bounds.grown(1)));
+    let cycle = board::identify(space, resources, cells).and_then(|identity| {
+        let may_burn = has_room && identity.kind == Kind::Unstable;
+        let burn = if may_burn { fuse::of_finite(space, resources, cells, identity.lifespan)? } else { None };
+        Ok(identity.burning(burn))
+    });
+    let identity = if_affordable(cycle)?.unwrap_or_else(|| Identity::unknown(space.budget.reached()));
+    Ok(Identity { damage, ..identity })
 }
 
 /// A common period of two things; absurdly long ones are capped, since nothing could be followed that far.

@@ -21,16 +21,25 @@ const UNHINTED_WORK: u128 = 1 << 16;
 const QUICK_SHARE: f64 = 0.15;
 
 pub(super) fn identify(space: &Space, resources: &Resources, cells: &Pattern) -> Attempt<Identity> {
-    let (budget, mut film) = (space.budget, Film::new(space, resources, cells));
+    let budget = space.budget;
+    let mut film = Film::new(space, resources, cells);
     let mut settle = |share: f64| if_affordable(budget.with_share(share, || fate(space, &mut film)));
-    let quickly = settle(QUICK_SHARE)?;
-    if let Some(identity) = quickly.as_ref().filter(|identity| identity.kind != Kind::Unstable) {
-        return Ok(identity.clone());
+    let mut settled = settle(QUICK_SHARE)?;
+    // A long fuse may outlast the budget, but its front can still be measured.
+    let mut burn = None;
+    if settled.is_none() {
+        burn = if_affordable(budget.with_share(0.5, || fuse::of_finite(space, resources, cells, None)))?.flatten();
+        settled = settle(1.0)?;
     }
-    let lifespan = quickly.as_ref().and_then(|identity| identity.lifespan);
-    let burn = if_affordable(budget.with_share(0.5, || fuse::of_finite(space, resources, cells, lifespan)))?.flatten();
-    let identity = if quickly.is_some() { quickly } else { settle(1.0)? };
-    Ok(identity.unwrap_or_else(|| Identity::unknown(film.generation())).burning(burn))
+    match settled {
+        Some(identity) if identity.kind != Kind::Unstable => Ok(identity),
+        Some(identity) if burn.is_some() => Ok(identity.burning(burn)),
+        Some(identity) => {
+            let burn = fuse::of_finite(space, resources, cells, identity.lifespan)?;
+            Ok(identity.burning(burn))
+        }
+        None => Ok(Identity::unknown(film.generation()).burning(burn)),
+    }
 }
 
 fn fate(space: &Space, film: &mut Film) -> Attempt<Identity> {
@@ -100,11 +109,13 @@ fn of_ash(space: &Space, film: &mut Film, objects: &[Object], generation: u64) -
     let (cells, census) = (film.at(lifespan)?, census::take(space, objects, lifespan as i64 - now)?);
     // The greatest population may be in a phase of the ash.
     let period = common_period(1, objects);
+    let mut has_seen_every_phase = true;
     while lifespan > 0
         && film.generation() < lifespan + period.min(now as u64 + 256)
         && film.greatest_population().is_some()
     {
         if if_affordable(film.tick())?.is_none() {
+            has_seen_every_phase = false;
             break;
         }
     }
@@ -117,5 +128,5 @@ fn of_ash(space: &Space, film: &mut Film, objects: &[Object], generation: u64) -
     let apgcode = steady.apgcode.or_else(|| is_one_object.then(|| census[0].apgcode.clone()));
     let name = apgcode.as_deref().and_then(|code| names::name(space, code));
     let steady = Identity { final_population: Some(cells.population()), census: Some(census), apgcode, name, ..steady };
-    Ok(steady.reached_after(lifespan, class, film.greatest_population()))
+    Ok(steady.reached_after(lifespan, class, film.greatest_population().filter(|_| has_seen_every_phase)))
 }

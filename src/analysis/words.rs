@@ -18,7 +18,7 @@ pub fn velocity(displacement: Point, period: u64) -> String {
     let (long, short) = (displacement.reach() as u64, displacement.x.abs().min(displacement.y.abs()) as u64);
     if long > period {
         // A torus may match itself further on than anything could have travelled.
-        return format!("shift {},{}", displacement.x, displacement.y);
+        return shift(displacement);
     }
     let common = gcd(gcd(long, short), period);
     let cells = match (long / common, short / common) {
@@ -27,6 +27,11 @@ pub fn velocity(displacement: Point, period: u64) -> String {
         (long, _) => long.to_string(),
     };
     format!("{cells}c{} {heading}", if period == common { String::new() } else { format!("/{}", period / common) })
+}
+
+/// A move that is no travel.
+fn shift(displacement: Point) -> String {
+    format!("shift {},{}", displacement.x, displacement.y)
 }
 
 impl Species {
@@ -54,11 +59,19 @@ fn describe(damage: &Damage) -> String {
         Fate::Stays if speeds.is_empty() => "never heals, and stays where it is".into(),
         Fate::Stays => format!("never heals, and travels at {speeds}"),
         Fate::Spreads => format!("still spreading at generation {generation}: {speeds}"),
+        Fate::Unknown if speeds.is_empty() => format!("unknown: not healed by generation {generation}"),
+        Fate::Unknown => format!("unknown: not healed by generation {generation}, and growing at {speeds}"),
         Fate::Lingers => format!("neither healed nor spreading at generation {generation}"),
     }
 }
 
 impl Identity {
+    /// Its speed and direction, or only its shift if that has no direction.
+    pub fn velocity(&self) -> Option<String> {
+        let (displacement, period) = self.shift()?;
+        Some(if self.is_shift_ambiguous { shift(displacement) } else { velocity(displacement, period) })
+    }
+
     /// What it is, in a few words.
     pub fn headline(&self) -> String {
         let what = match (self.kind, self.becomes, self.name) {
@@ -76,8 +89,8 @@ impl Identity {
     /// Everything but the census, as labels and values.
     pub fn facts(&self) -> Vec<(&'static str, String)> {
         let pair = |point: Point| format!("{},{}", point.x, point.y);
-        let motion = |offset: Point, period: u64| {
-            format!("{} ({} every {})", velocity(offset, period), pair(offset), grouped(period))
+        let motion = |velocity: String, (offset, period): (Point, u64)| {
+            format!("{velocity} ({} every {})", pair(offset), grouped(period))
         };
 
         let ratio = |ratio: f64| format!("{ratio:.2}");
@@ -92,7 +105,7 @@ impl Identity {
             ("Population", self.population.map(grouped)),
             ("Period", self.period.as_ref().map(grouped)),
             ("Shifted period", self.shift_period.map(grouped)),
-            ("Velocity", self.motion().map(|(offset, period)| motion(offset, period))),
+            ("Velocity", self.velocity().zip(self.shift()).map(|(velocity, shift)| motion(velocity, shift))),
             ("Each period", self.emits.as_deref().map(list)),
             ("Unit cell", self.unit_cell.map(|unit| format!("{} x {}", unit.x, unit.y))),
             ("Density", self.density.map(|density| format!("{density:.4}"))),
@@ -102,7 +115,10 @@ impl Identity {
                 "Its ends",
                 self.ends.zip(period).map(|(ends, period)| ends.map(|end| velocity(end, period)).join(", and ")),
             ),
-            ("Burn", burn.map(|burn| motion(burn.displacement, burn.period))),
+            (
+                "Burn",
+                burn.map(|burn| motion(velocity(burn.displacement, burn.period), (burn.displacement, burn.period))),
+            ),
             (
                 "Leaves",
                 burn.map(

@@ -10,7 +10,6 @@ use super::output::{self, Progress};
 use super::values;
 use super::{Exit, Hardware, Outcome, interrupt};
 use crate::analysis::hunt::{self, Find, MAX_SOUPS, Plan};
-use crate::analysis::velocity;
 use crate::engine::EngineKind;
 use crate::error::{Result, bad_input};
 use crate::format::{self, Format, Notes, Target};
@@ -144,7 +143,7 @@ impl Hunt {
 
     fn report(&self, find: &Find, file: Option<PathBuf>) -> Outcome {
         let (identity, rle) = (&find.identity, rle_of(find)?);
-        let velocity = identity.motion().map(|(displacement, period)| velocity(displacement, period));
+        let velocity = identity.velocity();
         output::line(match self.json {
             true => json!({
                 "kind": identity.kind.to_string(),

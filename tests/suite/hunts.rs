@@ -2,7 +2,7 @@
 
 use agarium::analysis::hunt::{Find, Hunt, Plan};
 use agarium::engine::EngineKind::{self, Cpu, Gpu, Reference};
-use agarium::universe::{Isometry, Orientation, Rect, Soup, Symmetry, parse_rule_and_grid};
+use agarium::universe::{Blend, Isometry, Orientation, Pattern, Rect, Soup, Symmetry, parse_rule_and_grid};
 
 use crate::support::*;
 
@@ -88,4 +88,28 @@ fn a_batch_that_is_stopped_does_not_count() {
     let mut hunt = Hunt::new(plan("B1357/S1357:T31,31", Symmetry::None, 100), Cpu, &resources()).unwrap();
     hunt.go_on(&|| false).unwrap();
     assert_eq!((hunt.totals().soups, hunt.finds().len()), (0, 0));
+}
+
+#[test]
+fn an_agar_under_a_flashing_vacuum_is_one_find_in_either_parity() {
+    for rule in ["B013/S23:T4,4", "B026/S1:T4,6"] {
+        let (finds, _) = hunted(&plan(rule, Symmetry::None, 3000), Cpu);
+        assert!(finds.len() > 3, "{rule}");
+        let window = Rect::new(0, 0, 12, 12);
+        let full = Pattern::filled(window.grown(24));
+        let mut owners = std::collections::HashMap::new();
+        for (number, find) in finds.iter().enumerate() {
+            for generation in 0..u64::try_from(find.identity.period.as_ref().unwrap()).unwrap() {
+                let stored = after(Reference, &find.endless().unwrap(), generation).true_cells(window.grown(24));
+                let live = if generation % 2 == 1 { stored.blend(&full, Blend::Xor) } else { stored };
+                assert!(!live.is_empty() && live != full, "the vacuum is no agar");
+                for (orientation, offset) in
+                    Orientation::all().flat_map(|turn| Rect::new(0, 0, 6, 6).points().map(move |at| (turn, at)))
+                {
+                    let seen = live.transformed(Isometry { orientation, offset }).crop(window);
+                    assert_eq!(*owners.entry(seen.cells()).or_insert(number), number, "{rule}");
+                }
+            }
+        }
+    }
 }

@@ -217,7 +217,7 @@ fn wicks_and_agars_are_told_from_objects() {
 
 #[test]
 fn damage_heals_or_spreads() {
-    let damage = |universe: &Universe| within(256, universe).damage.unwrap();
+    let damage = |universe: &Universe| identity(universe).damage.unwrap();
     let healed = damage(&named("harmless virus"));
     assert_eq!((healed.fate, healed.generation), (Fate::Heals, 2));
     let zebra = damage(&Universe { cells: points(&[(0, 0)]), ..open("zebra stripes") });
@@ -315,7 +315,7 @@ fn what_is_too_much_to_take_apart_or_to_follow_is_not_called_an_agar() {
     let board = Universe { topology: Topology::torus(Point::new(1000, 1000)), ..life(&parts) };
     assert_eq!(identity(&board).kind, Kind::Oscillator);
     let virus = Universe { cells: points(&[(1, 0)]), ..open("block agar") };
-    assert_eq!(within(100, &virus).damage.unwrap().fate, Fate::Spreads);
+    assert_eq!(within(100, &virus).damage.unwrap().fate, Fate::Unknown);
 }
 
 fn one_way(unit: &Pattern, x: i64, y: i64) -> Universe {
@@ -453,4 +453,85 @@ proptest! {
         let is_said_to_grow = matches!(found.becomes.unwrap_or(found.kind), Kind::Gun | Kind::Puffer);
         prop_assert!(!is_said_to_grow || (a < b && a + c == 2 * b), "{} {} {}", a, b, c);
     }
+}
+
+#[test]
+fn what_dies_beside_a_one_way_wick_heals() {
+    let fate = |wick: &Universe, parts: &[(&str, i64, i64)]| {
+        let cells = wick.cells.blend(&life(parts).cells, Blend::Xor);
+        identity(&Universe { cells, ..wick.clone() }).damage.map(|damage| (damage.fate, damage.generation))
+    };
+    let beehive = "b2o$o2bo$b2o!";
+    for (unit, x, y) in
+        [(beehive, 5, 0), (beehive, -6, 2), (beehive, 1, 7), ("3o!", 10, 0), (LWSS, 20, 0), (LWSS, -20, 0)]
+    {
+        let wick = one_way(&cells(unit), x, y);
+        for (dot_x, dot_y) in [(10, -20), (-30, -45), (2, -9), (300, 40)] {
+            assert_eq!(fate(&wick, &[("o!", dot_x, dot_y)]), Some((Fate::Heals, 1)), "{unit} {x},{y} {dot_x},{dot_y}");
+        }
+        assert_eq!(fate(&wick, &[("o$bo$2bo!", 40, -60)]), Some((Fate::Heals, 2)), "{unit} {x},{y}");
+    }
+    // This wick's start has a block of its own.
+    let wick = one_way(&cells(beehive), 5, 0);
+    let capped = Universe { cells: wick.cells.blend(&life(&[(BLOCK, -5, 0)]).cells, Blend::Or), ..wick.clone() };
+    assert_eq!(fate(&capped, &[("o$bo$2bo!", 40, -60)]), Some((Fate::Heals, 2)));
+    assert_eq!(fate(&wick, &[(BLOCK, 40, -60)]).unwrap().0, Fate::Stays);
+    assert_eq!(fate(&wick, &[(beehive, 50, 0), ("o!", 40, -60)]).unwrap().0, Fate::Stays);
+}
+
+#[test]
+fn a_smaller_budget_gives_the_same_answer_or_none() {
+    let short_fuse = named("washerwoman");
+    let healing = Universe { cells: cells("o$bo$2bo$3bo$4bo$5bo$6bo$7bo$8bo$9bo!"), ..sparse_blocks() };
+    for universe in [short_fuse, named("baker"), named("beacon maker"), named("forth glider"), healing] {
+        let answer = |identity: Identity| (identity.kind, identity.damage.map(|damage| damage.fate));
+        let (kind, fate) = answer(identity(&universe));
+        assert!(kind != Kind::Unknown && fate != Some(Fate::Unknown));
+        let mut unknowns = 0;
+        for checks in (0..40).map(|step| 1.4f64.powi(step) as u64) {
+            // Counting how often it asks to go on stands for a clock.
+            let mut asked = 0;
+            let keep_going = &mut |_| {
+                asked += 1;
+                asked < checks
+            };
+            let timed = identify(
+                &universe,
+                &Resources::default(),
+                Limits { time: std::time::Duration::MAX, ..Limits::default() },
+                keep_going,
+            );
+            for (short_kind, short_fate) in [answer(timed.unwrap()), answer(within(checks, &universe))] {
+                assert!(short_kind == kind || short_kind == Kind::Unknown, "{short_kind} for {kind} within {checks}");
+                assert!([fate, None, Some(Fate::Unknown)].contains(&short_fate), "{short_fate:?} within {checks}");
+                unknowns += usize::from(short_kind == Kind::Unknown);
+            }
+        }
+        assert!(unknowns > 0);
+    }
+}
+
+fn sparse_blocks() -> Universe {
+    let unit = cells(BLOCK).moved(Point::new(-15, 10));
+    Universe { background: Background::agar(Topology::torus(Point::new(40, 40)), &unit).ok(), ..Universe::default() }
+}
+
+#[test]
+fn a_burning_front_alone_does_not_make_a_fuse() {
+    let endless = open("washerwoman");
+    let long = Universe::plane(endless.rule, endless.true_cells(Rect::new(-20, -20, 3000, 50)));
+    let early = within(1000, &long);
+    assert_eq!((early.kind, early.to_json()["burn"]["velocity"].as_str()), (Kind::Unknown, Some("2c/3 E")));
+    assert_eq!(identity(&long).kind, Kind::Fuse);
+}
+
+#[test]
+fn a_shift_of_half_a_tile_has_no_direction() {
+    for text in ["x = 6, y = 2, rule = B3/S23:T6-2,2\nobo!", "x = 6, y = 2, rule = B3/S23:T6-2,2\n2o!"] {
+        let found = identity(&universe(text));
+        assert_eq!((found.shift_period, found.motion()), (Some(1), None));
+        assert!(found.velocity().unwrap().starts_with("shift "), "{text}");
+    }
+    assert_eq!(identity(&named("kraus field 5")).velocity().as_deref(), Some("c E"));
+    assert_eq!(identity(&named("forth glider")).motion().map(|(_, period)| period), Some(4));
 }

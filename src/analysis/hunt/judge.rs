@@ -13,7 +13,7 @@ use crate::analysis::orbit::Orbit;
 use crate::analysis::space::Space;
 use crate::analysis::{Limits, board, scattering};
 use crate::engine::{EngineKind, Resources, Ticker};
-use crate::universe::{Edges, Orientation, Pattern, Point, Rect, Topology, Universe};
+use crate::universe::{Blend, Edges, Orientation, Pattern, Point, Rect, Topology, Universe};
 
 const SMALL_TORUS: u128 = 144;
 /// The most forms of one state that are worked out in case they come up.
@@ -75,15 +75,23 @@ impl Judge<'_> {
             return Ok(Verdict::default());
         }
         let no_cycle = || Error::Failure("the sieve passed a state that does not recur".into());
-        let orbit = Orbit::find(space, cells.clone(), LAST_SPAN.into())?.ok_or_else(no_cycle)?;
-        let cycle = Cycle { start: 0, cells, period: orbit.period(), displacement: orbit.displacement };
-        let period = cycle.exact_period(space).ok_or_else(no_cycle)?;
-        // What is too much to take apart on so small a torus is no scattering.
-        let is_agar = if_affordable(scattering::objects_of(space, &cycle.cells, &cycle, period))?.flatten().is_none();
+        let orbit = Orbit::find(space, cells, LAST_SPAN.into())?.ok_or_else(no_cycle)?;
+        let phases = true_phases(space, &orbit);
+        // Under a flashing vacuum, objects that began in an odd generation are no more an agar than the others.
+        let mut is_agar = true;
+        for (parity, cells) in phases.iter().take(space.beat as usize).enumerate() {
+            let cycle =
+                Cycle { start: 0, cells: cells.clone(), period: orbit.period(), displacement: orbit.displacement };
+            let period = cycle.exact_period(space).ok_or_else(no_cycle)?;
+            let is_at_rest = parity > 0 && scattering::at_rest_apart(space, cells)?;
+            // What is too much to take apart on so small a torus is no scattering.
+            is_agar = is_agar
+                && !is_at_rest
+                && if_affordable(scattering::objects_of(space, cells, &cycle, period))?.flatten().is_none();
+        }
         space.budget.check()?;
 
-        let phases = orbit.phases.iter().step_by(space.beat as usize);
-        let fields: Vec<Field> = phases.map(|cells| Field::new(space.topology, cells)).collect();
+        let fields: Vec<Field> = phases.iter().map(|cells| Field::new(space.topology, cells)).collect();
         let keeps_torus = |turn: &&Orientation| match self.plan.shift() {
             [0, 0] => !turn.transpose || frame.max.x == frame.max.y,
             _ => [Orientation::UPRIGHT, Orientation::HALF_TURN].contains(turn),
@@ -123,4 +131,16 @@ impl Judge<'_> {
         }
         Ok(Find { unit, identity, count: 0, first_soup: u64::MAX })
     }
+}
+
+/// Each phase as a soup could start with it. While the vacuum is live, an orbit holds the dead cells.
+fn true_phases(space: &Space, orbit: &Orbit) -> Vec<Pattern> {
+    let board = Pattern::filled(space.topology.board());
+    let is_inverted = |generation: usize| space.rule.alternates() && generation % 2 == 1;
+    let phases = orbit.phases.iter().enumerate();
+    phases
+        .map(
+            |(generation, cells)| if is_inverted(generation) { cells.blend(&board, Blend::Xor) } else { cells.clone() },
+        )
+        .collect()
 }
