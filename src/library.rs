@@ -61,7 +61,7 @@ pub fn folder(path: &Path) -> Result<Vec<Entry>> {
     let mut entries = Vec::new();
     for found in walkdir::WalkDir::new(path).sort_by_file_name() {
         let found = found.map_err(|error| bad_input!("cannot list the folder: {error}"))?;
-        if !found.file_type().is_dir() && format::Target::new(found.path()).is_ok() {
+        if !found.file_type().is_dir() && format::has_pattern_extension(found.path()) {
             entries.push(Entry::at(found.path(), Location::File(found.path().to_owned())));
         }
         if entries.len() > MAX_FOLDER_FILES {
@@ -85,7 +85,7 @@ pub fn showcase() -> Result<PatternFile> {
 impl Entry {
     fn at(path: &Path, location: Location) -> Self {
         let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let id = path.file_prefix().unwrap_or_default().to_string_lossy().into_owned();
+        let id = format::stem(path);
         Self {
             id,
             kind: path.parent().map(name).unwrap_or_default(),

@@ -14,7 +14,6 @@ use crate::error::{Error, Result, bad_input};
 use crate::format::{self, Draft, PatternFile, Target};
 use crate::render::export::Export;
 use crate::session::{Command, Label};
-use crate::units::grouped;
 use crate::universe::Universe;
 
 /// How far an export has got, and whether it is still wanted.
@@ -51,8 +50,8 @@ impl Explorer {
     ) {
         self.postbox.spawn(read, move |explorer, file| {
             explorer.once_work_is_safe(Box::new(move |explorer| {
-                if file.clipped > 0 {
-                    explorer.say(format!("{} cells outside the grid were clipped", grouped(file.clipped)));
+                for loss in &file.losses {
+                    explorer.say(format!("In this pattern, {loss}"));
                 }
                 path.as_ref().inspect(|path| explorer.settings.remember(path));
                 explorer.show_document(file.universe, Label { notes: file.notes, path, ..Label::default() }, running);

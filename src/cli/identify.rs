@@ -42,7 +42,7 @@ impl Identify {
     pub fn execute(&self) -> Outcome {
         let target = self.output.as_deref().map(Target::new).transpose()?;
         target.iter().try_for_each(|target| crate::format::check_writable(&target.path))?;
-        let file = self.input.load(false)?;
+        let file = self.input.load_to_write(self.output.as_deref())?;
         let universe = match self.region {
             Some(region) => {
                 let cells = file.universe.region(region)?;

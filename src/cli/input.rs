@@ -10,8 +10,7 @@ use crate::error::{Result, bad_input};
 use crate::format::{self, Draft, PatternFile};
 use crate::library;
 use crate::rule::{Rule, Variation};
-use crate::units::grouped;
-use crate::universe::{Background, Blend, Point, Soup, Topology, Universe, parse_rule_and_grid};
+use crate::universe::{Background, Blend, Pattern, Point, Soup, Topology, Universe, parse_rule_and_grid};
 
 #[derive(Args)]
 pub struct Input {
@@ -78,14 +77,46 @@ fn draft(name: &str) -> Result<Draft> {
     }
 }
 
-/// Reads a pattern, and places it as `place` says.
-fn read(name: &str, place: impl FnOnce(Draft) -> Result<PatternFile>) -> Result<PatternFile> {
+/// Reads a pattern, and places it as `place` says. If anything is lost on the way, it must not be the `output` file.
+fn read(name: &str, output: Option<&Path>, place: impl FnOnce(Draft) -> Result<PatternFile>) -> Result<PatternFile> {
     let label = if name == "-" { "standard input" } else { name };
     let file = draft(name).and_then(place).map_err(|error| error.at(label))?;
-    if file.clipped > 0 {
-        output::note(format_args!("{label}: {} cells outside the grid were clipped", grouped(file.clipped)));
+    for loss in &file.losses {
+        output::note(format_args!("{label}: {loss}"));
+    }
+    if let Some(output) = output.filter(|output| !file.losses.is_empty() && is_read_from(name, output, &file)) {
+        return Err(bad_input!(
+            "{} was not read whole, so writing over it would lose the rest; give -o another name",
+            output.display()
+        ));
     }
     Ok(file)
+}
+
+/// Whether the pattern that was read as `name` came from the file at `path`.
+fn is_read_from(name: &str, path: &Path, read: &PatternFile) -> bool {
+    let source = Path::new(if name == "-" { "/dev/stdin" } else { name });
+    // A file inside a zip has a path that goes through the zip's.
+    if source.ancestors().any(|source| format::is_same_file(source, path)) {
+        return true;
+    }
+    // A pipe does not say where its text came from, so a file that loses the same is taken to be it.
+    let loses_the_same = |file: PatternFile| file.losses.iter().any(|loss| read.losses.contains(loss));
+    !source.is_file() && path.is_file() && format::read_file(path).and_then(Draft::place).is_ok_and(loses_the_same)
+}
+
+/// Reads a pattern that is to become part of a universe with a background of its own.
+fn read_finite(
+    name: &str,
+    output: Option<&Path>,
+    place: impl FnOnce(Draft) -> Result<PatternFile>,
+) -> Result<PatternFile> {
+    let file = read(name, output, place)?;
+    let universe = file.universe.spelt_out().map_err(|error| error.at(name))?;
+    if universe.background.is_some() {
+        return Err(bad_input!("{name}: it has an endless background already"));
+    }
+    Ok(PatternFile { universe, ..file })
 }
 
 impl Input {
@@ -132,6 +163,15 @@ impl Input {
 
     /// In the window, library agars and fuses are `endless` without being asked.
     pub fn load(&self, endless: bool) -> Result<PatternFile> {
+        self.load_with(endless, None)
+    }
+
+    /// For a command that will write `output`. It is refused if that would destroy what could not be read.
+    pub fn load_to_write(&self, output: Option<&Path>) -> Result<PatternFile> {
+        self.load_with(false, output)
+    }
+
+    fn load_with(&self, endless: bool, output: Option<&Path>) -> Result<PatternFile> {
         let (rule, grid) = self.rule()?;
         if let Some(sides) = self.soup {
             let soup = Soup::new(self.density.unwrap_or(0.5), self.seed.unwrap_or(1))?;
@@ -147,11 +187,11 @@ impl Input {
             };
             return Ok(PatternFile { frame: universe.topology.board(), universe, ..PatternFile::default() });
         } else if let Some(name) = self.agar.as_ref().or(self.wick.as_ref()) {
-            return self.load_with_background(name);
+            return self.load_with_background(name, output);
         }
         let name = self.pattern.as_ref().ok_or_else(|| bad_input!("give a PATTERN, or --soup, --agar or --wick"))?;
         if let Some(size) = self.tile {
-            let file = read(name, |draft| draft.place_replacing(rule, None))?;
+            let file = read(name, output, |draft| draft.place_replacing(rule, None))?;
             if file.universe.rule.is_solid() {
                 return Err(bad_input!("--tile needs a pattern with two dimensions"));
             }
@@ -162,40 +202,53 @@ impl Input {
             None if self.endless => Err(bad_input!(
                 "--endless needs the name of a library agar, fuse or wick; use --agar or --wick for a file"
             )),
-            _ => read(name, |draft| draft.place_replacing(rule, rule.map(|_| grid.unwrap_or_default()))),
+            _ => read(name, output, |draft| draft.place_replacing(rule, rule.map(|_| grid.unwrap_or_default()))),
         }
     }
 
-    fn load_with_background(&self, name: &str) -> Result<PatternFile> {
+    fn load_with_background(&self, name: &str, output: Option<&Path>) -> Result<PatternFile> {
         let rule = self.rule()?.0;
-        let unit = read(name, |draft| draft.place_replacing(rule, None))?;
-        unit.universe.rule.check_plain("an endless background")?;
-        if unit.universe.background.is_some() {
+        let place = |draft: Draft| draft.place_replacing(rule, None);
+        let unit = if self.agar.is_some() { read(name, output, place) } else { read_finite(name, output, place) }?;
+        let own_rule = unit.universe.rule;
+        own_rule.check_plain("an endless background")?;
+        if unit.universe.topology.is_plane() && unit.universe.background.is_some() && unit.universe.as_torus().is_none()
+        {
             return Err(bad_input!("{name}: it has an endless background already"));
         }
-        let (background, toggles) = match self.wick_step {
-            None => (unit.as_agar().map_err(|error| error.at(name))?, Default::default()),
-            Some(step) if self.both_ways => (Background::wick(&unit.universe.cells, step)?, Default::default()),
-            Some(step) => Background::one_way_wick(&unit.universe.cells, step)?,
-        };
-        let mut file = PatternFile { universe: Universe::plane(unit.universe.rule, toggles), ..unit };
+
+        let mut file = PatternFile { universe: Universe::plane(own_rule, Pattern::default()), ..unit.clone() };
         if let Some(pattern) = &self.pattern {
-            let own_rule = file.universe.rule;
-            let PatternFile { universe, notes, .. } = read(pattern, |draft| {
+            let toggles = read_finite(pattern, output, |draft| {
                 let rule = if draft.states_rule() { rule } else { Some(own_rule) };
                 draft.place_replacing(rule, Some(Topology::PLANE))
             })?;
-            if universe.background.is_some() {
-                return Err(bad_input!("{pattern}: it has an endless background already"));
-            } else if universe.rule != own_rule {
+            if toggles.universe.rule != own_rule {
                 return Err(bad_input!(
                     "{pattern} has the rule {}, but {name} has {own_rule}; choose one with --rule",
-                    universe.rule
+                    toggles.universe.rule
                 ));
             }
-            file.universe = Universe { cells: universe.cells.blend(&file.universe.cells, Blend::Xor), ..universe };
-            file.notes = notes;
+            file.universe = toggles.universe;
+            file.notes = toggles.notes;
+            file.losses.extend(toggles.losses);
         }
+        // The universe is as old as PATTERN says, or else as old as its background.
+        if file.universe.generation.bits() == 0 {
+            file.universe.generation = unit.universe.generation.clone();
+        }
+        let generation = &file.universe.generation;
+        let (background, first_copies) = match self.wick_step {
+            None => (unit.as_agar_at(generation).map_err(|error| error.at(name))?, Pattern::default()),
+            Some(_) if own_rule.alternates() && generation.bit(0) != unit.universe.generation.bit(0) => {
+                return Err(bad_input!(
+                    "the vacuum of {own_rule} flashes, so {name} and PATTERN must both be at an even generation or both at an odd one"
+                ));
+            }
+            Some(step) if self.both_ways => (Background::wick(&unit.universe.cells, step)?, Pattern::default()),
+            Some(step) => Background::one_way_wick(&unit.universe.cells, step)?,
+        };
+        file.universe.cells = file.universe.cells.blend(&first_copies, Blend::Xor);
         file.universe.background = Some(background);
         self.replace_rule(file)
     }

@@ -45,7 +45,8 @@ pub struct Parent {
 
 impl Parent {
     pub fn execute(&self) -> Outcome {
-        let (target, file) = (self.output.as_deref().map(Target::new).transpose()?, self.input.load(false)?);
+        let target = self.output.as_deref().map(Target::new).transpose()?;
+        let file = self.input.load_to_write(self.output.as_deref())?;
         let universe = file.universe;
         let board = if universe.topology.is_finite() { universe.topology.board() } else { file.frame };
         if self.region.is_none() && universe.background.is_some() && universe.topology.is_plane() {

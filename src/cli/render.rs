@@ -76,7 +76,8 @@ impl Render {
         let frames = self.frames.unwrap_or(if Export::extension(&self.output)? == "png" { 1 } else { 60 });
         let size = export::checked_size(self.size)?.map(f64::from);
         crate::format::check_writable(&self.output)?;
-        let (universe, resources) = (self.input.load(false)?.universe, self.hardware.resources());
+        let universe = self.input.load_to_write(Some(&self.output))?.universe;
+        let resources = self.hardware.resources();
         let (gpu, mut engine) = (resources.gpu.open()?, resources.start(self.engine, &universe)?);
         Progress::new(engine.generation(), &self.gens)
             .advance(&mut *engine, &(&universe.generation + &self.gens))

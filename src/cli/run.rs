@@ -15,7 +15,7 @@ use super::{Exit, Hardware, Outcome, interrupt, print};
 use crate::analysis::death;
 use crate::engine::{Engine, EngineKind, Resources};
 use crate::error::bad_input;
-use crate::format::{Format, Notes, PatternFile, Target};
+use crate::format::{Notes, PatternFile, Target};
 use crate::units::{exact, grouped, parse_generations};
 use crate::universe::{Census, Rect, Universe};
 use crate::{Error, Result};
@@ -70,12 +70,13 @@ impl Run {
     pub fn execute(&self) -> Outcome {
         let target = self.output.as_deref().map(Target::new).transpose()?;
         self.watch.then(watch::check_terminal).transpose()?;
-        let PatternFile { universe, notes, .. } = self.input.load(false)?;
+        let PatternFile { universe, notes, .. } = self.input.load_to_write(self.output.as_deref())?;
         if self.region.is_some() && universe.rule.is_solid() {
             return Err(bad_input!("--region needs a pattern with two dimensions").into());
         } else if let Some(target) = &target {
             let background = universe.background.clone().filter(|_| self.region.is_none());
-            target.check(&Universe { background, ..universe.clone() })?;
+            let generation = &universe.generation + self.gens.clone().unwrap_or_default();
+            target.check(&Universe { background, generation, ..universe.clone() })?;
         }
         let resources = self.hardware.resources();
         self.hardware.warn_if_unusable(&resources, self.engine);
@@ -129,9 +130,7 @@ impl Running<'_> {
             Some(_) => self.result()?.census()?,
             None => self.engine.census()?,
         };
-        if let Some(target) = self.target.clone().filter(|_| is_last) {
-            target.save(&self.result()?, &self.notes)?;
-        }
+        let saved = if is_last { self.save() } else { Ok(()) };
         let is_dead = census.population == BigUint::ZERO
             && (region.is_none() || self.engine.census()?.population == BigUint::ZERO);
         if let Some(start) = self.mortal.take_if(|_| is_dead) {
@@ -147,10 +146,28 @@ impl Running<'_> {
                 Err(error) => output::note(format_args!("cannot tell when it died: {error}")),
             }
         }
-        match self.report(&census) {
+        // The figures are worth having even if the save failed.
+        let reported = self.report(&census);
+        saved?;
+        match reported {
             // The file is still wanted.
             Err(Exit::PipeClosed) if self.target.is_some() => Ok(()),
             outcome => outcome,
+        }
+    }
+
+    /// Writes the output file. A result that has outgrown its format is saved beside it instead.
+    fn save(&mut self) -> Outcome {
+        let Some(target) = self.target.clone() else { return Ok(()) };
+        let result = self.result()?;
+        let refusal = match target.save(&result, &self.notes) {
+            Err(Error::Input(refusal)) => refusal,
+            outcome => return Ok(outcome?),
+        };
+        match target.save_beside(&result, &self.notes) {
+            Ok(path) => Err(Error::Failure(format!("{refusal}. It is saved as {} instead", path.display())).into()),
+            Err(Error::Input(_)) => Err(Error::Input(refusal).into()),
+            Err(error) => Err(Error::Failure(format!("{refusal}. It could not be saved beside it: {error}")).into()),
         }
     }
 
@@ -179,8 +196,12 @@ impl Running<'_> {
                 "engine": kind.to_string(),
                 "seconds": seconds,
             });
-            census.colours.inspect(|colours| report["colours"] = json!(colours.map(exact)));
-            self.died_at.as_ref().inspect(|died_at| report["died_at"] = exact(died_at));
+            if let Some(colours) = census.colours {
+                report["colours"] = json!(colours.map(exact));
+            }
+            if let Some(died_at) = &self.died_at {
+                report["died_at"] = exact(died_at);
+            }
             return output::line(report);
         }
         let place = bbox
@@ -215,13 +236,9 @@ impl Running<'_> {
         let generation = self.engine.generation().clone();
         let mut message = format!("stopped at generation {generation}: {reason}");
         if let Some(target) = &self.target {
-            let stem = target.path.file_prefix().unwrap_or_default().to_string_lossy();
-            let extension = if Format::fullest_for(&self.shape) == Format::Rle { "rle" } else { "mc" };
-            let path = target.path.with_file_name(format!("{stem}-generation-{generation}.{extension}"));
-            let saved = Target::new(&path)
-                .and_then(|partial| partial.save(&self.engine.snapshot(Rect::EVERYTHING)?, &self.notes));
-            message += &match saved {
-                Ok(()) => format!(". It is saved as {}; run that{remedy} to go on", path.display()),
+            let universe = self.engine.snapshot(Rect::EVERYTHING);
+            message += &match universe.and_then(|universe| target.save_beside(&universe, &self.notes)) {
+                Ok(path) => format!(". It is saved as {}; run that{remedy} to go on", path.display()),
                 Err(error) => format!(". It could not be saved: {error}"),
             };
         }

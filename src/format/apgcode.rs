@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::draft::{Draft, Notes};
+use super::draft::Draft;
+use super::line_kinds::is_comment;
+use super::text::{Line, lines};
 use crate::error::{Result, bad_input, excerpt};
-use crate::universe::{PatternBuilder, Point, Rect};
+use crate::universe::{Pattern, PatternBuilder, Point, Rect};
 
 const STRIP_HEIGHT: i64 = 5;
 
@@ -15,11 +17,42 @@ fn strips(text: &str) -> Option<&str> {
     well_formed.then_some(strips)
 }
 
-pub fn is_apgcode(text: &str) -> bool {
-    strips(text).is_some()
+/// The code and the rule of `xq4_153`, of `xq4_153/b36s23`, or of the address of that page in Catagolue.
+fn code_and_rule(text: &str) -> Option<(&str, Option<&str>)> {
+    let is_address = text.contains("catagolue") && !text.contains(char::is_whitespace);
+    let text = text.split_once("/object/").filter(|_| is_address).map_or(text, |(_, page)| page);
+    let (code, rule) = match text.trim_end_matches('/').split_once('/') {
+        Some((code, rule)) => (code, Some(rule)),
+        None => (text.trim_end_matches('/'), None),
+    };
+    strips(code).map(|_| (code, rule))
 }
 
-pub fn read(code: &str) -> Result<Draft> {
+pub fn is_apgcode(text: &str) -> bool {
+    code_and_rule(text).is_some()
+}
+
+/// Reads a text whose first apgcode is on the line `found`.
+pub fn read(text: &str, found: &Line, draft: &mut Draft) -> Result<()> {
+    let (code, rule) = code_and_rule(found.text).ok_or_else(|| bad_input!("{} is no apgcode", excerpt(found.text)))?;
+    for line in lines(text).filter(|line| line.number != found.number) {
+        if !is_comment(line.text) && is_apgcode(line.text) {
+            draft.lose(super::Loss::OtherPattern { line: line.number });
+        }
+        draft.read_note(&line)?;
+    }
+    if let Some(rule) = rule {
+        draft.rule.state(rule, found.number);
+    }
+    if draft.notes.name.is_empty() {
+        code.clone_into(&mut draft.notes.name);
+    }
+    draft.cells = cells_of(code)?;
+    draft.stated_size = draft.cells.bounds().unwrap_or_default().max;
+    Ok(())
+}
+
+fn cells_of(code: &str) -> Result<Pattern> {
     let mut digits = strips(code).unwrap_or_default().chars().filter_map(|c| c.to_digit(36)).map(i64::from);
     let (mut builder, mut top) = (PatternBuilder::default(), Point::ZERO);
     while let Some(digit) = digits.next() {
@@ -42,8 +75,7 @@ pub fn read(code: &str) -> Result<Draft> {
     if let Some(stated) = stated.filter(|&stated| stated != cells.population()) {
         return Err(bad_input!("the apgcode says {stated} cells but spells {}; is it cut short?", cells.population()));
     }
-    let notes = Notes { name: code.to_owned(), ..Notes::default() };
-    Ok(Draft { notes, stated_size: cells.bounds().unwrap_or_default().max, cells, ..Draft::default() })
+    Ok(cells)
 }
 
 /// What follows the underscore in the code of these cells as they lie.

@@ -1,33 +1,22 @@
 //! What a file says, and how that becomes a universe.
 
-use std::io::{self, Write};
+use std::mem::discriminant;
 
 use num_bigint::BigUint;
 
-use super::text::{Line, lines, point, strip_prefix};
-use super::{endless, solid};
-use crate::error::{Error, Result, bad_input, excerpt};
-use crate::rule::{Rule, without_annotation};
-use crate::universe::{
-    Background, Edges, MAX_LEAVES, Pattern, Point, Rect, Solid, Topology, Universe, parse_rule_and_grid,
-};
-
-/// Longer numbers take quadratic time to read.
-const MAX_GENERATION_DIGITS: usize = 10_000;
-const MAX_COMMENTS: usize = 100_000;
-
-/// The words that go with a pattern.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Notes {
-    pub name: String,
-    pub author: String,
-    pub comments: Vec<String>,
-}
+use super::endless::Description;
+use super::stated_rule::StatedRule;
+use super::{Loss, Notes, PatternFile, solid};
+use crate::error::{Result, bad_input};
+use crate::rule::Rule;
+use crate::universe::{Pattern, Point, Rect, Solid, Topology, Universe, parse_rule_and_grid};
 
 /// A file as read, before its rule is parsed and its cells are placed.
 #[derive(Debug, Clone, Default)]
 pub struct Draft {
     pub notes: Notes,
+    /// What has been dropped so far. Placing the cells may drop more.
+    pub(super) losses: Vec<Loss>,
     /// From the corner of the pattern's rectangle.
     pub(super) cells: Pattern,
     /// Those of Immigration's second colour.
@@ -36,54 +25,16 @@ pub struct Draft {
     pub(super) stated_depth: i64,
     pub(super) position: Option<Point>,
     pub(super) stated_size: Point,
-    /// With the number of the line that gave it.
-    pub(super) rule: Option<(String, usize)>,
-    /// Whether the rule had a History or Super suffix, whose odd states are live.
-    pub(super) annotated: bool,
+    pub(super) rule: StatedRule,
+    /// The lines after the pattern's end that may give its rule, each with its number.
+    pub(super) afterwords: Vec<(String, usize)>,
     pub(super) generation: BigUint,
     pub(super) directives: Vec<(String, usize)>,
 }
 
-/// A universe from a file, with what else the file said.
-#[derive(Debug, Clone, Default)]
-pub struct PatternFile {
-    pub universe: Universe,
-    pub notes: Notes,
-    /// The pattern's rectangle, blank margin included.
-    pub frame: Rect,
-    /// Live cells that were dropped because they lay outside a bounded grid.
-    pub clipped: u128,
-}
-
-impl PatternFile {
-    /// The pattern as an agar: its own torus if it has one, or else its rectangle, edge to edge.
-    pub fn as_agar(&self) -> Result<Background> {
-        let Universe { topology, cells, background, .. } = &self.universe;
-        match background {
-            Some(agar) if agar.step.is_none() => Ok(agar.clone()),
-            _ if topology.edges == Edges::Dead => Background::agar(Topology::torus(self.frame.size()), cells),
-            _ => Background::agar(*topology, cells),
-        }
-    }
-
-    /// The top-left cell of the rectangle that [`Self::as_agar`] repeats.
-    fn unit_corner(&self) -> Point {
-        if self.universe.topology.edges == Edges::Dead { self.frame.min } else { self.universe.topology.anchor() }
-    }
-
-    /// A finite board filled with copies of the pattern, the first at its top-left cell.
-    pub fn tiled_over(&self, topology: Topology) -> Result<Universe> {
-        self.universe.in_both_colours(|universe| {
-            let agar = Self { universe: universe.clone(), ..self.clone() }.as_agar()?;
-            let agar = Background::agar(agar.lattice, &agar.unit.moved(topology.anchor() - self.unit_corner()))?;
-            Ok(Universe { generation: universe.generation.clone(), ..Universe::tiled(universe.rule, topology, agar)? })
-        })
-    }
-}
-
 impl Draft {
     pub fn states_rule(&self) -> bool {
-        self.rule.is_some()
+        self.rule.is_given()
     }
 
     /// Places the cells under the file's own rule and grid.
@@ -92,37 +43,56 @@ impl Draft {
     }
 
     /// Places the cells with another rule, another grid or both. What is replaced need not be valid.
-    pub fn place_replacing(self, rule: Option<Rule>, topology: Option<Topology>) -> Result<PatternFile> {
-        let (text, line) = self.rule.as_ref().map_or(("Life", 0), |(text, line)| (text, *line));
-        let (own_rule, own_grid) = text.split_once(':').unwrap_or((text, ""));
-        let locate = |error: Error| error.at(format_args!("line {line}"));
-        let rule = rule.map_or_else(|| own_rule.parse(), Ok).map_err(locate)?;
-        if !self.states_rule() && !self.second.is_empty() && !rule.has_colours() {
-            return Err(bad_input!(
-                "a cell has state 2, but the rule has only two states; is it meant for Immigration?"
-            ));
-        }
-        let own_solid = || {
-            parse_rule_and_grid(text).map(|(rule, grid)| Solid::of(&rule, &grid.unwrap_or_default())).map_err(locate)
+    pub fn place_replacing(mut self, rule: Option<Rule>, topology: Option<Topology>) -> Result<PatternFile> {
+        let rule = match rule {
+            Some(rule) => rule,
+            None => self.rule.check_agreed().and_then(|()| self.rule.parsed())?,
         };
-        let is_solid = own_rule.parse().is_ok_and(|own: Rule| own.is_solid());
+        if !self.second.is_empty() && !rule.has_colours() {
+            if !self.states_rule() {
+                return Err(bad_input!(
+                    "a cell has state 2, but the rule has only two states; is it meant for Immigration?"
+                ));
+            }
+            self.lose(Loss::Colours);
+        }
+        // Only a plain rule on the file's own grid gains from knowing how a board was tiled.
+        let is_remade = rule.variation().is_some() || topology.is_some_and(|grid| self.rule.grid().ok() != Some(grid));
+        let background =
+            Description::of(&self.directives)?.filter(|background| !(is_remade && background.is_only_a_shortcut()));
+
+        let is_solid = self.rule.parsed().is_ok_and(|own| own.is_solid());
         if rule.is_solid() {
-            let (own, wanted) =
-                (if is_solid { own_solid()? } else { None }, topology.and_then(|grid| Solid::of(&rule, &grid)));
+            if background.is_some() {
+                self.lose(Loss::Background);
+            }
+            let own = if is_solid { self.own_solid()? } else { None };
+            let wanted = topology.and_then(|grid| Solid::of(&rule, &grid));
             return solid::place(self, rule, own, wanted);
         } else if is_solid
             || (self.stated_depth > 0 && self.cells.bounds().is_some_and(|bounds| bounds.max.y > solid::SLICE_PITCH))
         {
             return Err(bad_input!("the pattern has three dimensions, so it needs the rule Lerman2 or Lerman3"));
         }
-        let topology = topology.map_or_else(|| own_grid.parse(), Ok).map_err(locate)?;
-        let (size, grid) = (self.stated_size, topology.size);
+        match background {
+            Some(background) => self.place_over(background, rule, topology),
+            None => {
+                let topology = topology.map_or_else(|| self.rule.grid(), Ok)?;
+                self.place_on(rule, topology)
+            }
+        }
+    }
+
+    fn own_solid(&self) -> Result<Option<Solid>> {
+        let (rule, grid) = self.rule.locate(parse_rule_and_grid(self.rule.text()))?;
+        Ok(Solid::of(&rule, &grid.unwrap_or_default()))
+    }
+
+    fn place_on(self, rule: Rule, topology: Topology) -> Result<PatternFile> {
+        let size = self.stated_size;
         let fits = |side: i64, room: i64| side > 0 && (room == 0 || side <= room);
-        let corner =
-            self.position.unwrap_or(match !topology.is_plane() && fits(size.x, grid.x) && fits(size.y, grid.y) {
-                true => size.map(|side| -(side / 2)),
-                false => topology.anchor(),
-            });
+        let is_centred = !topology.is_plane() && fits(size.x, topology.size.x) && fits(size.y, topology.size.y);
+        let corner = self.position.unwrap_or(if is_centred { size.map(|side| -(side / 2)) } else { topology.anchor() });
         let placed = self.cells.moved(corner);
         if placed.bounds().is_some_and(|bounds| !Rect::ALLOWED.encloses(bounds)) {
             return Err(bad_input!("the pattern reaches past the coordinate limit of ±10^17"));
@@ -134,120 +104,81 @@ impl Draft {
         let second =
             if rule.has_colours() { self.second.moved(corner).crop(topology.board()) } else { Pattern::default() };
         let universe = Universe { rule, topology, generation: self.generation, cells, second, ..Universe::default() };
-        Ok(PatternFile { universe: endless::restore(universe, &self.directives)?, notes: self.notes, frame, clipped })
+        let mut file = PatternFile { universe, notes: self.notes, frame, losses: self.losses };
+        file.count_clipped(clipped);
+        Ok(file)
     }
 
-    pub(super) fn set_rule(&mut self, text: &str, line: &Line) {
-        let text = text.trim().trim_end_matches([',', ';', ' ']);
-        let (name, grid) = text.split_at(text.find(':').unwrap_or(text.len()));
-        let plain = without_annotation(name);
-        self.annotated = plain.is_some();
-        let name = plain.unwrap_or(name);
-        self.rule = Some((format!("{}{grid}", if name.is_empty() { "Life" } else { name }), line.number));
+    /// The body only has its meaning on the file's own grid, so any other is taken afterwards.
+    fn place_over(self, background: Description, rule: Rule, wanted: Option<Topology>) -> Result<PatternFile> {
+        let own = self.rule.grid()?;
+        let mut file = self.place_on(rule, own)?;
+        file.universe = background.restore(file.universe)?;
+        if own.is_finite() {
+            file.frame = own.board();
+        }
+        let restored = file.universe.topology;
+        let wanted = wanted.unwrap_or(restored);
+        if restored.is_plane() && !wanted.is_plane() {
+            return Err(bad_input!("the background is endless, so the rule cannot have a bounded grid"));
+        } else if wanted != restored {
+            let (universe, clipped) = file.universe.spelt_out()?.regridded(wanted)?;
+            file.universe = universe;
+            file.count_clipped(clipped);
+        }
+        Ok(file)
+    }
+
+    /// Records the first loss of each kind.
+    pub(super) fn lose(&mut self, loss: Loss) {
+        if !self.losses.iter().any(|known| discriminant(known) == discriminant(&loss)) {
+            self.losses.push(loss);
+        }
+    }
+
+    /// Settles what can only be told once every line has been read.
+    pub(super) fn finish(&mut self) {
+        // With more patterns below, the rule may be theirs.
+        let has_others = self.losses.iter().any(|loss| matches!(loss, Loss::OtherPattern { .. }));
+        for (text, line) in std::mem::take(&mut self.afterwords).into_iter().filter(|_| !has_others) {
+            self.rule.look_in(&text, line);
+        }
+        if self.rule.is_annotated() {
+            self.lose(Loss::Marks);
+        }
+        if let Some(command) = self.notes.cell_command() {
+            self.lose(Loss::Script { program: "LifeViewer", command });
+        }
+    }
+
+    /// Fails if the file says that it has more cells than were read.
+    pub(super) fn check_population(&self, stated: Option<u128>) -> Result<()> {
+        let found = self.cells.population();
+        match stated.filter(|&stated| stated > found) {
+            Some(stated) => Err(bad_input!("the pattern is cut short: it ends after {found} of its {stated} cells")),
+            None => Ok(()),
+        }
     }
 
     pub(super) fn has_colours(&self) -> bool {
-        self.rule.as_ref().is_some_and(|(text, _)| {
-            text.split(':').next().and_then(|name| name.parse().ok()).is_some_and(|rule: Rule| rule.has_colours())
-        })
+        self.rule.parsed().is_ok_and(|rule| rule.has_colours())
     }
 
     /// Whether a cell in this state is live.
     pub(super) fn is_live(&self, state: u32) -> Result<bool> {
-        if state == 6 && self.annotated {
+        if state == 6 && self.rule.is_annotated() {
             return Err(bad_input!(
                 "state 6 (F) of a History or Super rule kills its neighbours, so two states cannot stand for it"
             ));
-        } else if state > 1 && self.has_colours() {
+        } else if state <= 1 || self.rule.is_annotated() {
+            return Ok(state % 2 == 1);
+        } else if self.has_colours() {
             return Err(bad_input!(
                 "a cell has state {state}, but Immigration is read only from RLE, with states 0 to 2"
             ));
-        } else if state > 1 && !self.annotated {
-            // The rule is the better explanation, if it is one with more states.
-            self.rule.as_ref().map(|(rule, _)| parse_rule_and_grid(rule)).transpose()?;
-            return Err(bad_input!("a cell has state {state}, but the rule has only two states"));
         }
-        Ok(state % 2 == 1)
-    }
-
-    pub(super) fn set_generation(&mut self, digits: &str) -> Result<()> {
-        let digits = digits.trim().replace(',', "");
-        let generation =
-            Some(&digits).filter(|digits| digits.len() <= MAX_GENERATION_DIGITS).and_then(|n| n.parse().ok());
-        self.generation = generation
-            .ok_or_else(|| bad_input!("{} is not a generation count of at most 10,000 digits", excerpt(&digits)))?;
-        Ok(())
-    }
-
-    /// Reads the `Pos=X,Y Gen=N` of a `#CXRLE` line.
-    pub(super) fn read_extension(&mut self, text: &str) -> Result<()> {
-        let compact = text.split_whitespace().collect::<String>().to_lowercase();
-        let value = |key: &str| compact.split(key).nth(1).and_then(|rest| rest.split(char::is_alphabetic).next());
-        self.position = value("pos=").map(point).transpose()?.or(self.position);
-        value("gen=").map_or(Ok(()), |digits| self.set_generation(digits))
-    }
-
-    pub(super) fn add_comment(&mut self, text: &str) -> Result<()> {
-        if self.notes.comments.len() >= MAX_COMMENTS {
-            return Err(bad_input!("the file passes the limit of 100,000 lines of comment"));
-        }
-        self.notes.comments.push(text.to_owned());
-        Ok(())
-    }
-
-    /// Reads a line that is not cells: `#N`, `#O`, `#C` and their like, or loose text.
-    pub(super) fn read_note(&mut self, line: &Line) -> Result<()> {
-        let (tag, rest) = line.text.split_at_checked(2).unwrap_or((line.text, ""));
-        let words = rest.strip_prefix(' ').unwrap_or(rest).to_owned();
-        if let Some(extension) = strip_prefix(line.text, "#CXRLE") {
-            return line.locate(self.read_extension(extension));
-        } else if let Some(directive) = line.text.strip_prefix(endless::MARK) {
-            if self.directives.len() > 2 * MAX_LEAVES {
-                return Err(bad_input!("the background passes the limit of 2^22 lines"));
-            }
-            self.directives.push((directive.to_owned(), line.number));
-            return Ok(());
-        }
-        match tag {
-            "" => {}
-            "#N" if self.notes.name.is_empty() => self.notes.name = words,
-            "#O" if self.notes.author.is_empty() => self.notes.author = words,
-            "#r" => self.set_rule(rest, line),
-            "#N" | "#O" | "#C" | "#c" | "#D" => self.add_comment(&words)?,
-            _ => self.add_comment(line.text.trim_start_matches('#').trim_start())?,
-        }
-        Ok(())
-    }
-}
-
-/// What a writer is given.
-pub(super) struct Contents<'a> {
-    pub universe: &'a Universe,
-    /// The true cells to write.
-    pub cells: &'a Pattern,
-    pub notes: &'a Notes,
-    /// Whole lines that describe the background.
-    pub directives: &'a [String],
-}
-
-impl Contents<'_> {
-    pub fn rule(&self) -> String {
-        self.universe.rule.portable_name() + &self.universe.grid_suffix()
-    }
-
-    /// Writes the name, author and comments, each line behind its mark so that none can pass for anything else.
-    pub fn write_notes(&self, [name, author, comment]: [&str; 3], out: &mut dyn Write) -> io::Result<()> {
-        for (mark, text) in [(name, &self.notes.name), (author, &self.notes.author)] {
-            if !text.is_empty() {
-                writeln!(out, "{mark} {}", text.replace(['\r', '\n'], " "))?;
-            }
-        }
-        for text in &self.notes.comments {
-            let text = format!("{text}\n");
-            lines(&text).try_for_each(|line| {
-                writeln!(out, "{}", format!("{comment} {}", &text[line.start..line.end]).trim_end())
-            })?;
-        }
-        self.directives.iter().try_for_each(|directive| writeln!(out, "{directive}"))
+        // The rule is the better explanation, if it is one with more states.
+        parse_rule_and_grid(self.rule.text())?;
+        Err(bad_input!("a cell has state {state}, but the rule has only two states"))
     }
 }

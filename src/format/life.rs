@@ -2,34 +2,47 @@
 
 use std::io::{self, Write};
 
-use super::draft::{Contents, Draft};
-use super::plaintext;
-use super::text::{lines, point, strip_prefix};
+use super::contents::Contents;
+use super::draft::Draft;
+use super::line_kinds::{is_comment, is_coordinate_pair, tagged};
+use super::picture::Picture;
+use super::source::Source;
+use super::text::{point, strip_prefix};
 use crate::error::Result;
 use crate::universe::{MAX_LEAVES, PatternBuilder, Point};
 
-pub fn is_coordinate_pair(line: &str) -> bool {
-    line.split_whitespace().count() == 2 && line.split_whitespace().all(|word| word.parse::<i128>().is_ok())
-}
-
-pub fn read(text: &str) -> Result<Draft> {
-    let (mut draft, mut builder) = (Draft::default(), PatternBuilder::default());
+pub fn read(source: Source, draft: &mut Draft) -> Result<()> {
+    let picture = Picture::in_blocks(source.head);
+    let mut builder = PatternBuilder::default();
     let mut row_start = Point::ZERO;
-    for line in lines(text).filter(|line| !line.text.is_empty() && strip_prefix(line.text, "#Life").is_none()) {
-        if let Some(position) = line.text.strip_prefix("#P") {
+    // XLife lists cells from the point that `#R X Y` gives.
+    let mut list_origin = Point::ZERO;
+    let mut has_signature = false;
+    source.read_lines(draft, |draft, line| {
+        if let Some(position) = tagged(line.text, 'P') {
             row_start = if position.is_empty() { Point::ZERO } else { line.locate(point(position))? };
-        } else if let Some(rule) = line.text.strip_prefix("#R") {
-            draft.set_rule(rule, &line);
-        } else if line.text.starts_with('#') {
-            draft.read_note(&line)?;
+        } else if let Some(origin) = tagged(line.text, 'R').filter(|rest| is_coordinate_pair(rest)) {
+            list_origin = line.locate(point(origin))?;
+            row_start = list_origin;
+        } else if strip_prefix(line.text, "#Life 1.0").is_some() {
+            if std::mem::replace(&mut has_signature, true) {
+                return line.locate(Err(super::second_pattern()));
+            }
+        } else if is_comment(line.text) {
+            draft.read_note(line)?;
         } else if line.text.starts_with(|c: char| c.is_ascii_digit() || c == '-' || c == '+') {
-            line.locate(point(line.text).and_then(|cell| builder.add_run(cell, 1)))?;
-        } else {
-            line.locate(plaintext::read_row(line.text, row_start, &mut builder))?;
+            let cell = list_origin + line.locate(point(line.text))?;
+            line.locate(builder.add_run(cell, 1))?;
+            builder.share_rows_above(cell.y);
+        } else if !line.text.is_empty() || picture.has_spaces_for_dead() {
+            line.locate(picture.read_row(line, row_start, &mut builder))?;
             row_start.y += 1;
         }
-    }
-    Ok(Draft { cells: builder.build(), position: Some(Point::ZERO), ..draft })
+        Ok(())
+    })?;
+    draft.cells = builder.build();
+    draft.position = Some(Point::ZERO);
+    Ok(())
 }
 
 pub fn write(contents: &Contents, out: &mut dyn Write) -> io::Result<()> {

@@ -6,7 +6,11 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::draft::{Contents, Draft};
+use super::contents::Contents;
+use super::draft::Draft;
+use super::line_kinds::{is_comment, tagged};
+use super::loss::Loss;
+use super::source::Source;
 use super::text::{lines, strip_prefix};
 use crate::error::{Result, bad_input, excerpt};
 use crate::universe::pattern::node::{Body, LEAF_LEVEL, Leaf, Node, Tree, address, quadrant};
@@ -32,27 +36,64 @@ struct Nodes {
     leaves: usize,
 }
 
-pub fn read(text: &str) -> Result<Draft> {
-    let mut draft = Draft::default();
+pub fn read(source: Source, draft: &mut Draft) -> Result<()> {
+    let is_one_line = lines(source.head).nth(1).is_none();
     let mut entries = vec![(0, Entry::Quarters([0; 4]))];
-    let mut begun = false;
-    for line in lines(text).filter(|line| !line.text.is_empty()) {
-        if strip_prefix(line.text, "[M2]").is_some() {
-            begun = true;
-        } else if let Some(rule) = line.text.strip_prefix("#R") {
-            draft.set_rule(rule, &line);
-        } else if let Some(generation) = line.text.strip_prefix("#G") {
+    // What follows `[M2]`, once that has come.
+    let mut signature: Option<String> = None;
+    let mut has_timeline = false;
+    source.read_lines(draft, |draft, line| {
+        if let Some(rest) = strip_prefix(line.text, "[M2]") {
+            if signature.replace(rest.to_owned()).is_some() {
+                return line.locate(Err(super::second_pattern()));
+            }
+        } else if let Some(generation) = tagged(line.text, 'G') {
             line.locate(draft.set_generation(generation))?;
-        } else if line.text.starts_with('#') || !begun {
-            draft.read_note(&line)?;
+        } else if line.text.starts_with("#FRAME") {
+            has_timeline = true;
+            draft.lose(Loss::OtherPattern { line: line.number });
+        } else if is_comment(line.text) || line.text.is_empty() || signature.is_none() {
+            draft.read_note(line)?;
         } else if line.text.starts_with(['.', '*', '$']) {
             entries.push((BLOCK_LEVEL, line.locate(read_block(line.text))?));
         } else {
-            entries.push(line.locate(read_node(line.text, &entries, &draft))?);
+            entries.push(line.locate(read_node(line.text, &entries, draft))?);
+        }
+        Ok(())
+    })?;
+    let signature = signature.unwrap_or_default();
+    // These programs always put a node above a leaf.
+    let is_from_program = ["(golly", "(Agarium"].iter().any(|name| signature.contains(name));
+    let (last_level, last_entry) = entries[entries.len() - 1];
+    let ends_in_leaf = last_level == BLOCK_LEVEL && matches!(last_entry, Entry::Cells(_));
+    let root = stated_root(&signature);
+    if is_one_line || (is_from_program && ends_in_leaf) || root.is_some_and(|(level, _)| level > last_level) {
+        return Err(bad_input!("the pattern is cut short: it ends before its root"));
+    } else if let Some(number) = first_unused(&entries).filter(|_| !has_timeline) {
+        return Err(bad_input!("the pattern is cut short: it ends before node {number} is used"));
+    }
+    draft.cells = Nodes { built: vec![None; entries.len()], entries, leaves: 0 }.into_pattern()?;
+    draft.position = Some(Point::ZERO);
+    draft.check_population(root.map(|(_, population)| population))
+}
+
+/// The first node, but for the root, that is part of no other.
+fn first_unused(entries: &[(u32, Entry)]) -> Option<usize> {
+    let mut is_used = vec![false; entries.len()];
+    for (_, entry) in entries {
+        let Entry::Quarters(quarters) = entry else { continue };
+        for &quarter in quarters {
+            is_used[quarter as usize] = true;
         }
     }
-    let cells = Nodes { built: vec![None; entries.len()], entries, leaves: 0 }.into_pattern()?;
-    Ok(Draft { cells, position: Some(Point::ZERO), ..draft })
+    (1..entries.len() - 1).find(|&number| !is_used[number])
+}
+
+/// The root's level and the population in `(Agarium 1.2.3; level 6, 5 cells)`. The format has no end mark, so only
+/// these show a cut that falls after a whole node.
+fn stated_root(signature: &str) -> Option<(u32, u128)> {
+    let (level, population) = signature.strip_suffix(" cells)")?.split_once("; level ")?.1.split_once(", ")?;
+    Some((level.parse().ok()?, population.parse().ok()?))
 }
 
 fn read_block(line: &str) -> Result<Entry> {
@@ -91,6 +132,10 @@ fn read_node(line: &str, entries: &[(u32, Entry)], draft: &Draft) -> Result<(u32
     Ok((level, Entry::Quarters([nw, ne, sw, se])))
 }
 
+fn too_many_parts() -> crate::Error {
+    bad_input!("the pattern is too large: its distinct parts pass the memory limit of 1 GiB for a file")
+}
+
 impl Nodes {
     fn quarters(&self, number: u32) -> [u32; 4] {
         match self.entries[number as usize].1 {
@@ -124,10 +169,8 @@ impl Nodes {
             return Ok(None);
         } else if let Some(tree) = &self.built[number as usize] {
             return Ok(tree.clone());
-        } else if self.leaves >= MAX_LEAVES {
-            return Err(bad_input!(
-                "the pattern is too large: its distinct parts pass the memory limit of 1 GiB for a file"
-            ));
+        } else if level == LEAF_LEVEL && self.leaves >= MAX_LEAVES {
+            return Err(too_many_parts());
         }
         let tree = if level == LEAF_LEVEL {
             let mut leaf = Box::new([0; 64]);
@@ -159,18 +202,28 @@ impl Nodes {
 }
 
 pub fn write(contents: &Contents, out: &mut dyn Write) -> io::Result<()> {
-    writeln!(out, "[M2] (Agarium {})\n#R {}", env!("CARGO_PKG_VERSION"), contents.rule())?;
+    let level = root_level(contents.cells);
+    let population = contents.cells.population();
+    writeln!(out, "[M2] (Agarium {}; level {level}, {population} cells)", env!("CARGO_PKG_VERSION"))?;
+    writeln!(out, "#R {}", contents.rule())?;
     if contents.universe.generation.bits() > 0 {
         writeln!(out, "#G {}", contents.universe.generation)?;
     }
     contents.write_notes(["#N", "#O", "#C"], out)?;
-    let Some(bounds) = contents.cells.bounds().map(|bounds| bounds.moved(-CENTRE)) else { return Ok(()) };
-    let reach = [-bounds.min.x, -bounds.min.y, bounds.max.x, bounds.max.y, 32].into_iter().max().unwrap_or_default();
-    let level = (reach as u64).next_power_of_two().ilog2() + 1;
+    if contents.cells.is_empty() {
+        return Ok(());
+    }
     let root = contents.cells.square(CENTRE.map(|n| n - (1 << (level - 1))), level);
-    Writer { out, blocks: HashMap::default(), nodes: HashMap::default(), visited: HashMap::default() }
+    Writer { out, blocks: HashMap::default(), nodes: HashMap::default(), visited: HashMap::default(), leaves: 0 }
         .tree(root.as_ref(), level)
         .map(drop)
+}
+
+/// The level of the smallest root that holds the cells, or 0 if there are none.
+fn root_level(cells: &Pattern) -> u32 {
+    let Some(bounds) = cells.bounds().map(|bounds| bounds.moved(-CENTRE)) else { return 0 };
+    let reach = [-bounds.min.x, -bounds.min.y, bounds.max.x, bounds.max.y, 32].into_iter().max().unwrap_or_default();
+    (reach as u64).next_power_of_two().ilog2() + 1
 }
 
 /// Gives each distinct node a number, writing it the first time.
@@ -179,6 +232,8 @@ struct Writer<'a> {
     blocks: HashMap<[u8; 8], usize>,
     nodes: HashMap<[usize; 4], usize>,
     visited: HashMap<usize, usize>,
+    /// The distinct 64 x 64 squares, which a reader will have to hold.
+    leaves: usize,
 }
 
 impl Writer<'_> {
@@ -227,6 +282,10 @@ impl Writer<'_> {
         let next = self.blocks.len() + self.nodes.len() + 1;
         let number = *self.nodes.entry(quarters).or_insert(next);
         if number == next {
+            self.leaves += usize::from(level == LEAF_LEVEL);
+            if self.leaves > MAX_LEAVES {
+                return Err(io::Error::other(too_many_parts()));
+            }
             writeln!(self.out, "{level} {nw} {ne} {sw} {se}")?;
         }
         Ok(number)

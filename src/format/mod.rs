@@ -1,51 +1,64 @@
 //! Pattern files. `docs/formats.md` describes each format and the limits.
 
 mod apgcode;
+mod bundle;
+mod contents;
+mod dblife;
+mod detect;
 mod draft;
 mod endless;
 mod files;
+mod header;
 mod life;
+mod line_kinds;
+mod loss;
 mod macrocell;
+mod mcell;
+mod notes;
+mod pasted;
+mod pattern_file;
+mod picture;
 mod plaintext;
 mod rle;
 mod runs;
 mod solid;
+mod source;
+mod stated_rule;
+mod target;
 mod text;
 
 use std::io::Write;
 
+use num_bigint::BigUint;
+
 pub use apgcode::{apgcode_strips, is_apgcode};
-pub use draft::{Draft, Notes, PatternFile};
-pub use files::{MAX_FILE_BYTES, MAX_UNZIPPED_BYTES, Target, read, read_file};
-pub(crate) use files::{check_writable, open_atomically, write_atomically, write_failure};
-use text::lines;
+pub use draft::Draft;
+pub use files::{MAX_FILE_BYTES, MAX_UNZIPPED_BYTES, has_pattern_extension, read, read_file};
+pub use loss::Loss;
+pub use notes::Notes;
+pub use pattern_file::PatternFile;
+pub use target::{Target, is_same_file};
+pub(crate) use target::{check_writable, open_atomically, stem, write_atomically, write_failure};
 
 use crate::error::{Error, Result, bad_input};
 use crate::rule::Rule;
 use crate::universe::{Point, Rect, Universe};
 
-/// Reads a pattern in any format, told by its content.
+/// Longer numbers take quadratic time to read.
+const MAX_GENERATION_DIGITS: usize = 20_000;
+
+/// Reads a pattern in any format, told by its content. The text may be as a forum, a chat or an e-mail hands it over.
 pub fn parse(text: &str) -> Result<Draft> {
-    let marked = |mark: &str| lines(text).take(100).any(|line| text::strip_prefix(line.text, mark).is_some());
-    let mut body = lines(text).map(|line| line.text).filter(|line| !line.is_empty() && !line.starts_with(['#', '!']));
-    let first = body.next().unwrap_or_default();
-    if marked("[M2]") {
-        macrocell::read(text)
-    } else if marked("#MCell") {
-        Err(bad_input!("this is MCell's format, which Agarium does not read; open it in Golly and save it as RLE"))
-    } else if let Some(header) = lines(text).find(|line| rle::is_header(line.text)) {
-        rle::read(text, header)
-    } else if marked("#Life 1.0") || life::is_coordinate_pair(first) || (marked("#P ") && plaintext::is_row(first)) {
-        life::read(text)
-    } else if is_apgcode(first) && body.next().is_none() {
-        apgcode::read(first)
-    } else if plaintext::is_row(first) && !body.any(|line| line.contains('$')) {
-        plaintext::read(text)
-    } else if let Some(start) = lines(text).find(|line| line.text == first).filter(|_| rle::is_bare_body(first)) {
-        rle::read(text, start)
-    } else {
-        Err(bad_input!("not a pattern in a known format (RLE, plaintext, Life 1.05 or 1.06, macrocell, apgcode)"))
+    detect::read(source::Source::new(text, &mut std::iter::empty()))
+}
+
+/// Fails if a file with this generation could not be read back.
+pub fn check_generation(generation: &BigUint) -> Result<()> {
+    // A digit is more than three bits, so an ordinary number need not be spelt out.
+    if generation.bits() > 3 * MAX_GENERATION_DIGITS as u64 && generation.to_string().len() > MAX_GENERATION_DIGITS {
+        return Err(bad_input!("the generation passes the limit of 20,000 digits for a file"));
     }
+    Ok(())
 }
 
 /// The formats that can be written.
@@ -63,8 +76,9 @@ impl Format {
         if universe.rule.has_colours() { Self::Rle } else { Self::Macrocell }
     }
 
-    /// Fails if this format would lose the universe's rule, grid or background.
+    /// Fails if this format would lose the universe's rule, grid, background or generation.
     pub fn check_holds(self, universe: &Universe) -> Result<()> {
+        check_generation(&universe.generation)?;
         let name = match self {
             Self::Rle => return Ok(()),
             _ if universe.rule.has_colours() => {
@@ -90,16 +104,13 @@ impl Format {
 
     pub fn write(self, universe: &Universe, notes: &Notes, out: &mut dyn Write) -> Result<()> {
         self.check_holds(universe)?;
-        if let Some(agar) = universe.background.as_ref().filter(|_| universe.topology.is_finite()) {
-            agar.check_affordable(universe.topology.board())?;
-        }
-        let (directives, cells) = endless::describe(&universe.flattened())?;
-        if cells.bounds().is_some_and(|bounds| !Rect::ALLOWED.encloses(bounds)) {
+        let (directives, body) = endless::describe(universe, self)?;
+        if body.cells.bounds().is_some_and(|bounds| !Rect::ALLOWED.encloses(bounds)) {
             return Err(bad_input!("the pattern has moved past the coordinate limit of ±10^17, so it cannot be saved"));
         }
-        let contents = draft::Contents { universe, cells: &cells, notes, directives: &directives };
+        let contents = contents::Contents { universe: &body, cells: &body.cells, notes, directives: &directives };
         let written = match self {
-            Self::Rle => rle::write(&contents, out),
+            Self::Rle => runs::write(&contents, out),
             Self::Plaintext => plaintext::write(&contents, out),
             Self::Life106 => life::write(&contents, out),
             Self::Macrocell => macrocell::write(&contents, out),
@@ -110,10 +121,15 @@ impl Format {
 
 /// Writes bare RLE for a clipboard: the rectangle of this `size` at the origin, which holds all the cells.
 pub fn write_clipping(universe: &Universe, size: Point, out: &mut dyn Write) -> Result<()> {
-    rle::write_framed(universe, Rect::sized(Point::ZERO, size), out).map_err(|error| Error::Failure(error.to_string()))
+    runs::write_framed(universe, Rect::sized(Point::ZERO, size), out).map_err(|error| Error::Failure(error.to_string()))
 }
 
 /// The error for a pattern that `format` would have to spell out at unreadable length.
 fn too_large_for(format: &str) -> std::io::Error {
-    std::io::Error::other(bad_input!("the pattern is too large for {format}; save it as .mc, or save a region"))
+    std::io::Error::other(bad_input!("the pattern is too large for {format}; macrocell (.mc) holds far more"))
+}
+
+/// The error for a format with no end mark, in which the cells of two patterns would run together.
+fn second_pattern() -> Error {
+    bad_input!("a second pattern starts here; save each in a file of its own")
 }

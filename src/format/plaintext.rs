@@ -2,61 +2,35 @@
 
 use std::io::{self, Read, Write};
 
-use super::draft::{Contents, Draft};
-use super::text::{lines, strip_prefix};
-use crate::error::{Result, bad_input};
-use crate::universe::{PatternBuilder, Point, parse_rule_and_grid};
+use super::contents::Contents;
+use super::draft::Draft;
+use super::line_kinds::is_comment;
+use super::picture::Picture;
+use super::source::Source;
+use super::stated_rule::rule_in;
+use crate::error::Result;
+use crate::universe::{PatternBuilder, Point};
 
-const LIVE: [char; 4] = ['O', 'o', '*', 'X'];
-
-pub fn is_row(line: &str) -> bool {
-    !line.is_empty() && line.chars().all(|c| c == '.' || LIVE.contains(&c))
-}
-
-/// Adds one row of a picture, starting at `start`.
-pub fn read_row(row: &str, start: Point, builder: &mut PatternBuilder) -> Result<()> {
-    if let Some(stray) = row.chars().find(|c| *c != '.' && !LIVE.contains(c)) {
-        return Err(bad_input!("{stray:?} has no meaning in a picture of cells: use . for dead, and O or * for live"));
-    }
-    for (word, cells) in row.as_bytes().chunks(64).enumerate() {
-        let bits = cells.iter().rev().fold(0, |bits, &cell| bits << 1 | u64::from(cell != b'.'));
-        builder.add_word(start + Point::new(64 * word as i64, 0), bits);
-    }
-    builder.check_room(0)
-}
-
-pub fn read(text: &str) -> Result<Draft> {
-    let (mut draft, mut builder) = (Draft::default(), PatternBuilder::default());
+pub fn read(source: Source, picture: Picture, draft: &mut Draft) -> Result<()> {
+    let mut builder = PatternBuilder::default();
     let mut y = 0;
-    for line in lines(text) {
-        if let Some(note) = line.text.strip_prefix('!') {
-            match (strip_prefix(note, "Name:"), strip_prefix(note, "Author:"), note.strip_prefix("CXRLE")) {
-                (Some(name), ..) if draft.notes.name.is_empty() => name.trim().clone_into(&mut draft.notes.name),
-                (_, Some(author), _) if draft.notes.author.is_empty() => {
-                    author.trim().clone_into(&mut draft.notes.author)
-                }
-                (.., Some(extension)) => line.locate(draft.read_extension(extension))?,
-                _ => match strip_prefix(note.trim_start(), "Rule:").filter(|rule| parse_rule_and_grid(rule).is_ok()) {
-                    Some(rule) if !note.starts_with(' ') => draft.set_rule(rule, &line),
-                    Some(rule) => {
-                        draft.set_rule(rule, &line);
-                        draft.add_comment(&note[1..])?;
-                    }
-                    None => draft.add_comment(note.strip_prefix(' ').unwrap_or(note))?,
-                },
-            }
-        } else if line.text.starts_with('#') {
-            draft.read_note(&line)?;
+    source.read_lines(draft, |draft, line| {
+        if y > 0 && !draft.notes.name.is_empty() && line.text.starts_with("!Name:") {
+            return line.locate(Err(super::second_pattern()));
+        } else if is_comment(line.text) && !picture.is_row_of_hashes(line.text) {
+            draft.read_note(line)?;
         } else if !line.text.is_empty() {
-            line.locate(read_row(line.text, Point::new(0, y), &mut builder))?;
+            let width = line.locate(picture.read_row(line, Point::new(0, y), &mut builder))?;
             y += 1;
-            draft.stated_size = Point::new(draft.stated_size.x.max(line.text.len() as i64), y);
+            builder.share_rows_above(y);
+            draft.stated_size = Point::new(draft.stated_size.x.max(width), y);
         } else if y > 0 {
             y += 1;
         }
-    }
+        Ok(())
+    })?;
     draft.cells = builder.build();
-    Ok(draft)
+    Ok(())
 }
 
 pub fn write(contents: &Contents, out: &mut dyn Write) -> io::Result<()> {
@@ -65,8 +39,8 @@ pub fn write(contents: &Contents, out: &mut dyn Write) -> io::Result<()> {
         return Err(super::too_large_for("plaintext"));
     }
     contents.write_notes(["!Name:", "!Author:", "!"], out)?;
-    // The last such line counts, so a comment cannot pass for the rule.
-    if contents.notes.comments.iter().any(|comment| comment.to_lowercase().contains("rule:")) {
+    // This line outranks a comment that could pass for the rule.
+    if contents.notes.comments.iter().flat_map(|comment| comment.lines()).any(|line| rule_in(line).is_some()) {
         writeln!(out, "!Rule: {}", contents.rule())?;
     }
     if frame.min != Point::ZERO || contents.universe.generation.bits() > 0 {

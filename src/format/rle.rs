@@ -1,69 +1,56 @@
-//! Run-length encoding, the usual format for Life patterns.
+//! Reading run-length encoding, the usual format for Life patterns.
 
-use std::io::{self, Write};
-
-use super::draft::{Contents, Draft};
-use super::runs::Runs;
+use super::draft::Draft;
+use super::header::Header;
+use super::loss::Loss;
 use super::solid::SLICE_PITCH;
-use super::text::{Line, coordinate, lines, strip_prefix};
+use super::source::Source;
+use super::text::{Line, count_line_ends, lines, lines_after};
 use crate::error::{Result, bad_input};
-use crate::universe::{
-    MAX_COORDINATE, MAX_LEAVES, MAX_SOLID_SIDE, Pattern, PatternBuilder, Point, Rect, Solid, Universe,
-};
+use crate::universe::{MAX_COORDINATE, MAX_SOLID_SIDE, Pattern, PatternBuilder, Point};
 
-const LINE_LENGTH: usize = 70;
-
-pub fn is_header(line: &str) -> bool {
-    let value = strip_prefix(strip_prefix(line, "[code]").unwrap_or(line), "x")
-        .and_then(|rest| rest.trim_start().strip_prefix('='));
-    value.is_some_and(|value| value.trim_start().starts_with(|c: char| c.is_ascii_digit()))
-}
-
-/// Whether a line with no header above it is surely RLE, and not a word that happens to use its letters.
-pub fn is_bare_body(line: &str) -> bool {
-    let runs = line.split('!').next().unwrap_or_default();
-    let letters = if runs.contains('$') { "bo.AB$ \tpqrstuvwxy" } else { "bo.A" };
-    runs.contains(['b', 'o', 'A', '$']) && runs.chars().all(|c| c.is_ascii_digit() || letters.contains(c))
-}
-
-/// Reads a file whose header, or first line of runs, is `start`.
-pub fn read(text: &str, start: Line) -> Result<Draft> {
-    let mut draft = Draft::default();
-    lines(&text[..start.start]).try_for_each(|line| draft.read_note(&line))?;
-    let mut at = start.start;
-    if is_header(start.text) {
-        // Chat and forums run the lines of a pasted pattern together.
-        let header = &text[start.start..start.end];
-        let runs = header.find(['$', '!']).and_then(|mark| header[..mark].rfind([' ', '\t'])).unwrap_or(header.len());
-        start.locate(read_header(&mut draft, &Line { text: header[..runs].trim(), ..start }))?;
-        at += runs;
+/// Reads a text whose header, or first run, is at the byte `start`.
+pub fn read(source: Source, start: usize, draft: &mut Draft) -> Result<()> {
+    let head = source.head;
+    for line in lines(&head[..start]) {
+        draft.read_note(&line)?;
     }
-    let cells = read_body(text, &mut at, &mut draft);
-    draft.cells =
-        cells.map_err(|error| error.at(format_args!("line {}", lines(text).take_while(|l| l.start <= at).count())))?;
-    for line in lines(&text[at..]).map(|line| line.text).filter(|line| !line.is_empty()) {
-        draft.add_comment(line.strip_prefix("#C").unwrap_or(line).trim_start())?;
-    }
-    Ok(draft)
-}
+    let header_line = count_line_ends(&head[..start]) + 1;
+    let at_header = |error: crate::Error| error.at(format_args!("line {header_line}"));
+    let (header, after_header) = Header::parse(&head[start..]).map_err(at_header)?;
+    header.apply(draft, header_line).map_err(at_header)?;
 
-fn read_header(draft: &mut Draft, line: &Line) -> Result<()> {
-    let lower = line.text.to_ascii_lowercase();
-    let (sizes, rule) = line.text.split_at(lower.find("rule").unwrap_or(lower.len()));
-    let mut numbers = sizes.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty()).map(coordinate);
-    draft.stated_size = Point::new(numbers.next().unwrap_or(Ok(0))?, numbers.next().unwrap_or(Ok(0))?);
-    if sizes.contains(['z', 'Z']) {
-        draft.stated_depth = numbers.next().unwrap_or(Ok(0))?;
-    }
-    if let Some(rule) = strip_prefix(rule, "rule") {
-        draft.set_rule(rule.trim_start_matches(['=', ' ', '\t']), line);
-    }
+    let mut body = Body::default();
+    let mut skipped = head.len() - after_header.len();
+    source.for_each_piece(|piece, lines_before| {
+        let mut at = std::mem::take(&mut skipped);
+        if !body.is_finished {
+            let outcome = body.read(piece, &mut at, lines_before, draft);
+            outcome.map_err(|error| error.at(format_args!("line {}", line_at(piece, at, lines_before))))?;
+        }
+        if at < piece.len() {
+            for line in lines_after(line_at(piece, at, lines_before) - 1, &piece[at..]) {
+                draft.read_afterword(&line)?;
+            }
+        }
+        Ok(())
+    })?;
+    body.check_whole(draft)?;
+    draft.cells = body.cells.build();
+    draft.second = body.second.build();
     Ok(())
+}
+
+/// The number of the line that holds the byte `at` of a piece of text.
+fn line_at(piece: &str, at: usize, lines_before: usize) -> usize {
+    lines_before + count_line_ends(&piece[..at]) + 1
 }
 
 /// Reads runs alone, as the lines that describe a background hold them.
 pub fn read_runs(text: &str) -> Result<Pattern> {
-    read_body(text, &mut 0, &mut Draft::default())
+    let mut body = Body::default();
+    body.read(text, &mut 0, 0, &mut Draft::default())?;
+    Ok(body.cells.build())
 }
 
 /// What a common byte does, as arithmetic: a soup's runs are too irregular to branch on.
@@ -111,96 +98,131 @@ fn read_short_runs(bytes: &[u8], at: &mut usize, count: &mut u64) -> (u64, i64) 
     (bits, length as i64)
 }
 
-/// Reads from `at` to just past the `!`, or to the byte that is wrong.
-fn read_body(text: &str, at: &mut usize, draft: &mut Draft) -> Result<Pattern> {
-    let bytes = text.as_bytes();
-    let (mut builder, mut cursor, mut count) = (PatternBuilder::default(), Point::ZERO, 0);
-    let (mut second, has_colours) = (PatternBuilder::default(), draft.has_colours() || !draft.states_rule());
-    loop {
-        let (bits, length) = read_short_runs(bytes, at, &mut count);
-        builder.add_word(cursor, bits);
-        builder.check_room(0)?;
-        cursor.x += length;
-        if count.max(cursor.x as u64).max(cursor.y as u64) > 2 * MAX_COORDINATE as u64 + 1 {
-            return Err(bad_input!("a count is too large: it passes the coordinate limit of ±10^17"));
-        } else if length > SHORT as i64 {
-            continue;
-        }
-        let Some(tag) = text[*at..].chars().next() else { break };
-        let (run, mut width) = (count.max(1) as i64, tag.len_utf8());
-        let state = match (tag, bytes.get(*at + 1)) {
-            ('b' | '.', _) => Some(0),
-            ('p'..='y', Some(&low @ b'A'..=b'X')) => {
-                width = 2;
-                Some(24 * (tag as u32 - 'o' as u32) + u32::from(low - b'@'))
+/// The runs that have been read so far.
+#[derive(Default)]
+struct Body {
+    cells: PatternBuilder,
+    /// Those of Immigration's second colour.
+    second: PatternBuilder,
+    cursor: Point,
+    /// The digits that wait for their letter.
+    count: u64,
+    /// The length of the longest row that has ended.
+    widest: i64,
+    /// Whether the final `!` has come.
+    is_finished: bool,
+}
+
+impl Body {
+    /// Reads from `at` to just past the `!`, to the byte that is wrong, or to the end of this piece of text.
+    fn read(&mut self, text: &str, at: &mut usize, lines_before: usize, draft: &mut Draft) -> Result<()> {
+        let bytes = text.as_bytes();
+        let has_colours = draft.has_colours() || !draft.states_rule();
+        // Locals stay in registers.
+        let mut cursor = self.cursor;
+        let mut count = self.count;
+        // Counting lines from the start for every comment would take quadratic time.
+        let mut last_note = Line { text: "", indent: "", number: lines_before + 1, start: 0, end: 0 };
+        while !self.is_finished {
+            let (bits, length) = read_short_runs(bytes, at, &mut count);
+            self.cells.add_word(cursor, bits);
+            self.cells.check_room(0)?;
+            cursor.x += length;
+            if count.max(cursor.x as u64).max(cursor.y as u64) > 2 * MAX_COORDINATE as u64 + 1 {
+                return Err(bad_input!("a count is too large: it passes the coordinate limit of ±10^17"));
+            } else if length > SHORT as i64 {
+                continue;
             }
-            ('o'..='y', _) => Some(1),
-            ('A'..='X', _) => Some(tag as u32 - '@' as u32),
-            _ => None,
+            let Some(tag) = text[*at..].chars().next() else { break };
+            let run = count.max(1) as i64;
+            if let Some((state, width)) = state_at(&bytes[*at..]) {
+                let is_second_colour = state == 2 && has_colours;
+                if is_second_colour {
+                    self.second.add_run(cursor, run)?;
+                }
+                if is_second_colour || draft.is_live(state)? {
+                    self.cells.add_run(cursor, run)?;
+                }
+                cursor.x += run;
+                count = 0;
+                *at += width;
+                continue;
+            }
+            match tag {
+                '$' | '/' => {
+                    self.widest = self.widest.max(cursor.x);
+                    cursor = Point::new(0, next_row(tag, cursor.y, run, draft.stated_depth > 0)?);
+                    count = 0;
+                    self.cells.share_rows_above(cursor.y);
+                }
+                '0'..='9' => count = 10 * count + u64::from(tag as u8 - b'0'),
+                '!' => self.is_finished = true,
+                '#' => {
+                    let number = last_note.number + count_line_ends(&text[last_note.start..*at]);
+                    let note = lines(&text[*at..]).next().expect("the mark is a line");
+                    last_note = Line { number, start: *at, ..note };
+                    draft.read_note_among_runs(&last_note)?;
+                    *at += note.end;
+                    continue;
+                }
+                _ if tag.is_whitespace() => {}
+                _ => return Err(bad_input!("{tag:?} has no meaning in an RLE pattern")),
+            }
+            *at += tag.len_utf8();
+        }
+        self.cursor = cursor;
+        self.count = count;
+        Ok(())
+    }
+
+    /// Refuses runs that are plainly not all that were written.
+    fn check_whole(&self, draft: &mut Draft) -> Result<()> {
+        let stated = draft.stated_size;
+        let width = self.widest.max(self.cursor.x);
+        let rows = self.cursor.y + i64::from(self.cursor.x > 0);
+        // Text between two dollars is a formula to some programs, which then show it without them.
+        if self.cursor.y == 0 && stated.y > 1 && width > stated.x && width <= stated.x.saturating_mul(stated.y) {
+            return Err(bad_input!("the header gives {} rows, but there is no $ to end any of them", stated.y));
+        } else if self.is_finished {
+            return Ok(());
+        }
+        let shortfall = if self.count > 0 {
+            "in the middle of a run".to_owned()
+        } else if draft.stated_depth > 0 && self.cursor.y / SLICE_PITCH + 1 < draft.stated_depth {
+            format!("before the last of its {} slices", draft.stated_depth)
+        } else if rows < stated.y {
+            format!("after {rows} of its {} rows", stated.y)
+        } else if width < stated.x {
+            format!("before any row is {} cells wide, as its header says", stated.x)
+        } else if !draft.directives.is_empty() {
+            "though Agarium wrote one".to_owned()
+        } else {
+            draft.lose(Loss::NoEndMark);
+            return Ok(());
         };
-        match (state, tag) {
-            (Some(state), _) => {
-                if state == 2 && has_colours {
-                    second.add_run(cursor, run)?;
-                }
-                if (state == 2 && has_colours) || draft.is_live(state)? {
-                    builder.add_run(cursor, run)?;
-                }
-                (cursor.x, count) = (cursor.x + run, 0);
-            }
-            (_, '$') if draft.stated_depth > 0 && cursor.y % SLICE_PITCH + run > MAX_SOLID_SIDE => {
-                return Err(bad_input!("a slice is past the limit of {MAX_SOLID_SIDE} rows"));
-            }
-            (_, '$') => (cursor, count) = (Point::new(0, cursor.y + run), 0),
-            (_, '/') if draft.stated_depth > 0 => {
-                (cursor, count) = (Point::new(0, (cursor.y / SLICE_PITCH + run).saturating_mul(SLICE_PITCH)), 0);
-            }
-            (_, '0'..='9') => count = 10 * count + u64::from(tag as u8 - b'0'),
-            (_, '!') => {
-                *at += 1;
-                break;
-            }
-            (_, '#') => {
-                let note = lines(&text[*at..]).next().expect("the mark is a line");
-                draft.read_note(&note)?;
-                width = note.end;
-            }
-            _ if tag.is_whitespace() => {}
-            _ => return Err(bad_input!("{tag:?} has no meaning in an RLE pattern")),
+        Err(bad_input!("the pattern is cut short: it ends with no !, {shortfall}"))
+    }
+}
+
+/// The state that the first letter or two stand for, and how many they are.
+fn state_at(bytes: &[u8]) -> Option<(u32, usize)> {
+    match *bytes {
+        [b'b' | b'.', ..] => Some((0, 1)),
+        [high @ b'p'..=b'y', low @ b'A'..=b'X', ..] => Some((24 * u32::from(high - b'o') + u32::from(low - b'@'), 2)),
+        [b'o'..=b'y', ..] => Some((1, 1)),
+        [letter @ b'A'..=b'X', ..] => Some((u32::from(letter - b'@'), 1)),
+        _ => None,
+    }
+}
+
+/// The row that `run` ends of a row (`$`) or of a slice (`/`) lead to.
+fn next_row(tag: char, row: i64, run: i64, has_slices: bool) -> Result<i64> {
+    match tag {
+        '/' if has_slices => Ok((row / SLICE_PITCH + run).saturating_mul(SLICE_PITCH)),
+        '/' => Err(bad_input!("'/' has no meaning in an RLE pattern")),
+        _ if has_slices && row % SLICE_PITCH + run > MAX_SOLID_SIDE => {
+            Err(bad_input!("a slice is past the limit of {MAX_SOLID_SIDE} rows"))
         }
-        *at += width;
-    }
-    draft.second = second.build();
-    Ok(builder.build())
-}
-
-pub fn write(contents: &Contents, out: &mut dyn Write) -> io::Result<()> {
-    let Contents { universe, cells, .. } = contents;
-    if cells.leaves() > MAX_LEAVES as u128 {
-        return Err(super::too_large_for("RLE"));
-    }
-    // A torus may be used as an agar, whose blank margin matters.
-    let frame =
-        if universe.topology.is_finite() { universe.topology.board() } else { cells.bounds().unwrap_or_default() };
-    let position =
-        if universe.solid().is_some() { String::new() } else { format!(" Pos={},{}", frame.min.x, frame.min.y) };
-    writeln!(out, "#CXRLE{position} Gen={}", universe.generation)?;
-    contents.write_notes(["#N", "#O", "#C"], out)?;
-    write_framed(&Universe { cells: (*cells).clone(), ..(*universe).clone() }, frame, out)
-}
-
-/// Writes the header and the runs.
-pub fn write_framed(universe: &Universe, frame: Rect, out: &mut dyn Write) -> io::Result<()> {
-    let size = match universe.solid() {
-        Some(Solid { width, height, depth }) => format!("x = {width}, y = {height}, z = {depth}"),
-        None => format!("x = {}, y = {}", frame.size().x, frame.size().y),
-    };
-    writeln!(out, "{size}, rule = {}{}", universe.rule.portable_name(), universe.grid_suffix())?;
-    let mut runs = Runs::new(frame, LINE_LENGTH, out);
-    runs.slice_height = universe.solid().map(|solid| solid.height);
-    if universe.rule.has_colours() {
-        runs.write_coloured(&universe.cells, &universe.tinted())
-    } else {
-        runs.write(&universe.cells)
+        _ => Ok(row + run),
     }
 }

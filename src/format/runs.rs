@@ -1,11 +1,44 @@
-//! Writing the runs of an RLE file.
+//! Writing RLE.
 
 use std::io::{self, Write};
 
-use crate::universe::{Axis, Blend, Pattern, Point, Rect};
+use super::contents::Contents;
+use crate::universe::{Axis, Blend, MAX_LEAVES, Pattern, Point, Rect, Solid, Universe};
 
+const LINE_LENGTH: usize = 70;
 /// Rows whose two colours are put in order at a time.
 const BAND: i64 = 64;
+
+pub fn write(contents: &Contents, out: &mut dyn Write) -> io::Result<()> {
+    let Contents { universe, cells, .. } = contents;
+    if cells.leaves() > MAX_LEAVES as u128 {
+        return Err(super::too_large_for("RLE"));
+    }
+    // A torus may be used as an agar, whose blank margin matters.
+    let frame =
+        if universe.topology.is_finite() { universe.topology.board() } else { cells.bounds().unwrap_or_default() };
+    let position =
+        if universe.solid().is_some() { String::new() } else { format!(" Pos={},{}", frame.min.x, frame.min.y) };
+    writeln!(out, "#CXRLE{position} Gen={}", universe.generation)?;
+    contents.write_notes(["#N", "#O", "#C"], out)?;
+    write_framed(universe, frame, out)
+}
+
+/// Writes the header and the runs.
+pub fn write_framed(universe: &Universe, frame: Rect, out: &mut dyn Write) -> io::Result<()> {
+    let size = match universe.solid() {
+        Some(Solid { width, height, depth }) => format!("x = {width}, y = {height}, z = {depth}"),
+        None => format!("x = {}, y = {}", frame.size().x, frame.size().y),
+    };
+    writeln!(out, "{size}, rule = {}{}", universe.rule.portable_name(), universe.grid_suffix())?;
+    let mut runs = Runs::new(frame, LINE_LENGTH, out);
+    runs.slice_height = universe.solid().map(|solid| solid.height);
+    if universe.rule.has_colours() {
+        runs.write_coloured(&universe.cells, &universe.tinted())
+    } else {
+        runs.write(&universe.cells)
+    }
+}
 
 /// Writes runs from the corner of a frame that holds all the cells.
 pub struct Runs<'a> {

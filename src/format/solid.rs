@@ -51,5 +51,7 @@ pub fn place(draft: Draft, rule: Rule, own: Option<Solid>, wanted: Option<Solid>
         cells: placed,
         ..Universe::default()
     };
-    Ok(PatternFile { universe, notes: draft.notes, frame: topology.board(), clipped })
+    let mut file = PatternFile { universe, notes: draft.notes, frame: topology.board(), losses: draft.losses };
+    file.count_clipped(clipped);
+    Ok(file)
 }

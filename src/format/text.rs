@@ -7,6 +7,8 @@ use crate::universe::{MAX_COORDINATE, Point};
 #[derive(Clone, Copy)]
 pub struct Line<'a> {
     pub text: &'a str,
+    /// The white space before the text.
+    pub indent: &'a str,
     /// Counting from 1.
     pub number: usize,
     /// The byte range that the line and its ending take in the whole text.
@@ -19,6 +21,11 @@ impl Line<'_> {
     pub fn locate<T>(&self, result: Result<T>) -> Result<T> {
         result.map_err(|error| error.at(format_args!("line {}", self.number)))
     }
+
+    /// Where the text starts in the whole text.
+    pub fn offset(&self) -> usize {
+        self.start + self.indent.len()
+    }
 }
 
 /// Splits at LF, CRLF or CR.
@@ -29,10 +36,31 @@ pub fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
         let length = rest.bytes().position(|byte| matches!(byte, b'\n' | b'\r')).unwrap_or(rest.len());
         let ending = if rest[length..].starts_with("\r\n") { 2 } else { 1 };
         number += 1;
-        let line = Line { text: rest[..length].trim(), number, start, end: text.len().min(start + length + ending) };
+        let whole = rest[..length].trim_end();
+        let (indent, trimmed) = whole.split_at(whole.len() - whole.trim_start().len());
+        let line = Line { text: trimmed, indent, number, start, end: text.len().min(start + length + ending) };
         start = line.end;
         Some(line)
     })
+}
+
+/// As [`lines`], for a piece of text that comes after `lines_before` others.
+pub fn lines_after(lines_before: usize, text: &str) -> impl Iterator<Item = Line<'_>> {
+    lines(text).map(move |line| Line { number: lines_before + line.number, ..line })
+}
+
+/// How many lines end in `text`.
+pub fn count_line_ends(text: &str) -> usize {
+    let count = |ending: u8| text.bytes().filter(|&byte| byte == ending).count();
+    match count(b'\n') {
+        0 => count(b'\r'),
+        feeds => feeds,
+    }
+}
+
+/// The text up to the first line end.
+pub fn first_line(text: &str) -> &str {
+    text.split(['\r', '\n']).next().unwrap_or_default()
 }
 
 /// What follows `prefix`, in either case.
@@ -47,6 +75,7 @@ pub fn coordinate(text: &str) -> Result<i64> {
 
 /// Two coordinates with a comma or white space between them.
 pub fn point(text: &str) -> Result<Point> {
-    let (x, y) = text.trim().split_once([',', ' ', '\t']).ok_or_else(|| bad_input!("{} is not X Y", excerpt(text)))?;
+    let halves = text.split_once(',').or_else(|| text.trim().split_once(char::is_whitespace));
+    let (x, y) = halves.ok_or_else(|| bad_input!("{} is not X Y", excerpt(text)))?;
     Ok(Point::new(coordinate(x)?, coordinate(y)?))
 }

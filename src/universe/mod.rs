@@ -9,6 +9,7 @@ pub(crate) mod interleave;
 mod packed;
 pub(crate) mod pattern;
 pub mod raster;
+mod sample;
 mod solid;
 pub(crate) mod soup;
 mod topology;
@@ -50,7 +51,7 @@ pub struct Universe {
     pub second: Pattern,
 }
 
-fn check_fillable(topology: &Topology) -> Result<()> {
+pub(crate) fn check_fillable(topology: &Topology) -> Result<()> {
     let Point { x: width, y: height } = topology.size;
     if !topology.is_finite() {
         return Err(bad_input!("only a board with two finite sides can be filled"));
@@ -148,6 +149,14 @@ impl Universe {
             return self.clone();
         }
         Self { cells: self.true_cells(self.topology.board()), background: None, soup: None, ..self.clone() }
+    }
+
+    /// As [`Self::flattened`], unless that would take too much memory.
+    pub fn spelt_out(&self) -> Result<Self> {
+        if let Some(agar) = self.background.as_ref().filter(|_| self.topology.is_finite()) {
+            agar.check_affordable(self.topology.board())?;
+        }
+        Ok(self.flattened())
     }
 
     /// The same cells on another grid, and how many of them lay outside it.

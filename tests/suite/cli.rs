@@ -242,3 +242,49 @@ fn a_mistyped_command_is_named_and_shells_get_completions() {
         assert!(String::from_utf8(script).unwrap().contains("wick-step"));
     }
 }
+
+#[test]
+fn a_background_keeps_its_files_generation() {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |name: &str, text: &str| std::fs::write(folder.path().join(name), text).unwrap();
+    let report = |arguments: &str| {
+        let report = agarium(folder.path(), &format!("run {arguments}")).lines.remove(0);
+        [&report["generation"], &report["population"]].map(|number| number.as_u64().unwrap())
+    };
+    write("odd.rle", "#CXRLE Pos=-3,-3 Gen=1\nx = 6, y = 6, rule = B013/S23:T6,6\n3obo$obob2o$ob4o$6o$b3obo$o3bo!");
+    write("later.rle", "#CXRLE Pos=600,600 Gen=10\nx = 1, y = 1\no!");
+    write("unit.rle", "#CXRLE Gen=1\nx = 3, y = 2, rule = B013/S23\n3o$o!");
+    let region = "--region=-3,-3,6,6";
+    assert_eq!(report("odd.rle --gens 3"), [4, 19]);
+    assert_eq!(report(&format!("--agar odd.rle --gens 3 {region}")), [4, 19]);
+    assert_eq!(report(&format!("odd.rle --tile 6x6 --gens 3 {region}")), [4, 19]);
+    // The same cells are live, but in generation 13 it is the dead ones that differ from the vacuum.
+    assert_eq!(report(&format!("later.rle --agar odd.rle --gens 3 {region}")), [13, 36 - 19]);
+    let wick = "--wick unit.rle --wick-step=100,0 --gens 3";
+    assert_eq!(report(&format!("{wick} --region=-20,-20,40,40")), report("unit.rle --gens 3"));
+    let refused = agarium(folder.path(), &format!("run later.rle {wick}"));
+    assert!(refused.status == 2 && refused.errors.contains("even generation"), "{}", refused.errors);
+}
+
+#[test]
+fn tiling_an_endless_file_repeats_its_true_cells() {
+    let wick = "#CAGARIUM version 1\n#CAGARIUM wick 3,0\n#CAGARIUM unit -1,0\n#CAGARIUM runs 2o$2o!\n\
+                #CAGARIUM part 0,0 9,3\nx = 9, y = 3\no4b2obo$o4b2obo!";
+    let agar = "#CAGARIUM version 1\n#CAGARIUM agar T3,3\n#CAGARIUM unit -1,-1\n#CAGARIUM runs 2o$2o!\n\
+                #CAGARIUM part 0,0 9,3\nx = 9, y = 3\no4b2obo$o4b2obo!";
+    for text in [wick, agar] {
+        let run = finish(command(Path::new("."), "run - --tile 18x9 --gens 0 --json").write_stdin(text));
+        assert_eq!(run.lines[0]["population"], json!(8 * 6), "{text}");
+    }
+}
+
+#[test]
+fn a_pattern_dies_under_b0_when_only_the_vacuum_is_left() {
+    // AntiLife is Life with the colours swapped.
+    assert_eq!(last("run diehard --rule AntiLife --gens 200")["died_at"], json!(130));
+    for grid in ["", ":T20,20"] {
+        let reports = agarium(Path::new("."), &format!("run acorn --rule B0123/S01{grid} --gens 88 --every 1")).lines;
+        let first_empty = reports.iter().find(|report| report["population"] == json!(0)).unwrap();
+        assert_eq!(last(&format!("run acorn --rule B0123/S01{grid} --gens 88"))["died_at"], first_empty["generation"]);
+    }
+}

@@ -151,3 +151,85 @@ fn drawing_many_frames_takes_no_more_memory_than_a_few() {
     });
     assert!(few > 0 && many < few + 100_000, "{few} kB, then {many} kB");
 }
+
+#[test]
+fn two_signals_at_once_still_save_what_has_been_done() {
+    let folder = tempfile::tempdir().unwrap();
+    for (signal, name) in [("TERM", "job.1"), ("INT", "job.2")] {
+        let child = under_way(
+            folder.path(),
+            &format!("run --soup 1500x1500 --gens 1e15 --every 10 --engine cpu -o {name}.rle"),
+        );
+        // Two signals of one kind may be merged, so this sends both kinds too.
+        shell(
+            Path::new("."),
+            &format!("kill -{signal} {0}; kill -{signal} {0}; kill -INT {0}; kill -TERM {0}", child.id()),
+        );
+        assert_eq!(child.wait_with_output().unwrap().status.code(), Some(130));
+        let rescue = files_in(folder.path()).pop().unwrap();
+        assert!(rescue.starts_with(&format!("{name}-generation-")), "{rescue}");
+        assert_eq!(agarium(folder.path(), &format!("run {rescue} --gens 0")).status, 0);
+    }
+}
+
+#[test]
+fn a_save_goes_through_a_link_even_if_nothing_is_there_yet() {
+    let folder = tempfile::tempdir().unwrap();
+    let script = "umask 022; mkdir sub; ln -s real.rle sub/second.rle; ln -s sub/second.rle link.rle; \"$0\" run glider --gens 1 -o link.rle";
+    assert_eq!(shell(folder.path(), script).0, 0);
+    assert!(folder.path().join("link.rle").is_symlink() && folder.path().join("sub/second.rle").is_symlink());
+    let saved = folder.path().join("sub/real.rle").metadata().unwrap();
+    assert_eq!(std::os::unix::fs::MetadataExt::mode(&saved) & 0o777, 0o644);
+
+    let (status, errors) = shell(folder.path(), "ln -s loop.rle loop.rle; \"$0\" run glider --gens 1 -o loop.rle");
+    assert!(status == 2 && errors.contains("circle") && folder.path().join("loop.rle").is_symlink(), "{errors}");
+}
+
+#[test]
+fn a_file_that_was_not_read_whole_is_never_written_over() {
+    let folder = tempfile::tempdir().unwrap();
+    let marked = "x = 5, y = 3, rule = LifeHistory\n.A2B$2BAB$2CE.D!\n";
+    std::fs::write(folder.path().join("a.rle"), marked).unwrap();
+    shell(folder.path(), "mkdir sub; ln -s a.rle soft.rle; ln a.rle hard.rle; ln -s a.rle a.png");
+    for command in [
+        "\"$0\" run a.rle --gens 1 -o a.rle",
+        "\"$0\" run a.rle --gens 1 -o sub/../a.rle",
+        "\"$0\" run a.rle --gens 1 -o soft.rle",
+        "\"$0\" run soft.rle --gens 1 -o \"$PWD/a.rle\"",
+        "\"$0\" run hard.rle --gens 1 -o a.rle",
+        "\"$0\" run - --gens 1 -o a.rle < a.rle",
+        "cat a.rle | \"$0\" run - --gens 1 -o a.rle",
+        "\"$0\" run a.rle --tile 9x9 --gens 1 -o a.rle",
+        "\"$0\" run glider --agar a.rle --gens 1 -o a.rle",
+        "\"$0\" run a.rle --wick blinker --wick-step=9,0 --gens 1 -o a.rle",
+        "\"$0\" identify a.rle -o a.rle",
+        "\"$0\" parent a.rle -o a.rle",
+        "\"$0\" render a.rle -o a.png",
+    ] {
+        let (status, errors) = shell(folder.path(), command);
+        assert!(status == 2 && errors.contains("marks") && errors.contains("another name"), "{command}: {errors}");
+        assert_eq!(std::fs::read_to_string(folder.path().join("a.rle")).unwrap(), marked);
+    }
+    // Another file may be written, and that one is read whole.
+    let script = "cp a.rle b.rle; \"$0\" run a.rle --gens 1 -o b.rle && \"$0\" run b.rle --gens 1 -o b.rle";
+    assert_eq!(shell(folder.path(), script).0, 0);
+    assert_eq!(agarium(folder.path(), "run b.rle --gens 0").lines[0]["generation"], json!(2));
+}
+
+#[test]
+fn what_was_written_in_little_memory_is_read_in_little() {
+    let folder = tempfile::tempdir().unwrap();
+    for (start, name) in [
+        ("block-agar --tile 300000x300000 --gens 10", "tiled.mc"),
+        ("block-agar --tile 300000x300000 --gens 10", "tiled.rle"),
+        ("gosper-glider-gun --gens 6e7 --engine hashlife", "stream.rle"),
+        ("gosper-glider-gun --gens 6e4 --engine hashlife", "dots.cells"),
+    ] {
+        let written = agarium(folder.path(), &format!("run {start} -o {name}")).lines.remove(0);
+        let script = format!("ulimit -d 100000; RAYON_NUM_THREADS=1 \"$0\" run {name} --gens 0 --json > report.json");
+        assert_eq!(shell(folder.path(), &script), (0, String::new()), "{name}");
+        let read: serde_json::Value =
+            serde_json::from_slice(&std::fs::read(folder.path().join("report.json")).unwrap()).unwrap();
+        assert_eq!((&read["population"], &read["bbox"]), (&written["population"], &written["bbox"]), "{name}");
+    }
+}

@@ -82,7 +82,7 @@ fn patterns_are_placed_on_grids_as_golly_places_them() {
     ] {
         assert_eq!(cells(&format!("{header}, rule = B3/S23:T10,9\no!")), points(&[corner]), "{header}");
     }
-    assert_eq!(read(b"x = 0, y = 0, rule = B3/S23:P4,4\n7o!").unwrap().clipped, 3);
+    assert_eq!(read(b"x = 0, y = 0, rule = B3/S23:P4,4\n7o!").unwrap().losses, [format::Loss::Clipped(3)]);
 }
 
 #[test]
@@ -105,10 +105,9 @@ fn faults_are_refused_with_their_line_and_cause() {
         ("[M2]\n.*$\n4 0 0 0 7\n", "line 3: node 7"),
         ("[M2]\n.*$\n5 0 0 0 1\n", "one level below"),
         ("[M2]\n.........*$\n", "8 x 8"),
-        ("#CAGARIUM version 2\nx = 1, y = 1\no!", "upgrade"),
+        ("#CAGARIUM version 3\nx = 1, y = 1\no!", "upgrade"),
         ("#CAGARIUM version 1\n#CAGARIUM agar T3,3\n#CAGARIUM runs 9o!\nx = 1, y = 1\no!", "outside its grid"),
         ("xs5_33", "cut short"),
-        ("#MCell 4.00\n#L 3A", "MCell"),
         ("sorry", "not a pattern"),
         ("Dear Bob, you owe me $5!", "not a pattern"),
         ("", "not a pattern"),
@@ -173,6 +172,8 @@ fn notes() -> impl Strategy<Value = Notes> {
         "  indented",
         "",
         "3o!",
+        "rule = 23/36",
+        "> a \\$ [code] \u{200d}```",
         "AGARIUM version 9",
         "é ☃",
     ];
@@ -202,7 +203,7 @@ proptest! {
         let universe = after(Cpu, &universe, generations);
         for format in &FORMATS[..2] {
             let bytes = written(*format, &universe, &Notes::default());
-            prop_assert_eq!(&read(&bytes).unwrap().universe, &universe.flattened());
+            prop_assert_eq!(&read(&bytes).unwrap().universe, &universe);
             // A program that knows nothing of backgrounds sees true cells, the disturbed ones among them.
             let body = read(String::from_utf8(bytes).unwrap().replace("#CAGARIUM", "#C").as_bytes()).unwrap().universe.cells;
             let view = Rect::default().grown(400);

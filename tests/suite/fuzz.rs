@@ -34,6 +34,11 @@ fn samples() -> Vec<String> {
     let others = [
         "#Life 1.05\n#R 23/3\n#P -1 -1\n.*\n**\n#P 5 5\n***",
         "xq4_6frcy1g0z11",
+        "! \"main\" (cells 5)\n8k3h@!\n.2O\n2O\n.O",
+        "#MCell 4.20\n#GAME Life\n#RULE 23/3\n#BOARD 9x9\n#WRAP 1\n#L .2A$2A\n#L $.aB",
+        "Hi…\n> [code]x=3,y=3,rule=B3/S23 b2o\\$2o$bo![/code]\n-- \nPat",
+        "```\n **\n**\n *\n```",
+        "#CAGARIUM version 2\n#CAGARIUM body board\n#CAGARIUM agar T3,3\n#CAGARIUM runs o!\nx = 6, y = 3, rule = Life:T6,3\no!",
         "x = 3, y = 2, rule = LifeHistory:K9*,8\n.CA$2EB!",
         "x = 5, y = 2, rule = Immigration:T9,9\n2A.2B$.BA!",
         "#CXRLE Gen=7\nx = 4, y = 3, z = 5, rule = Lerman3:T4,3,5\n/bo2$3bo2/$o!",

@@ -1,13 +1,13 @@
 //! Making patterns: from loose cells and words, or from something that repeats.
 
 use std::array;
-use std::hash::Hash;
+use std::hash::{BuildHasher, Hash};
 
 use foldhash::HashMap;
 
 use super::Pattern;
 use super::algebra::frame;
-use super::node::{LEAF_LEVEL, LEAF_SIDE, Leaf, Node, Tree, quadrant};
+use super::node::{LEAF_LEVEL, LEAF_SIDE, Leaf, Node, Tree, address, quadrant, rows};
 use crate::error::{Result, bad_input};
 use crate::universe::{Blend, Point, Rect};
 
@@ -23,6 +23,8 @@ pub(crate) fn check_can_fill(rect: Rect, what: &str) -> Result<()> {
 }
 
 const LONG_RUN: i64 = 1 << 18;
+/// Fewer leaves than this are not worth searching for repeats.
+const FEW_LEAVES: usize = 1 << 12;
 
 /// Collects live cells in any order.
 #[derive(Default)]
@@ -30,6 +32,33 @@ pub struct PatternBuilder {
     leaves: HashMap<Point, Box<Leaf>>,
     /// The runs of more than [`LONG_RUN`] cells, whose leaves are shared.
     long_runs: Pattern,
+    finished: FinishedRows,
+}
+
+/// Leaves that no more cells are expected for. Those that are alike are stored once.
+#[derive(Default)]
+struct FinishedRows {
+    squares: Vec<(Point, Tree)>,
+    by_hash: HashMap<u64, Tree>,
+    /// The first row of leaves that is not finished, if any is.
+    end: Option<i64>,
+    /// How many leaves were left open last time.
+    left_open: usize,
+}
+
+impl FinishedRows {
+    fn add(&mut self, number: Point, leaf: Box<Leaf>) {
+        let hash = self.by_hash.hasher().hash_one(&leaf);
+        let known = self.by_hash.entry(hash).or_default();
+        if *rows(known.as_ref()) != *leaf {
+            *known = Node::leaf(leaf);
+        }
+        self.squares.push((number, known.clone()));
+    }
+
+    fn holds_row(&self, row: i64) -> bool {
+        self.end.is_some_and(|end| row < end)
+    }
 }
 
 impl PatternBuilder {
@@ -73,9 +102,26 @@ impl PatternBuilder {
         Ok(())
     }
 
+    /// Says that the rows above `y` are most likely complete, so that a pattern that repeats itself can be read in
+    /// little memory. Cells may still be added there.
+    #[inline]
+    pub fn share_rows_above(&mut self, y: i64) {
+        let end = y >> LEAF_LEVEL;
+        if self.leaves.len() < FEW_LEAVES.max(2 * self.finished.left_open) {
+            return;
+        }
+        let old_end = self.finished.end.unwrap_or(i64::MIN);
+        for (number, leaf) in self.leaves.extract_if(|number, _| (old_end..end).contains(&number.y)) {
+            self.finished.add(number, leaf);
+        }
+        self.finished.end = Some(end.max(old_end));
+        self.finished.left_open = self.leaves.len();
+    }
+
     /// Fails if the cells so far, or a run across `coming` squares, are past [`MAX_LEAVES`].
     pub fn check_room(&self, coming: usize) -> Result<()> {
-        if (self.leaves.len() + self.long_runs.leaves() as usize).max(coming) > MAX_LEAVES {
+        if (self.leaves.len() + self.finished.squares.len() + self.long_runs.leaves() as usize).max(coming) > MAX_LEAVES
+        {
             return Err(bad_input!(
                 "the pattern is too large: its live cells pass the memory limit of 1 GiB for a file"
             ));
@@ -84,23 +130,40 @@ impl PatternBuilder {
     }
 
     pub fn build(self) -> Pattern {
-        let Some(numbers) = Rect::around(self.leaves.keys().map(|&number| Rect::square(number, 1))) else {
-            return self.long_runs;
-        };
-        let mut squares: Vec<(Point, Tree)> =
-            self.leaves.into_iter().map(|(number, leaf)| (number - numbers.min, Node::leaf(leaf))).collect();
-        let mut level = LEAF_LEVEL;
-        while squares.len() > 1 || squares[0].0 != Point::ZERO {
-            let mut parents: HashMap<Point, [Tree; 4]> = HashMap::default();
-            for (number, tree) in squares {
-                parents.entry(number.map(|n| n / 2)).or_default()[(number.y % 2 * 2 + number.x % 2) as usize] = tree;
-            }
-            level += 1;
-            squares = parents.into_iter().map(|(number, children)| (number, Node::branch(children, level))).collect();
-        }
-        Pattern { root: squares.swap_remove(0).1, level, origin: numbers.min.map(|n| n << LEAF_LEVEL) }
-            .blend(&self.long_runs, Blend::Or)
+        let open = self.leaves.into_iter().map(|(number, leaf)| (number, Node::leaf(leaf)));
+        let (late, mut squares): (Vec<_>, Vec<_>) = open.partition(|(number, _)| self.finished.holds_row(number.y));
+        let may_repeat = !self.finished.squares.is_empty();
+        squares.extend(self.finished.squares);
+        assembled(squares, may_repeat).blend(&assembled(late, false), Blend::Or).blend(&self.long_runs, Blend::Or)
     }
+}
+
+/// The pattern with these leaves, each with its number on the grid of leaves.
+fn assembled(mut squares: Vec<(Point, Tree)>, may_repeat: bool) -> Pattern {
+    let Some(numbers) = Rect::around(squares.iter().map(|&(number, _)| Rect::square(number, 1))) else {
+        return Pattern::default();
+    };
+    for (number, _) in &mut squares {
+        *number = *number - numbers.min;
+    }
+    let mut level = LEAF_LEVEL;
+    while squares.len() > 1 || squares[0].0 != Point::ZERO {
+        let mut parents: HashMap<Point, [Tree; 4]> = HashMap::default();
+        for (number, tree) in squares {
+            parents.entry(number.map(|n| n / 2)).or_default()[(number.y % 2 * 2 + number.x % 2) as usize] = tree;
+        }
+        level += 1;
+        let mut made: HashMap<[usize; 4], Tree> = HashMap::default();
+        let mut branch = |children: [Tree; 4]| {
+            if !may_repeat {
+                return Node::branch(children, level);
+            }
+            let key = children.each_ref().map(|child| address(child.as_ref()));
+            made.entry(key).or_insert_with(|| Node::branch(children, level)).clone()
+        };
+        squares = parents.into_iter().map(|(number, children)| (number, branch(children))).collect();
+    }
+    Pattern { root: squares.swap_remove(0).1, level, origin: numbers.min.map(|n| n << LEAF_LEVEL) }
 }
 
 impl FromIterator<Point> for Pattern {

@@ -1,0 +1,64 @@
+//! A file's universe, and its use as the unit of an agar.
+
+use num_bigint::BigUint;
+
+use super::{Loss, Notes};
+use crate::error::Result;
+use crate::universe::{Background, Blend, Edges, Pattern, Point, Rect, Topology, Universe};
+
+/// A universe from a file, with what else the file said.
+#[derive(Debug, Clone, Default)]
+pub struct PatternFile {
+    pub universe: Universe,
+    pub notes: Notes,
+    /// The pattern's rectangle, blank margin included.
+    pub frame: Rect,
+    /// What the file holds that the universe and the notes do not. Tell the user, and if there is anything, do not
+    /// save over the file unasked.
+    pub losses: Vec<Loss>,
+}
+
+impl PatternFile {
+    pub(super) fn count_clipped(&mut self, cells: u128) {
+        if cells > 0 {
+            self.losses.push(Loss::Clipped(cells));
+        }
+    }
+
+    /// The pattern as an agar: its own torus if it has one, or else the true cells of its rectangle, edge to edge.
+    pub fn as_agar(&self) -> Result<Background> {
+        self.agar_of(&self.universe).map(|(agar, _)| agar)
+    }
+
+    /// As [`Self::as_agar`], for a universe that is at another generation than the file.
+    pub fn as_agar_at(&self, generation: &BigUint) -> Result<Background> {
+        let mut agar = self.as_agar()?;
+        // Cells are kept as their difference from the vacuum, which under some B0 rules is live in odd generations.
+        if self.universe.rule.alternates() && generation.bit(0) != self.universe.generation.bit(0) {
+            agar.unit = agar.unit.blend(&Pattern::filled(agar.lattice.board()), Blend::Xor);
+        }
+        Ok(agar)
+    }
+
+    /// The agar that a universe in this file's frame makes, and the top-left cell of the rectangle that it repeats.
+    fn agar_of(&self, universe: &Universe) -> Result<(Background, Point)> {
+        let torus = universe.as_torus();
+        let universe = torus.as_ref().unwrap_or(universe);
+        let (lattice, rect) = match universe.topology.edges {
+            Edges::Dead => (Topology::torus(self.frame.size()), self.frame),
+            _ => (universe.topology, universe.topology.board()),
+        };
+        // This refuses a vast rectangle before it is spelt out.
+        Background::agar(lattice, &Pattern::default())?;
+        Ok((Background::agar(lattice, &universe.region(rect)?)?, rect.min))
+    }
+
+    /// A finite board filled with copies of the pattern, the first at its top-left cell.
+    pub fn tiled_over(&self, topology: Topology) -> Result<Universe> {
+        self.universe.in_both_colours(|universe| {
+            let (agar, corner) = self.agar_of(universe)?;
+            let agar = Background::agar(agar.lattice, &agar.unit.moved(topology.anchor() - corner))?;
+            Ok(Universe { generation: universe.generation.clone(), ..Universe::tiled(universe.rule, topology, agar)? })
+        })
+    }
+}
