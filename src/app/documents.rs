@@ -51,7 +51,7 @@ impl Explorer {
         self.postbox.spawn(read, move |explorer, file| {
             explorer.once_work_is_safe(Box::new(move |explorer| {
                 for loss in &file.losses {
-                    explorer.say(format!("In this pattern, {loss}"));
+                    explorer.say(format!("Opened, but {loss}"));
                 }
                 path.as_ref().inspect(|path| explorer.settings.remember(path));
                 explorer.show_document(file.universe, Label { notes: file.notes, path, ..Label::default() }, running);

@@ -15,7 +15,7 @@ use crate::error::{Error, Result, bad_input};
 pub const MAX_FILE_BYTES: u64 = 4 << 30;
 pub const MAX_UNZIPPED_BYTES: u64 = 1 << 30;
 /// A file is read about this much at a time.
-const PIECE_BYTES: u64 = 4 << 20;
+const PIECE_BYTES: u64 = 1 << 20;
 const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b];
 
 pub(super) fn past_limit(limit: u64) -> Error {

@@ -43,32 +43,34 @@ pub fn is_runs(text: &str) -> bool {
 
 /// Where runs start that go on to the end of a line or to a `!`, perhaps after some words.
 pub fn start_of_runs(line: &str) -> Option<usize> {
-    if is_runs(line) && !line.contains(' ') {
+    if is_runs(line) && !line.split('!').next().unwrap_or_default().contains(' ') {
         return Some(0);
     }
     let mut start = None;
+    let mut has_rows = false;
     let mut offset = 0;
     for word in line.split(' ') {
         let is_count = word.bytes().all(|byte| byte.is_ascii_digit());
-        if is_runs(word) {
+        if is_runs(word) || (is_count && offset == 0) {
             start.get_or_insert(offset);
+            has_rows |= word.contains('$');
         } else if !is_count && !word.starts_with('!') {
             start = None;
-        } else if offset == 0 {
-            start = Some(0);
+            has_rows = false;
         }
-        if start.is_some_and(|start| word.contains('!') && line[start..offset + word.len()].contains('$')) {
+        if has_rows && word.contains('!') {
             break;
         }
         offset += word.len() + 1;
     }
     // In a sentence, "A" and "boo" are words and "$5" is money.
-    let is_plain =
+    let is_no_word =
         |runs: &str| runs.contains(['b', 'o', 'A']) && runs.contains(|c: char| c == '$' || c.is_ascii_digit());
-    let is_whole_line = is_runs(line) && !line.split('!').next().unwrap_or_default().contains('$');
-    start
-        .filter(|&start| is_runs(&line[start..]) && (start == 0 || is_plain(&line[start..])))
-        .or(is_whole_line.then_some(0))
+    let after_words = start.filter(|&start| start > 0 && is_runs(&line[start..]) && is_no_word(&line[start..]));
+    // Capitals and a dollar alone do not make a sentence into runs, but a count in its first word does.
+    let starts_with_count = line.split(' ').next().is_some_and(|word| word.contains(|c: char| c.is_ascii_digit()));
+    let is_whole_line = is_runs(line) && (start == Some(0) || starts_with_count || !line.contains('$'));
+    if is_whole_line { Some(0) } else { after_words }
 }
 
 /// Whether a line is dblife's move to the first cell, such as `8k3h@!`.

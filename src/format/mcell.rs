@@ -84,6 +84,15 @@ fn board_size(text: &str) -> Result<Point> {
 fn read_runs(runs: &str, draft: &mut Draft) -> Result<()> {
     let mut builder = PatternBuilder::default();
     let mut cursor = Point::ZERO;
+    // Under a rule of two states, MCell uses the higher ones to show a live cell's age.
+    let has_ages = !draft.rule.is_annotated() && !draft.has_colours();
+    let mut is_live = |state: u32| {
+        if state > 1 && has_ages {
+            draft.lose(Loss::Colours);
+            return Ok(true);
+        }
+        draft.is_live(state)
+    };
     // A letter from `a` to `j` adds 24 or more to the state of the next, and takes its count.
     let mut prefix: Option<(i64, u32)> = None;
     let last_count = for_each_run(runs, |count, tag| {
@@ -97,7 +106,7 @@ fn read_runs(runs: &str, draft: &mut Draft) -> Result<()> {
                 prefix = Some((count, 24 * (tag as u32 - 'a' as u32 + 1)));
                 return Ok(());
             }
-            'A'..='X' if is_live(high + tag as u32 - '@' as u32, draft)? => builder.add_run(cursor, count)?,
+            'A'..='X' if is_live(high + tag as u32 - '@' as u32)? => builder.add_run(cursor, count)?,
             'A'..='X' | '.' => {}
             _ => return Err(bad_input!("{tag:?} has no meaning in an MCell pattern")),
         }
@@ -111,13 +120,4 @@ fn read_runs(runs: &str, draft: &mut Draft) -> Result<()> {
     let cells = builder.build();
     draft.cells = cells.moved(-cells.bounds().unwrap_or_default().min);
     Ok(())
-}
-
-/// Under a rule of two states, MCell uses the higher ones to show a live cell's age.
-fn is_live(state: u32, draft: &mut Draft) -> Result<bool> {
-    if state > 1 && !draft.rule.is_annotated() && !draft.has_colours() {
-        draft.lose(Loss::Colours);
-        return Ok(true);
-    }
-    draft.is_live(state)
 }

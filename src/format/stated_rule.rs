@@ -76,6 +76,9 @@ impl Spelling {
 
     /// Whether both can be meant. One may leave out the grid.
     fn agrees_with(&self, other: &Self) -> bool {
+        if self.text == other.text {
+            return true;
+        }
         match (parse_rule_and_grid(&self.text), parse_rule_and_grid(&other.text)) {
             (Ok((rule, grid)), Ok((other_rule, other_grid))) => {
                 rule.table() == other_rule.table()
@@ -83,7 +86,7 @@ impl Spelling {
                     && rule.is_solid() == other_rule.is_solid()
                     && grid.zip(other_grid).is_none_or(|(grid, other_grid)| grid == other_grid)
             }
-            _ => self.text == other.text,
+            _ => false,
         }
     }
 }

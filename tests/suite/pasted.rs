@@ -108,6 +108,7 @@ fn a_rule_counts_wherever_it_is_given() {
         format!("#C Rule: B3/S23\n{HEADER}\n{RUNS}"),
         format!("B36/S23\ntry this: {RUNS}"),
         format!("{RUNS}\nrule = B36/S23"),
+        "#r 23/36\nb2x $2o $bo!".to_owned(),
         "#U 23/36\n#P 0 0\n.**\n**\n.*\n".to_owned(),
     ] {
         assert_r_pentomino(&text, "B36/S23");
