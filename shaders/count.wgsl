@@ -4,9 +4,9 @@
 // Mirrors src/engine/tiled/job.rs.
 struct Count { cells: u32, left: u32, top: u32, right: u32, bottom: u32 }
 
-@group(0) @binding(5) var<storage, read_write> counts: array<Count>;
+@group(0) @binding(3) var<storage, read_write> counts: array<Count>;
 
-var<workgroup> parts: array<Count, TILE_THREADS>;
+var<workgroup> parts: array<Count, TILE_WIDTH>;
 
 const NOTHING = Count(0u, 512u, 512u, 0u, 0u);
 
@@ -28,9 +28,9 @@ fn add(count: Count, live: vec4u, backdrop: vec4u, clip: vec4u, word: u32, y: u3
     ));
 }
 
-@compute @workgroup_size(TILE_THREADS)
+@compute @workgroup_size(TILE_WIDTH)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let job = dispatch.first_job + group.x;
+    let job = dispatch.first_job + group.y;
     var count = NOTHING;
     for (var y = first_row(thread); y < first_row(thread) + 4u; y++) {
         let live = tile_row(jobs[job].neighbours[4], y);
@@ -44,7 +44,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     parts[thread] = count;
     workgroupBarrier();
     if thread == 0u {
-        for (var other = 1u; other < TILE_THREADS; other++) {
+        for (var other = 1u; other < TILE_WIDTH; other++) {
             count = plus(count, parts[other]);
         }
         counts[job] = count;

@@ -1,8 +1,16 @@
-// Loads a window into registers and advances it. Each generation spoils one more cell of the margin.
-// Rows are written out, not looped over: with runtime checks on, a loop over an array of them runs at half speed.
+// Loads one strip of a window into registers and advances it. Each generation spoils one more cell of the margin.
+// Each line with `$y` in it is written out once for every row that a thread holds: with runtime checks on, a loop
+// over an array of rows runs at half speed. `$next` is `$y` plus one, `$count` is ROWS, and `$last` one less.
 
-// Each thread's first row, then each thread's last row, one texel plane after another.
-var<workgroup> edges: array<vec4u, 8u * THREADS>;
+const STRIP_ROWS = TILE / STRIPS;
+
+struct Rows {
+    r$y: Row,
+}
+
+// Each thread's first row, then each thread's last row if that is another, one texel plane after another.
+const LAST_ROWS = select(0u, 4u * THREADS, ROWS > 1u);
+var<workgroup> edges: array<vec4u, LAST_ROWS + 4u * THREADS>;
 
 fn west_of(v: Row) -> Row {
     return Row(vec4u(v.d.w << 1u, v.a.xyz), vec4u(v.a.w, v.b.xyz), vec4u(v.b.w, v.c.xyz), vec4u(v.c.w, v.d.xyz));
@@ -39,39 +47,82 @@ fn load_row(at: Columns, down: u32) -> Row {
     return Row(load(at, down), load(at, down + 1u), load(at, down + 2u), load(at, down + 3u));
 }
 
-fn holds_tile_rows(thread: u32) -> bool { return thread - HALO_THREADS < TILE_THREADS; }
+// The row of the window that is the first of a thread's.
+fn top_of(strip: u32, thread: u32) -> u32 { return strip * STRIP_ROWS + ROWS * thread; }
 
-fn load_window(job: u32, thread: u32) -> Rows {
-    // The first and last HALO_THREADS threads hold rows of the tiles above and below.
-    let position = thread + TILE_THREADS - HALO_THREADS;
-    let first = position / TILE_THREADS * 3u;
-    let x = position % TILE_THREADS;
-    let at = Columns(
-        texel_column(jobs[job].neighbours[first], x),
-        texel_column(jobs[job].neighbours[first + 1u], x),
-        texel_column(jobs[job].neighbours[first + 2u], x),
-    );
-    var rows = Rows(load_row(at, 0u), load_row(at, 4u), load_row(at, 8u), load_row(at, 12u));
+// The other threads hold the strip's margins.
+fn holds_own_rows(thread: u32) -> bool { return ROWS * thread - HALO < STRIP_ROWS; }
 
-    // A tile in the interior has no seams, and skips this.
-    let top = 4u * thread;
-    for (var index = jobs[job].seams[0]; index < jobs[job].seams[1]; index++) {
-        let piece = pieces[index];
-        if top + 4u > piece.rect.y && top < piece.rect.w {
-            for (var y = top; y < top + 4u; y++) {
-                rows = Rows(rows.r1, rows.r2, rows.r3, row_or(rows.r0, piece_row(piece, y)));
+// Only a sphere's seams turn columns into rows, so this goes cell by cell.
+fn transposed_row(piece: Piece, y: u32) -> Row {
+    let step = source_step(piece);
+    let column = piece.source.x + rows_down(piece, y) * step.x;
+    var row = Row();
+    for (var x = piece.rect.x; x < piece.rect.z; x++) {
+        let at = row_start(tile_of(piece), piece.source.y + (x - piece.rect.x) * step.y);
+        let words = fetch(texture_of(piece), Origin(at, vec4u(column % 16u / 4u))).a;
+        let bit = vec4u(((words[column % 4u] >> (column / 16u)) & 1u) << (x / 16u));
+        let word = vec4u(x % 16u) - LANES;
+        row = row_or(row, Row(
+            bit * vec4u(word == vec4u(0u)), bit * vec4u(word == vec4u(4u)),
+            bit * vec4u(word == vec4u(8u)), bit * vec4u(word == vec4u(12u)),
+        ));
+    }
+    return row_and(row, inside(piece.rect, y));
+}
+
+// A thread's rows as one piece shows them.
+fn piece_rows(piece: Piece, top: u32) -> Rows {
+    let is_transposed = TURNED_SEAMS && (piece.orientation & TRANSPOSE) != 0u;
+    var rows: Rows;
+    if ROWS > 1u && texture_of(piece) == 0u && !is_transposed {
+        // Every load is under way before the first is needed. On a small torus, the slowest seam sets the pace.
+        rows.r$y = fetch_from(source, origin_of(piece, top + $y));
+        rows.r$y = placed(piece, top + $y, rows.r$y);
+    } else {
+        for (var y = top; y < top + ROWS; y++) {
+            var row: Row;
+            if is_transposed {
+                row = transposed_row(piece, y);
+            } else {
+                row = placed(piece, y, fetch(texture_of(piece), origin_of(piece, y)));
             }
+            if y == top + $y { rows.r$y = row; }
         }
     }
     return rows;
 }
 
-fn clipped(rows: Rows, job: u32, thread: u32) -> Rows {
+fn load_window(job: u32, top: u32) -> Rows {
+    // Counted from the top of the tile above.
+    let position = top + TILE - HALO;
+    let first = position / TILE * 3u;
+    let x = position % TILE / 4u;
+    let down = top % 4u * 4u;
+    let at = Columns(
+        texel_column(jobs[job].neighbours[first], x),
+        texel_column(jobs[job].neighbours[first + 1u], x),
+        texel_column(jobs[job].neighbours[first + 2u], x),
+    );
+    var rows = Rows(
+        load_row(at, down + 4u * $y),
+    );
+
+    // A tile in the interior has no seams, and skips this.
+    for (var index = jobs[job].seams[0]; index < jobs[job].seams[1]; index++) {
+        let piece = pieces[index];
+        if top + ROWS > piece.rect.y && top < piece.rect.w {
+            let shown = piece_rows(piece, top);
+            rows.r$y = row_or(rows.r$y, shown.r$y);
+        }
+    }
+    return rows;
+}
+
+fn clipped(rows: Rows, job: u32, top: u32) -> Rows {
     let clip = clip_of(job);
-    let top = 4u * thread;
     return Rows(
-        row_and(rows.r0, inside(clip, top)), row_and(rows.r1, inside(clip, top + 1u)),
-        row_and(rows.r2, inside(clip, top + 2u)), row_and(rows.r3, inside(clip, top + 3u)),
+        row_and(rows.r$y, inside(clip, top + $y)),
     );
 }
 
@@ -87,29 +138,32 @@ fn shared_row(slot: u32) -> Row {
 }
 
 // `dispatch.mode` is the parity of the first generation. Cells outside the job's clip come back dead.
-fn evolve(job: u32, thread: u32, generations: u32) -> Rows {
-    var rows = load_window(job, thread);
+fn evolve(job: u32, top: u32, thread: u32, generations: u32) -> Rows {
+    var rows = load_window(job, top);
     let flags = jobs[job].flags;
-    let above = 4u * THREADS + max(thread, 1u) - 1u;
+    let above = LAST_ROWS + max(thread, 1u) - 1u;
     let below = min(thread + 1u, THREADS - 1u);
     for (var i = 0u; i < generations; i++) {
         workgroupBarrier();
         share(thread, rows.r0);
-        share(4u * THREADS + thread, rows.r3);
+        if ROWS > 1u {
+            share(LAST_ROWS + thread, rows.r$last);
+        }
         workgroupBarrier();
-        let north = shared_row(above);
-        let south = shared_row(below);
+        let above_0 = shared_row(above);
+        let above_$next = rows.r$y;
+        let row_$y = rows.r$y;
+        let row_$count = shared_row(below);
         let odd = ((dispatch.mode + i) & 1u) == 1u;
         rows = Rows(
-            next(north, rows.r0, rows.r1, odd), next(rows.r0, rows.r1, rows.r2, odd),
-            next(rows.r1, rows.r2, rows.r3, odd), next(rows.r2, rows.r3, south, odd),
+            next(above_$y, row_$y, row_$next, odd),
         );
         if DEAD_EDGES && (flags & WALLED) != 0u {
-            rows = clipped(rows, job, thread);
+            rows = clipped(rows, job, top);
         }
     }
     if (flags & CLIPPED) != 0u {
-        rows = clipped(rows, job, thread);
+        rows = clipped(rows, job, top);
     }
     return rows;
 }

@@ -1,5 +1,6 @@
-// Runs soups on a small torus until they cycle, four to a thread. src/analysis/hunt/cpu.rs does the same with SIMD.
+// Runs soups on a small torus until they cycle, one to a thread. src/analysis/hunt/cpu.rs does the same with SIMD.
 // A row is one word. Each line with `$y` in it is written out once for every row, so that rows stay in registers.
+// Three copies of 32 rows just fit there, which is why a thread has no more than one soup.
 
 struct Batch {
     soup: vec4u,
@@ -21,35 +22,36 @@ struct Totals {
 // The number of each soup that is worth a look, then its rows.
 @group(0) @binding(3) var<storage, read_write> survivors: array<u32>;
 
-const MASK = vec4u(0xffffffffu >> (32u - WIDTH));
-const ZERO = vec4u(0u);
+const MASK = 0xffffffffu >> (32u - WIDTH);
 
-var<private> cells: array<vec4u, HEIGHT>;
+var<private> cells: array<u32, HEIGHT>;
+// Each thread's soup, before it is made symmetric. Registers cannot be indexed by a variable.
+var<workgroup> random: array<u32, HEIGHT * THREADS>;
 
-fn rotated(row: vec4u, by: u32) -> vec4u {
+fn rotated(row: u32, by: u32) -> u32 {
     if by % WIDTH == 0u {
         return row;
     }
-    return ((row << vec4u(by % WIDTH)) | (row >> vec4u(WIDTH - by % WIDTH))) & MASK;
+    return ((row << (by % WIDTH)) | (row >> (WIDTH - by % WIDTH))) & MASK;
 }
 
 // A row as seen from the cells to its east and to its west.
 struct Line {
-    west: vec4u,
-    own: vec4u,
-    east: vec4u,
+    west: u32,
+    own: u32,
+    east: u32,
 }
 
-fn line_of(before: vec4u, own: vec4u, after: vec4u) -> Line {
-    let west = ((own << vec4u(1u)) | (before >> vec4u(WIDTH - 1u))) & MASK;
-    return Line(west, own, ((own >> vec4u(1u)) | (after << vec4u(WIDTH - 1u))) & MASK);
+fn line_of(before: u32, own: u32, after: u32) -> Line {
+    let west = ((own << 1u) | (before >> (WIDTH - 1u))) & MASK;
+    return Line(west, own, ((own >> 1u) | (after << (WIDTH - 1u))) & MASK);
 }
 
 fn slid(line: Line, by: u32) -> Line {
     return Line(rotated(line.west, by), rotated(line.own, by), rotated(line.east, by));
 }
 
-fn next_row(a: Line, b: Line, c: Line, odd: bool) -> vec4u {
+fn next_row(a: Line, b: Line, c: Line, odd: bool) -> u32 {
     return MASK & rule(
         a.west, b.west, c.west, parity(a.west, b.west, c.west), majority(a.west, b.west, c.west),
         a.own, b.own, c.own, parity(a.own, b.own, c.own), majority(a.own, b.own, c.own),
@@ -66,61 +68,64 @@ fn advance(odd: bool) {
     cells[$y] = next_row(lines[$y], lines[$y + 1u], lines[$y + 2u], odd);
 }
 
-fn make_symmetric() {
-    var random = cells;
-    cells[$y] = ZERO;
+fn make_symmetric(thread: u32) {
+    cells[$y] = 0u;
     for (var x = 0u; x < WIDTH; x++) {
-        { let at = sources[$y * WIDTH + x]; cells[$y] |= ((random[at / WIDTH] >> vec4u(at % WIDTH)) & vec4u(1u)) << vec4u(x); }
+        cells[$y] |= random_cell(thread, sources[$y * WIDTH + x]) << x;
     }
 }
 
+fn random_cell(thread: u32, cell: u32) -> u32 {
+    return (random[cell / WIDTH * THREADS + thread] >> (cell % WIDTH)) & 1u;
+}
+
 @compute @workgroup_size(THREADS)
-fn main(@builtin(global_invocation_id) id: vec3u) {
-    let first = 4u * id.x;
-    if first >= batch.soups {
+fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let number = id.x;
+    if number >= batch.soups {
         return;
     }
     // `id.y` is 0. See `Branching on uniforms` in docs/architecture.md.
-    cells[$y] = MASK & soup_words(batch.soup + id.y, $y, first % 16u, batch.first_group + first / 16u);
+    for (var y = 0u; y < HEIGHT; y++) {
+        random[y * THREADS + thread] = soup_words(batch.soup + id.y, y, number % 16u, batch.first_group + number / 16u).x;
+    }
+    cells[$y] = MASK & random[$y * THREADS + thread];
     if IS_SYMMETRIC {
-        make_symmetric();
+        make_symmetric(thread);
     }
 
     // Watch for the cells to come back, over ever longer spans. Those seen in the last span are the cycle's.
-    var seen: array<vec4u, HEIGHT>;
-    var is_back = vec4(false);
+    var seen: array<u32, HEIGHT>;
+    var is_back = false;
     var steps = 0u;
-    for (var span = FIRST_SPAN; span <= LAST_SPAN && !all(is_back); span *= 2u) {
+    for (var span = FIRST_SPAN; span <= LAST_SPAN && !is_back; span *= 2u) {
         let marked = cells;
-        seen[$y] = ZERO;
-        is_back = vec4(false);
-        for (var done = 0u; done < span && !all(is_back); done += 2u) {
+        seen[$y] = 0u;
+        for (var done = 0u; done < span && !is_back; done += 2u) {
             advance(false);
             seen[$y] |= cells[$y];
             advance(true);
             seen[$y] |= cells[$y];
-            var changed = ZERO;
+            var changed = 0u;
             changed |= cells[$y] ^ marked[$y];
-            is_back |= changed == ZERO;
+            is_back = changed == 0u;
             steps++;
         }
     }
     atomicAdd(&totals.steps, steps);
 
     // What leaves two rows and two columns empty would live alike on the plane.
-    var columns = ZERO;
-    var has_empty_rows = vec4(false);
+    var columns = 0u;
+    var has_empty_rows = false;
     columns |= seen[$y];
-    has_empty_rows |= (seen[$y] | seen[($y + 1u) % HEIGHT]) == ZERO;
+    has_empty_rows |= (seen[$y] | seen[($y + 1u) % HEIGHT]) == 0u;
     let is_unshifted = SHIFT_X == 0u && SHIFT_Y == 0u;
-    let is_plain = (columns == ZERO) | (vec4(is_unshifted) & has_empty_rows & ((columns | rotated(columns, 1u)) != MASK));
-    for (var lane = 0u; lane < min(4u, batch.soups - first); lane++) {
-        if !is_back[lane] {
-            atomicAdd(&totals.unsettled, 1u);
-        } else if !is_plain[lane] {
-            let at = atomicAdd(&totals.survivors, 1u) * (HEIGHT + 1u);
-            survivors[at] = first + lane;
-            survivors[at + 1u + $y] = cells[$y][lane];
-        }
+    let is_plain = columns == 0u || (is_unshifted && has_empty_rows && (columns | rotated(columns, 1u)) != MASK);
+    if !is_back {
+        atomicAdd(&totals.unsettled, 1u);
+    } else if !is_plain {
+        let at = atomicAdd(&totals.survivors, 1u) * (HEIGHT + 1u);
+        survivors[at] = number;
+        survivors[at + 1u + $y] = cells[$y];
     }
 }

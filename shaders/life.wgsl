@@ -3,11 +3,11 @@
 // Equivalent spellings compile differently: the textbook forms of `f` and `g` each cost a sixth more on NVIDIA.
 
 fn rule(
-    north_west: vec4u, west: vec4u, south_west: vec4u, west_ones: vec4u, west_twos: vec4u,
-    north: vec4u, centre: vec4u, south: vec4u, own_ones: vec4u, own_twos: vec4u,
-    north_east: vec4u, east: vec4u, south_east: vec4u, east_ones: vec4u, east_twos: vec4u,
+    north_west: Word, west: Word, south_west: Word, west_ones: Word, west_twos: Word,
+    north: Word, centre: Word, south: Word, own_ones: Word, own_twos: Word,
+    north_east: Word, east: Word, south_east: Word, east_ones: Word, east_twos: Word,
     odd: bool,
-) -> vec4u {
+) -> Word {
     let ones = parity(west_ones, east_ones, north);
     let twos = majority(west_ones, east_ones, north);
     let f = south ^ (ones | (centre & ~south));

@@ -1,8 +1,8 @@
 // Adds each job's tile to a raster of densities (src/universe/raster.rs).
-// `dispatch.mode` is the scale, and `dispatch.values` the raster's columns and rows. A job's `seams` field holds
+// `dispatch.mode` is the scale, and `dispatch.values` the raster's columns and rows. A job's offset is
 // its tile's corner, in cells from the raster's, as if blocks were no more than 512 cells wide.
 
-@group(0) @binding(5) var<storage, read_write> texels: array<atomic<u32>>;
+@group(0) @binding(3) var<storage, read_write> texels: array<atomic<u32>>;
 
 // Live and differing cells in each block that the tile touches, for blocks of 16 cells and up.
 const MOST_BLOCKS = 31u;
@@ -47,12 +47,17 @@ fn add_large_blocks(start: vec2u, scale: u32, live: Row, differing: Row) {
     }
 }
 
-@compute @workgroup_size(TILE_THREADS)
+@compute @workgroup_size(TILE_WIDTH)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let job = dispatch.first_job + group.x;
+    let job = dispatch.first_job + group.y;
     let scale = min(dispatch.mode, 9u);
-    let corner = vec2i(vec2u(jobs[job].seams[0], jobs[job].seams[1]));
+    let corner = vec2i(vec2u(jobs[job].offset[0], jobs[job].offset[1]));
     let first_block = corner >> vec2u(scale);
+    // Left to wgpu, this is one assignment of a whole array, which takes DirectX's FXC compiler half a minute.
+    for (var sum = thread; sum < 2u * MOST_BLOCKS * MOST_BLOCKS; sum += TILE_WIDTH) {
+        atomicStore(&sums[sum], 0u);
+    }
+    workgroupBarrier();
     for (var y = first_row(thread); y < first_row(thread) + 4u; y++) {
         let live = tile_row(jobs[job].neighbours[4], y);
         let differing = row_xor(live, backdrop_row(job, y));
@@ -64,7 +69,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
         }
     }
     workgroupBarrier();
-    for (var sum = thread; scale >= 4u && sum < MOST_BLOCKS * MOST_BLOCKS; sum += TILE_THREADS) {
+    for (var sum = thread; scale >= 4u && sum < MOST_BLOCKS * MOST_BLOCKS; sum += TILE_WIDTH) {
         let counts = vec2u(atomicLoad(&sums[2u * sum]), atomicLoad(&sums[2u * sum + 1u]));
         add_to_texel(first_block + vec2i(vec2u(sum % MOST_BLOCKS, sum / MOST_BLOCKS)), counts);
     }

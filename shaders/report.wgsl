@@ -1,39 +1,45 @@
 // Finds where each job's tile is changing and where it differs from the background. It stores no cells.
+// It has one row to a thread, and each strip adds its part to a report that starts as zeros.
 
-// Mirrors src/engine/tiled/job.rs.
-struct Report { changing_rows: u32, changing_columns: u32, differing_rows: u32, differing_columns: u32, balance: u32 }
+// The words of `Report` in src/engine/tiled/job.rs. All but the last are sets of bands.
+const REPORT_WORDS = 5u;
+const BALANCE = 4u;
 
-@group(0) @binding(5) var<storage, read_write> reports: array<Report>;
+@group(0) @binding(3) var<storage, read_write> reports: array<atomic<u32>>;
+
+var<workgroup> part: array<atomic<u32>, REPORT_WORDS>;
+
+// Adds row `y` to a pair of words: the bands of rows, then the bands of columns.
+fn add_bands(word: u32, y: u32, columns: u32) {
+    if columns != 0u {
+        atomicOr(&part[word], 1u << (y / 16u));
+        atomicOr(&part[word + 1u], columns);
+    }
+}
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let job = dispatch.first_job + group.x;
-    var later = evolve(job, thread, dispatch.values.x);
-    var changing = 0u;
-    var differing = 0u;
-    var balance = 0u;
-    if holds_tile_rows(thread) {
-        for (var y = 4u * thread; y < 4u * thread + 4u; y++) {
-            let now = tile_row(jobs[job].neighbours[4], y);
-            let backdrop = backdrop_row(job, y);
-            changing |= row_bands(row_xor(now, later.r0)) & TILE_BANDS;
-            differing |= select(row_bands(row_xor(now, backdrop)), row_bands(now), (jobs[job].flags & BURNT) != 0u);
-            balance += row_count(backdrop) - 2u * row_count(row_and(now, backdrop));
-            later = Rows(later.r1, later.r2, later.r3, later.r0);
+    let job = dispatch.first_job + group.y;
+    let y = top_of(group.x, thread);
+    if thread < REPORT_WORDS {
+        atomicStore(&part[thread], 0u);
+    }
+    let later = evolve(job, y, thread, dispatch.values.x).r0;
+    workgroupBarrier();
+    if holds_own_rows(thread) {
+        let now = tile_row(jobs[job].neighbours[4], y);
+        let backdrop = backdrop_row(job, y);
+        let is_burnt = (jobs[job].flags & BURNT) != 0u;
+        add_bands(0u, y, row_bands(row_xor(now, later)) & TILE_BANDS);
+        add_bands(2u, y, select(row_bands(row_xor(now, backdrop)), row_bands(now), is_burnt));
+        if row_bands(backdrop) != 0u {
+            atomicAdd(&part[BALANCE], row_count(backdrop) - 2u * row_count(row_and(now, backdrop)));
         }
     }
-
     workgroupBarrier();
-    let band = 1u << (thread / 4u);
-    edges[thread] = vec4u(select(0u, band, changing != 0u), changing, select(0u, band, differing != 0u), differing);
-    edges[THREADS + thread] = vec4u(balance);
-    workgroupBarrier();
-    if thread == 0u {
-        var bands = vec4u();
-        for (var other = HALO_THREADS; holds_tile_rows(other); other++) {
-            bands |= edges[other];
-            balance += edges[THREADS + other].x;
-        }
-        reports[job] = Report(bands.x, bands.y, bands.z, bands.w, balance);
+    if thread < BALANCE {
+        atomicOr(&reports[REPORT_WORDS * job + thread], atomicLoad(&part[thread]));
+    } else if thread == BALANCE {
+        atomicAdd(&reports[REPORT_WORDS * job + BALANCE], atomicLoad(&part[BALANCE]));
     }
 }

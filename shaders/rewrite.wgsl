@@ -1,7 +1,8 @@
 // Writes each job's tile into the other texture, changed as `dispatch.mode` says.
+// For a soup, a job's offset is its tile's corner, from the board's.
 
-// For a blend, the new cells, a tile after a tile. For a soup, each tile's corner, from the board's, in x and y.
-@group(0) @binding(5) var<storage, read_write> given: array<vec4u>;
+// For a blend, the new cells, a tile after a tile.
+@group(0) @binding(3) var<storage, read_write> given: array<vec4u>;
 
 var<private> soup: vec4u;
 
@@ -16,19 +17,19 @@ fn soup_row(x: u32, y: u32) -> Row {
     return Row(soup_texel(x, 0u, y), soup_texel(x, 4u, y), soup_texel(x, 8u, y), soup_texel(x, 12u, y));
 }
 
-@compute @workgroup_size(TILE_THREADS)
+@compute @workgroup_size(TILE_WIDTH)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-    // `group.y` is 0. See `Branching on uniforms` in docs/architecture.md.
-    let mode = dispatch.mode + group.y;
-    soup = dispatch.values + group.y;
-    let job = dispatch.first_job + group.x;
+    // `group.x` is 0. See `Branching on uniforms` in docs/architecture.md.
+    let mode = dispatch.mode + group.x;
+    soup = dispatch.values + group.x;
+    let job = dispatch.first_job + group.y;
     let slot = jobs[job].neighbours[4];
     for (var y = first_row(thread); y < first_row(thread) + 4u; y++) {
         var row = tile_row(slot, y);
         if mode == REWRITE_BACKDROP {
             row = backdrop_row(job, y);
         } else if mode == REWRITE_SOUP {
-            row = row_and(soup_row(given[job].x, given[job].y + y - HALO), inside(clip_of(job), y));
+            row = row_and(soup_row(jobs[job].offset[0], jobs[job].offset[1] + y - HALO), inside(clip_of(job), y));
         } else if mode != REWRITE_COPY {
             let at = 4u * (job * TILE + y - HALO);
             let cells = Row(given[at], given[at + 1u], given[at + 2u], given[at + 3u]);

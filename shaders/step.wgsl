@@ -2,13 +2,15 @@
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let job = dispatch.first_job + group.x;
-    let rows = evolve(job, thread, dispatch.values.x);
-    if holds_tile_rows(thread) {
-        let at = texel_column(jobs[job].neighbours[4], thread - HALO_THREADS);
-        store_row(at, 0u, rows.r0);
-        store_row(at, 4u, rows.r1);
-        store_row(at, 8u, rows.r2);
-        store_row(at, 12u, rows.r3);
+    let job = dispatch.first_job + group.y;
+    // Below the edge of the board, both textures are empty already.
+    if STRIPS > 1u && group.x * STRIP_ROWS + HALO >= jobs[job].clip[3] {
+        return;
+    }
+    let top = top_of(group.x, thread);
+    let rows = evolve(job, top, thread, dispatch.values.x);
+    if holds_own_rows(thread) {
+        let at = row_start(jobs[job].neighbours[4], top);
+        store_row(at, 4u * $y, rows.r$y);
     }
 }

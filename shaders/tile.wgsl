@@ -1,16 +1,13 @@
 // What every tile kernel starts with: the atlas, the jobs, and how to load, store and piece together rows.
 // Upper-case constants that are not defined here come from src/engine/gpu/shaders.rs.
-// One workgroup does one job, and each thread holds 4 rows of its 512 x 512 window.
+// Workgroup (x, y) works on strip x of job y. Only the step and the report have more than one strip.
+// Each line with `$page` in it is written out once for every page of the atlas but the job's own.
 
-const THREADS = 128u;
-const HALO_THREADS = HALO / 4u;
-const TILE_THREADS = THREADS - 2u * HALO_THREADS;
 const PAYLOAD = vec4u(TILE_BANDS);               // bits 0 and 31 are margin, and stored as zero
 const LANES = vec4u(0u, 1u, 2u, 3u);
 
 // 512 cells. Cell x is bit x / 16 of word x % 16, so a cell's neighbours are the next words.
 struct Row { a: vec4u, b: vec4u, c: vec4u, d: vec4u }
-struct Rows { r0: Row, r1: Row, r2: Row, r3: Row }
 
 // These two mirror src/engine/tiled/job.rs, which explains their fields.
 struct Job {
@@ -21,17 +18,20 @@ struct Job {
     awake_rows: u32,
     occupied_rows: u32,
     flags: u32,
+    offset: array<u32, 2>,
 }
 struct Piece { slot: u32, orientation: u32, source: vec2u, rect: vec4u }
 
 // Each kernel says what it takes `mode` and `values` for.
 struct Dispatch { first_job: u32, mode: u32, values: vec4u }
 
-@group(0) @binding(0) var source: texture_2d_array<u32>;
-@group(0) @binding(1) var destination: texture_storage_2d_array<rgba32uint, write>;
-@group(0) @binding(2) var<storage, read> jobs: array<Job>;
-@group(0) @binding(3) var<storage, read> pieces: array<Piece>;
-@group(0) @binding(4) var<uniform> dispatch: Dispatch;
+// Binding 3 is each kernel's own input or output.
+@group(0) @binding(0) var<storage, read> jobs: array<Job>;
+@group(0) @binding(1) var<storage, read> pieces: array<Piece>;
+@group(0) @binding(2) var<uniform> dispatch: Dispatch;
+@group(0) @binding(4) var source: texture_2d_array<u32>;
+@group(0) @binding(5) var destination: texture_storage_2d_array<rgba32uint, write>;
+@group(0) @binding(6 + $page) var other_page_$page: texture_2d_array<u32>;
 
 fn row_or(p: Row, q: Row) -> Row { return Row(p.a | q.a, p.b | q.b, p.c | q.c, p.d | q.d); }
 fn row_and(p: Row, q: Row) -> Row { return Row(p.a & q.a, p.b & q.b, p.c & q.c, p.d & q.d); }
@@ -48,9 +48,9 @@ fn row_count(v: Row) -> u32 {
     return dot(countOneBits(v.a) + countOneBits(v.b) + countOneBits(v.c) + countOneBits(v.d), vec4u(1u));
 }
 
-// A tile is 120 x 16 texels: a column for each thread, and 4 texels for each of its rows.
+// A tile has a column of texels for every 4 rows of cells, and 4 texels down it for each of those rows.
 fn texel_column(slot: u32, column: u32) -> vec3u {
-    let place = vec2u(slot % ATLAS_COLUMNS, slot / ATLAS_COLUMNS % ATLAS_ROWS) * vec2u(TILE_THREADS, 16u);
+    let place = vec2u(slot % ATLAS_COLUMNS, slot / ATLAS_COLUMNS % ATLAS_ROWS) * vec2u(TILE_WIDTH, TILE_HEIGHT);
     return vec3u(place.x + column, place.y, slot / (ATLAS_COLUMNS * ATLAS_ROWS));
 }
 
@@ -94,10 +94,55 @@ fn clip_of(job: u32) -> vec4u {
     return vec4u(jobs[job].clip[0], jobs[job].clip[1], jobs[job].clip[2], jobs[job].clip[3]);
 }
 
-// Four words of a source row, mirrored if asked, with their bits turned to where a shift by `by` cells puts them.
-fn shifted_texel(at: vec3u, index: u32, mirrored: bool, by: u32) -> vec4u {
+// Where a piece's cells for one row of the window are: the first texel of a row, and the order to take its four in.
+struct Origin { at: vec3u, order: vec4u }
+
+fn is_mirrored(piece: Piece) -> bool { return (piece.orientation & FLIP_X) != 0u; }
+
+// How many cells to the left a piece's source moves, once it has been mirrored.
+fn shift_of(piece: Piece) -> u32 {
+    return (select(piece.source.x, 511u - piece.source.x, is_mirrored(piece)) - piece.rect.x) % 512u;
+}
+
+// How far the source moves, in x and in y, for each cell of the window.
+fn source_step(piece: Piece) -> vec2u {
+    return vec2u(select(vec2i(1), vec2i(-1), (vec2u(piece.orientation) & vec2u(FLIP_X, FLIP_Y)) != vec2u()));
+}
+
+fn rows_down(piece: Piece, y: u32) -> u32 { return clamp(y, piece.rect.y, piece.rect.w - 1u) - piece.rect.y; }
+
+// Which of the kernel's textures a piece comes from: 0 for `source`, and then the other pages.
+fn texture_of(piece: Piece) -> u32 { return piece.slot >> PAGE_SHIFT; }
+fn tile_of(piece: Piece) -> u32 { return piece.slot & ((1u << PAGE_SHIFT) - 1u); }
+
+fn origin_of(piece: Piece, y: u32) -> Origin {
+    let numbers = (LANES + shift_of(piece) / 4u) % 4u;
+    let at = row_start(tile_of(piece), piece.source.y + rows_down(piece, y) * source_step(piece).y);
+    return Origin(at, select(numbers, 3u - numbers, is_mirrored(piece)));
+}
+
+fn fetch_from(page: texture_2d_array<u32>, origin: Origin) -> Row {
+    let down = origin.at.y + origin.order;
+    return Row(
+        textureLoad(page, vec2u(origin.at.x, down.x), origin.at.z, 0),
+        textureLoad(page, vec2u(origin.at.x, down.y), origin.at.z, 0),
+        textureLoad(page, vec2u(origin.at.x, down.z), origin.at.z, 0),
+        textureLoad(page, vec2u(origin.at.x, down.w), origin.at.z, 0),
+    );
+}
+
+fn fetch(texture: u32, origin: Origin) -> Row {
+    var row: Row;
+    switch texture {
+        case $page + 1u: { row = fetch_from(other_page_$page, origin); }
+        default: { row = fetch_from(source, origin); }
+    }
+    return row;
+}
+
+// The fetched texel at `index`, mirrored if asked, with its bits turned to where a shift by `by` cells puts them.
+fn turned(plain: vec4u, index: u32, mirrored: bool, by: u32) -> vec4u {
     let number = (index + by / 4u) % 4u;
-    let plain = texel(at, select(number, 3u - number, mirrored));
     let words = select(plain, reverseBits(plain.wzyx), mirrored);
     let turn = (vec4u(by / 16u) + vec4u(4u * number + LANES < vec4u(by % 16u))) % 32u;
     return (words >> turn) | (words << ((32u - turn) % 32u));
@@ -109,34 +154,15 @@ fn slide(p: vec4u, q: vec4u, by: u32) -> vec4u {
     return select(head, vec4u(head.yzw, select(q.x, q.z, two)), (by & 1u) != 0u);
 }
 
-// Row `y` of the window as one piece shows it.
-fn piece_row(piece: Piece, y: u32) -> Row {
-    let step = vec2u(select(vec2i(1), vec2i(-1), (vec2u(piece.orientation) & vec2u(FLIP_X, FLIP_Y)) != vec2u()));
-    let down = clamp(y, piece.rect.y, piece.rect.w - 1u) - piece.rect.y;
-    var row = Row();
-    if (piece.orientation & TRANSPOSE) == 0u {
-        let mirrored = (piece.orientation & FLIP_X) != 0u;
-        let by = (select(piece.source.x, 511u - piece.source.x, mirrored) - piece.rect.x) % 512u;
-        let at = row_start(piece.slot, piece.source.y + down * step.y);
-        let a = shifted_texel(at, 0u, mirrored, by);
-        let b = shifted_texel(at, 1u, mirrored, by);
-        let c = shifted_texel(at, 2u, mirrored, by);
-        let d = shifted_texel(at, 3u, mirrored, by);
-        row = Row(slide(a, b, by), slide(b, c, by), slide(c, d, by), slide(d, a, by));
-    } else {
-        // Only a sphere's seams turn columns into rows, so this goes cell by cell.
-        let column = piece.source.x + down * step.x;
-        for (var x = piece.rect.x; x < piece.rect.z; x++) {
-            let words = texel(row_start(piece.slot, piece.source.y + (x - piece.rect.x) * step.y), column % 16u / 4u);
-            let bit = vec4u(((words[column % 4u] >> (column / 16u)) & 1u) << (x / 16u));
-            let word = vec4u(x % 16u) - LANES;
-            row = row_or(row, Row(
-                bit * vec4u(word == vec4u(0u)), bit * vec4u(word == vec4u(4u)),
-                bit * vec4u(word == vec4u(8u)), bit * vec4u(word == vec4u(12u)),
-            ));
-        }
-    }
-    return row_and(row, inside(piece.rect, y));
+// Row `y` of the window as a piece shows it, given what was fetched from its origin.
+fn placed(piece: Piece, y: u32, fetched: Row) -> Row {
+    let mirrored = is_mirrored(piece);
+    let by = shift_of(piece);
+    let a = turned(fetched.a, 0u, mirrored, by);
+    let b = turned(fetched.b, 1u, mirrored, by);
+    let c = turned(fetched.c, 2u, mirrored, by);
+    let d = turned(fetched.d, 3u, mirrored, by);
+    return row_and(Row(slide(a, b, by), slide(b, c, by), slide(c, d, by), slide(d, a, by)), inside(piece.rect, y));
 }
 
 // Row `y` of the undisturbed background under a job's tile.
@@ -145,7 +171,7 @@ fn backdrop_row(job: u32, y: u32) -> Row {
     for (var index = jobs[job].backdrop[0]; index < jobs[job].backdrop[1]; index++) {
         let piece = pieces[index];
         if y >= piece.rect.y && y < piece.rect.w {
-            row = row_or(row, piece_row(piece, y));
+            row = row_or(row, placed(piece, y, fetch(texture_of(piece), origin_of(piece, y))));
         }
     }
     return row;

@@ -9,6 +9,9 @@ pub enum Error {
     /// This engine cannot run this universe; another may.
     #[error("{0}")]
     Unsupported(String),
+    /// A kernel of the GPU's failed its check. The CPU can do the work.
+    #[error("{0}")]
+    Untrusted(String),
     /// Going on needs more memory than is allowed. The universe is whole.
     #[error("{0}")]
     Memory(String),
@@ -22,8 +25,11 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 impl Error {
     /// The same error with `place` (a file, a line) in front.
     pub fn at(mut self, place: impl std::fmt::Display) -> Self {
-        let (Self::Input(message) | Self::Unsupported(message) | Self::Memory(message) | Self::Failure(message)) =
-            &mut self;
+        let (Self::Input(message)
+        | Self::Unsupported(message)
+        | Self::Untrusted(message)
+        | Self::Memory(message)
+        | Self::Failure(message)) = &mut self;
         *message = format!("{place}: {message}");
         self
     }

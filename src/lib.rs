@@ -12,6 +12,7 @@ pub mod game;
 pub mod library;
 pub mod render;
 pub mod rule;
+pub mod selftest;
 pub mod session;
 pub mod suites;
 mod units;

@@ -25,7 +25,7 @@ pub enum Suite {
     Hunt,
 }
 
-fn open(name: &str) -> Result<Universe> {
+pub(crate) fn open(name: &str) -> Result<Universe> {
     Ok(library::find(name).ok_or_else(|| bad_input!("the library has no {name}"))?.open()?.universe)
 }
 

@@ -185,7 +185,7 @@ pub const MENUS: [(&str, &[&[Item]]); 9] = {
             ],
         ]),
         ("Engine", &[&[item("Benchmark…", Keys::None, Ask(Form::Benchmark)), item("Memory limit…", Keys::None, Ask(Form::Memory))]]),
-        ("Help", &[&[item("Keys and mouse", Typed("?"), Ask(Form::Help))]]),
+        ("Help", &[&[item("Keys and mouse", Typed("?"), Ask(Form::Help)), item("Test this GPU…", Keys::None, Ask(Form::Selftest))]]),
     ]
 };
 

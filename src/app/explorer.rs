@@ -17,9 +17,9 @@ use super::postbox::{Letter, Postbox};
 use super::recovery::Recovery;
 use super::settings::Settings;
 use super::{actions, style};
-use crate::Result;
-use crate::engine::gpu::Gpu;
-use crate::engine::{EngineKind, Raster, Resources};
+use crate::engine::gpu::{Commands, Gpu};
+use crate::engine::{EngineKind, Raster, Resources, Task};
+use crate::error::{Error, Result};
 use crate::format::PatternFile;
 use crate::render::{Camera, Follow, Picture, Pixel, Renderer, Viewpoint};
 use crate::rule::Neighbourhood;
@@ -85,6 +85,8 @@ pub struct Explorer {
     pub(super) speed: Speed,
     pub(super) strobe: Option<u32>,
     pub(super) dialog: Option<Dialog>,
+    /// Work on the GPU that a dialog began. It stops soon after the dialog goes, and the program must wait for that.
+    pub(super) background: Vec<Task<()>>,
     pub(super) notices: Vec<Toast>,
     pub(super) browser: Browser,
     pub(super) identifying: Option<Identifying>,
@@ -92,6 +94,10 @@ pub struct Explorer {
     pub(super) game: Option<Table>,
     pub(super) minimap: Option<(Arc<Raster>, egui::TextureHandle)>,
     pub(super) has_system_dialogs: bool,
+    /// Makes one that belongs to the window, if there is one.
+    pub(super) new_file_dialog: Box<dyn Fn() -> rfd::AsyncFileDialog>,
+    /// Whether the window has had to move to a device that is not the engines'.
+    has_lost_gpu: bool,
     pub(super) settings: Settings,
     /// Where settings go, and what was last written there.
     stored: Option<(PathBuf, Settings)>,
@@ -145,6 +151,7 @@ impl Explorer {
             speed: Speed::default(),
             strobe: None,
             dialog: recovery.as_ref().and_then(Recovery::orphan).map(Dialog::Recover),
+            background: Vec::new(),
             notices: Vec::new(),
             browser: Browser::new(),
             identifying: None,
@@ -152,6 +159,8 @@ impl Explorer {
             game: None,
             minimap: None,
             has_system_dialogs: system_dialogs,
+            new_file_dialog: Box::new(rfd::AsyncFileDialog::new),
+            has_lost_gpu: false,
             stored: home.map(|home| (home, settings.clone())),
             settings,
             recovery,
@@ -292,11 +301,38 @@ impl Explorer {
         }
     }
 
-    /// Draws the universe, under what [`Self::ui`] laid out.
-    pub fn draw(&mut self, renderer: &mut Renderer, encoder: &mut wgpu::CommandEncoder, target: &wgpu::TextureView) {
-        self.picture.take().inspect(|picture| renderer.update(picture, encoder));
-        renderer.draw(encoder, target, self.corner, &self.camera, &self.settings.look);
-        self.solid_view
-            .inspect(|&place| renderer.draw_solid(encoder, target, place, &self.viewpoint, &self.settings.look));
+    /// Draws the universe, under what [`Self::ui`] laid out. With no memory for that, it pauses the run and says so.
+    pub fn draw(&mut self, renderer: &mut Renderer, commands: &mut Commands, target: &wgpu::TextureView) -> Result<()> {
+        let picture = self.picture.take().filter(|picture| !self.has_lost_gpu || picture.is_on_host());
+        let updated = picture.map_or(Ok(()), |picture| renderer.update(&picture, commands));
+        let look = &self.settings.look;
+        let drawn =
+            renderer.draw(commands, target, self.corner, &self.camera, look).and_then(|()| match self.solid_view {
+                Some(place) => renderer.draw_solid(commands, target, place, &self.viewpoint, look),
+                None => Ok(()),
+            });
+        match updated.and(drawn) {
+            Err(error @ Error::Memory(_)) => {
+                if self.status.is_running {
+                    self.send(Command::Run(false));
+                }
+                self.complain(&error);
+                Ok(())
+            }
+            outcome => outcome,
+        }
+    }
+
+    /// Gives up the GPU that the window was drawing with. The universe moves to the CPU, and is drawn afresh.
+    pub(super) fn lose_gpu(&mut self, error: &Error) {
+        if let Some(gpu) = self.resources.gpu.opened() {
+            gpu.give_up(&error.to_string());
+        }
+        self.has_lost_gpu = true;
+        self.complain(&Error::Failure(format!("{error}. Nothing is lost, and the CPU has taken over")));
+        // If the engine was on the GPU, this makes the session notice, and replay its timeline.
+        self.send(Command::Inspect(Box::new(|engine| engine.finish())));
+        self.sent_view = None;
+        self.context.request_repaint();
     }
 }

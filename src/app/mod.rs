@@ -1,5 +1,5 @@
 //! The window. Input becomes [`Action`]s, actions become commands to the session, and panels only draw.
-//! Only `window` knows of winit, so tests drive an [`Explorer`] with egui alone.
+//! Only `window` and `screen` know of winit, so tests drive an [`Explorer`] with egui alone.
 
 mod actions;
 mod canvas;
@@ -15,6 +15,7 @@ mod paths;
 mod perform;
 mod postbox;
 mod recovery;
+mod screen;
 mod selection;
 mod settings;
 mod style;

@@ -57,7 +57,7 @@ impl Explorer {
             self.dialog = typed(purpose, &suggestion);
             return;
         }
-        let dialog = rfd::AsyncFileDialog::new().set_title(purpose.verb());
+        let dialog = (self.new_file_dialog)().set_title(purpose.verb());
         let named = || {
             dialog
                 .clone()

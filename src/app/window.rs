@@ -1,23 +1,28 @@
-//! The winit loop: one window, one surface, and a frame only when something has changed.
+//! The winit loop: one window, and a frame only when something has changed.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use egui::{ViewportCommand, ViewportId};
-use wgpu::CurrentSurfaceTexture;
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
-use winit::window::{Window, WindowId};
+use winit::window::{UserAttentionType, Window, WindowId};
 
+use super::screen::{Screen, Target, TextureLog};
 use super::settings::Settings;
 use super::{Action, Explorer, Launch};
-use crate::engine::gpu::{self, Gpu};
-use crate::render::Renderer;
+use crate::engine::gpu::{self, GpuSource};
 use crate::{Error, Result};
 
-/// Where there is no vertical sync to wait for, frames are still no closer than this.
-const LEAST_FRAME: Duration = Duration::from_millis(6);
+/// In thousandths of a hertz, for a display that does not say.
+const USUAL_REFRESH_RATE: u32 = 60_000;
+/// Wayland sends a hidden window no redraws. After this long, its saving and quitting go on without one.
+const HIDDEN_FRAME: Duration = Duration::from_millis(250);
+const RETRY: Duration = Duration::from_millis(20);
+/// After the GPU is lost, another is tried this many times, and this far apart, before the window gives up.
+const MOST_REOPENINGS: u32 = 10;
+const REOPENING_INTERVAL: Duration = Duration::from_millis(500);
 
 fn failure(what: &str, error: impl std::fmt::Display) -> Error {
     Error::Failure(format!("cannot {what}: {error}"))
@@ -32,9 +37,19 @@ pub fn run(launch: Launch) -> Result<()> {
             error.to_string().rsplit(": ").next().unwrap_or_default(),
         )
     };
-    let event_loop = EventLoop::<Instant>::with_user_event().build().map_err(no_display)?;
-    let mut shell =
-        Shell { launch: Some(launch), proxy: event_loop.create_proxy(), open: None, next_frame: None, outcome: Ok(()) };
+    let mut builder = EventLoop::<Instant>::with_user_event();
+    // That menu's Quit ends the program unasked. Without it, Cmd+Q comes to the window as a key.
+    #[cfg(target_os = "macos")]
+    winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
+    let event_loop = builder.build().map_err(no_display)?;
+    let mut shell = Shell {
+        launch: Some(launch),
+        proxy: event_loop.create_proxy(),
+        open: None,
+        next_frame: None,
+        awaits_redraw_since: None,
+        outcome: Ok(()),
+    };
     event_loop.run_app(&mut shell).map_err(no_display)?;
     shell.outcome
 }
@@ -45,21 +60,30 @@ struct Shell {
     proxy: EventLoopProxy<Instant>,
     open: Option<OpenWindow>,
     next_frame: Option<Instant>,
+    awaits_redraw_since: Option<Instant>,
     outcome: Result<()>,
 }
 
 struct OpenWindow {
     explorer: Explorer,
-    renderer: Renderer,
-    painter: egui_wgpu::Renderer,
     input: egui_winit::State,
-    surface: wgpu::Surface<'static>,
-    /// With a size of 0 when the surface has to be configured again.
-    configuration: wgpu::SurfaceConfiguration,
-    gpu: Gpu,
+    /// `None` from when the GPU is lost until another is open.
+    screen: Option<Screen>,
+    textures: TextureLog,
+    /// Devices that have been tried since a frame was last shown, and when the next may be.
+    reopenings: u32,
+    next_reopening: Instant,
+    source: GpuSource,
     instance: wgpu::Instance,
     window: Arc<Window>,
-    last_frame: Instant,
+    /// Frames are paced by this timer, and not by waiting for the display.
+    frame_time: Duration,
+    earliest_frame: Instant,
+}
+
+fn frame_time(window: &Window) -> Duration {
+    let rate = window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
+    Duration::from_secs(1000) / rate.filter(|&rate| rate >= 20_000).unwrap_or(USUAL_REFRESH_RATE)
 }
 
 impl OpenWindow {
@@ -70,29 +94,20 @@ impl OpenWindow {
             .with_title("Agarium")
             .with_inner_size(size(width, height))
             .with_min_inner_size(size(640, 400));
+        #[cfg(target_os = "linux")]
+        let attributes =
+            winit::platform::wayland::WindowAttributesExtWayland::with_name(attributes, "agarium", "agarium");
         let window = Arc::new(event_loop.create_window(attributes).map_err(|error| failure("open a window", error))?);
-        let instance = gpu::instance(wgpu::InstanceDescriptor::new_with_display_handle(Box::new(
-            event_loop.owned_display_handle(),
-        )));
-        let surface = instance.create_surface(window.clone());
-        let mut adapters = gpu::adapters(&instance);
-        adapters.retain(|adapter| surface.as_ref().is_ok_and(|surface| adapter.is_surface_supported(surface)));
-        let gpu = launch.resources.gpu.open_for_window(adapters)?;
-        let surface = surface.map_err(|error| failure("draw in the window", error))?;
-
-        let format = egui_wgpu::preferred_framebuffer_format(&surface.get_capabilities(&gpu.adapter).formats);
-        let format = format.map_err(|error| failure("draw in the window", error))?;
-        let defaults =
-            surface.get_default_config(&gpu.adapter, 0, 0).ok_or_else(|| failure("draw in the window", gpu.name()))?;
-        let present_mode = wgpu::PresentMode::AutoVsync;
-        let configuration =
-            wgpu::SurfaceConfiguration { format, present_mode, desired_maximum_frame_latency: 1, ..defaults };
+        let display = Box::new(event_loop.owned_display_handle());
+        let instance = gpu::instance(wgpu::InstanceDescriptor::new_with_display_handle(display));
+        let source = launch.resources.gpu.clone();
+        let screen = Screen::new(&instance, &window, |adapters| source.open_for_window(adapters))?;
 
         let context = egui::Context::default();
         context.set_request_repaint_callback(move |request| {
             Instant::now().checked_add(request.delay).map(|when| proxy.send_event(when));
         });
-        let most_side = gpu.device.limits().max_texture_dimension_2d as usize;
+        let most_side = screen.gpu.device.limits().max_texture_dimension_2d as usize;
         let input = egui_winit::State::new(
             context.clone(),
             ViewportId::ROOT,
@@ -101,54 +116,31 @@ impl OpenWindow {
             None,
             Some(most_side),
         );
+        let mut explorer = Explorer::new(&context, launch)?;
+        let parent = window.clone();
+        explorer.new_file_dialog = Box::new(move || rfd::AsyncFileDialog::new().set_parent(&*parent));
         Ok(Self {
-            explorer: Explorer::new(&context, launch)?,
-            renderer: Renderer::new(&gpu, format),
-            painter: egui_wgpu::Renderer::new(&gpu.device, format, Default::default()),
+            explorer,
             input,
-            surface,
-            configuration,
-            gpu,
+            screen: Some(screen),
+            textures: TextureLog::default(),
+            reopenings: 0,
+            next_reopening: Instant::now(),
+            source,
             instance,
+            frame_time: frame_time(&window),
             window,
-            last_frame: Instant::now(),
+            earliest_frame: Instant::now(),
         })
     }
 
-    /// The texture to draw this frame in, unless the window cannot be drawn just now.
-    fn acquire(&mut self) -> Result<Option<wgpu::SurfaceTexture>> {
-        let (size, most) = (self.window.inner_size(), self.gpu.device.limits().max_texture_dimension_2d);
-        let size = [size.width.min(most), size.height.min(most)];
-        if size.contains(&0) {
-            return Ok(None);
-        } else if size != [self.configuration.width, self.configuration.height] {
-            [self.configuration.width, self.configuration.height] = size;
-            self.gpu.exclusively(|| self.surface.configure(&self.gpu.device, &self.configuration));
-        }
-        self.gpu.check()?;
-        match self.surface.get_current_texture() {
-            CurrentSurfaceTexture::Success(texture) | CurrentSurfaceTexture::Suboptimal(texture) => {
-                return Ok(Some(texture));
-            }
-            CurrentSurfaceTexture::Occluded => return Ok(None),
-            CurrentSurfaceTexture::Timeout => {}
-            CurrentSurfaceTexture::Outdated | CurrentSurfaceTexture::Validation => self.configuration.width = 0,
-            CurrentSurfaceTexture::Lost => {
-                self.surface = self
-                    .instance
-                    .create_surface(self.window.clone())
-                    .map_err(|error| failure("draw in the window", error))?;
-                self.configuration.width = 0;
-            }
-        }
-        self.input.egui_ctx().request_repaint_after(Duration::from_millis(20));
-        Ok(None)
-    }
-
-    fn frame(&mut self) -> Result<()> {
-        self.last_frame = Instant::now();
+    /// Takes the input, and does all that a frame does. It draws too if the window `is_shown`.
+    fn frame(&mut self, is_shown: bool) -> Result<()> {
+        // A timer that wakes late must not slow the rate, nor a pause be made up for in a rush.
+        self.earliest_frame = (self.earliest_frame + self.frame_time).max(Instant::now() + self.frame_time / 2);
+        self.reopen_screen()?;
         // Waiting for the display comes first, so that the input and the picture are as late as they can be.
-        let target = self.acquire()?;
+        let target = self.screen.as_mut().filter(|_| is_shown).map_or(Ok(Target::Hidden), Screen::acquire);
         let context = self.input.egui_ctx().clone();
         let mut output = context.run_ui(self.input.take_egui_input(&self.window), |ui| self.explorer.ui(ui));
         self.input.handle_platform_output(&self.window, output.platform_output);
@@ -160,25 +152,57 @@ impl OpenWindow {
             }
         }
 
-        let Gpu { device, queue, .. } = &self.gpu;
         for (id, deltas) in std::mem::take(&mut output.textures_delta.set) {
-            deltas.iter().for_each(|delta| self.painter.update_texture(device, queue, id, delta));
+            for delta in deltas {
+                if let Some(screen) = &mut self.screen {
+                    screen.update_texture(id, &delta);
+                }
+                self.textures.add(id, delta);
+            }
         }
-        if let Some(target) = target {
-            let (view, mut encoder) = (target.texture.create_view(&Default::default()), self.gpu.encoder());
-            self.explorer.draw(&mut self.renderer, &mut encoder, &view);
-            let shapes = context.tessellate(output.shapes, output.pixels_per_point);
-            let size_in_pixels = [self.configuration.width, self.configuration.height];
-            let screen = egui_wgpu::ScreenDescriptor { size_in_pixels, pixels_per_point: output.pixels_per_point };
-            self.gpu.check()?;
-            self.painter.update_buffers(device, queue, &mut encoder, &shapes, &screen);
-            let pass = crate::render::begin_pass(&mut encoder, &view, None);
-            self.painter.render(&mut pass.forget_lifetime(), &shapes, &screen);
-            self.gpu.submit(encoder)?;
-            self.window.pre_present_notify();
-            queue.present(target);
+        let drawn = match (target, &mut self.screen) {
+            (Ok(Target::Ready(target)), Some(screen)) => {
+                let shapes = context.tessellate(output.shapes, output.pixels_per_point);
+                screen
+                    .present(target, &mut self.explorer, &shapes, output.pixels_per_point)
+                    .map(|()| self.reopenings = 0)
+            }
+            (Ok(Target::TryAgain), _) => {
+                context.request_repaint_after(RETRY);
+                Ok(())
+            }
+            (target, _) => target.map(drop),
+        };
+        for id in std::mem::take(&mut output.textures_delta.free) {
+            if let Some(screen) = &mut self.screen {
+                screen.free_texture(id);
+            }
+            self.textures.free(id);
         }
-        std::mem::take(&mut output.textures_delta.free).iter().for_each(|id| self.painter.free_texture(id));
+        if let Err(error) = drawn {
+            self.screen = None;
+            self.explorer.lose_gpu(&error);
+        }
+        Ok(())
+    }
+
+    /// If the GPU has been lost, tries to open another. It fails when there is no more hope of that.
+    fn reopen_screen(&mut self) -> Result<()> {
+        if self.screen.is_some() {
+            return Ok(());
+        }
+        self.input.egui_ctx().request_repaint_after(REOPENING_INTERVAL);
+        if Instant::now() < self.next_reopening {
+            return Ok(());
+        }
+        self.reopenings += 1;
+        self.next_reopening = Instant::now() + REOPENING_INTERVAL;
+        match Screen::new(&self.instance, &self.window, |adapters| self.source.open_another(&adapters)) {
+            Ok(_) if self.reopenings > MOST_REOPENINGS => return Err(failure("draw", "the GPU keeps failing")),
+            Err(error) if self.reopenings >= MOST_REOPENINGS => return Err(error),
+            Ok(screen) => self.screen.insert(screen).restore_textures(&self.textures),
+            Err(_) => {}
+        }
         Ok(())
     }
 }
@@ -186,6 +210,17 @@ impl OpenWindow {
 impl Shell {
     fn schedule(&mut self, when: Instant) {
         self.next_frame = Some(self.next_frame.map_or(when, |next| next.min(when)));
+    }
+
+    fn frame(&mut self, event_loop: &ActiveEventLoop, is_shown: bool) {
+        let Some(open) = &mut self.open else { return };
+        self.awaits_redraw_since = None;
+        if let Err(error) = open.frame(is_shown) {
+            self.outcome = Err(Error::Failure(format!("{error}. {}", open.explorer.rescue())));
+        }
+        if self.outcome.is_err() || open.explorer.has_quit() {
+            event_loop.exit();
+        }
     }
 }
 
@@ -206,17 +241,18 @@ impl ApplicationHandler<Instant> for Shell {
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         let Some(open) = &mut self.open else { return };
+        if matches!(event, WindowEvent::Focused(_) | WindowEvent::ScaleFactorChanged { .. } | WindowEvent::Moved(_)) {
+            open.frame_time = frame_time(&open.window);
+        }
         match event {
-            WindowEvent::RedrawRequested => {
-                if let Err(error) = open.frame() {
-                    self.outcome = Err(Error::Failure(format!("{error}. {}", open.explorer.rescue())));
+            WindowEvent::RedrawRequested => return self.frame(event_loop, true),
+            WindowEvent::CloseRequested => {
+                open.explorer.perform(Action::Quit);
+                // A hidden window may now have a question for its user.
+                if !open.explorer.is_quitting && !open.window.has_focus() {
+                    open.window.request_user_attention(Some(UserAttentionType::Informational));
                 }
-                if self.outcome.is_err() || open.explorer.has_quit() {
-                    event_loop.exit();
-                }
-                return;
             }
-            WindowEvent::CloseRequested => open.explorer.perform(Action::Quit),
             event if open.input.on_window_event(&open.window, &event).repaint => {}
             _ => return,
         }
@@ -224,19 +260,27 @@ impl ApplicationHandler<Instant> for Shell {
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        if self.awaits_redraw_since.is_some_and(|since| since.elapsed() >= HIDDEN_FRAME) {
+            self.frame(event_loop, false);
+        }
         let Some(open) = &self.open else { return };
-        event_loop.set_control_flow(match self.next_frame.map(|next| next.max(open.last_frame + LEAST_FRAME)) {
-            Some(next) if next > Instant::now() => ControlFlow::WaitUntil(next),
-            due => {
-                due.inspect(|_| open.window.request_redraw());
-                self.next_frame = None;
-                ControlFlow::Wait
-            }
-        });
+        let due = self.next_frame.map(|next| next.max(open.earliest_frame));
+        if due.is_some_and(|due| due <= Instant::now()) {
+            open.window.request_redraw();
+            self.next_frame = None;
+            self.awaits_redraw_since.get_or_insert_with(Instant::now);
+        }
+        let redraw_is_late = self.awaits_redraw_since.map(|since| since + HIDDEN_FRAME);
+        let wake = self.next_frame.and(due).into_iter().chain(redraw_is_late).min();
+        event_loop.set_control_flow(wake.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
         // The surface and the clipboard must go before the display does.
-        self.open = None;
+        let Some(mut open) = self.open.take() else { return };
+        // The system may end the program unasked, as macOS does from the Dock or on logging out.
+        if self.outcome.is_ok() && !open.explorer.has_quit() {
+            open.explorer.rescue();
+        }
     }
 }

@@ -21,16 +21,10 @@ impl Adapters {
             GpuSource::default().open()?;
         }
         for adapter in adapters {
-            let (info, limits) = (adapter.get_info(), adapter.limits());
-            let side =
-                Gpu::open(adapter, limits).and_then(|gpu| gpu.check_can_step().map(|()| gpu::largest_board(&gpu)));
-            let kind = match info.device_type {
-                wgpu::DeviceType::DiscreteGpu => "discrete",
-                wgpu::DeviceType::IntegratedGpu => "integrated",
-                wgpu::DeviceType::VirtualGpu => "virtual",
-                wgpu::DeviceType::Cpu => "software",
-                wgpu::DeviceType::Other => "unknown",
-            };
+            let info = adapter.get_info();
+            let kind = gpu::kind_of(&adapter);
+            let side = Gpu::open(adapter.clone(), adapter.limits())
+                .and_then(|gpu| gpu.check_can_step().map(|()| gpu::largest_board(gpu.memory(), gpu.most_pages())));
             output::line(match (self.json, side) {
                 (true, side) => {
                     let board = side.ok().map(|side| [side, side]);

@@ -142,8 +142,6 @@ impl Bench {
         let whole = Camera::framing(&workload.universe, checked_size(size)?.map(f64::from));
         for (name, zoom) in [("whole", whole.zoom), ("1:1", 1.0), ("16:1", 16.0)] {
             let times = measure_frames(&workload.universe, kind, resources, Camera { zoom, ..whole })?;
-            let milliseconds =
-                |percent: usize| 1000.0 * times.frames[(times.frames.len() - 1) * percent / 100].as_secs_f64();
             let (generations, updates) =
                 (times.generations as f64 / times.seconds, times.cell_updates.map(|updates| updates / times.seconds));
             let share = updates
@@ -160,16 +158,16 @@ impl Bench {
                     "generations_per_second": generations,
                     "cell_updates_per_second": updates,
                     "share_of_headless": share,
-                    "frame_ms_median": milliseconds(50),
-                    "frame_ms_99": milliseconds(99),
+                    "frame_ms_median": times.frame_milliseconds(50),
+                    "frame_ms_99": times.frame_milliseconds(99),
                     "pictures_per_second": pictures,
                 })
                 .to_string(),
                 false => format!(
                     "  view {name}: {:.0}% of that rate; frames take {:.1} ms, 99% within {:.1} ms; {pictures:.0} new pictures a second",
                     100.0 * share,
-                    milliseconds(50),
-                    milliseconds(99)
+                    times.frame_milliseconds(50),
+                    times.frame_milliseconds(99)
                 ),
             })?;
         }
@@ -188,6 +186,8 @@ impl Bench {
                 "cell_updates_per_second": measurement.cell_updates_per_second(),
                 "memory_bytes": measurement.memory,
                 "runs": measurement.runs,
+                "shape": measurement.shape.map(|shape| shape.to_string()),
+                "traffic": measurement.traffic,
             }));
         }
         output::line(format_args!(

@@ -75,10 +75,10 @@ impl Compare {
         let universe = self.input.load(false)?.universe;
         let resources = self.hardware.resources();
         let start = |universe: &Universe| {
-            Ok([resources.start(self.engine, universe)?, resources.start(self.against, universe)?])
+            Ok([resources.start_exactly(self.engine, universe)?, resources.start_exactly(self.against, universe)?])
         };
         let mut method = match self.windows(&universe) {
-            Some(windows) => Method::Sampled(resources.start(self.engine, &universe)?, windows),
+            Some(windows) => Method::Sampled(resources.start_exactly(self.engine, &universe)?, windows),
             None => Method::Whole(Box::new(Pair::new(&universe, &start)?)),
         };
         if let (Some(cell), Method::Whole(pair)) = (self.plant, &mut method) {

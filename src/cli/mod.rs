@@ -4,6 +4,8 @@ mod adapters;
 mod bench;
 mod compare;
 mod completions;
+#[cfg(windows)]
+mod console;
 mod hunt;
 mod identify;
 mod input;
@@ -14,6 +16,7 @@ mod patterns;
 mod print;
 mod render;
 mod run;
+mod selftest;
 mod values;
 mod watch;
 
@@ -67,6 +70,8 @@ enum Command {
     Patterns(patterns::Patterns),
     /// List the GPUs, and the largest board that each can hold
     Adapters(adapters::Adapters),
+    /// Check every kernel on a GPU, time it, and print a report
+    Selftest(selftest::Selftest),
     /// Print a script that completes commands and options in a shell
     Completions(completions::Completions),
 }
@@ -76,7 +81,7 @@ struct Hardware {
     /// Which GPU: any part of its name
     #[arg(long, value_name = "NAME")]
     adapter: Option<String>,
-    /// The most memory for cells, like 2GiB [default: half of the machine's, or all of a GPU's]
+    /// The most memory for cells, like 2GiB [default: half of the machine's, or nearly all of a GPU's]
     #[arg(long, value_name = "SIZE", value_parser = |text: &str| parse_size::parse_size(text))]
     memory: Option<u64>,
 }
@@ -91,7 +96,12 @@ impl Hardware {
     }
 
     fn resources(&self) -> Resources {
-        Resources { gpu: GpuSource::named(self.adapter.clone()), memory_limit: self.memory }
+        let gpu = GpuSource::named(self.adapter.clone());
+        gpu.on_warning(|text| output::note(format_args!("warning: {text}")));
+        if let Ok(folders) = etcetera::choose_base_strategy() {
+            gpu.remember_shapes_in(folders.cache_dir().join("agarium").join("shapes.json"));
+        }
+        Resources { gpu, memory_limit: self.memory }
     }
 }
 
@@ -109,7 +119,11 @@ enum Exit {
 
 impl From<Error> for Exit {
     fn from(error: Error) -> Self {
-        if matches!(error, Error::Failure(_)) { Self::Failed(error) } else { Self::Refused(error) }
+        if matches!(error, Error::Failure(_) | Error::Untrusted(_)) {
+            Self::Failed(error)
+        } else {
+            Self::Refused(error)
+        }
     }
 }
 
@@ -123,6 +137,10 @@ impl Exit {
 type Outcome = Result<(), Exit>;
 
 fn open_window(cli: &Cli) -> Outcome {
+    #[cfg(windows)]
+    if console::hand_over_to_a_detached_copy() {
+        return Ok(());
+    }
     let file = if cli.input.is_given() {
         cli.input.load(true)?
     } else {
@@ -169,6 +187,7 @@ pub fn main() -> ExitCode {
         Some(Command::Render(render)) => render.execute(),
         Some(Command::Patterns(patterns)) => patterns.execute(),
         Some(Command::Adapters(adapters)) => adapters.execute(),
+        Some(Command::Selftest(selftest)) => selftest.execute(),
     };
     let (status, error) = match outcome {
         Ok(()) | Err(Exit::PipeClosed) => return ExitCode::SUCCESS,
@@ -181,5 +200,7 @@ pub fn main() -> ExitCode {
         Err(Exit::Failed(error)) => (3, error),
     };
     output::note(format_args!("error: {error}"));
+    #[cfg(windows)]
+    console::show_if_detached(&error);
     ExitCode::from(status)
 }

@@ -7,10 +7,13 @@ use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
 use super::EngineKind::{Cpu, Gpu, Hashlife};
+use super::gpu::Shape;
+use super::gpu::shaders::StepSpec;
 use super::hashlife::HashLife;
+use super::resources::busy_area;
 use super::shortcut::Shortcut;
-use super::strategy::{FIRST_STINT, GPU_FLOOR, LONG_RUN, Standing, Strategy, WORTH_OPENING_GPU};
-use super::{Engine, EngineKind, KeepGoing, Raster, Resources};
+use super::strategy::{FIRST_STINT, GPU_FLOOR, LONG_RUN, Standing, Strategy, WORTH_USING_GPU};
+use super::{Engine, EngineKind, KeepGoing, Later, Raster, Resources};
 use crate::error::{Error, Result};
 use crate::universe::raster::Blocks;
 use crate::universe::{Blend, Census, Packed, Pattern, Point, Rect, Solid, Universe};
@@ -22,6 +25,13 @@ const CPU_UPDATES: f64 = 2e11;
 const HANDOVER_BYTES: f64 = 5e8;
 /// The CPU steps about this many cells for the smallest of patterns.
 const LEAST_AREA: f64 = 2e5;
+
+/// With this many cells, loading the CPU engine would take longer than waiting for a GPU to get ready.
+const WORTH_WAITING_FOR_GPU: f64 = 2e9;
+/// A run of up to this many seconds is done again on the GPU, in a small part of that time, and not handed over.
+const LONGEST_REPLAY: f64 = 1.0;
+/// While the GPU gets ready, the CPU's stints are this long.
+const WAITING_STINT: f64 = 0.01;
 
 /// Where a stint began, and how long it has run of its `length`.
 struct Stint {
@@ -47,8 +57,10 @@ pub struct Auto {
     resources: Resources,
     strategy: Strategy,
     stint: Stint,
-    /// The universe as loaded, until it changes. A soup is far cheaper to hand over this way.
-    untouched: Option<Universe>,
+    spec: StepSpec,
+    /// The universe as loaded, for as long as running again from there would be quicker than handing over.
+    /// A soup, above all, costs next to nothing to start.
+    origin: Option<Universe>,
     /// By engines that have been dropped.
     earlier_updates: u128,
     shortcut: Shortcut,
@@ -58,25 +70,6 @@ fn float(number: &BigUint) -> f64 {
     number.to_f64().unwrap_or(f64::MAX)
 }
 
-/// About how many cells a tiled engine would step at first.
-fn area(universe: &Universe) -> f64 {
-    if universe.soup.is_some() || universe.rule.is_solid() {
-        universe.topology.board().area() as f64
-    } else {
-        universe.cells.leaves() as f64 * 4096.0
-    }
-}
-
-impl Resources {
-    /// As [`Self::start`], but a software adapter does not count as a GPU.
-    fn start_for_speed(&self, kind: EngineKind, universe: &Universe) -> Result<Box<dyn Engine>> {
-        if kind == Gpu && self.gpu.open()?.is_software() {
-            return Err(Error::Unsupported("there is no real GPU".into()));
-        }
-        self.start(kind, universe)
-    }
-}
-
 impl Auto {
     pub fn new(universe: &Universe, resources: Resources) -> Result<Self> {
         if resources.gpu.is_named() {
@@ -84,9 +77,11 @@ impl Auto {
         }
         let mut strategy = Strategy::default();
         let can_hash = HashLife::check_runs(universe).is_ok();
-        let (area, leaves) = (area(universe), universe.cells.leaves());
+        let (area, leaves) = (busy_area(universe), universe.cells.leaves());
         let mut order = vec![Cpu];
-        if area >= if resources.gpu.opened().is_some() { GPU_FLOOR } else { 2e9 } {
+        let spec = StepSpec::of(universe);
+        let may_use_gpu = area >= GPU_FLOOR && resources.gpu.opened().is_some();
+        if area >= WORTH_WAITING_FOR_GPU || (may_use_gpu && resources.is_gpu_ready(spec, area).unwrap_or(false)) {
             order.insert(0, Gpu);
         }
         if !can_hash {
@@ -105,8 +100,13 @@ impl Auto {
         let length = if engine.kind() == Cpu { FIRST_STINT } else { (area / CPU_UPDATES * LONG_RUN).clamp(0.25, 10.0) };
         let stint = Stint::new(&*engine, length);
         // The variations' engines have no soups of their own, so a snapshot of one is always plain cells.
-        let untouched = Some(universe.clone()).filter(|universe| universe.rule.variation().is_none());
-        Ok(Self { engine, resources, strategy, stint, untouched, earlier_updates: 0, shortcut: Shortcut::default() })
+        let origin = Some(universe.clone()).filter(|universe| universe.rule.variation().is_none());
+        Ok(Self { engine, resources, strategy, stint, spec, origin, earlier_updates: 0, shortcut: Shortcut::default() })
+    }
+
+    /// The universe as loaded, if that is still the present one.
+    fn untouched(&self) -> Option<&Universe> {
+        self.origin.as_ref().filter(|origin| origin.generation == *self.engine.generation())
     }
 
     fn take_over(&mut self, engine: Box<dyn Engine>) {
@@ -114,20 +114,38 @@ impl Auto {
         self.earlier_updates += std::mem::replace(&mut self.engine, engine).cell_updates().unwrap_or(0);
     }
 
+    /// Another engine, with the present universe in it.
+    fn successor(&mut self, kind: EngineKind) -> Result<Box<dyn Engine>> {
+        // A GPU that is worth moving to catches up sooner than the CPU got here.
+        let origin = if kind == Gpu { self.origin.as_ref() } else { self.untouched() };
+        let universe = origin.cloned().map_or_else(|| self.engine.snapshot(Rect::EVERYTHING), Ok)?;
+        let mut successor = self.resources.start_for_speed(kind, &universe)?;
+        successor.advance_to(self.engine.generation(), &mut || true)?;
+        successor.finish()?;
+        Ok(successor)
+    }
+
     /// Moves to another engine, or rules it out if it cannot take the universe.
     fn switch(&mut self, kind: EngineKind) -> bool {
-        let universe = self.untouched.clone().map_or_else(|| self.engine.snapshot(Rect::EVERYTHING), Ok);
-        match universe.and_then(|universe| self.resources.start_for_speed(kind, &universe)) {
+        match self.successor(kind) {
             Ok(engine) => self.take_over(engine),
             Err(_) => self.strategy.rule_out(kind),
         }
         self.engine.kind() == kind
     }
 
+    /// Whether the GPU could take over with no wait. If not, it is got ready in the background, or else ruled out.
+    fn is_gpu_ready(&mut self, area: f64) -> bool {
+        self.resources.is_gpu_ready(self.spec, area).unwrap_or_else(|_| {
+            self.strategy.rule_out(Gpu);
+            false
+        })
+    }
+
     /// Takes the length of the first run into account, while a handover still costs next to nothing.
     fn prepare_for(&mut self, target: &BigUint) {
-        if let Some(universe) = self.untouched.as_ref().filter(|_| self.engine.kind() == Cpu) {
-            let (area, generations) = (area(universe), float(&(target - &universe.generation)));
+        if let Some(universe) = self.untouched().filter(|_| self.engine.kind() == Cpu) {
+            let (area, generations) = (busy_area(universe), float(&(target - &universe.generation)));
             let can_hash = self.strategy.next_hashlife == 0.0;
             if can_hash && generations >= LONG_RUN && universe.cells.leaves() <= FEW_LEAVES && self.switch(Hashlife) {
                 let rate = CPU_UPDATES / area.max(LEAST_AREA);
@@ -135,28 +153,41 @@ impl Auto {
                 self.stint = Stint::new(&*self.engine, self.strategy.trial(generations / rate));
             } else if !can_hash
                 && area >= GPU_FLOOR
-                && area * generations / CPU_UPDATES > WORTH_OPENING_GPU
+                && area * generations / CPU_UPDATES > WORTH_USING_GPU
+                && self.resources.gpu.opened().is_some()
+                && self.is_gpu_ready(area)
                 && self.switch(Gpu)
             {
                 self.stint = Stint::new(&*self.engine, 0.25);
             }
         }
-        self.untouched = None;
     }
 
     fn review(&mut self, target: &BigUint) {
         let generations = float(&(self.engine.generation() - &self.stint.generation));
+        let rate = if self.engine.kind() == Hashlife { 16.0 * HANDOVER_BYTES } else { HANDOVER_BYTES };
+        let handover = self.engine.memory() as f64 / rate;
+        if self.strategy.age > handover.max(LONGEST_REPLAY) {
+            self.origin = None;
+        }
         let standing = Standing {
             rate: generations / self.stint.elapsed,
             awake_cells: (self.engine.cell_updates().unwrap_or(0) - self.stint.cell_updates) as f64 / generations,
             generations_left: float(&(target - self.engine.generation())),
-            handover: self.engine.memory() as f64
-                / HANDOVER_BYTES
-                / if self.engine.kind() == Hashlife { 16.0 } else { 1.0 },
+            handover,
+            gpu_handover: if self.origin.is_some() { handover.min(self.strategy.age) } else { handover },
             gpu_is_open: self.resources.gpu.opened().is_some(),
         };
         let (kind, length) = self.strategy.choose(self.engine.kind(), standing);
-        let length = if kind == self.engine.kind() || self.switch(kind) { length } else { FIRST_STINT };
+        let length = if kind == self.engine.kind() {
+            length
+        } else if kind == Gpu && self.engine.kind() == Cpu && !self.is_gpu_ready(standing.awake_cells) {
+            WAITING_STINT
+        } else if self.switch(kind) {
+            length
+        } else {
+            FIRST_STINT
+        };
         self.stint = Stint::new(&*self.engine, length);
     }
 }
@@ -217,24 +248,37 @@ impl Engine for Auto {
     }
 
     fn edit(&mut self, cells: &Pattern, blend: Blend) -> Result<()> {
-        (self.untouched, self.shortcut) = Default::default();
+        self.origin = None;
+        self.shortcut = Shortcut::default();
         self.engine.edit(cells, blend)
     }
 
     fn snapshot(&mut self, within: Rect) -> Result<Universe> {
-        self.untouched.clone().map_or_else(|| self.engine.snapshot(within), Ok)
+        self.untouched().cloned().map_or_else(|| self.engine.snapshot(within), Ok)
+    }
+
+    fn snapshot_later(&mut self) -> Result<Later<Universe>> {
+        self.untouched().cloned().map_or_else(|| self.engine.snapshot_later(), |universe| Ok(Later::Ready(universe)))
     }
 
     fn census(&mut self) -> Result<Census> {
         self.engine.census()
     }
 
+    fn census_later(&mut self) -> Result<Later<Census>> {
+        self.engine.census_later()
+    }
+
     fn burning_end(&mut self) -> Result<Option<Point>> {
         self.engine.burning_end()
     }
 
-    fn rasters(&mut self, patches: &[Blocks]) -> Result<Vec<Raster>> {
-        self.engine.rasters(patches)
+    fn rasters_later(&mut self, patches: &[Blocks]) -> Result<Later<Vec<Raster>>> {
+        self.engine.rasters_later(patches)
+    }
+
+    fn kernel_shape(&self) -> Option<Shape> {
+        self.engine.kernel_shape()
     }
 
     fn voxels(&mut self) -> Result<Option<(Solid, Arc<Packed>)>> {

@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::compare::{WINDOW_GENERATIONS, check_samples};
+use super::gpu::{Gpu, Shape, Traffic, Tuning};
 use super::{Engine, EngineKind, Resources};
 use crate::error::{Error, Result};
 use crate::rule::Rule;
@@ -34,7 +35,7 @@ impl Workload {
 
     /// An engine at the start of the timed part, with nothing queued.
     pub fn prepare(&self, kind: EngineKind, resources: &Resources) -> Result<Box<dyn Engine>> {
-        let mut engine = resources.start(kind, &self.universe)?;
+        let mut engine = resources.start_exactly(kind, &self.universe)?;
         engine.advance(self.lead)?;
         Ok(engine)
     }
@@ -50,6 +51,30 @@ pub struct Measurement {
     pub cell_updates: Option<u128>,
     pub memory: u64,
     pub runs: usize,
+    /// On a GPU, the shape of the step, and what the run asked of the driver. Its last wait is a stall.
+    pub shape: Option<Shape>,
+    pub traffic: Option<Traffic>,
+}
+
+struct TimedRun {
+    time: Duration,
+    cell_updates: Option<u128>,
+    traffic: Option<Traffic>,
+}
+
+impl TimedRun {
+    fn of(engine: &mut dyn Engine, generations: u64, resources: &Resources) -> Result<Self> {
+        let traffic = || resources.gpu.opened().map(Gpu::traffic);
+        let traffic_before = traffic();
+        let updates_before = engine.cell_updates();
+        let start = Instant::now();
+        engine.advance(generations)?;
+        Ok(Self {
+            time: start.elapsed(),
+            cell_updates: engine.cell_updates().zip(updates_before).map(|(after, before)| after - before),
+            traffic: traffic().zip(traffic_before).map(|(after, before)| after - before),
+        })
+    }
 }
 
 impl Measurement {
@@ -74,9 +99,13 @@ fn verify(engine: &mut dyn Engine) -> Result<()> {
 
 /// Warms up, times several runs, and checks windows of the start and of the result against the reference.
 pub fn measure(workload: &Workload, kind: EngineKind, resources: &Resources) -> Result<Measurement> {
+    let resources = &match resources.gpu.tuning() {
+        Tuning::Gradual => Resources { gpu: resources.gpu.tuned(Tuning::AtOnce), ..resources.clone() },
+        _ => resources.clone(),
+    };
     let mut engine = workload.prepare(kind, resources)?;
     verify(&mut *engine)?;
-    // Long enough to compile every shader that stepping uses.
+    // Long enough to compile every shader that stepping uses, and to pick a shape.
     engine.advance(workload.generations.min(DENSE_GENERATIONS / 2))?;
     let (mut runs, began) = (Vec::new(), Instant::now());
     let most_runs = if workload.lead == 0 { *RUNS.end() } else { MOST_FOLLOWING_RUNS };
@@ -85,14 +114,13 @@ pub fn measure(workload: &Workload, kind: EngineKind, resources: &Resources) -> 
             drop(engine);
             engine = workload.prepare(kind, resources)?;
         }
-        let (before, start) = (engine.cell_updates(), Instant::now());
-        engine.advance(workload.generations)?;
-        runs.push((start.elapsed(), engine.cell_updates().zip(before).map(|(after, before)| after - before)));
+        runs.push(TimedRun::of(&mut *engine, workload.generations, resources)?);
     }
     let memory = engine.memory();
+    let shape = engine.kernel_shape();
     verify(&mut *engine)?;
-    runs.sort_unstable();
-    let (time, cell_updates) = runs[runs.len() / 2];
+    runs.sort_unstable_by_key(|run| run.time);
+    let TimedRun { time, cell_updates, traffic } = runs[runs.len() / 2];
     Ok(Measurement {
         engine: engine.kind(),
         adapter: resources.gpu.opened().filter(|_| engine.kind() == EngineKind::Gpu).map(|gpu| gpu.name()),
@@ -101,5 +129,7 @@ pub fn measure(workload: &Workload, kind: EngineKind, resources: &Resources) -> 
         cell_updates,
         memory,
         runs: runs.len(),
+        shape,
+        traffic: traffic.filter(|_| engine.kind() == EngineKind::Gpu),
     })
 }

@@ -6,25 +6,30 @@ pub mod compare;
 mod cpu;
 pub mod gpu;
 mod hashlife;
+mod later;
 mod reference;
+mod resources;
 mod shortcut;
 pub(crate) mod simd;
 mod strategy;
 mod tick;
 mod tiled;
+pub(crate) mod trust;
 pub mod variation;
 
 use std::fmt;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use num_bigint::BigUint;
 
 use crate::error::Result;
 use crate::universe::raster::{Blocks, DIFFERING, Densities, LIVE};
 use crate::universe::{Axis, Background, Blend, Census, Packed, Pattern, Point, Rect, Solid, Universe};
-use gpu::GpuSource;
+use gpu::{GpuSource, Lease, Shape};
+pub use later::{Later, Task};
+pub use resources::Resources;
+use resources::default_host_memory;
 pub use tick::Ticker;
-use tiled::Tiled;
 
 /// Asked between pieces of work; `false` ends an advance early, at a whole generation.
 pub type KeepGoing<'a> = &'a mut dyn FnMut() -> bool;
@@ -54,7 +59,7 @@ impl fmt::Display for EngineKind {
 #[derive(Debug, Clone)]
 pub enum Texels {
     Host(Vec<u32>),
-    Device(wgpu::Buffer),
+    Device(Arc<Lease>),
 }
 
 /// The densities of one rectangle. Where no cell differs, the background's density is the one to show.
@@ -80,8 +85,8 @@ impl Raster {
     /// The same raster with its texels brought to the host.
     pub fn on_host(self, gpu: &GpuSource) -> Result<Self> {
         let Texels::Device(buffer) = &self.cells else { return Ok(self) };
-        let gpu = gpu.open()?;
-        Ok(Self { cells: Texels::Host(gpu.read(gpu.encoder(), buffer, self.blocks.count())?), ..self })
+        let texels = gpu.open()?.commands().read(buffer, self.blocks.count())?;
+        Ok(Self { cells: Texels::Host(texels), ..self })
     }
 
     /// The raster of a universe that is on the host.
@@ -129,9 +134,19 @@ pub trait Engine: Send {
     /// The universe as a value. Its cells may be left out beyond `within`.
     fn snapshot(&mut self, within: Rect) -> Result<Universe>;
 
+    /// The whole universe as it is now. On a GPU this does not wait, and the engine may step on meanwhile.
+    fn snapshot_later(&mut self) -> Result<Later<Universe>> {
+        self.snapshot(Rect::EVERYTHING).map(Later::Ready)
+    }
+
     /// See [`Universe::census`].
     fn census(&mut self) -> Result<Census> {
         self.snapshot(Rect::EVERYTHING)?.census()
+    }
+
+    /// As [`Self::snapshot_later`], for the census. That of a fuse is always waited for.
+    fn census_later(&mut self) -> Result<Later<Census>> {
+        self.census().map(Later::Ready)
     }
 
     /// See [`Universe::burning_end`].
@@ -140,8 +155,18 @@ pub trait Engine: Send {
     }
 
     fn rasters(&mut self, patches: &[Blocks]) -> Result<Vec<Raster>> {
+        self.rasters_later(patches)?.wait()
+    }
+
+    /// As [`Self::snapshot_later`], for rasters.
+    fn rasters_later(&mut self, patches: &[Blocks]) -> Result<Later<Vec<Raster>>> {
         let universe = self.snapshot(Rect::around(patches.iter().map(Blocks::rect)).unwrap_or_default())?;
-        Ok(patches.iter().map(|&blocks| Raster::of(&universe, blocks)).collect())
+        Ok(Later::Ready(patches.iter().map(|&blocks| Raster::of(&universe, blocks)).collect()))
+    }
+
+    /// The shape of the GPU's step that is in use, if that is what steps.
+    fn kernel_shape(&self) -> Option<Shape> {
+        None
     }
 
     /// The cells of a universe with three dimensions.
@@ -183,42 +208,4 @@ pub fn unfolded_tinted(engine: &mut dyn Engine, rect: Rect) -> Result<Pattern> {
     } else {
         Ok(Pattern::default())
     }
-}
-
-/// What engines may use.
-#[derive(Clone, Default)]
-pub struct Resources {
-    pub gpu: GpuSource,
-    /// Bytes for cells. The default is half of the machine's memory, or all that a GPU will give.
-    pub memory_limit: Option<u64>,
-}
-
-impl Resources {
-    /// Loads `universe` into an engine of this kind, or says why it cannot run there.
-    pub fn start(&self, kind: EngineKind, universe: &Universe) -> Result<Box<dyn Engine>> {
-        variation::check(universe)?;
-        Ok(match kind {
-            EngineKind::Reference => Box::new(reference::Reference::new(universe)?),
-            EngineKind::Gpu | EngineKind::Cpu if universe.rule.variation().is_some() => {
-                variation::start(kind, universe, self)?
-            }
-            EngineKind::Auto => Box::new(auto::Auto::new(universe, self.clone())?),
-            EngineKind::Gpu => {
-                let store = gpu::GpuStore::new(self.gpu.open()?, universe)?;
-                Box::new(Tiled::new(store, universe, self.memory_limit)?)
-            }
-            EngineKind::Cpu => Box::new(Tiled::new(cpu::CpuStore::new(universe), universe, self.memory_limit)?),
-            EngineKind::Hashlife => Box::new(hashlife::HashLife::new(universe, self.memory_limit)?),
-        })
-    }
-}
-
-/// The default limit for cells that are kept in the machine's own memory.
-fn default_host_memory() -> u64 {
-    static HALF: LazyLock<u64> = LazyLock::new(|| {
-        let Ok(mut system) = sysinfo::System::new() else { return 4 << 30 };
-        system.refresh_memory();
-        system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory).min(system.total_memory()) / 2
-    });
-    *HALF
 }

@@ -2,14 +2,15 @@
 //!
 //! The universe is compared with a marked one at every multiple of a stride, and the mark is moved on ever less often.
 //! A match proves that it repeats over that distance, whatever its true period is.
+//! A GPU's universe is read and compared on another thread, while the run goes on.
 
 use std::time::{Duration, Instant};
 
 use num_bigint::BigUint;
 
-use super::{Engine, EngineKind};
-use crate::Result;
-use crate::universe::{Rect, Universe};
+use super::{Engine, EngineKind, Task};
+use crate::error::{Error, Result};
+use crate::universe::Universe;
 
 /// A multiple of the commonest periods, so that most cycles match at once.
 const FIRST_STRIDE: u64 = 1680;
@@ -19,8 +20,17 @@ const MOST_BYTES: u64 = 256 << 20;
 /// The stride doubles until stepping takes this many times as long as comparing.
 const THRIFT: u32 = 30;
 
+/// What came of looking at the universe.
+enum Finding {
+    /// It was the same this many generations earlier.
+    Cycle { now: Universe, period: BigUint },
+    /// With the mark for next time, and how long looking took.
+    NoCycle { mark: Universe, took: Duration },
+}
+
 pub struct Shortcut {
     mark: Option<Universe>,
+    looking: Option<Task<Result<Finding>>>,
     stride: u64,
     /// The generation of the next comparison, and how many have been made with this mark, of those that it gets.
     due: Option<BigUint>,
@@ -31,7 +41,15 @@ pub struct Shortcut {
 
 impl Default for Shortcut {
     fn default() -> Self {
-        Self { mark: None, stride: FIRST_STRIDE, due: None, compared: 0, allowed: 1, stepping: Duration::ZERO }
+        Self {
+            mark: None,
+            looking: None,
+            stride: FIRST_STRIDE,
+            due: None,
+            compared: 0,
+            allowed: 1,
+            stepping: Duration::ZERO,
+        }
     }
 }
 
@@ -51,24 +69,82 @@ impl Shortcut {
     /// After some stepping. If the universe has come back, gives it as it is as near to `target` as whole cycles go.
     pub fn leap(&mut self, engine: &mut dyn Engine, stepping: Duration, target: &BigUint) -> Result<Option<Universe>> {
         self.stepping += stepping;
-        if self.due.take_if(|due| due == engine.generation()).is_none() {
-            return Ok(None);
+        let is_due = self.due.take_if(|due| due == engine.generation()).is_some();
+        if is_due && self.looking.is_none() {
+            self.look(engine)?;
         }
-        let (began, now) = (Instant::now(), engine.snapshot(Rect::EVERYTHING)?);
-        let is_same = |mark: &mut Universe| {
-            (&mark.cells, &mark.background, mark.tinted()) == (&now.cells, &now.background, now.tinted())
+        let Some(looked) = self.looking.take_if(|task| task.is_done()) else { return Ok(None) };
+        match looked.wait() {
+            Ok(Finding::Cycle { now, period }) if *target >= now.generation => {
+                let generation = target - (target - &now.generation) % period;
+                Ok((generation > *engine.generation()).then_some(Universe { generation, ..now }))
+            }
+            Ok(Finding::NoCycle { mark, took }) => {
+                self.mark = Some(mark);
+                if std::mem::take(&mut self.stepping) < THRIFT * took {
+                    self.stride = self.stride.saturating_mul(2).min(1 << 40);
+                }
+                Ok(None)
+            }
+            Ok(Finding::Cycle { .. }) | Err(Error::Memory(_)) => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Starts to compare the present universe with the mark. With no room for a copy, the run just goes on.
+    fn look(&mut self, engine: &mut dyn Engine) -> Result<()> {
+        let began = Instant::now();
+        let snapshot = match engine.snapshot_later() {
+            Err(Error::Memory(_)) => return Ok(()),
+            snapshot => snapshot?,
         };
-        if let Some(mark) = self.mark.take_if(is_same) {
-            let generation = target - (target - &now.generation) % (&now.generation - mark.generation);
-            return Ok(Some(Universe { generation, ..now }));
-        }
-        if std::mem::take(&mut self.stepping) < THRIFT * began.elapsed() {
-            self.stride = self.stride.saturating_mul(2).min(1 << 40);
-        }
+        let mark = self.mark.take();
         self.compared += 1;
-        if self.mark.is_none() || self.compared >= self.allowed {
-            (self.mark, self.compared, self.allowed) = (Some(now), 0, self.allowed + self.allowed.div_ceil(4));
+        let moves_mark = mark.is_none() || self.compared >= self.allowed;
+        if moves_mark {
+            self.compared = 0;
+            self.allowed += self.allowed.div_ceil(4);
         }
-        Ok(None)
+        let compare = move |now: Universe| match mark {
+            Some(mark) if has_same_cells(&mark, &now) => {
+                Finding::Cycle { period: &now.generation - mark.generation, now }
+            }
+            Some(mark) if !moves_mark => Finding::NoCycle { mark, took: began.elapsed() },
+            _ => Finding::NoCycle { mark: now, took: began.elapsed() },
+        };
+        self.looking = Some(snapshot.map(compare).spawn());
+        Ok(())
+    }
+}
+
+fn has_same_cells(first: &Universe, second: &Universe) -> bool {
+    first.cells == second.cells && first.background == second.background && first.tinted() == second.tinted()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::engine::Resources;
+
+    #[test]
+    fn a_cycle_on_a_gpu_is_found_without_a_stall() {
+        let pulsar = crate::library::find("pulsar").unwrap().open().unwrap().universe;
+        let universe = Universe { topology: "T40,40".parse().unwrap(), ..pulsar };
+        let shape = crate::engine::gpu::Tuning::Fixed(crate::engine::gpu::Shape::ALL[0]);
+        let resources = Resources { gpu: crate::engine::gpu::GpuSource::default().tuned(shape), memory_limit: None };
+        let mut engine = resources.start(EngineKind::Gpu, &universe).unwrap();
+        let gpu = resources.gpu.open().unwrap();
+        let before = gpu.traffic();
+        let target = BigUint::from(3_000_000_000_000u64);
+        let mut shortcut = Shortcut::default();
+        let leapt = loop {
+            let stop = shortcut.next_stop(&*engine, &target);
+            engine.advance_to(&stop, &mut || true).unwrap();
+            if let Some(leapt) = shortcut.leap(&mut *engine, Duration::from_secs(100), &target).unwrap() {
+                break leapt;
+            }
+        };
+        assert_eq!((gpu.traffic() - before).stalls, 0);
+        assert!(leapt.cells == universe.cells && &target - leapt.generation < 100_000u32.into());
     }
 }

@@ -10,7 +10,9 @@ pub const FIRST_STINT: f64 = 0.0002;
 /// HashLife starts slowly, and cannot be judged on less.
 const LEAST_TRIAL: f64 = 0.008;
 /// Seconds of work left that are worth the time that a GPU takes to start.
-pub const WORTH_OPENING_GPU: f64 = 1.5;
+const WORTH_OPENING_GPU: f64 = 1.5;
+/// The same, once it is open.
+pub const WORTH_USING_GPU: f64 = 0.05;
 /// A GPU's pass has a least cost, so it is no use where the CPU does this many generations a second,
 const GPU_CEILING: f64 = 100_000.0;
 /// or where fewer cells than this are awake.
@@ -26,6 +28,8 @@ pub struct Standing {
     pub awake_cells: f64,
     pub generations_left: f64,
     pub handover: f64,
+    /// Less than that, while the GPU could run from the start instead.
+    pub gpu_handover: f64,
     pub gpu_is_open: bool,
 }
 
@@ -68,7 +72,7 @@ impl Strategy {
             return (Hashlife, self.trial(time_left));
         }
         // While a GPU takes its time to start, HashLife may well finish.
-        let worth_gpu = (8.0 * now.handover).max(if now.gpu_is_open { 0.05 } else { WORTH_OPENING_GPU });
+        let worth_gpu = (8.0 * now.gpu_handover).max(if now.gpu_is_open { WORTH_USING_GPU } else { WORTH_OPENING_GPU });
         let is_heavy = now.rate < GPU_CEILING && now.awake_cells >= GPU_FLOOR;
         let is_turn = self.age >= self.next_gpu && (!is_long || self.next_hashlife > 0.0 || now.gpu_is_open);
         if kind == Cpu && is_heavy && time_left > worth_gpu && is_turn {
@@ -95,8 +99,14 @@ impl Strategy {
 mod tests {
     use super::*;
 
-    const DENSE: Standing =
-        Standing { rate: 2000.0, awake_cells: 2e8, generations_left: 1e5, handover: 0.1, gpu_is_open: false };
+    const DENSE: Standing = Standing {
+        rate: 2000.0,
+        awake_cells: 2e8,
+        generations_left: 1e5,
+        handover: 0.1,
+        gpu_handover: 0.1,
+        gpu_is_open: false,
+    };
 
     #[test]
     fn heavy_work_goes_to_the_gpu_unless_it_is_nearly_done() {
@@ -118,7 +128,14 @@ mod tests {
 
     #[test]
     fn hashlife_stays_only_while_it_keeps_up() {
-        let light = Standing { rate: 1e6, awake_cells: 1e5, generations_left: 1e9, handover: 1e-4, gpu_is_open: true };
+        let light = Standing {
+            rate: 1e6,
+            awake_cells: 1e5,
+            generations_left: 1e9,
+            handover: 1e-4,
+            gpu_handover: 1e-4,
+            gpu_is_open: true,
+        };
         let mut strategy = Strategy { age: 0.001, ..Strategy::default() };
         assert_eq!(strategy.choose(Cpu, light).0, Hashlife);
         assert_eq!(strategy.choose(Hashlife, Standing { rate: 1e8, ..light }).0, Hashlife);

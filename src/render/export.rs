@@ -3,11 +3,11 @@
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use wgpu::{BufferUsages, TextureFormat, TextureUsages};
+use wgpu::{TextureFormat, TextureUsages};
 
 use super::{Camera, Follow, Look, Picture, Renderer, Viewpoint};
 use crate::engine::Engine;
-use crate::engine::gpu::Gpu;
+use crate::engine::gpu::{Commands, Gpu, Purpose};
 use crate::error::{Error, Result, bad_input};
 use crate::format::{open_atomically, write_failure};
 use crate::universe::{Point, Rect};
@@ -28,34 +28,37 @@ impl Canvas {
     pub fn new(gpu: &Gpu, size: [u32; 2]) -> Result<Self> {
         checked_size(Point::new(size[0].into(), size[1].into()))?;
         let format = TextureFormat::Rgba8Unorm;
-        let target = gpu.texture(size, format, TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC);
-        Ok(Self { gpu: gpu.clone(), renderer: Renderer::new(gpu, format), target, viewpoint: Viewpoint::default() })
+        let target =
+            gpu.texture("a picture", size, format, TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC)?;
+        Ok(Self { gpu: gpu.clone(), renderer: Renderer::new(gpu, format)?, target, viewpoint: Viewpoint::default() })
     }
 
     /// The commands that draw a new picture, or the last one again.
-    pub fn draw(&mut self, picture: Option<&Picture>, camera: &Camera, look: &Look) -> wgpu::CommandEncoder {
-        let mut encoder = self.gpu.encoder();
-        picture.inspect(|picture| self.renderer.update(picture, &mut encoder));
-        self.renderer.draw(&mut encoder, &self.target, [0.0; 2], camera, look);
-        self.renderer.draw_solid(&mut encoder, &self.target, [[0.0; 2], camera.size], &self.viewpoint, look);
-        encoder
+    pub fn draw(&mut self, picture: Option<&Picture>, camera: &Camera, look: &Look) -> Result<Commands> {
+        let mut commands = self.gpu.commands();
+        if let Some(picture) = picture {
+            self.renderer.update(picture, &mut commands)?;
+        }
+        self.renderer.draw(&mut commands, &self.target, [0.0; 2], camera, look)?;
+        self.renderer.draw_solid(&mut commands, &self.target, [[0.0; 2], camera.size], &self.viewpoint, look)?;
+        Ok(commands)
     }
 
     /// Red, green and blue bytes, in reading order.
     pub fn pixels(&mut self, picture: &Picture, look: &Look) -> Result<Vec<u8>> {
-        let mut encoder = self.draw(Some(picture), &picture.camera, look);
+        let mut commands = self.draw(Some(picture), &picture.camera, look)?;
         let texture = self.target.texture();
         let (width, stride) =
             (texture.width() as usize, (4 * texture.width()).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT));
         let bytes = stride as usize * texture.height() as usize;
-        let buffer = self.gpu.buffer(bytes, BufferUsages::COPY_DST | BufferUsages::COPY_SRC);
+        let buffer = self.gpu.lease(Purpose::Storage, bytes)?;
         let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(stride), rows_per_image: None };
-        encoder.copy_texture_to_buffer(
+        commands.encoder.copy_texture_to_buffer(
             texture.as_image_copy(),
             wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
             texture.size(),
         );
-        let padded: Vec<[u8; 4]> = self.gpu.read(encoder, &buffer, bytes / 4)?;
+        let padded: Vec<[u8; 4]> = commands.read(&buffer, bytes / 4)?;
         Ok(padded
             .chunks(stride as usize / 4)
             .flat_map(|row| &row[..width])
@@ -146,9 +149,11 @@ impl Export {
         let [width, height] = size.map(|side| side as u16);
         let mut encoder = gif::Encoder::new(out, width, height, &[]).map_err(io::Error::other)?;
         encoder.set_repeat(gif::Repeat::Infinite).map_err(io::Error::other)?;
-        for pixels in frames {
+        // A GIF counts in hundredths of a second, so each frame ends at the one nearest to its true time.
+        let end_of = |frame: u32| (100.0 * f64::from(frame) / f64::from(self.frames_per_second)).round();
+        for (number, pixels) in (0..).zip(frames) {
             let frame = gif::Frame {
-                delay: 100 / self.frames_per_second,
+                delay: (end_of(number + 1) - end_of(number)) as u16,
                 ..gif::Frame::from_rgb_speed(width, height, &pixels?, 20)
             };
             encoder.write_frame(&frame).map_err(io::Error::other)?;

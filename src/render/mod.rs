@@ -5,7 +5,9 @@ pub mod export;
 mod follow;
 mod layout;
 mod passes;
+mod picture;
 mod renderer;
+mod resolver;
 mod solid;
 mod theme;
 
@@ -13,6 +15,7 @@ pub use camera::{Camera, Pixel};
 pub use follow::Follow;
 pub use layout::{images, patches};
 pub use passes::begin_pass;
-pub use renderer::{Picture, Renderer, shader_sources};
+pub use picture::Picture;
+pub use renderer::{Renderer, shader_sources};
 pub use solid::Viewpoint;
 pub use theme::{Look, Palette, Theme};

@@ -1,7 +1,9 @@
 //! What the flat view and the 3D view both ask of wgpu.
 
-use crate::engine::gpu::Gpu;
 use wgpu::{CommandEncoder, TextureFormat, TextureView};
+
+use crate::Result;
+use crate::engine::gpu::Gpu;
 
 pub(super) fn rgba(colour: u32) -> [f32; 4] {
     [colour >> 16, colour >> 8, colour, 255].map(|channel| f32::from(channel as u8) / 255.0)
@@ -10,26 +12,29 @@ pub(super) fn rgba(colour: u32) -> [f32; 4] {
 /// For a shader that draws rectangles as strips of two triangles.
 pub(super) fn render_pipeline(
     gpu: &Gpu,
-    source: &str,
+    name: &str,
+    source: String,
     buffers: &[Option<wgpu::VertexBufferLayout>],
     format: TextureFormat,
-) -> wgpu::RenderPipeline {
-    let module = &gpu.shader(source);
-    gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-        label: None,
-        layout: None,
-        vertex: wgpu::VertexState { module, entry_point: None, compilation_options: Default::default(), buffers },
-        primitive: wgpu::PrimitiveState { topology: wgpu::PrimitiveTopology::TriangleStrip, ..Default::default() },
-        depth_stencil: None,
-        multisample: Default::default(),
-        fragment: Some(wgpu::FragmentState {
-            module,
-            entry_point: None,
-            compilation_options: Default::default(),
-            targets: &[Some(format.into())],
-        }),
-        multiview_mask: None,
-        cache: None,
+) -> Result<wgpu::RenderPipeline> {
+    gpu.compiling(name, || {
+        let module = &gpu.shader(name, source);
+        gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: Some(name),
+            layout: None,
+            vertex: wgpu::VertexState { module, entry_point: None, compilation_options: Default::default(), buffers },
+            primitive: wgpu::PrimitiveState { topology: wgpu::PrimitiveTopology::TriangleStrip, ..Default::default() },
+            depth_stencil: None,
+            multisample: Default::default(),
+            fragment: Some(wgpu::FragmentState {
+                module,
+                entry_point: None,
+                compilation_options: Default::default(),
+                targets: &[Some(format.into())],
+            }),
+            multiview_mask: None,
+            cache: None,
+        })
     })
 }
 

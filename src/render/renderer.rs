@@ -1,74 +1,59 @@
-//! Draws an engine's rasters. A compute pass does what work there is, and the fragment shader only colours.
-
-use std::sync::Arc;
+//! Draws an engine's rasters. The resolver does what work there is, and the fragment shader only colours.
 
 use bytemuck::{Pod, Zeroable};
-use num_bigint::{BigInt, BigUint};
-use num_traits::ToPrimitive;
-use wgpu::{BindingResource, BufferUsages, CommandEncoder, TextureFormat, TextureUsages, TextureView};
+use wgpu::{BindingResource, Buffer, BufferUsages, TextureFormat, TextureView};
 
 use super::passes::{begin_pass, render_pipeline, rgba};
+use super::resolver::{self, Patch, Resolver};
 use super::solid::{self, SolidRenderer};
-use super::{Camera, Look, Pixel, Viewpoint, layout};
+use super::{Camera, Look, Picture, Pixel, Viewpoint, layout};
 use crate::Result;
-use crate::engine::gpu::{Gpu, shaders};
-use crate::engine::{Engine, Raster, Texels};
-use crate::universe::raster::Blocks;
-use crate::universe::{Image, Packed, Point, Solid, Topology};
+use crate::engine::gpu::{BindCache, Commands, Gpu};
+use crate::universe::{Image, Point};
 
-/// One generation, as seen through one camera.
-#[derive(Debug, Clone)]
-pub struct Picture {
-    pub rasters: Vec<Raster>,
-    pub camera: Camera,
-    pub topology: Topology,
-    pub generation: BigUint,
-    pub voxels: Option<(Solid, Arc<Packed>)>,
-}
+const VIEW_SHADER: &str = include_str!("../../shaders/view.wgsl");
 
-impl Picture {
-    pub fn take(engine: &mut dyn Engine, camera: Camera, topology: Topology) -> Result<Self> {
-        let rasters = engine.rasters(&layout::patches(&camera, &topology))?;
-        Ok(Self { rasters, camera, topology, voxels: engine.voxels()?, generation: engine.generation().clone() })
-    }
-
-    /// How many generations after `earlier` it is; negative if before.
-    pub fn generations_since(generation: &BigUint, earlier: &BigUint) -> f64 {
-        (BigInt::from(generation.clone()) - BigInt::from(earlier.clone())).to_f64().unwrap_or(0.0)
-    }
-}
-
-/// Mirrors `Patch` in `shaders/resolve.wgsl`.
+/// Mirrors `View` in `shaders/view.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-struct PatchSettings {
-    size: [i32; 2],
-    earlier_offset: [i32; 2],
-    earlier_size: [i32; 2],
-    scale: u32,
-    has_background: u32,
-    has_colours: u32,
-    generations: f32,
+struct ViewSettings {
+    colours: [[f32; 4]; 8],
+    steps: [[f32; 2]; 2],
+    size: [f32; 2],
+    hexagons: f32,
+    grid_lines: f32,
+    dim_background: f32,
+    ageing: f32,
+    has_colours: f32,
+    blur: f32,
 }
 
-/// A raster that is ready to draw.
-struct Patch {
-    blocks: Blocks,
-    texture: TextureView,
-    has_background: bool,
-    has_colours: bool,
+/// Mirrors `Quad` in `shaders/view.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct Quad {
+    corner: [f32; 2],
+    extent: [f32; 2],
+    turn: [[f32; 2]; 2],
+    first_texel: [f32; 2],
+}
+
+/// What one patch is drawn with. They are written afresh for each frame.
+struct PatchBuffers {
+    settings: Buffer,
+    quads: Buffer,
 }
 
 pub struct Renderer {
     gpu: Gpu,
-    resolve: wgpu::ComputePipeline,
+    resolver: Resolver,
     colour: wgpu::RenderPipeline,
     sampler: wgpu::Sampler,
-    patches: Vec<Patch>,
-    /// The textures of the picture before last, to be written again.
-    spare: Vec<TextureView>,
-    topology: Topology,
-    generation: BigUint,
+    buffers: Vec<PatchBuffers>,
+    /// By the patch's settings and its texture.
+    groups: BindCache<(Buffer, TextureView)>,
+    /// The sizes of the textures that those were made for.
+    texture_sizes: Vec<wgpu::Extent3d>,
     format: TextureFormat,
     /// Only while the picture has three dimensions.
     solid: Option<SolidRenderer>,
@@ -76,190 +61,159 @@ pub struct Renderer {
 
 /// The WGSL of the resolving pass, the colouring pass and the 3D view.
 pub fn shader_sources() -> [String; 3] {
-    let resolve = shaders::constants() + include_str!("../../shaders/resolve.wgsl");
-    [resolve, include_str!("../../shaders/view.wgsl").into(), solid::shader_source()]
+    [resolver::shader_source(), VIEW_SHADER.into(), solid::shader_source()]
+}
+
+/// The part of a patch that shows in one copy of the board.
+fn quad(patch: &Patch, image: &Image, camera: &Camera) -> Option<Quad> {
+    let part = image.to_board.inverse().rect(image.to_board.rect(image.part).intersection(patch.blocks.rect())?);
+    let [right, down] = [Point::new(1, 0), Point::new(0, 1)].map(|step| image.to_board.orientation.apply(step));
+    // The corner of the first cell that was its top-left before it was turned.
+    let first = image.to_board.point(part.min) + (right + down).map(|n| i64::from(n < 0)) - patch.blocks.corner;
+    let block = (1u64 << patch.blocks.scale) as f64;
+    let in_blocks = |cells: Point| [cells.x, cells.y].map(|n| (n as f64 / block) as f32);
+    Some(Quad {
+        corner: camera.to_pixel(part.min, [0.0; 2]).map(|n| n as f32),
+        extent: in_blocks(part.size()),
+        turn: [right, down].map(|step| [step.x as f32, step.y as f32]),
+        first_texel: in_blocks(first),
+    })
+}
+
+fn view_settings(patch: &Patch, camera: &Camera, look: &Look) -> ViewSettings {
+    let palette = look.theme.palette();
+    let colours = [
+        palette.dead,
+        palette.grid,
+        palette.live,
+        palette.old,
+        palette.trail,
+        palette.dimmed,
+        palette.scar,
+        palette.second,
+    ];
+    let block = (1u64 << patch.blocks.scale) as f64;
+    let shows_cells = patch.blocks.scale == 0 && camera.zoom >= 4.0;
+    ViewSettings {
+        colours: colours.map(rgba),
+        steps: [[1.0, 0.0], [0.0, 1.0]].map(|step| camera.project(step).map(|n| (n * camera.zoom * block) as f32)),
+        size: camera.size.map(|side| side as f32),
+        hexagons: (shows_cells && camera.hexagonal).into(),
+        grid_lines: (shows_cells && look.grid_lines).into(),
+        dim_background: (patch.has_background && look.dim_background).into(),
+        ageing: look.ageing.into(),
+        has_colours: patch.has_colours.into(),
+        // Where cells are about as small as pixels, a wide filter keeps an agar from beating against the screen.
+        // Blocks of cells have been evened out already.
+        blur: if patch.blocks.scale == 0 { (1.0 - camera.zoom as f32 / 4.0).clamp(0.0, 0.5) } else { 0.25 },
+    }
 }
 
 impl Renderer {
     /// `format` must not be an sRGB one: colours are mixed and written as they are.
-    pub fn new(gpu: &Gpu, format: TextureFormat) -> Self {
-        let device = &gpu.device;
-        let [resolve, view, _] = shader_sources();
+    pub fn new(gpu: &Gpu, format: TextureFormat) -> Result<Self> {
         let quad = wgpu::VertexBufferLayout {
-            array_stride: size_of::<[f32; 10]>() as u64,
+            array_stride: size_of::<Quad>() as u64,
             step_mode: wgpu::VertexStepMode::Instance,
             attributes: &wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Float32x2],
         };
-        let (resolve, colour) = (gpu.compute_pipeline(&resolve), render_pipeline(gpu, &view, &[Some(quad)], format));
         let filter = wgpu::FilterMode::Linear;
-        let sampler = device.create_sampler(&wgpu::SamplerDescriptor {
-            mag_filter: filter,
-            min_filter: filter,
-            ..Default::default()
-        });
-        let (patches, spare, topology, generation) = Default::default();
-        Self { gpu: gpu.clone(), resolve, colour, sampler, patches, spare, topology, generation, format, solid: None }
-    }
-
-    /// A texture with room for `blocks`, and a row and a column more.
-    fn texture_for(&mut self, blocks: Blocks) -> TextureView {
-        let most = self.gpu.device.limits().max_texture_dimension_2d;
-        let [width, height] = [blocks.columns, blocks.rows].map(|side| (side + 1).next_multiple_of(256).min(most));
-        match self.spare.iter().position(|view| (view.texture().width(), view.texture().height()) == (width, height)) {
-            Some(index) => self.spare.swap_remove(index),
-            None => self.gpu.texture(
-                [width, height],
-                TextureFormat::Rgba8Unorm,
-                TextureUsages::STORAGE_BINDING | TextureUsages::TEXTURE_BINDING,
-            ),
-        }
+        let sampler = wgpu::SamplerDescriptor { mag_filter: filter, min_filter: filter, ..Default::default() };
+        Ok(Self {
+            gpu: gpu.clone(),
+            resolver: Resolver::new(gpu)?,
+            colour: render_pipeline(gpu, "the view", VIEW_SHADER.into(), &[Some(quad)], format)?,
+            sampler: gpu.device.create_sampler(&sampler),
+            buffers: Vec::new(),
+            groups: BindCache::default(),
+            texture_sizes: Vec::new(),
+            format,
+            solid: None,
+        })
     }
 
     /// Takes in a new picture.
-    pub fn update(&mut self, picture: &Picture, encoder: &mut CommandEncoder) {
-        let generations = Picture::generations_since(&picture.generation, &self.generation);
-        let earlier = std::mem::take(&mut self.patches);
-        let mut pass = encoder.begin_compute_pass(&Default::default());
-        pass.set_pipeline(&self.resolve);
-        for raster in &picture.rasters {
-            let (blocks, texture) = (raster.blocks, self.texture_for(raster.blocks));
-            let overlaps = |patch: &&Patch| {
-                patch.blocks.scale == blocks.scale && patch.blocks.rect().intersection(blocks.rect()).is_some()
-            };
-            let before =
-                earlier.iter().find(overlaps).filter(|_| generations >= 0.0 && self.topology == picture.topology);
-            let offset =
-                before.map_or(Point::ZERO, |before| (blocks.corner - before.blocks.corner).map(|n| n >> blocks.scale));
-            let size = |blocks: Blocks| [blocks.columns as i32, blocks.rows as i32];
-            let settings = PatchSettings {
-                size: size(blocks),
-                earlier_offset: [offset.x as i32, offset.y as i32],
-                earlier_size: before.map_or([0; 2], |before| size(before.blocks)),
-                scale: blocks.scale,
-                has_background: raster.background.is_some().into(),
-                has_colours: raster.has_colours.into(),
-                generations: generations.min(1e6) as f32,
-            };
-            let cells = match &raster.cells {
-                Texels::Host(texels) => self.gpu.buffer_of(texels, BufferUsages::STORAGE),
-                Texels::Device(buffer) => buffer.clone(),
-            };
-            let history = before.map_or_else(
-                || self.gpu.texture([1, 1], TextureFormat::Rgba8Unorm, TextureUsages::TEXTURE_BINDING),
-                |before| before.texture.clone(),
-            );
-            let (settings, background) = (
-                self.gpu.buffer_of(&[settings], BufferUsages::STORAGE),
-                self.gpu.buffer_of(raster.background.as_deref().unwrap_or_default(), BufferUsages::STORAGE),
-            );
-            let resources = [
-                settings.as_entire_binding(),
-                cells.as_entire_binding(),
-                background.as_entire_binding(),
-                BindingResource::TextureView(&history),
-                BindingResource::TextureView(&texture),
-            ];
-            pass.set_bind_group(0, &self.gpu.bind_group(&self.resolve.get_bind_group_layout(0), resources), &[]);
-            pass.dispatch_workgroups(blocks.columns / 16 + 1, blocks.rows / 16 + 1, 1);
-            self.patches.push(Patch {
-                blocks,
-                texture,
-                has_background: raster.background.is_some(),
-                has_colours: raster.has_colours,
-            });
+    pub fn update(&mut self, picture: &Picture, commands: &mut Commands) -> Result<()> {
+        self.resolver.update(picture, commands)?;
+        let sizes: Vec<_> = self.resolver.patches.iter().map(|patch| patch.texture.texture().size()).collect();
+        if sizes != self.texture_sizes {
+            self.groups.clear();
+            self.texture_sizes = sizes;
         }
-        self.spare = earlier.into_iter().map(|patch| patch.texture).collect();
-        (self.topology, self.generation) = (picture.topology, picture.generation.clone());
-        self.solid = picture.voxels.as_ref().map(|(solid, cells)| {
-            let mut renderer = self.solid.take().unwrap_or_else(|| SolidRenderer::new(&self.gpu, self.format));
-            renderer.update(*solid, cells);
-            renderer
-        });
+        let Some((solid, cells)) = &picture.voxels else {
+            self.solid = None;
+            return Ok(());
+        };
+        let renderer = self.solid.take().map_or_else(|| SolidRenderer::new(&self.gpu, self.format), Ok)?;
+        self.solid.insert(renderer).update(commands, *solid, cells)
     }
 
-    /// Draws the last picture's 3D view, if it has one, over a rectangle of `target`.
+    /// Draws the last picture's 3D view, if it has one, over the rectangle of `target` with this corner and size.
     pub fn draw_solid(
-        &self,
-        encoder: &mut CommandEncoder,
+        &mut self,
+        commands: &mut Commands,
         target: &TextureView,
-        [corner, size]: [Pixel; 2],
+        place: [Pixel; 2],
         viewpoint: &Viewpoint,
         look: &Look,
-    ) {
-        let Some(solid) = &self.solid else { return };
-        let mut pass = begin_pass(encoder, target, None);
-        pass.set_viewport(corner[0] as f32, corner[1] as f32, size[0] as f32, size[1] as f32, 0.0, 1.0);
-        solid.draw(&mut pass, size, viewpoint, &look.theme.palette());
+    ) -> Result<()> {
+        let Some(solid) = &mut self.solid else { return Ok(()) };
+        solid.draw(commands, target, place, viewpoint, &look.theme.palette())
+    }
+
+    /// Makes sure that the patch with this number has buffers, with room for `quads`.
+    fn reserve(&mut self, number: usize, quads: &[Quad]) -> Result<()> {
+        let bytes = size_of_val(quads);
+        let buffer = |bytes: usize, usage| self.gpu.buffer("the view", bytes, usage | BufferUsages::COPY_DST);
+        let for_quads = || buffer(bytes.next_power_of_two(), BufferUsages::VERTEX);
+        match self.buffers.get_mut(number) {
+            Some(buffers) if buffers.quads.size() < bytes as u64 => buffers.quads = for_quads()?,
+            Some(_) => {}
+            None => {
+                self.buffers.push(PatchBuffers { settings: buffer(0, BufferUsages::UNIFORM)?, quads: for_quads()? })
+            }
+        }
+        Ok(())
     }
 
     /// Clears `target` and draws the last picture with its top-left pixel at `corner`. The camera may have moved since.
     pub fn draw(
-        &self,
-        encoder: &mut CommandEncoder,
+        &mut self,
+        commands: &mut Commands,
         target: &TextureView,
         corner: [f32; 2],
         camera: &Camera,
         look: &Look,
-    ) {
-        let palette = look.theme.palette();
-        let ground = if self.topology.has_dead_edges() { palette.outside } else { palette.dead };
-        let mut pass = begin_pass(encoder, target, Some(ground));
-        let [width, height] = camera.size.map(|side| side as f32);
-        pass.set_viewport(corner[0], corner[1], width, height, 0.0, 1.0);
-        pass.set_pipeline(&self.colour);
-        let images = layout::images(camera, &self.topology, 0.0);
-        for patch in &self.patches {
-            let block = (1u64 << patch.blocks.scale) as f64;
-            let quad = |image: &Image| {
-                let part =
-                    image.to_board.inverse().rect(image.to_board.rect(image.part).intersection(patch.blocks.rect())?);
-                let [right, down] =
-                    [Point::new(1, 0), Point::new(0, 1)].map(|step| image.to_board.orientation.apply(step));
-                // The corner of the first cell that was its top-left before it was turned.
-                let first =
-                    image.to_board.point(part.min) + (right + down).map(|n| i64::from(n < 0)) - patch.blocks.corner;
-                let in_blocks = |cells: Point| [cells.x as f64 / block, cells.y as f64 / block];
-                let turn = [right, down].map(|step| [step.x as f64, step.y as f64]);
-                Some([camera.to_pixel(part.min, [0.0; 2]), in_blocks(part.size()), turn[0], turn[1], in_blocks(first)])
-            };
-            let quads: Vec<f32> = images.iter().filter_map(quad).flatten().flatten().map(|n| n as f32).collect();
-            let colours = [
-                palette.dead,
-                palette.grid,
-                palette.live,
-                palette.old,
-                palette.trail,
-                palette.dimmed,
-                palette.scar,
-                palette.second,
-            ]
-            .map(rgba);
-            let steps =
-                [[1.0, 0.0], [0.0, 1.0]].map(|step| camera.project(step).map(|n| (n * camera.zoom * block) as f32));
-            let shows_cells = patch.blocks.scale == 0 && camera.zoom >= 4.0;
-            let switches = [
-                shows_cells && camera.hexagonal,
-                shows_cells && look.grid_lines,
-                patch.has_background && look.dim_background,
-                look.ageing,
-                patch.has_colours,
-            ];
-            // Where cells are about as small as pixels, a wide filter keeps an agar from beating against the screen.
-            // Blocks of cells have been evened out already.
-            let blur = if patch.blocks.scale == 0 { (1.0 - camera.zoom as f32 / 4.0).clamp(0.0, 0.5) } else { 0.25 };
-            // In the order of `View` in `shaders/view.wgsl`.
-            let view =
-                [colours.as_flattened(), steps.as_flattened(), &[width, height], &switches.map(f32::from), &[blur]]
-                    .concat();
-            let view = self.gpu.buffer_of(&view, BufferUsages::UNIFORM);
-            let resources = [
-                view.as_entire_binding(),
-                BindingResource::TextureView(&patch.texture),
-                BindingResource::Sampler(&self.sampler),
-            ];
-            pass.set_bind_group(0, &self.gpu.bind_group(&self.colour.get_bind_group_layout(0), resources), &[]);
-            pass.set_vertex_buffer(0, self.gpu.buffer_of(&quads, BufferUsages::VERTEX).slice(..));
-            pass.draw(0..4, 0..quads.len() as u32 / 10);
+    ) -> Result<()> {
+        let topology = self.resolver.topology;
+        let images = layout::images(camera, &topology, 0.0);
+        let mut quad_counts = Vec::new();
+        for (number, patch) in self.resolver.patches.clone().iter().enumerate() {
+            let quads: Vec<Quad> = images.iter().filter_map(|image| quad(patch, image, camera)).collect();
+            self.reserve(number, &quads)?;
+            commands.upload(&self.buffers[number].settings, &[view_settings(patch, camera, look)])?;
+            commands.upload(&self.buffers[number].quads, &quads)?;
+            quad_counts.push(quads.len() as u32);
         }
+
+        let palette = look.theme.palette();
+        let ground = if topology.has_dead_edges() { palette.outside } else { palette.dead };
+        let mut pass = begin_pass(&mut commands.encoder, target, Some(ground));
+        pass.set_viewport(corner[0], corner[1], camera.size[0] as f32, camera.size[1] as f32, 0.0, 1.0);
+        pass.set_pipeline(&self.colour);
+        for ((patch, buffers), quads) in self.resolver.patches.iter().zip(&self.buffers).zip(quad_counts) {
+            let group = self.groups.get((buffers.settings.clone(), patch.texture.clone()), || {
+                let resources = [
+                    buffers.settings.as_entire_binding(),
+                    BindingResource::TextureView(&patch.texture),
+                    BindingResource::Sampler(&self.sampler),
+                ];
+                self.gpu.bind_group(&self.colour.get_bind_group_layout(0), resources)
+            });
+            pass.set_bind_group(0, group, &[]);
+            pass.set_vertex_buffer(0, buffers.quads.slice(..));
+            pass.draw(0..4, 0..quads);
+        }
+        Ok(())
     }
 }

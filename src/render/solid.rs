@@ -1,10 +1,13 @@
 //! The 3D view.
 
-use wgpu::{Buffer, BufferUsages, RenderPass, TextureFormat};
+use std::sync::Arc;
 
-use super::passes::{render_pipeline, rgba};
+use wgpu::{Buffer, BufferUsages, TextureFormat, TextureView};
+
+use super::passes::{begin_pass, render_pipeline, rgba};
 use super::{Palette, Pixel};
-use crate::engine::gpu::Gpu;
+use crate::Result;
+use crate::engine::gpu::{BindCache, Commands, Gpu, Lease};
 use crate::universe::{Packed, Solid};
 
 /// The side of the cubes that a ray skips when they are empty. A row of one is a byte.
@@ -44,8 +47,18 @@ impl Viewpoint {
 pub struct SolidRenderer {
     gpu: Gpu,
     pipeline: wgpu::RenderPipeline,
-    /// The size, the words in a row, the cells and the bricks.
-    shown: Option<(Solid, usize, [Buffer; 2])>,
+    view: Buffer,
+    /// By the buffers of cells and of bricks.
+    groups: BindCache<[Buffer; 2]>,
+    shown: Option<Voxels>,
+}
+
+struct Voxels {
+    solid: Solid,
+    /// Words in a row.
+    stride: usize,
+    cells: Arc<Lease>,
+    bricks: Arc<Lease>,
 }
 
 pub fn shader_source() -> String {
@@ -53,11 +66,17 @@ pub fn shader_source() -> String {
 }
 
 impl SolidRenderer {
-    pub fn new(gpu: &Gpu, format: TextureFormat) -> Self {
-        Self { gpu: gpu.clone(), pipeline: render_pipeline(gpu, &shader_source(), &[], format), shown: None }
+    pub fn new(gpu: &Gpu, format: TextureFormat) -> Result<Self> {
+        Ok(Self {
+            gpu: gpu.clone(),
+            pipeline: render_pipeline(gpu, "the 3D view", shader_source(), &[], format)?,
+            view: gpu.buffer("the 3D view", 0, BufferUsages::UNIFORM | BufferUsages::COPY_DST)?,
+            groups: BindCache::default(),
+            shown: None,
+        })
     }
 
-    pub fn update(&mut self, solid: Solid, cells: &Packed) {
+    pub fn update(&mut self, commands: &mut Commands, solid: Solid, cells: &Packed) -> Result<()> {
         let [across, down, deep] = solid.sides().map(|side| (side as usize).div_ceil(BRICK));
         let mut bricks = vec![0u32; across * down * deep];
         for (number, row) in cells.words.chunks(cells.stride).enumerate() {
@@ -68,16 +87,22 @@ impl SolidRenderer {
                 .zip(bytemuck::cast_slice::<u64, u8>(row))
                 .for_each(|(brick, &byte)| *brick |= u32::from(byte));
         }
-        let buffers = [
-            self.gpu.buffer_of(&cells.words, BufferUsages::STORAGE),
-            self.gpu.buffer_of(&bricks, BufferUsages::STORAGE),
-        ];
-        self.shown = Some((solid, 2 * cells.stride, buffers));
+        let stride = 2 * cells.stride;
+        let cells = commands.storage_of(&cells.words)?;
+        self.shown = Some(Voxels { solid, stride, cells, bricks: commands.storage_of(&bricks)? });
+        Ok(())
     }
 
-    /// Fills the pass's viewport, which is of this `size`.
-    pub fn draw(&self, pass: &mut RenderPass, size: Pixel, viewpoint: &Viewpoint, palette: &Palette) {
-        let Some((solid, stride, [cells, bricks])) = &self.shown else { return };
+    /// Draws over the rectangle of `target` with this corner and size.
+    pub fn draw(
+        &mut self,
+        commands: &mut Commands,
+        target: &TextureView,
+        [corner, size]: [Pixel; 2],
+        viewpoint: &Viewpoint,
+        palette: &Palette,
+    ) -> Result<()> {
+        let Some(Voxels { solid, stride, cells, bricks }) = &self.shown else { return Ok(()) };
         let sides = solid.sides().map(|side| side as f32);
         let ((sin_turn, cos_turn), (sin_tilt, cos_tilt)) = (viewpoint.turn.sin_cos(), viewpoint.tilt.sin_cos());
         let forward = [-sin_turn * cos_tilt, sin_tilt, cos_turn * cos_tilt];
@@ -98,10 +123,16 @@ impl SolidRenderer {
             &[viewpoint.marked_slice.unwrap_or(-1) as f32, *stride as f32, pixel, viewpoint.cuts_away.into()],
         ]
         .concat();
-        let view = self.gpu.buffer_of(&view, BufferUsages::UNIFORM);
-        let resources = [&view, cells, bricks].map(Buffer::as_entire_binding);
+        commands.upload(&self.view, &view)?;
+        let group = self.groups.get([Buffer::clone(cells), Buffer::clone(bricks)], || {
+            let resources = [&self.view, &***cells, &***bricks].map(Buffer::as_entire_binding);
+            self.gpu.bind_group(&self.pipeline.get_bind_group_layout(0), resources)
+        });
+        let mut pass = begin_pass(&mut commands.encoder, target, None);
+        pass.set_viewport(corner[0] as f32, corner[1] as f32, size[0] as f32, size[1] as f32, 0.0, 1.0);
         pass.set_pipeline(&self.pipeline);
-        pass.set_bind_group(0, &self.gpu.bind_group(&self.pipeline.get_bind_group_layout(0), resources), &[]);
+        pass.set_bind_group(0, group, &[]);
         pass.draw(0..4, 0..1);
+        Ok(())
     }
 }

@@ -25,6 +25,14 @@ pub struct Gate {
     pub truth: u8,
 }
 
+/// What the hardware does in one instruction.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+pub enum Gates {
+    /// Any function of three words, as on NVIDIA's GPUs.
+    ThreeInput,
+    TwoInput,
+}
+
 /// Gates in an order of evaluation. The last one gives the next state.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Circuit {
@@ -34,7 +42,20 @@ pub struct Circuit {
 impl Circuit {
     /// The smallest circuit for `table` that a short, repeatable search finds.
     pub fn compile(table: &Table) -> Self {
-        super::synthesis::search(table)
+        Self::compile_for(table, Gates::ThreeInput)
+    }
+
+    /// The same, for hardware with these gates.
+    pub fn compile_for(table: &Table, gates: Gates) -> Self {
+        super::synthesis::search(table, gates)
+    }
+
+    /// How many of the hardware's gates it takes.
+    pub fn cost(&self, gates: Gates) -> usize {
+        match gates {
+            Gates::ThreeInput => self.gates.len(),
+            Gates::TwoInput => self.gates.iter().map(|gate| super::spelling::operators(gate.truth)).sum(),
+        }
     }
 
     /// The function that the circuit computes.

@@ -3,6 +3,7 @@
 pub mod circuit;
 mod notation;
 mod parse;
+pub(crate) mod spelling;
 mod synthesis;
 mod table;
 

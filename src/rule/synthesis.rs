@@ -6,14 +6,14 @@
 //! choices at random from a fixed seed, and the smallest result wins.
 
 use super::Table;
-use super::circuit::{Circuit, Gate, INPUTS, LINE_INPUTS, MAJORITY, ONES, PARITY, TWOS, apply, input_tables};
+use super::circuit::{Circuit, Gate, Gates, INPUTS, LINE_INPUTS, MAJORITY, ONES, PARITY, TWOS, apply, input_tables};
 
 /// Candidate gates to try before settling, which takes some tens of milliseconds.
 const EFFORT: u64 = 6_000_000;
 const MOST_ATTEMPTS: u32 = 300;
 const CENTRE: usize = LINE_INPUTS + 1;
 
-pub(super) fn search(table: &Table) -> Circuit {
+pub(super) fn search(table: &Table, gates: Gates) -> Circuit {
     let mut start = Attempt { signals: input_tables().to_vec(), gates: Vec::new(), usable: Vec::new(), spent: 0 };
     for (bit, truth) in [(ONES, PARITY), (ONES, MAJORITY), (TWOS, PARITY), (TWOS, MAJORITY)] {
         start.add(Gate { inputs: [0, 1, 2].map(|line| line * LINE_INPUTS + bit), truth });
@@ -38,7 +38,7 @@ pub(super) fn search(table: &Table) -> Circuit {
         let style = Style { splits: splits.concat(), greed: 0.35 + 0.5 * random.f32() };
         let output = attempt.build(*table, !*table, &style, &mut random);
         let circuit = attempt.pruned(output);
-        if best.as_ref().is_none_or(|best| circuit.gates.len() < best.gates.len()) {
+        if best.as_ref().is_none_or(|best| circuit.cost(gates) < best.cost(gates)) {
             best = Some(circuit);
         }
         spent += attempt.spent;

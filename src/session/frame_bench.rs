@@ -27,6 +27,13 @@ pub struct FrameTimes {
     pub pictures: usize,
 }
 
+impl FrameTimes {
+    /// The time within which this percentage of the frames were drawn.
+    pub fn frame_milliseconds(&self, percent: usize) -> f64 {
+        1000.0 * self.frames[(self.frames.len() - 1) * percent / 100].as_secs_f64()
+    }
+}
+
 /// Runs `universe` at full speed under a camera that stands still, drawing 60 frames a second.
 pub fn measure_frames(
     universe: &Universe,
@@ -35,6 +42,9 @@ pub fn measure_frames(
     camera: Camera,
 ) -> Result<FrameTimes> {
     let gpu = resources.gpu.open()?;
+    if gpu.serves_threads() {
+        gpu.share_with_frames();
+    }
     let mut canvas = Canvas::new(&gpu, camera.size.map(|side| side as u32))?;
     let mut session = Session::start(universe.clone(), Label::default(), kind, resources.clone(), || {})?;
     for command in [
@@ -51,7 +61,7 @@ pub fn measure_frames(
         if let Some(super::Notice::Fault(error)) = news.notices.pop() {
             return Err(error);
         }
-        gpu.wait(Some(gpu.submit(canvas.draw(news.picture.as_ref(), &camera, &Look::default()))?))?;
+        gpu.wait(&canvas.draw(news.picture.as_ref(), &camera, &Look::default())?.submit()?)?;
         if news.picture.is_some() {
             pictures += 1;
             last = Some(news.status);

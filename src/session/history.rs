@@ -44,16 +44,24 @@ pub struct Moment {
     pub generation: BigUint,
 }
 
-struct Checkpoint {
+pub struct Checkpoint {
     moment: Moment,
     universe: Universe,
     bytes: u64,
+}
+
+impl Checkpoint {
+    pub fn new(moment: Moment, universe: Universe) -> Self {
+        Self { moment, bytes: bytes(&universe.cells) + bytes(&universe.second), universe }
+    }
 }
 
 #[derive(Default)]
 pub struct History {
     entries: Vec<Entry>,
     checkpoints: Vec<Checkpoint>,
+    /// The moment of a checkpoint that is on its way from a GPU, for as long as it is on the timeline.
+    awaited: Option<Moment>,
     last_revision: u64,
     /// Of the entries.
     bytes: u64,
@@ -82,6 +90,7 @@ impl History {
         let label = (1..self.entries.len()).contains(&moment.done).then(|| self.label(moment).clone());
         self.bytes -= self.entries.drain(moment.done..).map(|entry| entry.bytes).sum::<u64>();
         self.checkpoints.retain(|checkpoint| checkpoint.moment <= *moment);
+        self.awaited.take_if(|awaited| *awaited > *moment);
         if let Some(last) = self.entries.last_mut() {
             last.generation.clone_from(&moment.generation);
         }
@@ -159,6 +168,7 @@ impl History {
             self.bytes -= std::mem::take(&mut self.entries[index].bytes);
             self.entries[index].deed = Deed::Forgotten;
             self.checkpoints.retain(|checkpoint| checkpoint.moment.done > index + 1);
+            self.awaited.take_if(|awaited| awaited.done <= index + 1);
         }
     }
 
@@ -167,10 +177,17 @@ impl History {
         bytes <= BUDGET
     }
 
-    pub fn add_checkpoint(&mut self, moment: Moment, universe: Universe) {
-        let index = self.checkpoints.partition_point(|checkpoint| checkpoint.moment < moment);
-        self.checkpoints
-            .insert(index, Checkpoint { moment, bytes: bytes(&universe.cells) + bytes(&universe.second), universe });
+    pub fn await_checkpoint(&mut self, moment: Moment) {
+        self.awaited = Some(moment);
+    }
+
+    /// Keeps the checkpoint that was awaited, unless the timeline has been rewritten meanwhile.
+    pub fn add_checkpoint(&mut self, checkpoint: Checkpoint) {
+        if self.awaited.take().is_none() {
+            return;
+        }
+        let index = self.checkpoints.partition_point(|earlier| earlier.moment < checkpoint.moment);
+        self.checkpoints.insert(index, checkpoint);
         while self.checkpoints.iter().map(|checkpoint| checkpoint.bytes).sum::<u64>() > BUDGET
             || self.checkpoints.len() > 1024
         {

@@ -1,7 +1,8 @@
 //! A universe that runs on a thread of its own, with its history. The window only sends it commands and takes its
-//! latest picture, so no engine can hold up a frame, and tests need no window.
+//! latest picture, so stepping does not hold up frames, and tests need no window.
 
 mod checker;
+mod checkpointer;
 mod clock;
 pub mod editing;
 pub mod frame_bench;
@@ -23,6 +24,7 @@ pub use clock::Speed;
 pub use journal::Journal;
 use num_bigint::BigUint;
 
+use crate::engine::gpu::Shape;
 use crate::engine::{Engine, EngineKind, Raster, Resources};
 use crate::format::Notes;
 use crate::render::{Camera, Follow, Picture};
@@ -140,6 +142,7 @@ pub struct Status {
     pub can_redo: bool,
     pub chosen_engine: EngineKind,
     pub engine: EngineKind,
+    pub kernel_shape: Option<Shape>,
     pub memory: u64,
     pub generations_per_second: f64,
     pub cell_updates_per_second: Option<f64>,
@@ -206,6 +209,13 @@ impl Session {
     ) -> Result<Self> {
         let (commands, inbox): (_, Receiver<Command>) = mpsc::channel();
         let shared = Arc::new(Shared::default());
+        // The GPU may outlive the session.
+        let mailbox = Arc::downgrade(&shared);
+        resources.gpu.on_warning(move |text| {
+            if let Some(mailbox) = mailbox.upgrade() {
+                mailbox.lock().notices.push(Notice::Fault(Error::Untrusted(text.into())));
+            }
+        });
         let worker = worker::Worker::new(
             player::Player::new(universe, label, kind, resources)?,
             publish::Publisher::new(shared.clone(), Box::new(wake)),

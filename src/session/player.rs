@@ -1,11 +1,12 @@
 //! An engine that is moved along its timeline: forward into new ground, or to any moment of the past.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
 use super::checker::Checker;
+use super::checkpointer::Checkpointer;
 use super::clock::SLICE;
 use super::history::{Deed, History, Moment};
 use super::strobe::flash_period;
@@ -13,9 +14,6 @@ use super::{Changes, Journal, Label, Notice, Status};
 use crate::engine::{Engine, EngineKind, Resources};
 use crate::universe::{Blend, Pattern, Point, Rect, Universe};
 use crate::{Error, Result};
-
-/// Stepping time between checkpoints, which is about what going back costs.
-const CHECKPOINT_WORK: Duration = Duration::from_millis(200);
 
 /// Where the engine is being taken.
 struct Goal {
@@ -54,7 +52,7 @@ pub struct Player {
     /// While a gesture lasts, whether it has done anything yet.
     pub gesture: Option<bool>,
     checker: Option<Checker>,
-    work_to_checkpoint: Duration,
+    checkpointer: Checkpointer,
     pub doings: Doings,
 }
 
@@ -73,7 +71,7 @@ impl Player {
             run_continues: false,
             gesture: None,
             checker: None,
-            work_to_checkpoint: CHECKPOINT_WORK,
+            checkpointer: Checkpointer::new(),
             doings: Doings::default(),
         };
         player.loaded(&universe);
@@ -313,7 +311,7 @@ impl Player {
     /// Does one slice of the way to the goal. A sampled comparison looks around `focus`.
     pub fn work(&mut self, focus: Point) -> Result<()> {
         let Some(goal) = self.goal.as_ref().map(|goal| goal.moment.clone()) else { return Ok(()) };
-
+        self.checkpointer.collect(&mut self.history);
         if goal < self.now || self.history.base(&goal).0 > self.now {
             // If that universe no longer fits, an undo, a redo or a reset must not seem to have happened.
             let is_elsewhere =
@@ -346,7 +344,7 @@ impl Player {
         if let Some(onward) = self.goal.take_if(|_| self.now == goal).and_then(|goal| goal.onward) {
             self.go_to(onward);
         }
-        self.checkpoint(start.elapsed());
+        self.checkpointer.after_work(start.elapsed(), &mut *self.engine, &self.now, &mut self.history);
         Ok(())
     }
 
@@ -363,19 +361,6 @@ impl Player {
             self.engine.cell_updates().zip(before).map_or(0.0, |(after, before)| (after - before) as f64);
         self.now.generation.clone_from(self.engine.generation());
         outcome
-    }
-
-    /// Stores the universe now and then, for a few percent of the time at most.
-    fn checkpoint(&mut self, worked: Duration) {
-        self.work_to_checkpoint = self.work_to_checkpoint.saturating_sub(worked);
-        let is_small = self.engine.kind() == EngineKind::Hashlife || History::has_room_for(self.engine.memory());
-        if self.work_to_checkpoint.is_zero() && is_small {
-            let start = Instant::now();
-            if let Ok(universe) = self.engine.snapshot(Rect::EVERYTHING) {
-                self.history.add_checkpoint(self.now.clone(), universe);
-            }
-            self.work_to_checkpoint = CHECKPOINT_WORK.max(30 * start.elapsed());
-        }
     }
 
     pub fn status(&mut self, is_running: bool) -> Status {
@@ -404,6 +389,7 @@ impl Player {
             can_redo: !is_exploring && self.history.redone(&self.head).is_some(),
             chosen_engine: self.kind,
             engine: self.engine.kind(),
+            kernel_shape: self.engine.kernel_shape(),
             memory: self.engine.memory(),
             comparison: self.checker.as_ref().map(|checker| checker.state.clone()),
             ..Status::default()

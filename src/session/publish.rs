@@ -1,4 +1,6 @@
 //! Pictures, counts and rates for the window, as often as it can use them and the run can afford them.
+//!
+//! While a GPU runs, pictures and counts are finished on other threads, so that it is never left with nothing to do.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -9,7 +11,7 @@ use num_traits::ToPrimitive;
 use super::player::Doings;
 use super::{Notice, Shared, Status, View};
 use crate::Result;
-use crate::engine::{Engine, EngineKind, Raster, Resources};
+use crate::engine::{Engine, EngineKind, Later, Raster, Resources, Task};
 use crate::render::{Follow, Picture};
 use crate::universe::raster::Blocks;
 use crate::universe::{Census, Point};
@@ -27,6 +29,22 @@ struct Meter {
     cell_updates: f64,
 }
 
+#[derive(Clone, Copy)]
+pub struct Occasion {
+    /// Whether the user is waiting to see what a command did.
+    pub is_urgent: bool,
+    pub is_moving: bool,
+    /// False while the engine passes through moments that nobody asked to see.
+    pub may_show: bool,
+}
+
+/// A census, and the minimap if there is one.
+struct Count {
+    generation: BigUint,
+    census: Census,
+    overview: Option<Arc<Raster>>,
+}
+
 pub struct Publisher {
     shared: Arc<Shared>,
     wake: Box<dyn Fn() + Send>,
@@ -39,6 +57,8 @@ pub struct Publisher {
     count_is_stale: bool,
     next_picture: Instant,
     next_count: Instant,
+    coming_picture: Option<Task<Result<Picture>>>,
+    coming_count: Option<Task<Result<Count>>>,
     census: Census,
     /// The document that `populations` is of.
     document: u64,
@@ -65,6 +85,8 @@ impl Publisher {
             count_is_stale: true,
             next_picture: now,
             next_count: now,
+            coming_picture: None,
+            coming_count: None,
             census: Census::default(),
             document: 0,
             populations: Arc::default(),
@@ -109,7 +131,7 @@ impl Publisher {
     }
 
     pub fn is_up_to_date(&self) -> bool {
-        !self.picture_is_stale && !self.count_is_stale
+        !self.picture_is_stale && !self.count_is_stale && self.coming_picture.is_none() && self.coming_count.is_none()
     }
 
     pub fn is_due(&self, is_moving: bool, is_between_flashes: bool) -> bool {
@@ -120,10 +142,26 @@ impl Publisher {
             true => {
                 self.picture_is_stale
                     && !is_between_flashes
+                    && self.coming_picture.is_none()
                     && now >= self.next_picture
                     && self.shared.lock().picture.is_none()
             }
         }
+    }
+
+    /// Passes on the picture and the count that were on their way, if they have come or if it `must_wait` for them.
+    pub fn deliver(&mut self, must_wait: bool) -> Result<()> {
+        let picture = self.coming_picture.take_if(|task| must_wait || task.is_done());
+        let count = self.coming_count.take_if(|task| must_wait || task.is_done());
+        if let Some(count) = count {
+            self.take_in(count.wait()?);
+        }
+        if let Some(picture) = picture {
+            let picture = picture.wait()?;
+            self.shared.lock().picture = Some(picture);
+            (self.wake)();
+        }
+        Ok(())
     }
 
     pub fn publish(
@@ -131,15 +169,15 @@ impl Publisher {
         engine: &mut dyn Engine,
         resources: &Resources,
         status: Status,
-        is_moving: bool,
-        may_show: bool,
+        Occasion { is_urgent, is_moving, may_show }: Occasion,
     ) -> Result<()> {
+        let must_wait = is_urgent || !is_moving;
         // A failure below must not be tried again and again.
         let wants_picture = may_show && std::mem::take(&mut self.picture_is_stale);
         let mut picture = None;
         if let Some(view) = self.view.as_mut().filter(|_| wants_picture) {
-            // A background is read back, and waiting for the queue is no cost of the picture.
-            if status.shape.background.is_some() {
+            // Following waits for the queue, which is no cost of the picture.
+            if matches!(view.follow, Follow::BurningEnd | Follow::Everything) {
                 engine.finish()?;
             }
             let start = Instant::now();
@@ -148,17 +186,29 @@ impl Publisher {
                 if same_document { Picture::generations_since(engine.generation(), &self.steered) } else { 0.0 };
             view.follow.steer(&mut view.camera, engine, generations)?;
             self.steered.clone_from(engine.generation());
-            picture = Some(Picture::take(engine, view.camera, status.shape.topology)?);
+            match Picture::take_later(engine, view.camera, status.shape.topology)? {
+                later @ Later::Pending(_) if !must_wait => self.coming_picture = Some(later.spawn()),
+                later => picture = Some(later.wait()?),
+            }
             // Drawing takes a quarter of the engine's time at most.
             self.next_picture = start + FRAME.max(4 * start.elapsed());
         } else {
             self.next_picture = Instant::now() + 4 * FRAME;
         }
         let is_new = status.document != self.document;
-        if may_show && (is_new || (self.count_is_stale && Instant::now() >= self.next_count)) {
+        let is_due = self.count_is_stale && self.coming_count.is_none() && Instant::now() >= self.next_count;
+        if may_show && (is_new || is_due) {
             self.count_is_stale = false;
             let start = Instant::now();
-            self.count(engine, resources, &status)?;
+            if is_new {
+                self.document = status.document;
+                self.coming_count = None;
+                self.populations = Arc::default();
+            }
+            match self.count(engine, resources, &status)? {
+                later @ Later::Pending(_) if is_moving && !is_new => self.coming_count = Some(later.spawn()),
+                later => self.take_in(later.wait()?),
+            }
             self.next_count =
                 Instant::now() + if is_moving { COUNT_INTERVAL.max(30 * start.elapsed()) } else { 2 * start.elapsed() };
         } else if !is_moving {
@@ -169,23 +219,39 @@ impl Publisher {
         Ok(())
     }
 
-    fn count(&mut self, engine: &mut dyn Engine, resources: &Resources, status: &Status) -> Result<()> {
-        let is_new = std::mem::replace(&mut self.document, status.document) != status.document;
-        self.census = engine.census()?;
-        let point = [engine.generation(), &self.census.population].map(|number| number.to_f64().unwrap_or(f64::MAX));
+    fn count(&self, engine: &mut dyn Engine, resources: &Resources, status: &Status) -> Result<Later<Count>> {
+        let generation = engine.generation().clone();
+        let mut census = engine.census_later()?;
+        if !status.is_running || self.populations.is_empty() {
+            census = Later::Ready(census.wait()?);
+        }
+        // While a census is on its way, the minimap is framed by the one before.
+        let topology = status.shape.topology;
+        let everything = match &census {
+            Later::Ready(census) => census.everything(&topology),
+            Later::Pending(_) => self.census.everything(&topology),
+        };
+        let mut overview = Later::Ready(None);
+        if let Some(rect) = everything.filter(|_| self.view.is_some_and(|view| view.minimap)) {
+            let rasters = engine.rasters_later(&[Blocks::within_side(rect, topology.anchor(), OVERVIEW_SIDE)])?;
+            let gpu = resources.gpu.clone();
+            let finish = move || Ok(Some(Arc::new(rasters.wait()?.swap_remove(0).on_host(&gpu)?)));
+            overview = match census {
+                Later::Ready(_) => Later::Ready(finish()?),
+                Later::Pending(_) => Later::pending(finish),
+            };
+        }
+        Ok(census.zip(overview).map(|(census, overview)| Count { generation, census, overview }))
+    }
+
+    fn take_in(&mut self, Count { generation, census, overview }: Count) {
+        let point = [&generation, &census.population].map(|number| number.to_f64().unwrap_or(f64::MAX));
         let populations = Arc::make_mut(&mut self.populations);
-        populations.truncate(if is_new { 0 } else { populations.partition_point(|earlier| earlier[0] < point[0]) });
+        populations.truncate(populations.partition_point(|earlier| earlier[0] < point[0]));
         populations.drain(..populations.len().saturating_sub(MOST_POPULATIONS));
         populations.push(point);
-
-        self.overview = None;
-        let topology = status.shape.topology;
-        let everything = self.census.everything(&topology);
-        if let Some(rect) = everything.filter(|_| self.view.is_some_and(|view| view.minimap)) {
-            let raster = engine.rasters(&[Blocks::within_side(rect, topology.anchor(), OVERVIEW_SIDE)])?.swap_remove(0);
-            self.overview = Some(Arc::new(raster.on_host(&resources.gpu)?));
-        }
-        Ok(())
+        self.census = census;
+        self.overview = overview;
     }
 
     fn measure(&mut self, is_moving: bool) {
@@ -204,7 +270,7 @@ impl Publisher {
         let mut mailbox = self.shared.lock();
         mailbox.status = Status {
             census: self.census.clone(),
-            is_counted: !self.count_is_stale || status.is_running,
+            is_counted: (!self.count_is_stale && self.coming_count.is_none()) || status.is_running,
             populations: self.populations.clone(),
             overview: self.overview.clone(),
             generations_per_second: self.rates.generations,

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::clock::{Clock, SLICE};
 use super::player::Player;
-use super::publish::Publisher;
+use super::publish::{Occasion, Publisher};
 use super::strobe::may_flash;
 use super::{Command, Notice};
 use crate::engine::EngineKind;
@@ -203,9 +203,11 @@ impl Worker {
         let player = &mut self.player;
         self.publisher.note(std::mem::take(&mut player.doings));
         let is_moving = self.running || player.is_moving();
+        self.publisher.deliver(is_urgent || !is_moving)?;
         if is_urgent || self.publisher.is_due(is_moving, self.running && player.is_moving() && self.is_strobing) {
-            let (status, may_show) = (player.status(self.running), self.running || !player.is_replaying());
-            self.publisher.publish(&mut *player.engine, &player.resources, status, is_moving, may_show)?;
+            let occasion = Occasion { is_urgent, is_moving, may_show: self.running || !player.is_replaying() };
+            let status = player.status(self.running);
+            self.publisher.publish(&mut *player.engine, &player.resources, status, occasion)?;
         }
         Ok(self.publisher.is_up_to_date())
     }

@@ -91,14 +91,20 @@ pub(crate) trait Countable {
     fn extent(&self) -> Option<Rect>;
     fn tally(&mut self, select: Select, within: Rect) -> Result<Tally>;
 
-    fn count(&mut self) -> Result<Census> {
+    /// The one tally that gives the census. A fuse has none, and nor has a universe with nothing in it.
+    fn sole_tally(&self) -> Option<(Select, Rect)> {
         if self.topology().is_finite() {
-            return Ok(self.tally(Select::Live, self.topology().board())?.into());
+            return Some((Select::Live, self.topology().board()));
         }
-        let Some(extent) = self.extent() else { return Ok(Census::default()) };
-        let Some(wick) = self.background().filter(|wick| wick.gaps.is_endless()) else {
-            return Ok(self.tally(Select::Differing, extent)?.into());
-        };
+        let is_fuse = self.background().is_some_and(|wick| wick.gaps.is_endless());
+        if is_fuse { None } else { Some((Select::Differing, self.extent()?)) }
+    }
+
+    fn count(&mut self) -> Result<Census> {
+        if let Some((select, within)) = self.sole_tally() {
+            return Ok(self.tally(select, within)?.into());
+        }
+        let (Some(wick), Some(extent)) = (self.background(), self.extent()) else { return Ok(Census::default()) };
         // A fuse: every live cell up to the front, and those beyond it that are not the wick's.
         let (axis, forward) = (wick.axis(), wick.step.is_some_and(|step| step[wick.axis()] > 0));
         let Some(front) = self.front()? else { return Ok(self.tally(Select::Live, extent)?.into()) };

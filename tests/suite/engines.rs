@@ -2,6 +2,7 @@
 
 use agarium::engine::EngineKind::{self, Auto, Cpu, Gpu, Hashlife, Reference};
 use agarium::engine::compare::{Pair, check_samples, check_windows};
+use agarium::engine::gpu::Shape;
 use agarium::engine::{Engine, KeepGoing, Raster, Resources, Texels};
 use agarium::universe::raster::Blocks;
 use agarium::universe::{Blend, Pattern, Point, Rect, Soup, Topology, Universe};
@@ -17,15 +18,17 @@ fn follows_the_reference(kinds: &[EngineKind], universe: &Universe, deeds: &[Dee
 }
 
 fn start_as_on_hardware(kind: EngineKind, universe: &Universe) -> Box<dyn Engine> {
-    Resources { gpu: resources().gpu.open().unwrap().treated_as_hardware().into(), memory_limit: None }
-        .start(kind, universe)
-        .unwrap()
+    as_on_hardware().start(kind, universe).unwrap()
+}
+
+fn as_on_hardware() -> Resources {
+    on(resources().gpu.open().unwrap().treated_as_hardware())
 }
 
 /// Runs `kinds[0]` beside the oracle; each handover moves on to the next kind.
 fn follows(
     oracle: EngineKind,
-    start: fn(EngineKind, &Universe) -> Box<dyn Engine>,
+    start: impl Fn(EngineKind, &Universe) -> Box<dyn Engine>,
     kinds: &[EngineKind],
     universe: &Universe,
     deeds: &[Deed],
@@ -48,6 +51,7 @@ fn follows(
         }
     }
     assert_eq!(engine.census().unwrap(), reference.census().unwrap());
+    assert_eq!(engine.census_later().unwrap().wait().unwrap(), reference.census().unwrap());
     assert_eq!(engine.burning_end().unwrap(), reference.burning_end().unwrap());
 }
 
@@ -84,6 +88,21 @@ equal_to_the_reference! {
     across_changes_of_engine: 25, [Hashlife, Gpu, Auto, Cpu], planes(common_rule()), 120;
 }
 
+proptest! {
+    #![proptest_config(seeded(60))]
+
+    #[test]
+    fn every_shape_equals_the_reference_with_its_tiles_spread_over_pages(
+        universe in prop_oneof![soups(Just(Default::default()).boxed()).boxed(), sparse(Just(Default::default()).boxed()).boxed(), agars().boxed(), wicks().boxed()],
+        deeds in deeds(120),
+        shape in proptest::sample::select(&Shape::ALL[..]),
+        page_tiles in 5..9usize,
+    ) {
+        let resources = Resources { gpu: resources_in(shape).gpu.with_pages_of(page_tiles), memory_limit: None };
+        follows(Reference, |kind, universe| resources.start_exactly(kind, universe).unwrap(), &[Gpu], &universe, &deeds);
+    }
+}
+
 // Tiles fall asleep, wake and are dropped over more generations than the reference has time for.
 proptest! {
     #![proptest_config(seeded(10))]
@@ -106,7 +125,10 @@ proptest! {
 fn auto_takes_a_large_board_to_a_real_gpu() {
     let soup = Universe::soup(Default::default(), Topology::torus(Point::new(2100, 2100)), Soup::new(0.5, 1).unwrap())
         .unwrap();
-    let mut engine = start_as_on_hardware(Auto, &soup);
+    let resources = as_on_hardware();
+    assert_eq!(resources.start(Auto, &soup).unwrap().kind(), Cpu, "it does not wait for the compiler");
+    resources.gpu.finish_checks();
+    let mut engine = resources.start(Auto, &soup).unwrap();
     assert_eq!(engine.kind(), Gpu);
     engine.advance(600).unwrap();
     assert_same(&snapshot(&mut *engine), &after(Cpu, &soup, 600));

@@ -1,22 +1,29 @@
 //! All the integration tests, in one program so that they link once and share a GPU.
 
 mod cli;
+mod desktop;
 mod driver;
 mod engines;
 mod faults;
 mod formats;
 mod fuzz;
+mod gpu_memory;
+mod gpu_traffic;
+mod gpu_trust;
 mod hunts;
 mod identify;
 mod library;
 mod losses;
+mod lost_gpu;
 mod parents;
 mod pasted;
 mod patterns;
 mod pictures;
 mod rules;
 mod saving;
+mod selftest;
 mod shaders;
+mod simd;
 mod sleep;
 mod strategies;
 mod support;

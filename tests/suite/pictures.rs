@@ -115,3 +115,15 @@ fn immigrations_colours_and_a_3d_torus_are_drawn() {
     };
     assert!(middle("o!") > 2 * middle("b!"), "the one live cell is at the middle of the torus");
 }
+
+#[test]
+fn a_gif_plays_at_the_rate_that_was_asked_for() {
+    let folder = tempfile::tempdir().unwrap();
+    for rate in [7, 30, 40, 50] {
+        let arguments = format!("render glider --size 8x8 --frames {rate} --fps {rate} -o a.gif");
+        assert_eq!(crate::cli::finish(&mut crate::cli::command(folder.path(), &arguments)).status, 0);
+        let mut decoder = gif::Decoder::new(std::fs::File::open(folder.path().join("a.gif")).unwrap()).unwrap();
+        let delays = std::iter::from_fn(|| decoder.read_next_frame().unwrap().map(|frame| frame.delay));
+        assert_eq!(delays.sum::<u16>(), 100, "{rate} frames should take a second");
+    }
+}

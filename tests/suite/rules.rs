@@ -93,6 +93,7 @@ proptest! {
     fn circuits_compute_their_tables(rule in any_rule()) {
         for table in rule.phases() {
             prop_assert_eq!(Circuit::compile(&table).table(), table);
+            prop_assert_eq!(Circuit::compile_for(&table, agarium::rule::circuit::Gates::TwoInput).table(), table);
         }
     }
 

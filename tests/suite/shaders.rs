@@ -3,10 +3,12 @@
 use std::path::Path;
 
 use agarium::analysis::hunt::{self, Hunt, Plan};
-use agarium::engine::gpu::shaders::{Kernel, Physics};
-use agarium::engine::{EngineKind, Resources, variation};
+use agarium::engine::gpu::Shape;
+use agarium::engine::gpu::shaders::{Kernel, StepSpec};
+use agarium::engine::{EngineKind, variation};
 use agarium::render::export::Canvas;
 use agarium::render::{Camera, Look, Picture};
+use agarium::rule::circuit::Gates;
 use agarium::universe::{Point, Soup, Symmetry, Topology, Universe, parse_rule_and_grid};
 use naga::back::{glsl, hlsl, msl};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
@@ -28,12 +30,18 @@ fn variations() -> [Universe; 2] {
 }
 
 fn sources() -> Vec<String> {
-    let physics = [("Life", false), ("B03/S2-i", true)]
-        .map(|(rule, dead_edges)| Physics { rule: rule.parse().unwrap(), dead_edges });
-    let kernels = physics.into_iter().flat_map(|physics| [Kernel::Step(physics), Kernel::Report(physics)]);
-    let tiles = kernels.chain([Kernel::Rewrite, Kernel::Read, Kernel::Count, Kernel::Raster]).map(Kernel::source);
-    let others =
-        variations().each_ref().map(variation::shader_source).into_iter().chain([hunt::shader_source(&plan())]);
+    let life = StepSpec { rule: Default::default(), dead_edges: false, turned_seams: true };
+    let other = StepSpec { rule: "B03/S2-i".parse().unwrap(), dead_edges: true, turned_seams: false };
+    let steps =
+        Shape::ALL.map(|shape| Kernel::Step(life, shape)).into_iter().chain([Kernel::Step(other, Shape::ALL[0])]);
+    let kernels = steps.chain([life, other].map(Kernel::Report));
+    let tiles =
+        kernels.chain([Kernel::Rewrite, Kernel::Read, Kernel::Count, Kernel::Raster]).map(|kernel| kernel.source(16));
+    let others = variations()
+        .each_ref()
+        .map(variation::shader_source)
+        .into_iter()
+        .chain([hunt::shader_source(&plan(), Gates::TwoInput)]);
     tiles.chain(agarium::render::shader_sources()).chain(others).collect()
 }
 
@@ -77,7 +85,7 @@ fn every_shader_needs_no_optional_feature_and_translates_to_msl_hlsl_and_glsl() 
 
 #[test]
 fn everything_runs_within_the_default_limits() {
-    let resources = Resources { gpu: gpu_with(wgpu::Limits::default()).into(), memory_limit: None };
+    let resources = on(gpu_with(wgpu::Limits::default()));
     let mut canvas = Canvas::new(&resources.gpu.open().unwrap(), [64; 2]).unwrap();
     for universe in [Universe { cells: points(&[(1, 0)]), ..open("block agar") }].into_iter().chain(variations()) {
         let mut engine = resources.start(EngineKind::Gpu, &universe).unwrap();

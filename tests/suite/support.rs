@@ -1,22 +1,37 @@
 use std::sync::LazyLock;
+use std::time::{Duration, Instant};
 
+use agarium::engine::gpu::{Gpu, GpuSource, Shape, Tuning, adapters, instance};
 use agarium::engine::{Engine, EngineKind, Resources};
 use agarium::universe::{Pattern, Point, Rect, Universe};
 use proptest::test_runner::{Config, RngSeed};
 
-static RESOURCES: LazyLock<Resources> = LazyLock::new(Resources::default);
+/// Its step keeps wgpu's runtime checks. The program, which the command tests run, does without them.
+static GPU: LazyLock<GpuSource> = LazyLock::new(|| fresh_gpu().with_checked_steps().into());
 
-/// Panics, naming what to install, if there is no adapter: GPU tests are never skipped.
+/// Keeps to one shape, so that no test depends on timing.
 pub fn resources() -> Resources {
-    RESOURCES.gpu.open().unwrap_or_else(|error| panic!("{error}"));
-    RESOURCES.clone()
+    resources_in(Shape::ALL[0])
+}
+
+pub fn resources_in(shape: Shape) -> Resources {
+    Resources { gpu: GPU.tuned(Tuning::Fixed(shape)), memory_limit: None }
+}
+
+/// A device that no other test uses. Panics, naming what to install, if there is none: GPU tests are never skipped.
+pub fn fresh_gpu() -> Gpu {
+    GpuSource::default().open().unwrap_or_else(|error| panic!("{error}"))
 }
 
 /// The same adapter, opened afresh with other limits.
-pub fn gpu_with(limits: wgpu::Limits) -> agarium::engine::gpu::Gpu {
-    use agarium::engine::gpu::{Gpu, adapters, instance};
+pub fn gpu_with(limits: wgpu::Limits) -> Gpu {
     resources();
     Gpu::open(adapters(&instance(wgpu::InstanceDescriptor::new_without_display_handle())).remove(0), limits).unwrap()
+}
+
+/// Resources that keep to one shape on this device.
+pub fn on(gpu: Gpu) -> Resources {
+    Resources { gpu: GpuSource::from(gpu).tuned(Tuning::Fixed(Shape::ALL[0])), memory_limit: None }
 }
 
 pub fn start(kind: EngineKind, universe: &Universe) -> Box<dyn Engine> {
@@ -66,5 +81,16 @@ pub fn seeded(cases: u32) -> Config {
         failure_persistence: None,
         max_shrink_time: 20_000,
         ..Config::default()
+    }
+}
+
+pub fn eventually<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
+    let start = Instant::now();
+    loop {
+        if let Some(value) = attempt() {
+            return value;
+        }
+        assert!(start.elapsed() < Duration::from_secs(60), "waited in vain for {what}");
+        std::thread::sleep(Duration::from_millis(50));
     }
 }

@@ -7,7 +7,7 @@ use std::process::Command;
 use serde_json::json;
 
 use crate::cli::{command, finish, last};
-use crate::window::eventually;
+use crate::support::eventually;
 
 #[test]
 fn boards_are_printed_with_their_generation_and_rulers() {

@@ -12,13 +12,13 @@ use proptest::prelude::*;
 use crate::strategies::patch;
 use crate::support::*;
 
-fn session(universe: &Universe, kind: EngineKind, resources: Resources) -> Session {
+pub fn session(universe: &Universe, kind: EngineKind, resources: Resources) -> Session {
     let mut session = Session::start(universe.clone(), Label::default(), kind, resources, || {}).unwrap();
     session.send(Command::Look(View { camera: Camera::new([64.0; 2]), follow: Follow::Nothing, minimap: false }));
     session
 }
 
-fn until(session: &Session, mut holds: impl FnMut(&News) -> bool) -> News {
+pub fn until(session: &Session, mut holds: impl FnMut(&News) -> bool) -> News {
     let news = std::iter::repeat_with(|| {
         std::thread::sleep(Duration::from_millis(1));
         session.news(Duration::from_secs(1))
@@ -26,7 +26,7 @@ fn until(session: &Session, mut holds: impl FnMut(&News) -> bool) -> News {
     news.take(60_000).find(|news| news.is_current && holds(news)).unwrap()
 }
 
-fn obey(session: &mut Session, command: Command) -> Universe {
+pub fn obey(session: &mut Session, command: Command) -> Universe {
     session.send(command);
     until(session, |news| news.status.journey.is_none());
     let (sender, receiver) = std::sync::mpsc::channel();

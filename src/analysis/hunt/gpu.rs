@@ -2,13 +2,16 @@
 
 use wgpu::{BindGroup, Buffer, BufferUsages, ComputePipeline};
 
-use super::{BATCH_SIZES, FIRST_SPAN, LAST_SPAN, Plan, Sifted};
+use super::{BATCH_SIZES, FIRST_SPAN, LAST_SPAN, Plan, Sifted, cpu};
 use crate::Result;
-use crate::engine::gpu::{Gpu, shaders};
+use crate::engine::gpu::{Check, Gpu, GpuSource, rule_wgsl, shaders};
+use crate::engine::trust;
+use crate::rule::circuit::Gates;
 use crate::universe::{Soup, Symmetry};
 
 const THREADS: u32 = 64;
-const SOUPS_A_THREAD: u32 = 4;
+/// Soups that a new sieve is tried on.
+const TRIAL_SOUPS: u32 = 128;
 /// Room for survivors, within the least limit on a binding that a GPU may have.
 const MOST_BYTES: usize = 64 << 20;
 
@@ -24,32 +27,59 @@ pub struct Sieve {
     survivors: Buffer,
 }
 
-pub fn source(plan: &Plan) -> String {
+/// What the kernel is specialised for, but for the rule.
+fn constants(plan: &Plan) -> String {
     let ([width, height], [shift_x, shift_y]) = (plan.size(), plan.shift());
-    let sizes = format!(
+    format!(
         "const WIDTH = {width}u;\nconst HEIGHT = {height}u;\nconst SHIFT_X = {shift_x}u;\nconst SHIFT_Y = {shift_y}u;\n\
          const FIRST_SPAN = {FIRST_SPAN}u;\nconst LAST_SPAN = {LAST_SPAN}u;\nconst THREADS = {THREADS}u;\n\
          const IS_SYMMETRIC = {};\n",
         plan.symmetry != Symmetry::None
-    );
-    let unrolled = include_str!("../../../shaders/hunt.wgsl").lines().flat_map(|line| {
-        let copies = if line.contains("$y") { height } else { 1 };
-        (0..copies).map(move |y| line.replace("$y", &format!("{y}u")) + "\n")
-    });
-    shaders::constants() + &sizes + shaders::SOUP + &shaders::rule_source(&plan.rule) + &unrolled.collect::<String>()
+    )
+}
+
+pub fn source(plan: &Plan, gates: Gates) -> String {
+    let sieve = shaders::unrolled(include_str!("../../../shaders/hunt.wgsl"), "$y", plan.torus.size.y as usize);
+    [shaders::constants(), constants(plan), shaders::SOUP.into(), rule_wgsl::source(&plan.rule, gates, "u32"), sieve]
+        .concat()
 }
 
 impl Sieve {
-    pub fn new(gpu: Gpu, plan: &Plan) -> Result<Self> {
+    /// A sieve that has been tried against the CPU's.
+    pub fn new(source: &GpuSource, plan: &Plan) -> Result<Self> {
+        let sieve = Self::untried(source.open()?, plan)?;
+        source.ensure(&Check::Hunt(plan.rule, constants(plan)), || {
+            trust::conclude(source, "the hunt", sieve.agrees_with_the_cpu(plan))
+        })?;
+        Ok(sieve)
+    }
+
+    /// Whether both keep the same soups. A survivor's phase may differ, and the reference confirms each find later.
+    fn agrees_with_the_cpu(&self, plan: &Plan) -> Result<bool> {
+        let sifted = self.sift(0, TRIAL_SOUPS)?;
+        let expected = cpu::Sieve::new(plan).sift(0, TRIAL_SOUPS);
+        let numbers = |sifted: &Sifted| {
+            let mut numbers: Vec<u32> = sifted.survivors.iter().copied().step_by(self.stride).collect();
+            numbers.sort_unstable();
+            numbers
+        };
+        Ok(numbers(&sifted) == numbers(&expected) && sifted.unsettled == expected.unsettled)
+    }
+
+    fn untried(gpu: Gpu, plan: &Plan) -> Result<Self> {
         gpu.check_can_step()?;
-        let (pipeline, stride) = (gpu.compute_pipeline(&source(plan)), plan.torus.size.y as usize + 1);
-        let output = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
-        let batch = gpu.buffer(0, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
-        let (totals, survivors) = (
-            gpu.buffer(0, output),
-            gpu.buffer((4 * stride * BATCH_SIZES[1].min(plan.soups) as usize).min(MOST_BYTES), output),
-        );
-        let sources = gpu.buffer_of(&plan.sources(), BufferUsages::STORAGE);
+        let pipeline = gpu.compute_pipeline("the hunt", source(plan, gpu.gates()))?;
+        let stride = plan.torus.size.y as usize + 1;
+        let storage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
+        let batch = gpu.buffer("a hunt's batch", 0, BufferUsages::UNIFORM | BufferUsages::COPY_DST)?;
+        let totals = gpu.buffer("a hunt's totals", 0, storage)?;
+        let most_soups = plan.soups.clamp(TRIAL_SOUPS.into(), BATCH_SIZES[1]) as usize;
+        let survivors = gpu.buffer("a hunt's survivors", (4 * stride * most_soups).min(MOST_BYTES), storage)?;
+        let cell_sources = plan.sources();
+        let sources = gpu.buffer("a hunt's symmetry", size_of_val(&cell_sources[..]), storage)?;
+        let mut commands = gpu.commands();
+        commands.upload(&sources, &cell_sources)?;
+        commands.submit()?;
         let buffers = [&batch, &sources, &totals, &survivors].map(Buffer::as_entire_binding);
         let bindings = gpu.bind_group(&pipeline.get_bind_group_layout(0), buffers);
         gpu.check()?;
@@ -62,20 +92,19 @@ impl Sieve {
     }
 
     pub fn sift(&self, first_group: u32, soups: u32) -> Result<Sifted> {
-        let gpu = &self.gpu;
-        gpu.queue.write_buffer(&self.batch, 0, bytemuck::bytes_of(&[self.soup.words(), [first_group, soups, 0, 0]]));
-        let mut encoder = gpu.encoder();
-        encoder.clear_buffer(&self.totals, 0, None);
-        let mut pass = encoder.begin_compute_pass(&Default::default());
+        let mut commands = self.gpu.commands();
+        commands.upload(&self.batch, &[self.soup.words(), [first_group, soups, 0, 0]])?;
+        commands.encoder.clear_buffer(&self.totals, 0, None);
+        let mut pass = commands.encoder.begin_compute_pass(&Default::default());
         pass.set_pipeline(&self.pipeline);
         pass.set_bind_group(0, &self.bindings, &[]);
-        pass.dispatch_workgroups(soups.div_ceil(SOUPS_A_THREAD * THREADS), 1, 1);
+        pass.dispatch_workgroups(soups.div_ceil(THREADS), 1, 1);
         drop(pass);
-        let [survivors, unsettled, steps] = gpu.read::<[u32; 3]>(encoder, &self.totals, 1)?[0];
+        let [survivors, unsettled, steps] = commands.read::<[u32; 3]>(&self.totals, 1)?[0];
         Ok(Sifted {
-            survivors: gpu.read(gpu.encoder(), &self.survivors, survivors as usize * self.stride)?,
+            survivors: self.gpu.commands().read(&self.survivors, survivors.min(soups) as usize * self.stride)?,
             unsettled: unsettled.into(),
-            generations: u64::from(steps) * u64::from(2 * SOUPS_A_THREAD),
+            generations: 2 * u64::from(steps),
         })
     }
 }

@@ -19,8 +19,8 @@ use unit::Unit;
 
 use super::Identity;
 use super::budget::{Attempt, if_affordable};
-use crate::engine::{EngineKind, Resources, Ticker};
-use crate::error::{Result, bad_input};
+use crate::engine::{EngineKind, Resources, Task, Ticker};
+use crate::error::{Error, Result, bad_input};
 use crate::rule::Rule;
 use crate::universe::{Background, Edges, Isometry, Point, Rect, Soup, Symmetry, Topology, Universe};
 
@@ -138,6 +138,8 @@ pub struct Totals {
 pub struct Hunt {
     plan: Plan,
     sieve: Sieve,
+    /// One that is being compiled, to take over from the CPU's.
+    coming_sieve: Option<Task<Result<gpu::Sieve>>>,
     resources: Resources,
     ticker: Arc<Ticker>,
     batch: u64,
@@ -151,21 +153,35 @@ pub struct Hunt {
 impl Hunt {
     pub fn new(plan: Plan, engine: EngineKind, resources: &Resources) -> Result<Self> {
         plan.check()?;
-        let gpu = match engine {
+        let mut coming_sieve = None;
+        let gpu_sieve = match engine {
             EngineKind::Cpu => None,
-            EngineKind::Gpu => Some(resources.gpu.open()?),
-            EngineKind::Auto => resources.gpu.if_worthwhile(plan.soups >= WORTH_OPENING_GPU),
+            EngineKind::Gpu => Some(gpu::Sieve::new(&resources.gpu, &plan)),
+            EngineKind::Auto => match resources.gpu.if_worthwhile(plan.soups >= WORTH_OPENING_GPU) {
+                // A large sieve takes DirectX seconds to compile, which the CPU can spend on soups.
+                Some(gpu) if gpu.serves_threads() && !resources.gpu.is_named() => {
+                    let (source, plan) = (resources.gpu.clone(), plan.clone());
+                    coming_sieve = Some(Task::spawn(move || gpu::Sieve::new(&source, &plan)));
+                    None
+                }
+                gpu => gpu.map(|_| gpu::Sieve::new(&resources.gpu, &plan)),
+            },
             other => return Err(bad_input!("a hunt runs on the gpu or the cpu, not on {other}")),
         };
-        let sieve = match gpu {
-            Some(gpu) => Sieve::Gpu(gpu::Sieve::new(gpu, &plan)?),
+        let sieve = match gpu_sieve {
             None => Sieve::Cpu(cpu::Sieve::new(&plan)),
+            Some(Err(error @ Error::Untrusted(_))) => {
+                resources.gpu.warn_if_untrusted(&error, "the CPU");
+                Sieve::Cpu(cpu::Sieve::new(&plan))
+            }
+            Some(sieve) => Sieve::Gpu(sieve?),
         };
         let (totals, finds, by_unit, verdicts) = Default::default();
         let ticker = Arc::new(Ticker::new(&plan.rule));
         Ok(Self {
             plan,
             sieve,
+            coming_sieve,
             ticker,
             resources: resources.clone(),
             batch: BATCH_SIZES[0],
@@ -197,6 +213,14 @@ impl Hunt {
 
     /// Runs some more soups, as a rule for a few hundredths of a second. If `keep_going` says no, they do not count.
     pub fn go_on(&mut self, keep_going: &(dyn Fn() -> bool + Sync)) -> Result<()> {
+        match self.coming_sieve.take_if(|task| task.is_done()).map(Task::wait) {
+            Some(Ok(sieve)) => {
+                self.batch = self.batch.min(sieve.capacity());
+                self.sieve = Sieve::Gpu(sieve);
+            }
+            Some(Err(error)) => self.resources.gpu.warn_if_untrusted(&error, "the CPU"),
+            None => {}
+        }
         let (first, began) = (self.totals.soups, Instant::now());
         let (first_group, soups) = ((first / GROUP) as u32, self.batch.min(self.plan.soups - first) as u32);
         let sifted = match &self.sieve {

@@ -6,6 +6,7 @@ mod game;
 mod help;
 mod new_universe;
 mod parent;
+mod selftest;
 pub(super) mod widgets;
 
 use std::path::PathBuf;
@@ -47,6 +48,7 @@ pub enum Form {
     Motion,
     Memory,
     Benchmark,
+    Selftest,
     Help,
 }
 
@@ -83,6 +85,7 @@ impl Explorer {
             Form::Motion => ("Moving camera and strobe", forms::motion(self)),
             Form::Memory => ("Memory limit", forms::memory(self)),
             Form::Benchmark => ("Benchmark", benchmark::form(self)),
+            Form::Selftest => ("Test this GPU", selftest::form(self)),
             Form::Help => ("Keys and mouse", Box::new(|_: &mut Self, ui: &mut Ui| help::show(ui)) as Body),
         };
         self.dialog = Some(Dialog::Form(title, body));

@@ -57,7 +57,10 @@ pub fn show(explorer: &mut Explorer, ui: &mut Ui) {
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             let automatic = if status.chosen_engine == EngineKind::Auto { " (auto)" } else { "" };
             let adapter = explorer.resources.gpu.opened().map(|gpu| format!("   {}", gpu.name())).unwrap_or_default();
-            ui.add(egui::Label::new(format!("{}{automatic}{adapter}", status.engine)).truncate());
+            let label = ui.add(egui::Label::new(format!("{}{automatic}{adapter}", status.engine)).truncate());
+            if let Some(shape) = status.kernel_shape {
+                label.on_hover_text(format!("The step has the shape {shape}"));
+            }
         });
     });
 }

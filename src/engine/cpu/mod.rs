@@ -17,7 +17,7 @@ use self::window::{Source, TileRows};
 use super::simd::{Row, Stepper, level};
 use super::tiled::job::{Count, HALO, Job, Jobs, Report};
 use super::tiled::store::{Cadence, Rewrite, Run, SLOT_BYTES, Store, TILE_ROWS};
-use super::{EngineKind, Texels, default_host_memory};
+use super::{EngineKind, Later, Texels, default_host_memory};
 use crate::error::Result;
 use crate::universe::Universe;
 use crate::universe::census::Select;
@@ -50,15 +50,13 @@ fn map<T: Send, U: Send>(items: Vec<T>, parallel: bool, work: impl Fn(T) -> U + 
 
 /// Each job, numbered, with its tile in `buffer`.
 fn with_tiles<'a>(jobs: &'a Jobs, buffer: &'a mut [Box<TileRows>]) -> Vec<(usize, &'a Job, &'a mut TileRows)> {
-    let mut numbered: Vec<(usize, &Job)> = jobs.jobs.iter().enumerate().collect();
-    numbered.sort_unstable_by_key(|(_, job)| job.slot());
     let (mut tiles, mut next) = (buffer.iter_mut(), 0);
     let with_tile = |(number, job): (usize, &'a Job)| {
         let tile = tiles.nth(job.slot() - next).expect("every slot is reserved");
         next = job.slot() + 1;
         (number, job, &mut **tile)
     };
-    numbered.into_iter().map(with_tile).collect()
+    jobs.jobs.iter().enumerate().map(with_tile).collect()
 }
 
 impl CpuStore {
@@ -162,18 +160,18 @@ impl Store for CpuStore {
         Ok(())
     }
 
-    fn count(&mut self, jobs: &Jobs, select: Select) -> Result<Vec<Count>> {
+    fn count(&mut self, jobs: &Jobs, select: Select) -> Result<Later<Vec<Count>>> {
         let source = self.source(jobs);
         let count = |job| dispatch!(self.level, simd => inspect::count(simd, source, job, select));
-        Ok(map(jobs.jobs.iter().collect(), jobs.jobs.len() > PARALLEL_TILES, count))
+        Ok(Later::Ready(map(jobs.jobs.iter().collect(), jobs.jobs.len() > PARALLEL_TILES, count)))
     }
 
-    fn read(&mut self, jobs: &Jobs) -> Result<Vec<InterleavedRow>> {
+    fn read(&mut self, jobs: &Jobs) -> Result<Later<Vec<InterleavedRow>>> {
         let mut rows = Vec::with_capacity(jobs.jobs.len() * TILE_ROWS);
         jobs.jobs
             .iter()
             .for_each(|job| dispatch!(self.level, simd => inspect::read(simd, self.source(jobs), job, &mut rows)));
-        Ok(rows)
+        Ok(Later::Ready(rows))
     }
 
     fn raster(&mut self, jobs: &Jobs, blocks: Blocks) -> Result<Texels> {

@@ -1,17 +1,18 @@
 //! Finding a GPU.
 
-use std::sync::{Arc, OnceLock};
-
 use wgpu::{Adapter, Backend, Backends, DeviceType};
 
 use super::Gpu;
 use crate::error::{Error, Result, bad_input};
 
-/// A wgpu instance that turns a nearly full GPU into an error, not a crash. `WGPU_BACKEND` is honoured.
+/// A wgpu instance that honours `WGPU_BACKEND`.
+///
+/// It has no memory guard, since a guard that refuses one of wgpu's own small buffers loses the device.
+/// [`super::Memory`] keeps the cells within the budget instead.
 pub fn instance(descriptor: wgpu::InstanceDescriptor) -> wgpu::Instance {
-    let memory_budget_thresholds =
-        wgpu::MemoryBudgetThresholds { for_resource_creation: Some(95), for_device_loss: None };
-    wgpu::Instance::new(wgpu::InstanceDescriptor { memory_budget_thresholds, ..descriptor }.with_env())
+    // A debug build then runs the very shaders that a release does. `WGPU_DEBUG=1` and its like still work.
+    let flags = wgpu::InstanceFlags::empty();
+    wgpu::Instance::new(wgpu::InstanceDescriptor { flags, ..descriptor }.with_env())
 }
 
 /// Every adapter, the most promising first.
@@ -25,71 +26,54 @@ pub fn adapters(instance: &wgpu::Instance) -> Vec<Adapter> {
     adapters
 }
 
-/// A GPU that is opened when it is first needed, and then shared.
-#[derive(Clone, Default)]
-pub struct GpuSource {
-    /// Part of the wanted adapter's name.
-    name: Option<String>,
-    opened: Arc<OnceLock<Result<Gpu>>>,
+/// An adapter's name and back end, as `--adapter` matches them.
+pub fn describe(adapter: &Adapter) -> String {
+    let info = adapter.get_info();
+    format!("{} ({})", info.name, info.backend)
 }
 
-impl GpuSource {
-    pub fn named(name: Option<String>) -> Self {
-        Self { name, ..Self::default() }
-    }
-
-    pub fn is_named(&self) -> bool {
-        self.name.is_some()
-    }
-
-    /// The GPU, if it has been opened already.
-    pub fn opened(&self) -> Option<&Gpu> {
-        self.opened.get()?.as_ref().ok()
-    }
-
-    pub fn open(&self) -> Result<Gpu> {
-        let headless = || adapters(&instance(wgpu::InstanceDescriptor::new_without_display_handle()));
-        self.opened.get_or_init(|| self.choose(headless())).clone()
-    }
-
-    /// A real GPU that can step, if one is open already, or is named, or there is enough work to pay for opening it.
-    pub fn if_worthwhile(&self, is_much_work: bool) -> Option<Gpu> {
-        let gpu = if is_much_work || self.is_named() { self.open().ok() } else { self.opened().cloned() };
-        gpu.filter(|gpu| (self.is_named() || !gpu.is_software()) && gpu.check_can_step().is_ok())
-    }
-
-    /// Opens one of the `adapters` that can draw to a window.
-    pub fn open_for_window(&self, adapters: Vec<Adapter>) -> Result<Gpu> {
-        self.opened
-            .get_or_init(|| {
-                self.choose(adapters).map(|mut gpu| {
-                    gpu.has_window = true;
-                    gpu
-                })
-            })
-            .clone()
-    }
-
-    fn choose(&self, adapters: Vec<Adapter>) -> Result<Gpu> {
-        let wanted = self.name.as_deref().unwrap_or_default().to_lowercase();
-        let describe = |adapter: &Adapter| format!("{} ({})", adapter.get_info().name, adapter.get_info().backend);
-        match adapters.iter().find(|adapter| describe(adapter).to_lowercase().contains(&wanted)) {
-            Some(adapter) => Gpu::open(adapter.clone(), adapter.limits()),
-            None if adapters.is_empty() => Err(Error::Failure(
-                "no usable graphics adapter: install a Vulkan, Metal or DirectX 12 driver (on Debian, \
-                 mesa-vulkan-drivers). Commands without a window also run with --engine cpu"
-                    .into(),
-            )),
-            None => {
-                let names: Vec<String> = adapters.iter().map(describe).collect();
-                Err(bad_input!("no adapter is named {wanted:?}; choose from: {}", names.join("; ")))
-            }
-        }
+pub fn kind_of(adapter: &Adapter) -> &'static str {
+    match adapter.get_info().device_type {
+        DeviceType::DiscreteGpu => "discrete",
+        DeviceType::IntegratedGpu => "integrated",
+        DeviceType::VirtualGpu => "virtual",
+        DeviceType::Cpu => "software",
+        DeviceType::Other => "unknown",
     }
 }
 
-impl From<Gpu> for GpuSource {
-    fn from(gpu: Gpu) -> Self {
-        Self { name: None, opened: Arc::new(OnceLock::from(Ok(gpu))) }
+/// Opens the first of `adapters` that has `name` in its description and that will open.
+pub(super) fn open_best(adapters: &[Adapter], name: &str) -> Result<Gpu> {
+    if adapters.is_empty() {
+        return Err(Error::Failure(
+            "no usable graphics adapter: install a Vulkan, Metal or DirectX 12 driver (on Debian, \
+             mesa-vulkan-drivers). Commands without a window also run with --engine cpu"
+                .into(),
+        ));
+    }
+    let wanted = name.to_lowercase();
+    let matching = adapters.iter().filter(|adapter| describe(adapter).to_lowercase().contains(&wanted));
+    let attempts = matching.map(|adapter| Gpu::open(adapter.clone(), adapter.limits()));
+    first_success(attempts).unwrap_or_else(|| {
+        let names: Vec<String> = adapters.iter().map(describe).collect();
+        Err(bad_input!("no adapter is named {wanted:?}; choose from: {}", names.join("; ")))
+    })
+}
+
+/// The first success, or else the first failure, which is that of the best candidate.
+fn first_success<T>(mut attempts: impl Iterator<Item = Result<T>>) -> Option<Result<T>> {
+    let first = attempts.next()?;
+    Some(first.or_else(|error| attempts.find(Result::is_ok).unwrap_or(Err(error))))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_adapter_that_will_not_open_makes_way_for_the_next() {
+        let broken = |name: &str| Err(Error::Failure(name.into()));
+        assert_eq!(first_success([broken("a"), broken("b"), Ok(3), Ok(4)].into_iter()).unwrap().unwrap(), 3);
+        assert_eq!(first_success([broken("a"), broken("b")].into_iter()).unwrap().unwrap_err().to_string(), "a");
     }
 }

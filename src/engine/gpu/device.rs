@@ -1,14 +1,21 @@
 //! An open GPU, whose faults come back as errors and never as panics.
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock, mpsc};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
+use std::time::{Duration, Instant};
 
-use bytemuck::Pod;
-use foldhash::HashMap;
+use wgpu::{Buffer, BufferUsages, CommandEncoder, SubmissionIndex};
 
-use wgpu::{Buffer, BufferUsages, CommandEncoder, ComputePipeline, SubmissionIndex};
-
-use super::shaders::{self, Kernel};
+use super::memory::Ledger;
+use super::pipelines::Pipelines;
+use super::pool::Pool;
+use crate::engine::later::is_in_task;
 use crate::error::{Error, Result};
+
+/// A wait that may not block looks again at once for this long, which is about two epochs of a fuse,
+const EAGER_POLLING: Duration = Duration::from_micros(500);
+/// and after that at this interval.
+const POLL_INTERVAL: Duration = Duration::from_micros(200);
 
 #[derive(Clone)]
 pub struct Gpu {
@@ -16,50 +23,100 @@ pub struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     is_software: bool,
-    /// Whether a window draws with it, from a thread of its own.
-    pub(super) has_window: bool,
-    shared: Arc<Shared>,
+    pub(super) shared: Arc<Shared>,
 }
 
-#[derive(Default)]
-struct Shared {
+pub(super) struct Shared {
+    pub info: wgpu::AdapterInfo,
+    pub limits: wgpu::Limits,
     fault: Arc<OnceLock<String>>,
+    /// Whether frames are drawn with it, from a thread of their own.
+    draws_frames: AtomicBool,
     /// Held to submit, and held alone to keep every other thread from submitting.
     gate: RwLock<()>,
-    layout: OnceLock<wgpu::BindGroupLayout>,
-    pipelines: Mutex<HashMap<Kernel, ComputePipeline>>,
+    traffic: Mutex<Traffic>,
+    /// The number of the latest submission that steps cells.
+    latest_step: AtomicU64,
+    /// Allocations that will fail, for tests of running out of memory.
+    refuses_allocations: AtomicBool,
+    pub ledger: Arc<Ledger>,
+    pub pool: Arc<Pool>,
+    pub pipelines: Pipelines,
 }
 
-/// A buffer on its way to the host.
-pub struct Readback {
-    buffer: Buffer,
-    pub(super) submission: SubmissionIndex,
-    mapped: mpsc::Receiver<Result<(), wgpu::BufferAsyncError>>,
+/// What the host has asked of a GPU since it was opened.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize)]
+pub struct Traffic {
+    pub submissions: u64,
+    pub waits: u64,
+    /// Waits by a thread that steps, with no stepping queued behind what it waited for. The GPU runs dry in these.
+    pub stalls: u64,
+    /// New buffers and textures.
+    pub allocations: u64,
+    pub bind_groups: u64,
+}
+
+impl std::ops::Sub for Traffic {
+    type Output = Self;
+
+    fn sub(self, earlier: Self) -> Self {
+        Self {
+            submissions: self.submissions - earlier.submissions,
+            waits: self.waits - earlier.waits,
+            stalls: self.stalls - earlier.stalls,
+            allocations: self.allocations - earlier.allocations,
+            bind_groups: self.bind_groups - earlier.bind_groups,
+        }
+    }
+}
+
+/// A submission, to wait for.
+#[derive(Debug, Clone)]
+pub struct Ticket {
+    index: SubmissionIndex,
+    number: u64,
+    is_done: Arc<AtomicBool>,
 }
 
 impl Gpu {
     pub fn open(adapter: wgpu::Adapter, required_limits: wgpu::Limits) -> Result<Self> {
-        let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
+        let info = adapter.get_info();
+        // The default takes memory in blocks of up to 256 MiB, which the budget for cells would have to leave free.
+        let memory_hints = wgpu::MemoryHints::MemoryUsage;
+        let descriptor = wgpu::DeviceDescriptor { required_limits, memory_hints, ..Default::default() };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
-            .map_err(|error| Error::Failure(format!("cannot open the GPU {}: {error}", adapter.get_info().name)))?;
-        let shared = Arc::new(Shared::default());
-        let (on_error, on_loss) = (shared.fault.clone(), shared.fault.clone());
+            .map_err(|error| Error::Failure(format!("cannot open the GPU {}: {error}", info.name)))?;
+        let fault = Arc::new(OnceLock::new());
+        let on_error = fault.clone();
         device.on_uncaptured_error(Arc::new(move |error| drop(on_error.set(error.to_string()))));
+        let on_loss = fault.clone();
         device.set_device_lost_callback(move |reason, detail| {
             drop(on_loss.set(format!("it was lost ({reason:?}) {detail}")))
         });
-        Ok(Self {
-            is_software: adapter.get_info().device_type == wgpu::DeviceType::Cpu,
-            has_window: false,
-            adapter,
-            device,
-            queue,
-            shared,
-        })
+        let is_software = info.device_type == wgpu::DeviceType::Cpu;
+        let shared = Arc::new(Shared {
+            info,
+            limits: device.limits(),
+            fault,
+            draws_frames: AtomicBool::new(false),
+            gate: RwLock::default(),
+            traffic: Mutex::default(),
+            latest_step: AtomicU64::new(0),
+            refuses_allocations: AtomicBool::new(false),
+            ledger: Arc::default(),
+            pool: Arc::default(),
+            pipelines: Pipelines::default(),
+        });
+        Ok(Self { adapter, device, queue, is_software, shared })
     }
 
     pub fn name(&self) -> String {
-        self.adapter.get_info().name
+        self.shared.info.name.clone()
+    }
+
+    /// The driver's name and version.
+    pub fn driver(&self) -> String {
+        format!("{} {}", self.shared.info.driver, self.shared.info.driver_info).trim().to_owned()
     }
 
     /// Whether this is a program on the CPU that stands in for a GPU.
@@ -72,15 +129,28 @@ impl Gpu {
         Self { is_software: false, ..self }
     }
 
+    /// OpenGL serves one thread at a time, and wgpu panics if another has to wait for a second.
+    pub fn serves_threads(&self) -> bool {
+        self.shared.info.backend != wgpu::Backend::Gl
+    }
+
+    /// Says that another thread will draw frames with it from now on.
+    pub fn share_with_frames(&self) {
+        self.shared.draws_frames.store(true, Ordering::Relaxed);
+    }
+
+    fn draws_frames(&self) -> bool {
+        self.shared.draws_frames.load(Ordering::Relaxed)
+    }
+
     /// Fails if the step shader cannot run here.
     pub fn check_can_step(&self) -> Result<()> {
-        // OpenGL serves one thread at a time, and wgpu panics if another has to wait for a second.
-        if self.has_window && self.adapter.get_info().backend == wgpu::Backend::Gl {
+        if self.draws_frames() && !self.serves_threads() {
             return Err(Error::Unsupported(
                 "OpenGL cannot step while it draws the window; use the cpu engine, or install a Vulkan driver".into(),
             ));
         }
-        let limits = self.device.limits();
+        let limits = &self.shared.limits;
         let needs = [
             (
                 "threads in a workgroup",
@@ -104,15 +174,37 @@ impl Gpu {
         self.shared.fault.get().map_or(Ok(()), |fault| Err(Error::Failure(format!("the GPU failed: {}", fault.trim()))))
     }
 
-    pub fn encoder(&self) -> CommandEncoder {
-        self.device.create_command_encoder(&Default::default())
+    /// Stops all use of the device, for this reason unless it has failed already.
+    pub fn give_up(&self, reason: &str) {
+        self.shared.fault.get_or_init(|| reason.into());
     }
 
-    pub fn submit(&self, encoder: CommandEncoder) -> Result<SubmissionIndex> {
+    pub fn traffic(&self) -> Traffic {
+        self.count(|traffic| *traffic)
+    }
+
+    fn count<T>(&self, update: impl FnOnce(&mut Traffic) -> T) -> T {
+        update(&mut self.shared.traffic.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    pub(super) fn submit(&self, encoder: CommandEncoder) -> Result<Ticket> {
+        let is_done = Arc::new(AtomicBool::new(false));
+        let flag = is_done.clone();
+        encoder.on_submitted_work_done(move || flag.store(true, Ordering::Release));
         let commands = encoder.finish();
         self.check()?;
         let _shared = self.shared.gate.read().unwrap_or_else(PoisonError::into_inner);
-        Ok(self.queue.submit([commands]))
+        let index = self.queue.submit([commands]);
+        let number = self.count(|traffic| {
+            traffic.submissions += 1;
+            traffic.submissions
+        });
+        Ok(Ticket { index, number, is_done })
+    }
+
+    /// Notes that a submission steps cells, so that [`Traffic::stalls`] can be counted.
+    pub(crate) fn note_step(&self, ticket: &Ticket) {
+        self.shared.latest_step.fetch_max(ticket.number, Ordering::Relaxed);
     }
 
     /// Runs `work` while nothing is submitted. Configuring a surface fails if the queue is not idle.
@@ -121,49 +213,90 @@ impl Gpu {
         work()
     }
 
-    /// Waits for one submission, or for all of them.
-    pub fn wait(&self, submission_index: Option<SubmissionIndex>) -> Result<()> {
+    fn poll(&self, how: wgpu::PollType) -> Result<()> {
         self.check()?;
-        let waited = self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None });
-        self.check()?;
-        waited.map(drop).map_err(|error| Error::Failure(format!("the GPU failed: {error}")))
+        if let Err(error) = self.device.poll(how) {
+            // A submission was refused. If the device was lost, this has wgpu say so first.
+            let _ = self.device.poll(wgpu::PollType::Poll);
+            self.give_up(&error.to_string());
+        }
+        self.check()
     }
 
-    /// What `make` allocates, or `None` if there was no room for it.
-    pub(crate) fn try_allocate<T>(&self, make: impl FnOnce() -> T) -> Option<T> {
+    pub fn is_done(&self, ticket: &Ticket) -> Result<bool> {
+        // A wait with a timeout of 0 would say the same, but wgpu panics if two threads do that at once.
+        if !ticket.is_done.load(Ordering::Acquire) {
+            self.poll(wgpu::PollType::Poll)?;
+        }
+        Ok(ticket.is_done.load(Ordering::Acquire))
+    }
+
+    /// Waits for one submission, and for none that came after it.
+    pub fn wait(&self, ticket: &Ticket) -> Result<()> {
+        let is_stall = !is_in_task() && ticket.number >= self.shared.latest_step.load(Ordering::Relaxed);
+        self.count(|traffic| {
+            traffic.waits += 1;
+            traffic.stalls += u64::from(is_stall);
+        });
+        if !self.draws_frames() {
+            return self.poll(wgpu::PollType::Wait { submission_index: Some(ticket.index.clone()), timeout: None });
+        }
+        // A wait inside wgpu holds a lock that presenting a frame needs.
+        let began = Instant::now();
+        while !self.is_done(ticket)? {
+            if began.elapsed() < EAGER_POLLING && !self.is_software && !is_in_task() {
+                std::thread::yield_now();
+            } else {
+                std::thread::sleep(POLL_INTERVAL);
+            }
+        }
+        self.check()
+    }
+
+    /// What `make` returns, or the first error that it causes. Such an error leaves the device fit for use.
+    pub(super) fn catching<T>(&self, make: impl FnOnce() -> T) -> Result<T, wgpu::Error> {
+        let internal = self.device.push_error_scope(wgpu::ErrorFilter::Internal);
         let invalid = self.device.push_error_scope(wgpu::ErrorFilter::Validation);
         let full = self.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
         let made = make();
-        let errors = [pollster::block_on(full.pop()), pollster::block_on(invalid.pop())];
-        errors.iter().all(Option::is_none).then_some(made)
+        let errors = [full, invalid, internal].map(|scope| pollster::block_on(scope.pop()));
+        errors.into_iter().flatten().next().map_or(Ok(made), Err)
+    }
+
+    /// While this is on, every allocation fails as if the GPU were full. It is for tests.
+    pub fn refuse_allocations(&self, refuses: bool) {
+        self.shared.refuses_allocations.store(refuses, Ordering::Relaxed);
+    }
+
+    /// Every buffer and texture is made through this, so that running out is an [`Error::Memory`] and no fault.
+    pub(super) fn allocate<T>(&self, label: &str, make: impl FnOnce() -> T) -> Result<T> {
+        self.count(|traffic| traffic.allocations += 1);
+        let made = self.catching(make).ok().filter(|_| !self.shared.refuses_allocations.load(Ordering::Relaxed));
+        self.check()?;
+        made.ok_or_else(|| Error::Memory(format!("{} has no memory left for {label}", self.name())))
     }
 
     /// A zeroed buffer.
-    pub fn buffer(&self, bytes: usize, usage: BufferUsages) -> Buffer {
-        // No binding may be smaller than one element of its array.
-        self.device.create_buffer(&wgpu::BufferDescriptor {
-            label: None,
+    pub fn buffer(&self, label: &str, bytes: usize, usage: BufferUsages) -> Result<Buffer> {
+        let descriptor = wgpu::BufferDescriptor {
+            label: Some(label),
+            // No binding may be smaller than one element of its array.
             size: bytes.max(256) as u64,
             usage,
-            mapped_at_creation: false,
-        })
-    }
-
-    pub fn buffer_of<T: Pod>(&self, items: &[T], usage: BufferUsages) -> Buffer {
-        // Mapping at creation would panic if the device were lost.
-        let buffer = self.buffer(size_of_val(items), usage | BufferUsages::COPY_DST);
-        self.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(items));
-        buffer
+            mapped_at_creation: usage.contains(BufferUsages::MAP_WRITE),
+        };
+        self.allocate(label, || self.device.create_buffer(&descriptor))
     }
 
     pub fn texture(
         &self,
+        label: &str,
         [width, height]: [u32; 2],
         format: wgpu::TextureFormat,
         usage: wgpu::TextureUsages,
-    ) -> wgpu::TextureView {
+    ) -> Result<wgpu::TextureView> {
         let descriptor = wgpu::TextureDescriptor {
-            label: None,
+            label: Some(label),
             size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
             mip_level_count: 1,
             sample_count: 1,
@@ -172,74 +305,18 @@ impl Gpu {
             usage,
             view_formats: &[],
         };
-        self.device.create_texture(&descriptor).create_view(&Default::default())
+        self.allocate(label, || self.device.create_texture(&descriptor).create_view(&Default::default()))
     }
 
     /// Binds `resources` in order, from binding 0.
-    pub fn bind_group<const N: usize>(
+    pub fn bind_group<'a>(
         &self,
         layout: &wgpu::BindGroupLayout,
-        resources: [wgpu::BindingResource; N],
+        resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
     ) -> wgpu::BindGroup {
+        self.count(|traffic| traffic.bind_groups += 1);
         let entries: Vec<_> =
             (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
         self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
-    }
-
-    /// Submits `encoder`, and starts to bring `source` back as it then stands.
-    pub fn start_reading(&self, encoder: CommandEncoder, source: &Buffer) -> Result<Readback> {
-        self.start_reading_bytes(encoder, source, source.size())
-    }
-
-    /// Submits `encoder`, and waits for the first `count` items of `source`.
-    pub fn read<T: Pod>(&self, encoder: CommandEncoder, source: &Buffer, count: usize) -> Result<Vec<T>> {
-        self.finish_reading(self.start_reading_bytes(encoder, source, (count * size_of::<T>()) as u64)?, count)
-    }
-
-    fn start_reading_bytes(&self, mut encoder: CommandEncoder, source: &Buffer, bytes: u64) -> Result<Readback> {
-        let buffer = self.buffer(bytes as usize, BufferUsages::MAP_READ | BufferUsages::COPY_DST);
-        encoder.copy_buffer_to_buffer(source, 0, &buffer, 0, bytes);
-        let (sender, mapped) = mpsc::channel();
-        encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., move |result| drop(sender.send(result)));
-        Ok(Readback { submission: self.submit(encoder)?, buffer, mapped })
-    }
-
-    /// The first `count` items of a readback. It waits for no later work.
-    pub fn finish_reading<T: Pod>(&self, readback: Readback, count: usize) -> Result<Vec<T>> {
-        self.wait(Some(readback.submission))?;
-        let mapped =
-            readback.mapped.recv().ok().and_then(Result::ok).and_then(|()| readback.buffer.get_mapped_range(..).ok());
-        self.check()?;
-        let bytes = mapped.ok_or_else(|| Error::Failure("the GPU failed: a result could not be read back".into()))?;
-        Ok(bytemuck::pod_collect_to_vec(&bytes[..count * size_of::<T>()]))
-    }
-
-    pub fn shader(&self, source: &str) -> wgpu::ShaderModule {
-        self.device.create_shader_module(wgpu::ShaderModuleDescriptor {
-            label: None,
-            source: wgpu::ShaderSource::Wgsl(source.into()),
-        })
-    }
-
-    /// Compiles a shader with one entry point, whose layout is read from its source.
-    pub fn compute_pipeline(&self, source: &str) -> ComputePipeline {
-        self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label: None,
-            layout: None,
-            module: &self.shader(source),
-            entry_point: None,
-            compilation_options: Default::default(),
-            cache: None,
-        })
-    }
-
-    pub(super) fn layout(&self) -> &wgpu::BindGroupLayout {
-        self.shared.layout.get_or_init(|| shaders::layout(&self.device))
-    }
-
-    /// Compiles a kernel the first time that it is asked for.
-    pub(super) fn pipeline(&self, kernel: Kernel) -> ComputePipeline {
-        let mut pipelines = self.shared.pipelines.lock().unwrap_or_else(PoisonError::into_inner);
-        pipelines.entry(kernel).or_insert_with(|| kernel.compile(&self.device, self.layout())).clone()
     }
 }

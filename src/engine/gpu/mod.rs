@@ -1,13 +1,44 @@
-//! The GPU engine's store: two textures of tiles, stepped from one into the other by a compute shader.
+//! The GPU: opening it, feeding it without waiting, and the engine's store of tiles on it.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `adapter`, `device` | Finding a GPU, and an open one whose faults are errors |
+//! | `source` | The GPU that the program shares, and which of its kernels have been checked |
+//! | `memory`, `atlas` | How much room there is, and the textures that hold the tiles |
+//! | `pool`, `commands`, `bind_cache` | Buffers and bind groups that are used again and again |
+//! | `shape`, `shaders`, `rule_wgsl`, `pipelines` | Putting kernels together, and compiling them |
+//! | `store`, `job_list`, `pacer` | Turning jobs into dispatches, and keeping the queue full |
+//! | `tuner`, `profile` | Timing the shapes of the step, and remembering the winners |
 
 mod adapter;
 mod atlas;
+mod bind_cache;
+mod commands;
 mod device;
+mod job_list;
+mod memory;
 mod pacer;
+mod pipelines;
+mod pool;
+mod profile;
+pub mod rule_wgsl;
 pub mod shaders;
+mod shape;
+mod source;
 mod store;
+mod tuner;
 
-pub use adapter::{GpuSource, adapters, instance};
-pub use atlas::largest_board;
-pub use device::Gpu;
-pub(super) use store::GpuStore;
+pub use adapter::{adapters, describe, instance, kind_of};
+pub use atlas::{largest_board, page_sizes};
+pub use bind_cache::BindCache;
+pub use commands::Commands;
+pub use device::{Gpu, Ticket, Traffic};
+pub(super) use memory::Claim;
+pub use memory::Memory;
+pub use pipelines::Compilation;
+pub use pool::{Lease, Purpose};
+pub use profile::WorkSize;
+pub use shape::{Layout, Shape};
+pub use source::{Check, GpuSource, Tuning};
+pub(super) use store::{GpuStore, cadence_of};
+pub(super) use tuner::Tuner;

@@ -1,145 +1,209 @@
 //! Turns the bookkeeping's jobs into dispatches.
+//!
+//! Every buffer and bind group is used again, so a steady run makes none. Each method allocates all that it needs
+//! before it records a change to any tile, so running out of memory leaves the universe whole.
 
+use std::borrow::Cow;
 use std::collections::VecDeque;
-use std::ops::Range;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use bytemuck::Pod;
-use indicatif::HumanBytes;
-use wgpu::{BindGroup, BindingResource, Buffer, BufferUsages, CommandEncoder};
+use wgpu::Buffer;
 
-use super::Gpu;
-use super::atlas::{Atlas, memory_ceiling};
-use super::device::Readback;
+use super::atlas::Atlas;
+use super::commands::Readback;
+use super::job_list::{Call, JobList, Share};
 use super::pacer::Pacer;
-use super::shaders::{self, Dispatch, Kernel, Physics};
-use crate::engine::tiled::job::{Count, Job, Jobs, Report};
-use crate::engine::tiled::store::{Cadence, Rewrite, Run, SLOT_BYTES, Store, TILE_ROWS};
-use crate::engine::{EngineKind, Texels};
-use crate::error::{Error, Result};
+use super::shaders::{self, Dispatch, Kernel};
+use super::{Commands, Gpu, GpuSource, Lease, Purpose, Shape, Ticket, Tuner};
+use crate::engine::tiled::job::{Count, HALO, Job, Jobs, Report};
+use crate::engine::tiled::store::{Cadence, Rewrite, Run, Store, TILE_ROWS};
+use crate::engine::{EngineKind, Later, Texels};
+use crate::error::Result;
 use crate::universe::census::Select;
 use crate::universe::interleave::InterleavedRow;
 use crate::universe::raster::Blocks;
-use crate::universe::{Blend, Universe};
+use crate::universe::{Blend, Point};
 
-/// The most workgroups that one dispatch may have.
-const MOST_GROUPS: usize = 65_535;
-/// The most dispatches in a submission.
-const MOST_DISPATCHES: usize = 256;
-const OUTPUT: BufferUsages = BufferUsages::STORAGE.union(BufferUsages::COPY_SRC);
+/// A result of more bytes than this stays on the GPU until someone waits for it, so that its copy delays no step.
+const MOST_PROMPT_BYTES: usize = 1 << 20;
+/// Rewrites of this many tiles are sent without waiting for a step.
+const MOST_UNSENT_TILES: usize = 64;
+/// Each shape is timed this many times, and its best time counts.
+const TRIALS: usize = 3;
+const MOST_TRIAL_PASSES: usize = 32;
 
 pub struct GpuStore {
     gpu: Gpu,
-    physics: Physics,
+    tuner: Tuner,
+    cadence: Cadence,
     atlas: Atlas,
-    /// Which texture holds the current generation.
+    /// Which texture of each page holds the current generation.
     current: usize,
-    dispatches: Buffer,
-    /// The step's jobs, and the buffer for their reports.
-    stepping: Option<(Bound, Buffer)>,
-    reports: VecDeque<(Readback, usize)>,
+    /// The step's jobs, which last for an epoch or more.
+    stepping: JobList,
+    /// Those of anything else.
+    errands: JobList,
+    /// Commands that will go with the next submission, and the tile passes in them.
+    unsent: Option<Commands>,
+    unsent_work: usize,
+    /// The step's own buffer, where reports are written.
+    report_buffer: Arc<Lease>,
+    reports: VecDeque<Readback>,
     pacer: Pacer,
 }
 
-/// A job list on the GPU, with a bind group for reading from each texture.
-struct Bound([BindGroup; 2]);
-
-/// One dispatch.
-struct Call {
-    kernel: Kernel,
-    from: usize,
-    jobs: Range<usize>,
-    mode: u32,
-    values: [u32; 4],
+/// A real GPU does a few extra tiles for nothing, and hates to wait. A software one is the other way round.
+pub fn cadence_of(gpu: &Gpu) -> Cadence {
+    Cadence { epoch: if gpu.is_software() { 45 } else { 225 }, lag: 1, coast: 1024 }
 }
 
-/// Calls that cover `jobs`, at most `at_once` in each, in equal shares.
-fn calls(
-    kernel: Kernel,
-    from: usize,
-    jobs: usize,
-    at_once: usize,
-    mode: u32,
-    values: [u32; 4],
-) -> impl Iterator<Item = Call> {
-    let parts = jobs.div_ceil(at_once.min(MOST_GROUPS));
-    (0..parts).map(move |part| Call {
-        kernel,
-        from,
-        jobs: jobs * part / parts..jobs * (part + 1) / parts,
-        mode,
-        values,
-    })
+/// Calls, and the parameters that they refer to.
+#[derive(Default)]
+struct Script {
+    parameters: Vec<Dispatch>,
 }
 
-fn out_of_memory(gpu: &Gpu, slots: usize) -> Error {
-    let (name, bytes) = (gpu.name(), HumanBytes(slots as u64 * SLOT_BYTES));
-    Error::Memory(format!(
-        "the universe is too large for {name}: it has no room for {bytes} (`agarium adapters` shows what fits)"
-    ))
+impl Script {
+    fn call(&mut self, share: &Share, from: usize, mode: u32, values: [u32; 4]) -> Call {
+        self.parameters.push(Dispatch::new(share.jobs.start, mode, values));
+        Call { page: share.page, jobs: share.jobs.clone(), from, parameters: self.parameters.len() - 1 }
+    }
+
+    fn calls(&mut self, shares: &[Share], from: usize, mode: u32, values: [u32; 4]) -> Vec<Call> {
+        shares.iter().map(|share| self.call(share, from, mode, values)).collect()
+    }
+}
+
+fn work_of(calls: &[Call]) -> usize {
+    calls.iter().map(|call| call.jobs.len()).sum()
+}
+
+/// The jobs, each with an offset worked out from its tile's corner.
+fn with_offsets(jobs: &Jobs, offset_of: impl Fn(Point) -> Point) -> Vec<Job> {
+    let offsets = jobs.corners.iter().map(|&corner| offset_of(corner));
+    jobs.jobs.iter().zip(offsets).map(|(job, at)| Job { offset: [at.x as u32, at.y as u32], ..*job }).collect()
+}
+
+fn rewrite_mode(blend: Blend) -> u32 {
+    match blend {
+        Blend::Or => shaders::REWRITE_OR,
+        Blend::Xor => shaders::REWRITE_XOR,
+        Blend::AndNot => shaders::REWRITE_AND_NOT,
+        Blend::Tint => shaders::REWRITE_COPY,
+    }
 }
 
 impl GpuStore {
-    pub fn new(gpu: Gpu, universe: &Universe) -> Result<Self> {
-        gpu.check_can_step()?;
-        gpu.check()?;
+    pub fn new(source: &GpuSource, tuner: Tuner, cadence: Cadence) -> Result<Self> {
+        let gpu = source.open()?;
         Ok(Self {
-            physics: Physics { rule: universe.rule, dead_edges: universe.topology.has_dead_edges() },
-            atlas: Atlas::new(&gpu, 1).ok_or_else(|| out_of_memory(&gpu, 1))?,
+            tuner,
+            cadence,
+            atlas: Atlas::new(&gpu, source.most_page_tiles()),
             current: 0,
-            dispatches: gpu
-                .buffer(MOST_DISPATCHES * size_of::<Dispatch>(), BufferUsages::UNIFORM | BufferUsages::COPY_DST),
-            stepping: None,
+            stepping: JobList::new(&gpu)?,
+            errands: JobList::new(&gpu)?,
+            unsent: None,
+            unsent_work: 0,
+            report_buffer: Arc::new(gpu.lease(Purpose::Storage, 0)?),
             reports: VecDeque::new(),
             pacer: Pacer::new(&gpu),
             gpu,
         })
     }
 
-    fn bind(&self, list: &[Job], jobs: &Jobs, data: &Buffer) -> Bound {
-        let (list, pieces) =
-            (self.gpu.buffer_of(list, BufferUsages::STORAGE), self.gpu.buffer_of(&jobs.pieces, BufferUsages::STORAGE));
-        let size = wgpu::BufferSize::new(size_of::<Dispatch>() as u64);
-        Bound([0, 1].map(|from| {
-            let resources = [
-                BindingResource::TextureView(&self.atlas.views[from]),
-                BindingResource::TextureView(&self.atlas.views[1 - from]),
-                list.as_entire_binding(),
-                pieces.as_entire_binding(),
-                BindingResource::Buffer(wgpu::BufferBinding { buffer: &self.dispatches, offset: 0, size }),
-                data.as_entire_binding(),
-            ];
-            self.gpu.bind_group(self.gpu.layout(), resources)
-        }))
+    fn take_commands(&mut self) -> Commands {
+        self.unsent.take().unwrap_or_else(|| self.gpu.commands())
     }
 
-    /// The encoder must be submitted before this is called again, as the calls' parameters share one buffer.
-    fn encode(&self, bound: &Bound, calls: &[Call]) -> CommandEncoder {
-        let dispatches: Vec<Dispatch> =
-            calls.iter().map(|call| Dispatch::new(call.jobs.start, call.mode, call.values)).collect();
-        self.gpu.queue.write_buffer(&self.dispatches, 0, bytemuck::cast_slice(&dispatches));
-        let mut encoder = self.gpu.encoder();
-        let mut pass = encoder.begin_compute_pass(&Default::default());
-        for (number, call) in calls.iter().enumerate() {
-            if number == 0 || calls[number - 1].kernel != call.kernel {
-                pass.set_pipeline(&self.gpu.pipeline(call.kernel));
+    /// Submits the unsent commands, and waits if too much is queued.
+    fn send(&mut self) -> Result<()> {
+        let ticket = self.take_commands().submit()?;
+        self.pace(ticket)
+    }
+
+    fn pace(&mut self, ticket: Ticket) -> Result<()> {
+        self.pacer.pace(&self.gpu, ticket, std::mem::take(&mut self.unsent_work))
+    }
+
+    /// Records calls over the step's jobs. Whenever a slice's worth has built up, it is sent first.
+    fn record_stepping(&mut self, kernel: Kernel, calls: &[Call]) -> Result<()> {
+        let pipeline = self.gpu.pipeline(kernel)?;
+        let is_large = work_of(calls) > self.pacer.budget;
+        for batch in calls.chunks(if is_large { 1 } else { calls.len().max(1) }) {
+            if self.unsent_work >= self.pacer.budget / 2 && is_large {
+                let ticket = self.take_commands().submit()?;
+                self.gpu.note_step(&ticket);
+                self.pace(ticket)?;
             }
-            pass.set_bind_group(0, &bound.0[call.from], &[(number * size_of::<Dispatch>()) as u32]);
-            pass.dispatch_workgroups(call.jobs.len() as u32, 1, 1);
+            let commands = self.unsent.get_or_insert_with(|| self.gpu.commands());
+            self.stepping.record(commands, &self.atlas, &pipeline, &self.report_buffer, batch);
+            self.unsent_work += work_of(batch);
         }
-        drop(pass);
-        encoder
+        Ok(())
     }
 
-    /// Runs a kernel that writes `per_job` items for each job, and reads them back.
-    fn query<T: Pod>(&self, kernel: Kernel, jobs: &Jobs, per_job: usize, values: [u32; 4]) -> Result<Vec<T>> {
+    /// Times each shape on the step's own jobs. They write only what the next real pass will write over.
+    fn time_shapes(&mut self, shapes: &[Shape]) -> Result<Vec<(Shape, Duration)>> {
+        let share = self.stepping.shares(self.pacer.budget).into_iter().max_by_key(|share| share.jobs.len());
+        let Some(share) = share else { return Ok(Vec::new()) };
+        let passes = (self.pacer.budget / 2 / share.jobs.len()).clamp(1, MOST_TRIAL_PASSES);
+        let mut script = Script::default();
+        let calls = vec![script.call(&share, self.current, 0, [HALO as u32, 0, 0, 0]); passes];
+        let commands = self.unsent.get_or_insert_with(|| self.gpu.commands());
+        self.stepping.set_parameters(commands, &script.parameters)?;
+        self.finish()?;
+
+        let mut times: Vec<(Shape, Duration)> = shapes.iter().map(|&shape| (shape, Duration::MAX)).collect();
+        for _ in 0..TRIALS {
+            for (shape, best) in &mut times {
+                let pipeline = self.gpu.pipeline(Kernel::Step(self.tuner.spec, *shape))?;
+                let mut commands = self.gpu.commands();
+                self.stepping.record(&mut commands, &self.atlas, &pipeline, &self.report_buffer, &calls);
+                let began = Instant::now();
+                self.gpu.wait(&commands.submit()?)?;
+                *best = began.elapsed().min(*best);
+            }
+        }
+        Ok(times)
+    }
+
+    /// Records a kernel that looks at each of the errands, and writes to `output`.
+    fn record_query(&mut self, kernel: Kernel, output: &Buffer, mode: u32, values: [u32; 4]) -> Result<()> {
+        let pipeline = self.gpu.pipeline(kernel)?;
+        let commands = self.unsent.get_or_insert_with(|| self.gpu.commands());
+        let mut script = Script::default();
+        let calls = script.calls(&self.errands.shares(usize::MAX), self.current, mode, values);
+        self.errands.set_parameters(commands, &script.parameters)?;
+        self.errands.record(commands, &self.atlas, &pipeline, output, &calls);
+        Ok(())
+    }
+
+    /// Runs a kernel that writes `per_job` items for each job, and starts to bring them back.
+    fn query<T>(&mut self, kernel: Kernel, jobs: &Jobs, per_job: usize, values: [u32; 4]) -> Result<Later<Vec<T>>>
+    where
+        T: Pod + Send,
+    {
         let count = jobs.jobs.len() * per_job;
         if count == 0 {
-            return Ok(Vec::new());
+            return self.gpu.check().map(|()| Later::Ready(Vec::new()));
         }
-        let output = self.gpu.buffer(count * size_of::<T>(), OUTPUT);
-        let calls: Vec<Call> = calls(kernel, self.current, jobs.jobs.len(), usize::MAX, 0, values).collect();
-        let encoder = self.encode(&self.bind(&jobs.jobs, jobs, &output), &calls);
-        self.gpu.finish_reading(self.gpu.start_reading(encoder, &output)?, count)
+        let bytes = count * size_of::<T>();
+        let output = Arc::new(self.gpu.lease(Purpose::Storage, bytes)?);
+        let commands = self.unsent.get_or_insert_with(|| self.gpu.commands());
+        commands.keep(&output);
+        self.errands.set_jobs(commands, &self.atlas, &jobs.jobs, &jobs.pieces)?;
+        self.record_query(kernel, &output, 0, values)?;
+        if bytes <= MOST_PROMPT_BYTES {
+            let buffer = self.gpu.lease(Purpose::Readback, bytes)?;
+            let readback = self.take_commands().submit_and_read(&output, bytes, buffer)?;
+            return self.gpu.later(|| readback.finish());
+        }
+        self.take_commands().submit()?;
+        let gpu = self.gpu.clone();
+        self.gpu.later(move || gpu.commands().read(&output, count))
     }
 }
 
@@ -148,136 +212,174 @@ impl Store for GpuStore {
     const SKIPS_ROWS: bool = false;
 
     fn cadence(&self) -> Cadence {
-        // A real GPU does a few extra tiles for nothing, and hates to wait. A software one is the other way round.
-        let epoch = if self.gpu.is_software() { 45 } else { 225 };
-        Cadence { epoch, lag: 1, coast: 1024 }
+        self.cadence
     }
 
     fn default_memory_limit(&self) -> u64 {
-        memory_ceiling(&self.gpu)
+        self.atlas.ceiling()
     }
 
     fn memory(&self) -> u64 {
         self.atlas.bytes()
     }
 
+    fn shape(&self) -> Option<Shape> {
+        Some(self.tuner.shape)
+    }
+
     fn reserve(&mut self, slots: usize, at_most: usize) -> Result<()> {
-        if slots <= self.atlas.slots {
-            return Ok(());
+        if self.atlas.reserve(slots, at_most)? {
+            self.stepping.forget_bind_groups();
+            self.errands.forget_bind_groups();
         }
-        let ceiling = (memory_ceiling(&self.gpu) / SLOT_BYTES) as usize;
-        let sizes = [slots.max(at_most.min(2 * self.atlas.slots)), slots].into_iter().filter(|&size| size <= ceiling);
-        let larger = sizes
-            .into_iter()
-            .find_map(|size| Atlas::new(&self.gpu, size))
-            .ok_or_else(|| out_of_memory(&self.gpu, slots))?;
-        let mut encoder = self.gpu.encoder();
-        self.atlas.copy_into(&larger, &mut encoder);
-        self.gpu.submit(encoder)?;
-        (self.atlas, self.stepping) = (larger, None);
         Ok(())
     }
 
     fn rewrite(&mut self, jobs: &Jobs, with: Rewrite) -> Result<()> {
-        let (mode, values, given) = match with {
-            Rewrite::Backdrop => (shaders::REWRITE_BACKDROP, [0; 4], self.gpu.buffer(0, BufferUsages::STORAGE)),
+        let pipeline = self.gpu.pipeline(Kernel::Rewrite)?;
+        let commands = self.unsent.get_or_insert_with(|| self.gpu.commands());
+        let mut list = Cow::Borrowed(&jobs.jobs[..]);
+        // Only a blend reads the kernel's own buffer.
+        let mut given = self.report_buffer.clone();
+        let mut values = [0; 4];
+        let mode = match with {
+            Rewrite::Backdrop => shaders::REWRITE_BACKDROP,
             Rewrite::Soup(soup, anchor) => {
-                let corners: Vec<[u32; 4]> = jobs
-                    .corners
-                    .iter()
-                    .map(|&corner| corner - anchor)
-                    .map(|at| [at.x as u32, at.y as u32, 0, 0])
-                    .collect();
-                (shaders::REWRITE_SOUP, soup.words(), self.gpu.buffer_of(&corners, BufferUsages::STORAGE))
+                list = with_offsets(jobs, |corner| corner - anchor).into();
+                values = soup.words();
+                shaders::REWRITE_SOUP
             }
             Rewrite::Blend(blend, rows) => {
-                let mode = match blend {
-                    Blend::Or => shaders::REWRITE_OR,
-                    Blend::Xor => shaders::REWRITE_XOR,
-                    Blend::AndNot => shaders::REWRITE_AND_NOT,
-                    Blend::Tint => shaders::REWRITE_COPY,
-                };
-                (mode, [0; 4], self.gpu.buffer_of(rows, BufferUsages::STORAGE))
+                given = commands.storage_of(rows)?;
+                rewrite_mode(blend)
             }
         };
+        self.errands.set_jobs(commands, &self.atlas, &list, &jobs.pieces)?;
         // No texture can be read and written at once, so the tiles go to the other one and back.
-        let bound = self.bind(&jobs.jobs, jobs, &given);
-        for there in calls(Kernel::Rewrite, self.current, jobs.jobs.len(), self.pacer.budget, mode, values) {
-            let work = there.jobs.len();
-            let back = Call { from: 1 - self.current, mode: shaders::REWRITE_COPY, jobs: there.jobs.clone(), ..there };
-            let submission = self.gpu.submit(self.encode(&bound, &[there, back]))?;
-            self.pacer.pace(&self.gpu, submission, work)?;
+        let mut script = Script::default();
+        let mut round_trips = Vec::new();
+        for share in self.errands.shares(self.pacer.budget) {
+            let there = script.call(&share, self.current, mode, values);
+            let back = script.call(&share, 1 - self.current, shaders::REWRITE_COPY, values);
+            round_trips.push([there, back]);
+        }
+        self.errands.set_parameters(commands, &script.parameters)?;
+        for calls in &round_trips {
+            let commands = self.unsent.get_or_insert_with(|| self.gpu.commands());
+            commands.keep(&given);
+            self.errands.record(commands, &self.atlas, &pipeline, &given, calls);
+            self.unsent_work += calls[0].jobs.len();
+            // A small rewrite goes with the next step.
+            if self.unsent_work >= MOST_UNSENT_TILES.min(self.pacer.budget / 2) {
+                self.send()?;
+            }
         }
         Ok(())
     }
 
     fn passes_at_once(&self, jobs: usize) -> usize {
-        (self.pacer.budget / jobs.max(1)).clamp(1, 64)
+        self.pacer.passes_at_once(jobs)
     }
 
     fn step(&mut self, jobs: &Jobs, run: Run) -> Result<()> {
+        let began = Instant::now();
         let count = jobs.jobs.len();
-        let (bound, reports) = self.stepping.take().filter(|_| run.same_jobs).unwrap_or_else(|| {
-            let reports = self.gpu.buffer(count * size_of::<Report>(), OUTPUT);
-            (self.bind(&jobs.jobs, jobs, &reports), reports)
-        });
-        let (mut all, mut parity, budget) = (Vec::new(), u32::from(run.odd), self.pacer.budget);
+        if count == 0 {
+            self.current = (self.current + run.passes.len()) % 2;
+            return self.gpu.check();
+        }
+        if !run.same_jobs {
+            let commands = self.unsent.get_or_insert_with(|| self.gpu.commands());
+            self.stepping.set_jobs(commands, &self.atlas, &jobs.jobs, &jobs.pieces)?;
+        }
+        if let Some(shapes) = self.tuner.review(count) {
+            let times = self.time_shapes(&shapes)?;
+            self.tuner.record(count, times);
+        }
+
+        let shares = self.stepping.shares(self.pacer.budget);
+        let mut script = Script::default();
+        let mut steps = Vec::new();
+        let mut from = self.current;
+        let mut parity = u32::from(run.odd);
         for &generations in run.passes {
-            all.extend(calls(Kernel::Step(self.physics), self.current, count, budget, parity, [generations, 0, 0, 0]));
-            (self.current, parity) = (1 - self.current, (parity + generations) % 2);
+            steps.extend(script.calls(&shares, from, parity, [generations, 0, 0, 0]));
+            from = 1 - from;
+            parity = (parity + generations) % 2;
         }
+        let report_bytes = count * size_of::<Report>();
+        let mut report = None;
         if run.report {
-            all.extend(calls(Kernel::Report(self.physics), self.current, count, budget, parity, [2, 0, 0, 0]));
+            if report_bytes as u64 > self.report_buffer.size() {
+                self.report_buffer = Arc::new(self.gpu.lease(Purpose::Storage, report_bytes)?);
+            }
+            let calls = script.calls(&shares, from, parity, [2, 0, 0, 0]);
+            report = Some((calls, self.gpu.lease(Purpose::Readback, report_bytes)?));
         }
-        // Either every pass fits in one submission, or one pass is spread over several.
-        let mut batches = all.chunks(if count > budget { 1 } else { MOST_DISPATCHES }).peekable();
-        while let Some(batch) = batches.next() {
-            let encoder = self.encode(&bound, batch);
-            let submission = if run.report && batches.peek().is_none() {
-                let readback = self.gpu.start_reading(encoder, &reports)?;
-                let submission = readback.submission.clone();
-                self.reports.push_back((readback, count));
-                submission
-            } else {
-                self.gpu.submit(encoder)?
-            };
-            self.pacer.pace(&self.gpu, submission, batch.iter().map(|call| call.jobs.len()).sum())?;
+        let commands = self.unsent.get_or_insert_with(|| self.gpu.commands());
+        self.stepping.set_parameters(commands, &script.parameters)?;
+        if run.report {
+            commands.encoder.clear_buffer(&self.report_buffer, 0, Some(report_bytes as u64));
         }
-        self.stepping = Some((bound, reports));
+
+        self.record_stepping(Kernel::Step(self.tuner.spec, self.tuner.shape), &steps)?;
+        self.current = from;
+        let ticket = match report {
+            Some((calls, buffer)) => {
+                self.record_stepping(Kernel::Report(self.tuner.spec), &calls)?;
+                let readback = self.take_commands().submit_and_read(&self.report_buffer, report_bytes, buffer)?;
+                let ticket = readback.ticket.clone();
+                self.reports.push_back(readback);
+                ticket
+            }
+            None => self.take_commands().submit()?,
+        };
+        self.gpu.note_step(&ticket);
+        self.pace(ticket)?;
+        self.tuner.age += began.elapsed();
         Ok(())
     }
 
     fn take_report(&mut self) -> Result<Vec<Report>> {
         self.gpu.check()?;
-        let (readback, count) = self.reports.pop_front().expect("a report is only taken after it was asked for");
-        self.gpu.finish_reading(readback, count)
+        let began = Instant::now();
+        let reports = self.reports.pop_front().expect("a report is only taken after it was asked for").finish();
+        self.tuner.age += began.elapsed();
+        reports
     }
 
     fn finish(&mut self) -> Result<()> {
-        self.gpu.wait(None)
+        if self.unsent.is_some() {
+            self.send()?;
+        }
+        self.pacer.drain(&self.gpu)
     }
 
-    fn count(&mut self, jobs: &Jobs, select: Select) -> Result<Vec<Count>> {
+    fn count(&mut self, jobs: &Jobs, select: Select) -> Result<Later<Vec<Count>>> {
         let masks = [(u32::MAX, 0), (0, u32::MAX), (u32::MAX, u32::MAX), (0, 0)]
             .map(|(live, backdrop)| select.apply(live, backdrop));
         self.query(Kernel::Count, jobs, 1, masks)
     }
 
-    fn read(&mut self, jobs: &Jobs) -> Result<Vec<InterleavedRow>> {
+    fn read(&mut self, jobs: &Jobs) -> Result<Later<Vec<InterleavedRow>>> {
         self.query(Kernel::Read, jobs, TILE_ROWS, [0; 4])
     }
 
     fn raster(&mut self, jobs: &Jobs, blocks: Blocks) -> Result<Texels> {
         // Blocks wider than a tile are shrunk to 512 cells, keeping the place where one ends inside it.
-        let (scale, shrunk) = (blocks.scale, blocks.scale.min(9));
-        let place =
-            |n: i64| ((n >> scale << shrunk) + ((n & ((1 << scale) - 1)) - (1 << scale) + (1 << shrunk)).max(0)) as u32;
-        let placed = jobs.jobs.iter().zip(&jobs.corners).map(|(job, &corner)| (job, corner - blocks.corner));
-        let list: Vec<Job> = placed.map(|(job, at)| Job { seams: [place(at.x), place(at.y)], ..*job }).collect();
-        let texels = self.gpu.buffer(4 * blocks.count(), OUTPUT);
-        let size = [blocks.columns, blocks.rows, 0, 0];
-        let calls: Vec<Call> = calls(Kernel::Raster, self.current, list.len(), usize::MAX, scale, size).collect();
-        self.gpu.submit(self.encode(&self.bind(&list, jobs, &texels), &calls))?;
+        let scale = blocks.scale;
+        let shrunk = scale.min(9);
+        let place = |n: i64| (n >> scale << shrunk) + ((n & ((1 << scale) - 1)) - (1 << scale) + (1 << shrunk)).max(0);
+        let list = with_offsets(jobs, |corner| (corner - blocks.corner).map(place));
+
+        let bytes = 4 * blocks.count();
+        let texels = Arc::new(self.gpu.lease(Purpose::Storage, bytes)?);
+        let commands = self.unsent.get_or_insert_with(|| self.gpu.commands());
+        commands.keep(&texels);
+        commands.encoder.clear_buffer(&texels, 0, Some(bytes as u64));
+        self.errands.set_jobs(commands, &self.atlas, &list, &jobs.pieces)?;
+        self.record_query(Kernel::Raster, &texels, scale, [blocks.columns, blocks.rows, 0, 0])?;
+        self.take_commands().submit()?;
         Ok(Texels::Device(texels))
     }
 }

@@ -42,7 +42,10 @@ impl Scene<'_> {
         jobs.corners.push(grid.corner(key));
     }
 
+    /// A job for each of these tiles, in the order of their slots.
     pub fn tiles(&self, keys: &[Key], clip: Rect, in_gaps: InGaps) -> Jobs {
+        let mut keys = keys.to_vec();
+        keys.sort_by_cached_key(|&key| self.layer.slot(key));
         let mut jobs = Jobs::default();
         keys.iter().for_each(|&key| self.add_tile(&mut jobs, key, clip, in_gaps));
         jobs

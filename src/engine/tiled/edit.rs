@@ -20,7 +20,10 @@ const FEW_SLOTS: u128 = 1024;
 
 impl<S: Store> Tiled<S> {
     pub(super) fn load(&mut self, universe: &Universe) -> Result<()> {
-        self.store.reserve(1, 1)?;
+        // A soup's size is known, and a store may hold it better in one piece.
+        let board_tiles = universe.soup.map_or(0, |_| self.main.grid.keys(self.main.grid.board).area());
+        let at_most = if board_tiles > 0 { self.check_room(board_tiles + 1)? } else { 1 };
+        self.store.reserve(board_tiles as usize + 1, at_most)?;
         if let Some(backdrop) = &self.backdrop {
             let (unit, faults) = (backdrop.enlarged.unit.clone(), backdrop.faults(&self.main));
             self.blend(Which::Backdrop, &unit, Blend::Or)?;
@@ -92,7 +95,13 @@ impl<S: Store> Tiled<S> {
             }
         }
         let jobs = self.scene(which).tiles(&keys, Rect::EVERYTHING, InGaps::Vacuum);
-        self.store.rewrite(&jobs, Rewrite::Backdrop)
+        let filled = self.store.rewrite(&jobs, Rewrite::Backdrop);
+        if filled.is_err() {
+            let mut slots = Vec::new();
+            self.layer(which).remove(&keys, &mut slots);
+            self.free_slots.extend(slots);
+        }
+        filled
     }
 
     /// Makes the main tiles of `rect` exist and report afresh.

@@ -6,37 +6,81 @@ use super::job::{EMPTY_SLOT, HALO, Jobs, TILE};
 use super::layer::Key;
 use super::store::{Store, TILE_ROWS};
 use super::{Tiled, Which};
-use crate::engine::Texels;
+use crate::engine::{Later, Texels};
 use crate::error::Result;
 use crate::universe::census::{Countable, Select};
-use crate::universe::interleave::deinterleave;
+use crate::universe::interleave::{InterleavedRow, deinterleave};
 use crate::universe::raster::Blocks;
-use crate::universe::{Axis, Background, Gaps, Pattern, PatternBuilder, Point, Rect, Tally, Topology};
+use crate::universe::{Axis, Background, Gaps, Pattern, PatternBuilder, Point, Rect, Tally, Topology, Universe};
+
+type Slices = Later<PatternBuilder>;
+
+/// Adds the rows of the tiles with these corners.
+fn add_tiles(builder: &mut PatternBuilder, corners: &[Point], rows: &[InterleavedRow]) {
+    for (&corner, rows) in corners.iter().zip(rows.chunks(TILE_ROWS)) {
+        for (y, row) in rows.iter().enumerate().filter(|(_, row)| **row != [0; 16]) {
+            for (word, bits) in deinterleave(row).into_iter().enumerate() {
+                builder.add_word(corner + Point::new(64 * word as i64 - HALO, y as i64), bits);
+            }
+        }
+    }
+}
+
+/// The undisturbed background's cells in the rectangles `untiled`, which are what tiles leave of `region`.
+/// `under_tiles` of its cells lie in the rest.
+fn tally_untiled(background: &Background, region: Rect, untiled: &[Rect], under_tiles: u128) -> Tally {
+    let whole = Tally::of(&background.undisturbed(region));
+    let Some(outer) = whole.bounds else { return whole };
+    // The outermost come first, since they make most of the others needless.
+    let axis = background.axis();
+    let mut rects: Vec<Rect> = untiled.iter().filter_map(|rect| rect.intersection(outer)).collect();
+    rects.sort_by_key(|rect| (rect.min[axis] - outer.min[axis]).min(outer.max[axis] - rect.max[axis]));
+    let mut bounds: Option<Rect> = None;
+    for rect in rects {
+        if bounds.is_none_or(|bounds| !bounds.encloses(rect)) {
+            bounds = Rect::around(bounds.into_iter().chain(background.undisturbed(rect).bounds()));
+        }
+    }
+    Tally { count: whole.count - under_tiles, bounds }
+}
 
 impl<S: Store> Tiled<S> {
     /// The cells that differ from the background, in the tiles that reach into `within`.
-    pub(super) fn read(&mut self, which: Which, within: Rect) -> Result<Pattern> {
-        let mut builder = PatternBuilder::default();
+    /// `after_slice` is given what has been asked for so far, and may wait for it.
+    pub(super) fn read(
+        &mut self,
+        which: Which,
+        within: Rect,
+        after_slice: fn(Slices) -> Result<Slices>,
+    ) -> Result<Later<Pattern>> {
+        let mut slices = Later::Ready(PatternBuilder::default());
         let anchor = self.scene(which).layer.grid.topology.anchor();
         for keys in self.scene(which).layer.keys_within(within).chunks(TILES_AT_ONCE) {
             let jobs = self.scene(which).tiles(keys, Rect::EVERYTHING, InGaps::Vacuum);
-            for (&corner, rows) in jobs.corners.iter().zip(self.store.read(&jobs)?.chunks(TILE_ROWS)) {
-                for (y, row) in rows.iter().enumerate().filter(|(_, row)| **row != [0; 16]) {
-                    for (word, bits) in deinterleave(row).into_iter().enumerate() {
-                        builder.add_word(corner - anchor + Point::new(64 * word as i64 - HALO, y as i64), bits);
-                    }
-                }
-            }
+            let corners: Vec<Point> = jobs.corners.iter().map(|&corner| corner - anchor).collect();
+            slices = after_slice(slices.zip(self.store.read(&jobs)?).map(move |(mut builder, rows)| {
+                add_tiles(&mut builder, &corners, &rows);
+                builder
+            }))?;
         }
-        Ok(builder.build().moved(anchor))
+        Ok(slices.map(move |builder| builder.build().moved(anchor)))
     }
 
-    pub(super) fn current_background(&mut self) -> Result<Option<Background>> {
-        let Some(background) = self.backdrop.as_ref().map(|backdrop| backdrop.background.clone()) else {
-            return Ok(None);
-        };
+    pub(super) fn current_background(&mut self) -> Result<Later<Option<Background>>> {
+        let Some(background) = self.background().cloned() else { return Ok(Later::Ready(None)) };
         let own_board = background.lattice.board();
-        Ok(Some(Background { unit: self.read(Which::Backdrop, own_board)?.crop(own_board), ..background }))
+        let cells = self.read(Which::Backdrop, own_board, Ok)?;
+        Ok(cells.map(move |cells| Some(Background { unit: cells.crop(own_board), ..background })))
+    }
+
+    /// The present universe, given its cells.
+    pub(super) fn universe_of(&mut self, cells: Later<Pattern>) -> Result<Later<Universe>> {
+        let shape = self.shape.clone();
+        Ok(cells.zip(self.current_background()?).map(move |(cells, background)| Universe {
+            cells,
+            background,
+            ..shape
+        }))
     }
 
     pub(super) fn texels(&mut self, blocks: Blocks) -> Result<Texels> {
@@ -45,36 +89,58 @@ impl<S: Store> Tiled<S> {
         self.store.raster(&jobs, blocks)
     }
 
-    fn tally_jobs(&mut self, jobs: &Jobs, select: Select) -> Result<Tally> {
-        let counts = self.store.count(jobs, select)?;
-        let tallies = counts.iter().zip(&jobs.corners).filter(|(count, _)| count.cells > 0).map(|(count, &corner)| {
-            let [left, top, right, bottom] = count.bounds.map(|side| i64::from(side) - HALO);
-            let bounds = Rect { min: Point::new(left, top), max: Point::new(right, bottom) }.moved(corner);
-            Tally { count: count.cells.into(), bounds: Some(bounds) }
-        });
-        Ok(tallies.fold(Tally::default(), Tally::plus))
+    fn tally_jobs(&mut self, jobs: Jobs, select: Select) -> Result<Later<Tally>> {
+        Ok(self.store.count(&jobs, select)?.map(move |counts| {
+            let occupied = counts.iter().zip(&jobs.corners).filter(|(count, _)| count.cells > 0);
+            let tallies = occupied.map(|(count, &corner)| {
+                let [left, top, right, bottom] = count.bounds.map(|side| i64::from(side) - HALO);
+                let bounds = Rect { min: Point::new(left, top), max: Point::new(right, bottom) }.moved(corner);
+                Tally { count: count.cells.into(), bounds: Some(bounds) }
+            });
+            tallies.fold(Tally::default(), Tally::plus)
+        }))
     }
 
-    /// The undisturbed background's cells in those parts of `region` that have no tile.
-    fn tally_untiled(&mut self, background: &Background, region: Rect) -> Result<Tally> {
-        let whole = Tally::of(&background.undisturbed(region));
-        let Some(outer) = whole.bounds else { return Ok(whole) };
-        let mut keys = self.main.keys_within(outer);
-        let mut jobs = self.scene(Which::Main).tiles(&keys, outer, InGaps::Wick);
-        jobs.jobs.iter_mut().for_each(|job| job.neighbours[4] = EMPTY_SLOT);
-        let count = whole.count - self.tally_jobs(&jobs, Select::Missing)?.count;
+    pub(super) fn tally_later(&mut self, select: Select, within: Rect) -> Result<Later<Tally>> {
+        let in_gaps = if select == Select::Live { InGaps::Vacuum } else { InGaps::Wick };
+        let jobs = self.scene(Which::Main).tiles(&self.main.keys_within(within), within, in_gaps);
+        let in_tiles = self.tally_jobs(jobs, select)?;
+        let regions = self.regions_selected_without_tiles(select, within);
+        let Some(axis) = self.background().map(Background::axis).filter(|_| !regions.is_empty()) else {
+            return Ok(in_tiles);
+        };
 
-        let mut bounds: Option<Rect> = None;
-        for rect in self.untiled(&mut keys, background.axis(), outer) {
-            if bounds.is_none_or(|bounds| !bounds.encloses(rect)) {
-                bounds = Rect::around(bounds.into_iter().chain(background.undisturbed(rect).bounds()));
+        let mut total = in_tiles.zip(self.current_background()?);
+        for region in regions {
+            let mut keys = self.main.keys_within(region);
+            let mut jobs = self.scene(Which::Main).tiles(&keys, region, InGaps::Wick);
+            for job in &mut jobs.jobs {
+                job.neighbours[4] = EMPTY_SLOT;
             }
+            let under_tiles = self.tally_jobs(jobs, Select::Missing)?;
+            let untiled = self.untiled(&mut keys, axis);
+            total = total.zip(under_tiles).map(move |((total, background), under_tiles)| {
+                let beneath = background.as_ref().expect("there is a background");
+                (total.plus(tally_untiled(beneath, region, &untiled, under_tiles.count)), background)
+            });
         }
-        Ok(Tally { count, bounds })
+        Ok(total.map(|(total, _)| total))
     }
 
-    /// Rectangles that cover what the tiles `keys` leave of `region`, the outermost along `axis` first.
-    fn untiled(&self, keys: &mut [Key], axis: Axis, region: Rect) -> Vec<Rect> {
+    /// Where there is no tile, the background's cells are live, or else in a gap and missing.
+    fn regions_selected_without_tiles(&self, select: Select, within: Rect) -> Vec<Rect> {
+        let Some(background) = self.background() else { return Vec::new() };
+        let mut stretches = Gaps::default();
+        stretches.set(-Rect::FAR..Rect::FAR, select == Select::Live);
+        for gap in background.gaps.ranges() {
+            stretches.set(gap.clone(), matches!(select, Select::Differing | Select::Missing));
+        }
+        let slabs = stretches.ranges().iter().map(|range| Rect::slab(background.axis(), range.start, range.end));
+        slabs.filter_map(|slab| slab.intersection(within)).collect()
+    }
+
+    /// Rectangles that cover what the tiles `keys` leave of the plane.
+    fn untiled(&self, keys: &mut [Key], axis: Axis) -> Vec<Rect> {
         let across = axis.other();
         keys.sort_unstable_by_key(|key| (key[axis], key[across]));
         let (mut rects, mut done) = (Vec::new(), -Rect::FAR);
@@ -90,8 +156,6 @@ impl<S: Store> Tiled<S> {
             done = start + TILE;
         }
         rects.push(Rect::slab(axis, done, Rect::FAR));
-        let mut rects: Vec<Rect> = rects.into_iter().filter_map(|rect| rect.intersection(region)).collect();
-        rects.sort_by_key(|rect| (rect.min[axis] - region.min[axis]).min(region.max[axis] - rect.max[axis]));
         rects
     }
 }
@@ -111,30 +175,6 @@ impl<S: Store> Countable for Tiled<S> {
     }
 
     fn tally(&mut self, select: Select, within: Rect) -> Result<Tally> {
-        let in_gaps = if select == Select::Live { InGaps::Vacuum } else { InGaps::Wick };
-        let jobs = self.scene(Which::Main).tiles(&self.main.keys_within(within), within, in_gaps);
-        let mut total = self.tally_jobs(&jobs, select)?;
-
-        // Where there is no tile, the background's cells are live, or else in a gap and missing.
-        let Some((gaps, axis)) = self.background().map(|background| (&background.gaps, background.axis())) else {
-            return Ok(total);
-        };
-        let mut stretches = Gaps::default();
-        stretches.set(-Rect::FAR..Rect::FAR, select == Select::Live);
-        gaps.ranges()
-            .iter()
-            .for_each(|gap| stretches.set(gap.clone(), matches!(select, Select::Differing | Select::Missing)));
-        let regions: Vec<Rect> = stretches
-            .ranges()
-            .iter()
-            .filter_map(|range| Rect::slab(axis, range.start, range.end).intersection(within))
-            .collect();
-        if !regions.is_empty() {
-            let background = self.current_background()?.expect("there is a background");
-            for region in regions {
-                total = total.plus(self.tally_untiled(&background, region)?);
-            }
-        }
-        Ok(total)
+        self.tally_later(select, within)?.wait()
     }
 }

@@ -43,6 +43,8 @@ pub struct Job {
     /// The bands of rows that may differ from the background.
     pub occupied_rows: u32,
     pub flags: u32,
+    /// Where the tile is in a soup or a raster. Only the GPU's store sets it.
+    pub offset: [u32; 2],
 }
 
 impl Job {

@@ -158,6 +158,12 @@ impl Layer {
         self.enlist(key);
     }
 
+    /// Takes back tiles that were inserted and could not be filled.
+    pub fn remove(&mut self, keys: &[Key], free_slots: &mut Vec<u32>) {
+        free_slots.extend(keys.iter().filter_map(|key| self.tiles.remove(key)).map(|tile| tile.slot));
+        self.working.retain(|key| self.tiles.contains_key(key));
+    }
+
     /// Notes that anything may have happened in these bands.
     pub fn mark(&mut self, key: Key, bands: Bands, epoch: u64) {
         if let Some(tile) = self.enlist(key) {

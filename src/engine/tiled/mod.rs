@@ -26,10 +26,11 @@ use num_bigint::BigUint;
 use self::assemble::Scene;
 use self::backdrop::Backdrop;
 use self::job::HALO;
-use self::layer::{Key, Layer};
-use self::plan::Plan;
+use self::layer::Layer;
+use self::plan::{Plan, Unread};
 use self::store::{Run, Store};
-use super::{Engine, EngineKind, KeepGoing, Raster};
+use super::gpu::Shape;
+use super::{Engine, EngineKind, KeepGoing, Later, Raster};
 use crate::error::Result;
 use crate::universe::census::Countable;
 use crate::universe::raster::Blocks;
@@ -54,8 +55,7 @@ pub struct Tiled<S> {
     memory_limit: Option<u64>,
     plan: Plan,
     epoch: u64,
-    /// The epochs whose reports are still to be read, each with the tiles that it stepped.
-    unread: VecDeque<(u64, Vec<(Which, Key)>)>,
+    unread: VecDeque<Unread>,
     cell_updates: u128,
 }
 
@@ -105,7 +105,7 @@ impl<S: Store> Tiled<S> {
         if !self.plan.is_current {
             self.replan()?;
         }
-        let same_jobs = std::mem::replace(&mut self.plan.is_known_to_store, true);
+        let same_jobs = self.plan.is_known_to_store;
         if self.plan.is_idle() {
             // Nothing will ever change. Swapping the buffers is all that an odd generation does.
             let passes = &[1][..(wanted % 2) as usize];
@@ -123,6 +123,7 @@ impl<S: Store> Tiled<S> {
         let ends_epoch = generations == self.plan.remaining;
         self.store
             .step(&self.plan.jobs, Run { passes, odd, same_jobs, report: ends_epoch && !self.plan.is_coasting })?;
+        self.plan.is_known_to_store = true;
         self.cell_updates += u128::from(self.plan.awake_cells) * u128::from(generations);
         self.plan.remaining -= generations;
         if ends_epoch {
@@ -169,24 +170,41 @@ impl<S: Store> Engine for Tiled<S> {
     }
 
     fn snapshot(&mut self, within: Rect) -> Result<Universe> {
-        Ok(Universe {
-            cells: self.read(Which::Main, within)?,
-            background: self.current_background()?,
-            ..self.shape.clone()
-        })
+        // A slice at a time, so that the store needs no room for a copy.
+        let cells = self.read(Which::Main, within, |slices| slices.wait().map(Later::Ready))?;
+        self.universe_of(cells)?.wait()
+    }
+
+    fn snapshot_later(&mut self) -> Result<Later<Universe>> {
+        let cells = self.read(Which::Main, Rect::EVERYTHING, Ok)?;
+        self.universe_of(cells)
     }
 
     fn census(&mut self) -> Result<Census> {
         self.count()
     }
 
+    fn census_later(&mut self) -> Result<Later<Census>> {
+        match self.sole_tally() {
+            Some((select, within)) => Ok(self.tally_later(select, within)?.map(Census::from)),
+            None => self.count().map(Later::Ready),
+        }
+    }
+
     fn burning_end(&mut self) -> Result<Option<Point>> {
         self.front()
     }
 
-    fn rasters(&mut self, patches: &[Blocks]) -> Result<Vec<Raster>> {
+    fn rasters_later(&mut self, patches: &[Blocks]) -> Result<Later<Vec<Raster>>> {
         let background = self.current_background()?;
-        patches.iter().map(|&blocks| Ok(Raster::new(blocks, self.texels(blocks)?, background.as_ref()))).collect()
+        let texels = patches.iter().map(|&blocks| Ok((blocks, self.texels(blocks)?))).collect::<Result<Vec<_>>>()?;
+        Ok(background.map(|background| {
+            texels.into_iter().map(|(blocks, texels)| Raster::new(blocks, texels, background.as_ref())).collect()
+        }))
+    }
+
+    fn kernel_shape(&self) -> Option<Shape> {
+        self.store.shape()
     }
 
     fn cell_updates(&self) -> Option<u128> {

@@ -1,14 +1,28 @@
 //! Deciding, from the reports, what to step in an epoch.
 
+use std::sync::Arc;
+
 use super::job::{BAND, Bands, Jobs, TILE};
 use super::layer::Key;
 use super::store::Store;
 use super::{Tiled, Which};
 use crate::error::Result;
 
+/// The tile of each job.
+pub type Owners = Arc<[(Which, Key)]>;
+
+/// A report that the store has queued.
+pub struct Unread {
+    epoch: u64,
+    /// `None` once coasting has made it out of date.
+    owners: Option<Owners>,
+}
+
 pub struct Plan {
     pub jobs: Jobs,
-    owners: Vec<(Which, Key)>,
+    owners: Owners,
+    /// Whether the jobs step every cell of a board. They then serve again for as long as that is wanted.
+    covers_board: bool,
     /// Cells of the board that one generation of the jobs computes.
     pub awake_cells: u64,
     /// Generations left in the epoch; 0 between epochs.
@@ -26,10 +40,10 @@ pub struct Plan {
 impl Plan {
     /// A soup is known to be busy, so it need not wait for a report.
     pub fn new(may_coast: bool) -> Self {
-        let (jobs, owners) = Default::default();
         Self {
-            jobs,
-            owners,
+            jobs: Jobs::default(),
+            owners: Owners::default(),
+            covers_board: false,
             awake_cells: 0,
             remaining: 0,
             is_current: false,
@@ -51,7 +65,7 @@ impl<S: Store> Tiled<S> {
             self.plan.owners.iter().for_each(|&(_, key)| self.main.mark(key, Bands::ALL, self.epoch + 1));
             (self.plan.is_coasting, self.plan.may_coast) = (false, false);
         } else {
-            self.unread.push_back((self.epoch, std::mem::take(&mut self.plan.owners)));
+            self.unread.push_back(Unread { epoch: self.epoch, owners: Some(self.plan.owners.clone()) });
         }
         self.main.end_epoch();
         self.backdrop.iter_mut().for_each(|backdrop| backdrop.layer.end_epoch());
@@ -62,8 +76,8 @@ impl<S: Store> Tiled<S> {
     fn read_reports(&mut self) -> Result<()> {
         while self.unread.len() > self.store.cadence().lag {
             let reports = self.store.take_report()?;
-            let (epoch, owners) = self.unread.pop_front().expect("the queue is not empty");
-            for ((which, key), mut report) in owners.into_iter().zip(reports) {
+            let Some(Unread { epoch, owners: Some(owners) }) = self.unread.pop_front() else { continue };
+            for (&(which, key), mut report) in owners.iter().zip(reports) {
                 // A report looks two generations on, which these seams cannot do.
                 if self.deepest_pass == 1 && !self.main.grid.board.encloses(self.main.grid.rect(key).grown(2)) {
                     report.changing = Bands::ALL;
@@ -77,22 +91,30 @@ impl<S: Store> Tiled<S> {
 
     /// Makes a plan, or amends one after an edit. If that fails for want of memory, it can be tried again.
     pub(super) fn replan(&mut self) -> Result<()> {
+        let covered_board = std::mem::take(&mut self.plan.covers_board);
         self.read_reports()?;
         let cadence = self.store.cadence();
         self.plan_backdrop(cadence.reach())?;
         self.plan_main(cadence.reach())?;
+        self.plan.covers_board = self.backdrop.is_none() && self.main.is_saturated();
         if self.plan.remaining == 0 {
-            self.plan.is_coasting = self.plan.may_coast && self.backdrop.is_none() && self.main.is_saturated();
+            self.plan.is_coasting = self.plan.may_coast && self.plan.covers_board;
             self.plan.remaining =
                 if self.plan.is_coasting { cadence.coast << self.plan.coasts.min(3) } else { cadence.epoch };
             if self.plan.may_coast {
                 self.plan.coasts = if self.plan.is_coasting { self.plan.coasts.saturating_add(1) } else { 0 };
             }
-            while self.plan.is_coasting && self.unread.pop_front().is_some() {
-                self.store.take_report()?;
+            if self.plan.is_coasting {
+                // To take these now would be to wait for the epoch that is running.
+                for unread in &mut self.unread {
+                    unread.owners = None;
+                }
             }
         }
-        self.list_jobs();
+        if !(covered_board && self.plan.covers_board) {
+            self.list_jobs();
+        }
+        self.plan.is_current = true;
         Ok(())
     }
 
@@ -155,6 +177,7 @@ impl<S: Store> Tiled<S> {
             }
         }
         self.plan.owners = awake.into_iter().map(|(_, which, key)| (which, key)).collect();
-        (self.plan.jobs, self.plan.is_current, self.plan.is_known_to_store) = (jobs, true, false);
+        self.plan.jobs = jobs;
+        self.plan.is_known_to_store = false;
     }
 }

@@ -1,7 +1,8 @@
 //! What the bookkeeping asks of whatever holds the cells.
 
 use super::job::{Count, Jobs, Report, TILE};
-use crate::engine::{EngineKind, Texels};
+use crate::engine::gpu::Shape;
+use crate::engine::{EngineKind, Later, Texels};
 use crate::error::Result;
 use crate::universe::census::Select;
 use crate::universe::interleave::InterleavedRow;
@@ -52,6 +53,8 @@ pub struct Run<'a> {
 }
 
 /// Numbered slots, each a tile in two buffers. Cells outside a job's clip are stored as dead.
+///
+/// Jobs must be in the order of their slots. After [`crate::Error::Memory`], no tile has changed.
 pub trait Store: Send {
     const KIND: EngineKind;
     /// Whether stepping a job costs only its awake rows.
@@ -61,19 +64,22 @@ pub trait Store: Send {
     /// The most bytes to use when the user has set no limit.
     fn default_memory_limit(&self) -> u64;
     fn memory(&self) -> u64;
+    /// The shape of the kernel that steps, if there is a choice.
+    fn shape(&self) -> Option<Shape> {
+        None
+    }
     /// Makes room for `slots`, and perhaps for more, up to `at_most`. On failure nothing changes.
     fn reserve(&mut self, slots: usize, at_most: usize) -> Result<()>;
     /// Changes tiles in the current buffer. The other buffer's copy of them is spoilt.
     fn rewrite(&mut self, jobs: &Jobs, with: Rewrite) -> Result<()>;
     /// How many passes over this many jobs to ask for at a time.
     fn passes_at_once(&self, jobs: usize) -> usize;
-    /// The jobs must be in the order of their slots.
     fn step(&mut self, jobs: &Jobs, run: Run) -> Result<()>;
     /// The oldest queued report, a line for each of its jobs.
     fn take_report(&mut self) -> Result<Vec<Report>>;
     fn finish(&mut self) -> Result<()>;
-    fn count(&mut self, jobs: &Jobs, select: Select) -> Result<Vec<Count>>;
+    fn count(&mut self, jobs: &Jobs, select: Select) -> Result<Later<Vec<Count>>>;
     /// Each job's [`TILE_ROWS`] rows, as their difference from its backdrop.
-    fn read(&mut self, jobs: &Jobs) -> Result<Vec<InterleavedRow>>;
+    fn read(&mut self, jobs: &Jobs) -> Result<Later<Vec<InterleavedRow>>>;
     fn raster(&mut self, jobs: &Jobs, blocks: Blocks) -> Result<Texels>;
 }

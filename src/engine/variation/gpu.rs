@@ -4,8 +4,9 @@ use std::time::{Duration, Instant};
 
 use wgpu::{BindGroup, Buffer, BufferUsages, ComputePipeline};
 
-use crate::engine::gpu::{Gpu, shaders};
+use crate::engine::gpu::{Claim, Gpu, Ticket, rule_wgsl};
 use crate::error::{Error, Result};
+use crate::rule::circuit::Gates;
 use crate::rule::{Rule, Variation};
 use crate::universe::{Packed, Universe};
 
@@ -24,6 +25,9 @@ pub struct Board {
     bytes: usize,
     groups: u32,
     dispatches: u64,
+    /// The latest submission of steps, and when it began.
+    running: Option<(Ticket, Instant)>,
+    _claim: Claim,
 }
 
 /// The step for a universe whose rule is a variation.
@@ -39,7 +43,7 @@ pub fn source(universe: &Universe) -> String {
     format!(
         "const WIDTH = {width}u;\nconst HEIGHT = {height}u;\nconst DEPTH = {depth}u;\nconst STRIDE = {stride}u;\n\
          const THREADS = {THREADS}u;\nconst GROUPS_ACROSS = {GROUPS_ACROSS}u;\n{}{}{own}",
-        shaders::rule_source(&Rule::life()),
+        rule_wgsl::source(&Rule::life(), Gates::ThreeInput, "vec4u"),
         include_str!("../../../shaders/packed.wgsl")
     )
 }
@@ -54,9 +58,13 @@ impl Board {
             Error::Unsupported(format!("{} has no room for two buffers of {needed}; use the cpu engine", gpu.name()))
         };
         let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
-        let allocate = || gpu.try_allocate(|| [(); 2].map(|()| gpu.buffer(bytes as usize, usage)));
-        let [first, second] = (bytes <= most.into()).then(allocate).flatten().ok_or_else(too_large)?;
-        let pipeline = gpu.compute_pipeline(&source(universe));
+        if bytes > most.into() {
+            return Err(too_large());
+        }
+        let claim = gpu.claim(2 * bytes as u64).ok_or_else(too_large)?;
+        let allocate = || gpu.buffer("a packed board", bytes as usize, usage);
+        let (first, second) = (allocate()?, allocate()?);
+        let pipeline = gpu.compute_pipeline(&format!("the step for {}", universe.rule), source(universe))?;
         let buffers = [(&first, &second), (&second, &first)].map(|(from, to)| {
             (
                 from.clone(),
@@ -65,31 +73,45 @@ impl Board {
         });
         let words = 2 * (universe.topology.size.x as u32).div_ceil(64) * universe.topology.size.y as u32;
         gpu.check()?;
-        Ok(Self { gpu, pipeline, buffers, bytes: bytes as usize, groups: words.div_ceil(THREADS), dispatches: 1 })
+        let groups = words.div_ceil(THREADS);
+        Ok(Self { gpu, pipeline, buffers, bytes: bytes as usize, groups, dispatches: 1, running: None, _claim: claim })
     }
 
-    pub fn write(&self, words: &[u64]) {
-        self.gpu.queue.write_buffer(&self.buffers[0].0, 0, bytemuck::cast_slice(words));
+    pub fn write(&self, words: &[u64]) -> Result<()> {
+        let mut commands = self.gpu.commands();
+        commands.upload(&self.buffers[0].0, words)?;
+        commands.submit().map(drop)
     }
 
-    pub fn read(&self) -> Result<Vec<u64>> {
-        self.gpu.read(self.gpu.encoder(), &self.buffers[0].0, self.bytes / 8)
+    pub fn read(&mut self) -> Result<Vec<u64>> {
+        self.running = None;
+        self.gpu.commands().read(&self.buffers[0].0, self.bytes / 8)
     }
 
-    /// Steps some of the `wanted` generations, and says how many.
+    pub fn finish(&mut self) -> Result<()> {
+        self.running.take().map_or(Ok(()), |(ticket, _)| self.gpu.wait(&ticket))
+    }
+
+    /// Queues some of the `wanted` generations, waits for those before them, and says how many it queued.
     pub fn step(&mut self, wanted: u64) -> Result<u64> {
-        let (count, began, mut encoder) = (wanted.min(self.dispatches), Instant::now(), self.gpu.encoder());
-        let mut pass = encoder.begin_compute_pass(&Default::default());
+        let count = wanted.min(self.dispatches);
+        let mut commands = self.gpu.commands();
+        let mut pass = commands.encoder.begin_compute_pass(&Default::default());
         pass.set_pipeline(&self.pipeline);
         for generation in 0..count as usize {
             pass.set_bind_group(0, &self.buffers[generation % 2].1, &[]);
             pass.dispatch_workgroups(self.groups.min(GROUPS_ACROSS), self.groups.div_ceil(GROUPS_ACROSS), 1);
         }
         drop(pass);
-        self.gpu.wait(Some(self.gpu.submit(encoder)?))?;
+        let ticket = commands.submit()?;
+        self.gpu.note_step(&ticket);
         self.buffers.rotate_left(count as usize % 2);
-        let suitable = count as f64 * SUBMISSION_TIME.div_duration_f64(began.elapsed());
-        self.dispatches = (suitable as u64).clamp(1, MOST_DISPATCHES.min(2 * self.dispatches));
+        if let Some((earlier, began)) = self.running.take() {
+            self.gpu.wait(&earlier)?;
+            let suitable = count as f64 * SUBMISSION_TIME.div_duration_f64(began.elapsed());
+            self.dispatches = (suitable as u64).clamp(1, MOST_DISPATCHES.min(2 * self.dispatches));
+        }
+        self.running = Some((ticket, Instant::now()));
         Ok(count)
     }
 }

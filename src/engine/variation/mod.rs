@@ -87,7 +87,7 @@ struct Dense {
 
 impl Dense {
     fn on_host(&mut self) -> Result<&mut Arc<Packed>> {
-        if let Some(device) = self.device.as_ref().filter(|_| self.newer == Some(Side::Device)) {
+        if let Some(device) = self.device.as_mut().filter(|_| self.newer == Some(Side::Device)) {
             self.cells = Arc::new(Packed { words: device.read()?, ..*self.cells });
             self.newer = None;
         }
@@ -108,9 +108,10 @@ impl Engine for Dense {
         while self.shape.generation < *generation {
             let wanted = (generation - &self.shape.generation).to_u64().unwrap_or(u64::MAX);
             let done = if let Some(device) = &mut self.device {
-                if self.newer.replace(Side::Device) == Some(Side::Host) {
-                    device.write(&self.cells.words);
+                if self.newer == Some(Side::Host) {
+                    device.write(&self.cells.words)?;
                 }
+                self.newer = Some(Side::Device);
                 device.step(wanted)?
             } else {
                 let (cells, variation) = (Arc::make_mut(&mut self.cells), self.shape.rule.variation());
@@ -125,6 +126,10 @@ impl Engine for Dense {
             }
         }
         Ok(())
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        self.device.as_mut().map_or(Ok(()), gpu::Board::finish)
     }
 
     fn edit(&mut self, cells: &Pattern, blend: Blend) -> Result<()> {

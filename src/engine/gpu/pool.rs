@@ -1,0 +1,120 @@
+//! Buffers that are lent out and come back, so that a steady run makes none.
+
+use std::ops::Deref;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+
+use wgpu::{Buffer, BufferUsages};
+
+use super::Gpu;
+use crate::error::Result;
+
+/// The smallest buffer. Most are this size.
+const SMALL: usize = 64 << 10;
+/// Small buffers for the host are made this many at a time. How many are in flight depends on timing, and this is
+/// more than a run ever has.
+const BATCH: usize = 8;
+/// Idle buffers beyond this many bytes are dropped, the oldest first. A checkpoint in slices fits.
+const MOST_IDLE_BYTES: u64 = 192 << 20;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// For kernels to read and write.
+    Storage,
+    /// For the host to write. It is mapped while it is idle.
+    Upload,
+    /// For the host to read.
+    Readback,
+}
+
+impl Purpose {
+    fn usage(self) -> BufferUsages {
+        match self {
+            Self::Storage => BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST,
+            Self::Upload => BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC,
+            Self::Readback => BufferUsages::MAP_READ | BufferUsages::COPY_DST,
+        }
+    }
+
+    fn label(self) -> &'static str {
+        match self {
+            Self::Storage => "a working buffer",
+            Self::Upload => "an upload",
+            Self::Readback => "a readback",
+        }
+    }
+}
+
+/// The idle buffers, the latest to come back last.
+#[derive(Default)]
+pub(super) struct Pool(Mutex<Vec<Buffer>>);
+
+impl Pool {
+    fn idle(&self) -> MutexGuard<'_, Vec<Buffer>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The latest to come back is taken, since there is probably a bind group for it.
+    fn take(&self, purpose: Purpose, bytes: usize) -> Option<Buffer> {
+        let mut idle = self.idle();
+        let index =
+            idle.iter().rposition(|buffer| buffer.usage() == purpose.usage() && buffer.size() == bytes as u64)?;
+        Some(idle.remove(index))
+    }
+
+    fn put(&self, buffer: Buffer) {
+        let mut idle = self.idle();
+        idle.push(buffer);
+        while idle.iter().map(Buffer::size).sum::<u64>() > MOST_IDLE_BYTES {
+            idle.remove(0);
+        }
+    }
+}
+
+/// A buffer that goes back to the pool when this is dropped. It may hold anything at first.
+///
+/// Keep it until the last commands that use it have been submitted: the queue then puts its next user after them.
+#[derive(Debug)]
+pub struct Lease {
+    buffer: Buffer,
+    pool: Weak<Pool>,
+    /// False while it is mapped, or not mapped, in a way that its next user would not expect.
+    pub(super) is_reusable: bool,
+}
+
+impl Deref for Lease {
+    type Target = Buffer;
+
+    fn deref(&self) -> &Buffer {
+        &self.buffer
+    }
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        if let Some(pool) = self.pool.upgrade().filter(|_| self.is_reusable) {
+            pool.put(self.buffer.clone());
+        }
+    }
+}
+
+impl Gpu {
+    /// A buffer of at least `bytes`.
+    pub fn lease(&self, purpose: Purpose, bytes: usize) -> Result<Lease> {
+        let pool = &self.shared.pool;
+        let limits = &self.shared.limits;
+        let largest = limits.max_buffer_size.min(limits.max_storage_buffer_binding_size) as usize;
+        // Few sizes, so that a buffer suits the next request too.
+        let size = bytes.max(SMALL).next_power_of_two().min(largest).max(bytes);
+        let make = || self.buffer(purpose.label(), size, purpose.usage());
+        let buffer = match pool.take(purpose, size) {
+            Some(buffer) => buffer,
+            None => {
+                if size == SMALL && purpose != Purpose::Storage {
+                    (1..BATCH).try_for_each(|_| make().map(|spare| pool.put(spare)))?;
+                }
+                make()?
+            }
+        };
+        Ok(Lease { buffer, pool: Arc::downgrade(pool), is_reusable: true })
+    }
+}

@@ -1,0 +1,166 @@
+//! Checks of the step: each scene is run in every shape, and its cells are compared.
+
+use super::{Tester, wrong};
+use crate::engine::compare::{WINDOW_GENERATIONS, check_samples};
+use crate::engine::gpu::{Shape, Tuning};
+use crate::engine::{Engine, EngineKind, Resources};
+use crate::error::Result;
+use crate::suites::open;
+use crate::units::grouped;
+use crate::universe::{Blend, Pattern, Point, Rect, Soup, Topology, Universe, parse_rule_and_grid};
+
+/// Windows that the reference follows, where it could not follow the whole scene.
+const WINDOWS: usize = 3;
+/// Pages this small make a few dozen tiles span several allocations.
+const SMALL_PAGE_TILES: usize = 12;
+
+/// What every cell of a scene is compared with.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Oracle {
+    Reference,
+    /// The CPU engine, and the reference in windows.
+    Cpu,
+    /// Nothing could hold a second copy, so there are only the windows.
+    WindowsOnly,
+}
+
+struct Scene {
+    name: String,
+    universe: Universe,
+    /// It is run for this long, edited, and run for as long again.
+    half: u64,
+    oracle: Oracle,
+    has_small_pages: bool,
+    /// Whether all of it is asleep by the time of the edit.
+    falls_asleep: bool,
+}
+
+impl Scene {
+    fn new(name: impl Into<String>, universe: Universe, half: u64, oracle: Oracle) -> Self {
+        Self { name: name.into(), universe, half, oracle, has_small_pages: false, falls_asleep: false }
+    }
+
+    fn soup(what: &str, rule: &str, half: u64, oracle: Oracle) -> Result<Self> {
+        let (parsed, grid) = parse_rule_and_grid(rule)?;
+        let universe = Universe::soup(parsed, grid.unwrap_or_default(), Soup::new(0.5, 1)?)?;
+        Ok(Self::new(format!("{what}, {rule}"), universe, half, oracle))
+    }
+
+    fn play(&self, engine: &mut dyn Engine) -> Result<()> {
+        engine.advance(self.half)?;
+        let updates = engine.cell_updates();
+        engine.advance(1)?;
+        if self.falls_asleep && engine.cell_updates() != updates {
+            return Err(wrong("its tiles did not fall asleep"));
+        }
+        let spark = Soup::new(0.4, 2)?.cells(Point::ZERO, Rect::new(-4, -4, 8, 8));
+        engine.edit(&self.universe.topology.wrap(&spark), Blend::Xor)?;
+        engine.advance(self.half)
+    }
+
+    /// The universe at the end, as the oracle has it.
+    fn expected(&self) -> Result<Option<Universe>> {
+        let kind = match self.oracle {
+            Oracle::Reference => EngineKind::Reference,
+            Oracle::Cpu => EngineKind::Cpu,
+            Oracle::WindowsOnly => return Ok(None),
+        };
+        let mut engine = Resources::default().start(kind, &self.universe)?;
+        self.play(&mut *engine)?;
+        engine.snapshot(Rect::EVERYTHING).map(Some)
+    }
+
+    fn check_on(&self, resources: &Resources, expected: Option<&Universe>) -> Result<()> {
+        let mut engine = resources.start_exactly(EngineKind::Gpu, &self.universe)?;
+        self.play(&mut *engine)?;
+        if let Some(expected) = expected {
+            check_none(&engine.snapshot_later()?.wait()?.difference(expected, Rect::EVERYTHING))?;
+            if engine.census()? != expected.census()? {
+                return Err(wrong("the cells are right, but their count is not"));
+            }
+        }
+        if self.oracle != Oracle::Reference {
+            check_none(&check_samples(&mut *engine, WINDOWS, WINDOW_GENERATIONS)?.differing)?;
+        }
+        Ok(())
+    }
+
+    fn coverage(&self) -> String {
+        let oracle = match self.oracle {
+            Oracle::Reference => "the reference",
+            Oracle::Cpu => "the CPU, and the reference in windows",
+            Oracle::WindowsOnly => "the reference in windows",
+        };
+        format!("{} shapes equal {oracle}, over {} generations", Shape::ALL.len(), grouped(2 * self.half + 1))
+    }
+}
+
+/// Fails if there are any wrong cells.
+pub(super) fn check_none(differing: &Pattern) -> Result<()> {
+    match differing.first_cell() {
+        Some(Point { x, y }) => Err(wrong(format!("{} wrong cells, the first at {x},{y}", differing.population()))),
+        None => Ok(()),
+    }
+}
+
+impl Tester<'_> {
+    fn scenes(&self) -> Result<Vec<Scene>> {
+        let mut scenes = Vec::new();
+        for grid in ["T1000,530", "T530+7,500", "K530*+1,500", "C500,530", "P530,500", "S530"] {
+            scenes.push(Scene::soup("seams", &format!("B3/S23:{grid}"), 17, Oracle::Reference)?);
+        }
+        scenes.push(Scene::soup("another rule", "B03/S2-i:P530,500", 17, Oracle::Reference)?);
+        scenes.push(Scene::soup(
+            "a busy board",
+            self.sized("B3/S23:T4099,4097", "B3/S23:T1500,990"),
+            100,
+            Oracle::Cpu,
+        )?);
+
+        let long = self.sized(3000, 400);
+        // Each lies across an edge of a tile.
+        let blinkers = [(-1, 12), (0, 12), (1, 12), (30, -1), (30, 0), (30, 1), (479, 40), (480, 40), (481, 40)];
+        let blinkers =
+            Universe::plane(Default::default(), blinkers.into_iter().map(|(x, y)| Point::new(x, y)).collect());
+        scenes.push(Scene { falls_asleep: true, ..Scene::new("sleep", blinkers, long, Oracle::Cpu) });
+        // A long line spreads to both sides at the speed of light.
+        let line = Universe::plane(Default::default(), Pattern::filled(Rect::new(-1100, 300, 2200, 1)));
+        let growth = Scene::new("growth over several allocations", line, self.sized(600, 150), Oracle::Cpu);
+        scenes.push(Scene { has_small_pages: true, ..growth });
+
+        scenes.push(Scene::new("an endless fuse", open("baker")?, long, Oracle::Cpu));
+        let agar = open("period-3 agar")?;
+        let endless = Scene::new("an endless agar", agar.clone(), self.sized(500, 100), Oracle::Cpu);
+        scenes.push(Scene { has_small_pages: true, ..endless });
+        let huge = Universe { topology: Topology::torus(Point::new(60_000, 60_000)), ..agar };
+        scenes.push(Scene::new("an agar of side 60,000", huge, self.sized(1000, 100), Oracle::WindowsOnly));
+
+        // On a card with the room, this is more than one allocation holds.
+        let is_discrete = self.gpu.adapter.get_info().device_type == wgpu::DeviceType::DiscreteGpu;
+        let side = self.sized(if is_discrete { 200_000 } else { 32_768 }, 3000).min(self.largest_board() * 9 / 10);
+        scenes.push(Scene::soup("a large board", &format!("B3/S23:T{side},{side}"), 8, Oracle::WindowsOnly)?);
+        Ok(scenes)
+    }
+
+    pub(super) fn check_cells(&mut self) -> Result<()> {
+        for scene in self.scenes()? {
+            self.check(&scene.name, |tester| tester.check_scene(&scene));
+        }
+        Ok(())
+    }
+
+    fn check_scene(&self, scene: &Scene) -> Result<String> {
+        let expected = scene.expected()?;
+        let mut faults = Vec::new();
+        for shape in Shape::ALL {
+            let mut resources = self.tuned(Tuning::Fixed(shape));
+            if scene.has_small_pages {
+                resources.gpu = resources.gpu.with_pages_of(SMALL_PAGE_TILES);
+            }
+            if let Err(fault) = scene.check_on(&resources, expected.as_ref()) {
+                faults.push(format!("{shape}: {fault}"));
+            }
+        }
+        if faults.is_empty() { Ok(scene.coverage()) } else { Err(wrong(faults.join("; "))) }
+    }
+}

@@ -1,0 +1,122 @@
+//! Checks of everything but the step of tiles: the variations, drawing and the hunt.
+
+use super::cells::check_none;
+use super::{Tester, wrong};
+use crate::analysis::hunt::{Hunt, Plan};
+use crate::engine::EngineKind;
+use crate::engine::compare::differences;
+use crate::error::Result;
+use crate::render::export::Canvas;
+use crate::render::{Camera, Look, Picture};
+use crate::suites::open;
+use crate::universe::{Point, Rect, Soup, Symmetry, Topology, Universe, parse_rule_and_grid};
+
+const PICTURE_SIDE: u32 = 512;
+/// The most that a channel of a pixel may be off. Large blocks are rounded a tile at a time.
+const COLOUR_SLACK: u8 = 8;
+
+fn soup(rule: &str) -> Result<Universe> {
+    let (rule, grid) = parse_rule_and_grid(rule)?;
+    Universe::soup(rule, grid.unwrap_or_default(), Soup::new(0.3, 1)?)
+}
+
+fn camera(zoom: f64) -> Camera {
+    Camera { zoom, ..Camera::new([PICTURE_SIDE.into(); 2]) }
+}
+
+fn brightness(pixels: &[u8], [x, y]: [f64; 2]) -> u32 {
+    let start = 3 * (y as usize * PICTURE_SIDE as usize + x as usize);
+    pixels[start..start + 3].iter().map(|&channel| u32::from(channel)).sum()
+}
+
+impl Tester<'_> {
+    pub(super) fn check_others(&mut self) {
+        for rule in ["Immigration:T700,500", "Lerman2:T70,40,30", "Lerman3:T33"] {
+            self.check(&format!("a variation, {rule}"), |tester| tester.check_variation(rule));
+        }
+        self.check("drawing cells", Self::check_cells_are_drawn);
+        self.check("drawing from afar", Self::check_zoomed_out);
+        self.check("drawing in 3D", Self::check_solid_is_drawn);
+        for (side, symmetry) in [(8, Symmetry::None), (16, Symmetry::Mirror), (32, Symmetry::None)] {
+            self.check(&format!("the hunt, {side} x {side}"), |tester| tester.check_hunt(side, symmetry));
+        }
+    }
+
+    fn check_variation(&self, rule: &str) -> Result<String> {
+        let universe = soup(rule)?;
+        let mut on_gpu = self.resources.start_exactly(EngineKind::Gpu, &universe)?;
+        let mut reference = self.resources.start(EngineKind::Reference, &universe)?;
+        on_gpu.advance(12)?;
+        reference.advance(12)?;
+        check_none(&differences(&mut *on_gpu, &mut *reference)?.differing)?;
+        Ok("it equals the reference, over 12 generations".into())
+    }
+
+    fn pixels(&self, kind: EngineKind, universe: &Universe, camera: Camera) -> Result<Vec<u8>> {
+        let mut engine = self.resources.start_exactly(kind, universe)?;
+        let picture = Picture::take(&mut *engine, camera, universe.topology)?;
+        Canvas::new(&self.gpu, [PICTURE_SIDE; 2])?.pixels(&picture, &Look::default())
+    }
+
+    fn check_cells_are_drawn(&self) -> Result<String> {
+        let universe = soup("B3/S23:T2000,2000")?;
+        let camera = camera(8.0);
+        let pixels = self.pixels(EngineKind::Gpu, &universe, camera)?;
+        let shown = Rect::default().grown(30);
+        let live = universe.true_cells(shown);
+        let is_lit = |cell: Point| brightness(&pixels, camera.to_pixel(cell, [0.5; 2])) > 3 * 128;
+        check_none(&shown.points().filter(|&cell| is_lit(cell) != live.contains(cell)).collect())?;
+        Ok("each cell is lit or dark as it should be".into())
+    }
+
+    fn check_zoomed_out(&self) -> Result<String> {
+        let spot = Soup::new(0.3, 1)?.cells(Point::ZERO, Rect::default().grown(700));
+        let damaged_agar = Universe { cells: spot, ..open("block agar")? };
+        let zooms = [1.0, 0.25, 1.0 / 16.0, 1.0 / 64.0];
+        for (universe, zoom) in [soup("B3/S23:P2000,2000")?, damaged_agar].iter().flat_map(|it| zooms.map(|z| (it, z)))
+        {
+            let from_gpu = self.pixels(EngineKind::Gpu, universe, camera(zoom))?;
+            let from_cpu = self.pixels(EngineKind::Cpu, universe, camera(zoom))?;
+            if from_gpu.iter().zip(&from_cpu).any(|(first, second)| first.abs_diff(*second) > COLOUR_SLACK) {
+                return Err(wrong(format!(
+                    "at a zoom of 1:{}, the picture is not that of the CPU's cells",
+                    1.0 / zoom
+                )));
+            }
+        }
+        Ok("a soup and an agar look as the CPU's do, at 4 zooms".into())
+    }
+
+    fn check_solid_is_drawn(&self) -> Result<String> {
+        let full = soup("Lerman2:T9")?;
+        let empty = Universe { soup: None, ..full.shape() };
+        let light = |universe: &Universe| -> Result<u64> {
+            Ok(self.pixels(EngineKind::Gpu, universe, camera(1.0))?.into_iter().map(u64::from).sum())
+        };
+        if light(&full)? <= light(&empty)? * 5 / 4 {
+            return Err(wrong("a soup is no brighter than an empty torus"));
+        }
+        Ok("live cells show".into())
+    }
+
+    fn check_hunt(&self, side: i64, symmetry: Symmetry) -> Result<String> {
+        let soups = self.sized(1 << 22, 1 << 18) / (side * side * side / 8) as u64;
+        let torus = Topology::torus(Point::new(side, side));
+        let plan = Plan { rule: Default::default(), torus, soup: Soup::new(0.5, 1)?, symmetry, soups };
+        let results = |kind: EngineKind| {
+            let mut hunt = Hunt::new(plan.clone(), kind, &self.resources)?;
+            if hunt.engine() != kind {
+                return Err(wrong("its kernel failed the first check"));
+            }
+            while !hunt.is_done() {
+                hunt.go_on(&|| true)?;
+            }
+            let finds: Vec<_> = hunt.finds().iter().map(|find| (find.first_soup, find.count)).collect();
+            Ok((finds, hunt.totals().unsettled))
+        };
+        if results(EngineKind::Gpu)? != results(EngineKind::Cpu)? {
+            return Err(wrong("its finds are not the CPU's"));
+        }
+        Ok(format!("{soups} soups give the CPU's finds"))
+    }
+}

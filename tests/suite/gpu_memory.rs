@@ -1,0 +1,85 @@
+//! The budget, the pages of the atlas, and running out.
+
+use agarium::Error;
+use agarium::engine::EngineKind::{Cpu, Gpu};
+use agarium::engine::gpu::Memory;
+use agarium::session::{Command, Notice, Speed};
+use agarium::universe::{Blend, Pattern, Rect, Soup, Universe};
+
+use crate::support::*;
+use crate::timeline::{obey, session, until};
+
+const TILE_BYTES: u64 = 61_440;
+
+fn soup(grid: &str) -> Universe {
+    Universe::soup(Default::default(), grid.parse().unwrap(), Soup::new(0.5, 1).unwrap()).unwrap()
+}
+
+/// A card with room for this many tiles, and for 16 in an allocation.
+fn small_card(tiles: u64) -> agarium::engine::gpu::Gpu {
+    fresh_gpu().with_memory(Memory { budget: tiles * TILE_BYTES, largest_allocation: 16 * TILE_BYTES / 2 })
+}
+
+/// It spreads to both sides at the speed of light.
+fn line() -> Universe {
+    Universe::plane(Default::default(), Pattern::filled(Rect::new(-1500, 240, 3000, 1)))
+}
+
+#[test]
+fn a_board_may_be_larger_than_one_allocation_but_not_than_the_budget() {
+    let card = small_card(64);
+    let side = agarium::engine::gpu::largest_board(card.memory(), card.most_pages());
+    assert_eq!(side, 7 * 480);
+    let resources = on(card);
+    let largest = soup(&format!("T{side},{side}"));
+    let mut engine = resources.start_exactly(Gpu, &largest).unwrap();
+    engine.advance(20).unwrap();
+    assert!(engine.memory() <= 64 * TILE_BYTES);
+    assert_same(&snapshot(&mut *engine), &after(Cpu, &largest, 20));
+
+    let half = soup("T2400,2400");
+    assert!(matches!(resources.start(Gpu, &half), Err(Error::Memory(_))), "two engines share the budget");
+    drop(engine);
+    assert_eq!(resources.start(Gpu, &half).unwrap().kind(), Gpu);
+    assert!(matches!(resources.start(Gpu, &soup("T4000,4000")), Err(Error::Memory(_))));
+}
+
+#[test]
+fn growing_to_the_end_of_the_budget_needs_no_room_for_a_copy_and_leaves_the_universe_whole() {
+    let mut engine = on(small_card(32)).start_exactly(Gpu, &line()).unwrap();
+    assert_eq!(engine.memory(), 16 * TILE_BYTES);
+    assert!(matches!(engine.advance(5000), Err(Error::Memory(_))));
+    assert_eq!(engine.memory(), 32 * TILE_BYTES);
+    let reached = u64::try_from(engine.generation()).unwrap();
+    assert!(reached > 400, "{reached}");
+    assert_same(&snapshot(&mut *engine), &after(Cpu, &line(), reached));
+}
+
+#[test]
+fn whichever_allocation_fails_the_run_can_go_on() {
+    let gpu = fresh_gpu();
+    let mut engine = on(gpu.clone()).start_exactly(Gpu, &line()).unwrap();
+    gpu.refuse_allocations(true);
+    assert!(matches!(engine.advance(5000), Err(Error::Memory(_))));
+    let reached = u64::try_from(engine.generation()).unwrap();
+    let large = Pattern::filled(Rect::new(-1000, 0, 2000, 900));
+    assert!(matches!(engine.edit(&large, Blend::Or), Err(Error::Memory(_))));
+    assert!(matches!(engine.snapshot(Rect::EVERYTHING), Err(Error::Memory(_))));
+    gpu.refuse_allocations(false);
+    engine.advance(100).unwrap();
+    assert_same(&snapshot(&mut *engine), &after(Cpu, &line(), reached + 100));
+}
+
+#[test]
+fn running_out_pauses_a_session_with_its_universe_whole() {
+    let mut session = session(&line(), Gpu, on(small_card(32)));
+    session.send(Command::SetSpeed(Speed::FULL));
+    session.send(Command::Run(true));
+    let mut is_full = false;
+    until(&session, |news| {
+        is_full |= news.notices.iter().any(|notice| matches!(notice, Notice::Fault(Error::Memory(_))));
+        is_full && !news.status.is_running
+    });
+    let paused = obey(&mut session, Command::SetEngine(Cpu));
+    assert_same(&paused, &after(Cpu, &line(), u64::try_from(&paused.generation).unwrap()));
+}
