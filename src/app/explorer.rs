@@ -86,7 +86,7 @@ pub struct Explorer {
     pub(super) strobe: Option<u32>,
     pub(super) dialog: Option<Dialog>,
     /// Work on the GPU that a dialog began. It stops soon after the dialog goes, and the program must wait for that.
-    pub(super) background: Vec<Task<()>>,
+    background: Vec<Task<()>>,
     pub(super) notices: Vec<Toast>,
     pub(super) browser: Browser,
     pub(super) identifying: Option<Identifying>,
@@ -211,6 +211,11 @@ impl Explorer {
     pub(super) fn send(&mut self, command: Command) {
         self.session.send(command);
         self.is_current = false;
+    }
+
+    pub(super) fn run_in_background(&mut self, work: impl FnOnce() + Send + 'static) {
+        self.background.retain(|task| !task.is_done());
+        self.background.push(Task::spawn(work));
     }
 
     /// Lays out one frame.

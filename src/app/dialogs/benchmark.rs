@@ -21,13 +21,15 @@ pub fn form(explorer: &mut Explorer) -> Body {
     let (sender, arrivals) = mpsc::channel();
     let (rule, resources, context, planned) =
         (explorer.status.shape.rule.flat(), explorer.resources.clone(), explorer.context.clone(), runs.clone());
-    std::thread::spawn(move || {
-        // Closing the dialog drops the receiver, which ends this after the run in hand.
-        planned.into_iter().try_for_each(|(kind, side)| {
-            sender
-                .send(Workload::dense(side, rule).and_then(|workload| measure(&workload, kind, &resources)))
-                .map(|()| context.request_repaint())
-        })
+    explorer.run_in_background(move || {
+        for (kind, side) in planned {
+            let measured = Workload::dense(side, rule).and_then(|workload| measure(&workload, kind, &resources));
+            // Closing the dialog drops the receiver, which ends this after the run in hand.
+            if sender.send(measured).is_err() {
+                return;
+            }
+            context.request_repaint();
+        }
     });
     let mut results = Vec::new();
     Box::new(move |_, ui| {

@@ -7,7 +7,6 @@ use egui::{RichText, ScrollArea};
 use super::Body;
 use super::widgets::{Reply, buttons, problem};
 use crate::app::Explorer;
-use crate::engine::Task;
 use crate::selftest::{self, Line, Summary};
 use crate::session::Command;
 
@@ -22,8 +21,7 @@ pub fn form(explorer: &mut Explorer) -> Body {
     let (sender, arrivals) = mpsc::channel();
     let resources = explorer.resources.clone();
     let context = explorer.context.clone();
-    explorer.background.retain(|task| !task.is_done());
-    explorer.background.push(Task::spawn(move || {
+    explorer.run_in_background(move || {
         // Closing the dialog drops the receiver, which ends this after the check in hand.
         let tell = |progress: Progress| sender.send(progress).map(|()| context.request_repaint()).is_ok();
         let summary = selftest::run(&resources, &mut |line| {
@@ -31,7 +29,7 @@ pub fn form(explorer: &mut Explorer) -> Body {
             tell(Progress::Line { text: line.to_string(), is_failure })
         });
         tell(Progress::Ended(summary));
-    }));
+    });
 
     let mut lines: Vec<(String, bool)> = Vec::new();
     let mut ending = None;
