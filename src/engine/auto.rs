@@ -28,8 +28,9 @@ const LEAST_AREA: f64 = 2e5;
 
 /// With this many cells, loading the CPU engine would take longer than waiting for a GPU to get ready.
 const WORTH_WAITING_FOR_GPU: f64 = 2e9;
-/// A run of up to this many seconds is done again on the GPU, in a small part of that time, and not handed over.
+/// A soup's run of up to this many seconds and generations is done again on the GPU, and not handed over.
 const LONGEST_REPLAY: f64 = 1.0;
+const MOST_REPLAYED_GENERATIONS: u32 = 16_384;
 /// While the GPU gets ready, the CPU's stints are this long.
 const WAITING_STINT: f64 = 0.01;
 
@@ -58,8 +59,8 @@ pub struct Auto {
     strategy: Strategy,
     stint: Stint,
     spec: StepSpec,
-    /// The universe as loaded, for as long as running again from there would be quicker than handing over.
-    /// A soup, above all, costs next to nothing to start.
+    /// The universe as loaded, until it changes, or for as long as running again from there beats handing over.
+    /// A soup costs next to nothing to start.
     origin: Option<Universe>,
     /// By engines that have been dropped.
     earlier_updates: u128,
@@ -117,7 +118,7 @@ impl Auto {
     /// Another engine, with the present universe in it.
     fn successor(&mut self, kind: EngineKind) -> Result<Box<dyn Engine>> {
         // A GPU that is worth moving to catches up sooner than the CPU got here.
-        let origin = if kind == Gpu { self.origin.as_ref() } else { self.untouched() };
+        let origin = if kind == Gpu && self.engine.kind() == Cpu { self.origin.as_ref() } else { self.untouched() };
         let universe = origin.cloned().map_or_else(|| self.engine.snapshot(Rect::EVERYTHING), Ok)?;
         let mut successor = self.resources.start_for_speed(kind, &universe)?;
         successor.advance_to(self.engine.generation(), &mut || true)?;
@@ -167,9 +168,9 @@ impl Auto {
         let generations = float(&(self.engine.generation() - &self.stint.generation));
         let rate = if self.engine.kind() == Hashlife { 16.0 * HANDOVER_BYTES } else { HANDOVER_BYTES };
         let handover = self.engine.memory() as f64 / rate;
-        if self.strategy.age > handover.max(LONGEST_REPLAY) {
-            self.origin = None;
-        }
+        let is_young = self.strategy.age <= handover.max(LONGEST_REPLAY);
+        self.origin
+            .take_if(|origin| !is_young || *self.engine.generation() > &origin.generation + MOST_REPLAYED_GENERATIONS);
         let standing = Standing {
             rate: generations / self.stint.elapsed,
             awake_cells: (self.engine.cell_updates().unwrap_or(0) - self.stint.cell_updates) as f64 / generations,
@@ -204,6 +205,7 @@ impl Engine for Auto {
     fn advance_to(&mut self, generation: &BigUint, keep_going: KeepGoing) -> Result<()> {
         if self.generation() < generation {
             self.prepare_for(generation);
+            self.origin.take_if(|origin| origin.soup.is_none());
         }
         let mut going = true;
         while going && self.generation() < generation {

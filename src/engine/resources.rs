@@ -92,6 +92,8 @@ impl Resources {
         }
         let prepare = move |source: &GpuSource| {
             check_is_real(source)?;
+            // Finding the budget takes a while too.
+            source.open()?.memory();
             prepare_gpu(source, spec, area).map(drop)
         };
         let Some(verdict) = self.gpu.ensure_in_background(&Check::Auto(spec), prepare) else { return Ok(false) };

@@ -1,7 +1,7 @@
 //! What the host asks of a GPU. A steady run makes no buffer or bind group, and never lets the queue run dry.
 
 use agarium::engine::Engine;
-use agarium::engine::EngineKind::{Cpu, Gpu};
+use agarium::engine::EngineKind::{Auto, Cpu, Gpu};
 use agarium::engine::gpu::Traffic;
 use agarium::render::export::Canvas;
 use agarium::render::{Camera, Look, Picture};
@@ -120,4 +120,18 @@ fn a_session_at_full_speed_does_not_stall_and_can_go_back_to_its_checkpoints() {
     assert_eq!((gpu.traffic() - before).stalls, 0);
     session.send(Command::Run(false));
     assert_same(&obey(&mut session, Command::GoTo(1400u32.into())), &after(Cpu, &universe, 1400));
+}
+
+#[test]
+fn auto_steps_on_the_cpu_while_the_gpu_gets_ready_and_then_runs_the_soup_again_there() {
+    let resources = on(fresh_gpu().treated_as_hardware());
+    let universe = soup("T4000,4000");
+    let mut engine = resources.start(Auto, &universe).unwrap();
+    engine.advance(20).unwrap();
+    assert_eq!(engine.kind(), Cpu);
+    resources.gpu.finish_checks();
+    let target = 1_000_000_000u32.into();
+    eventually("the GPU", || (engine.advance_to(&target, &mut || false).is_ok() && engine.kind() == Gpu).then_some(()));
+    let reached = u64::try_from(engine.generation()).unwrap();
+    assert_same(&snapshot(&mut *engine), &after(Cpu, &universe, reached));
 }

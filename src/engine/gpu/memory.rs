@@ -125,7 +125,7 @@ fn free_by_probing(info: &wgpu::AdapterInfo) -> Option<u64> {
     let guarded = wgpu::Instance::new(wgpu::InstanceDescriptor {
         backends: info.backend.into(),
         memory_budget_thresholds: wgpu::MemoryBudgetThresholds {
-            for_resource_creation: Some(100),
+            for_resource_creation: Some(95),
             for_device_loss: None,
         },
         // `with_env` resets the thresholds, so it comes first.
