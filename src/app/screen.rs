@@ -118,7 +118,7 @@ impl Screen {
         if size.contains(&0) {
             return Ok(Target::Hidden);
         }
-        self.gpu.check()?;
+        self.gpu.check_afresh()?;
         if !self.is_configured || size != [self.configuration.width, self.configuration.height] {
             [self.configuration.width, self.configuration.height] = size;
             self.gpu.exclusively(|| self.surface.configure(&self.gpu.device, &self.configuration));

@@ -41,6 +41,9 @@ pub fn run(launch: Launch) -> Result<()> {
     // That menu's Quit ends the program unasked. Without it, Cmd+Q comes to the window as a key.
     #[cfg(target_os = "macos")]
     winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
+    // Linux has no need of the main thread, which a test does not run on.
+    #[cfg(target_os = "linux")]
+    winit::platform::x11::EventLoopBuilderExtX11::with_any_thread(&mut builder, true);
     let event_loop = builder.build().map_err(no_display)?;
     let mut shell = Shell {
         launch: Some(launch),
@@ -141,6 +144,10 @@ impl OpenWindow {
         self.reopen_screen()?;
         // Waiting for the display comes first, so that the input and the picture are as late as they can be.
         let target = self.screen.as_mut().filter(|_| is_shown).map_or(Ok(Target::Hidden), Screen::acquire);
+        let target = target.unwrap_or_else(|error| {
+            self.lose_screen(&error);
+            Target::Hidden
+        });
         let context = self.input.egui_ctx().clone();
         let mut output = context.run_ui(self.input.take_egui_input(&self.window), |ui| self.explorer.ui(ui));
         self.input.handle_platform_output(&self.window, output.platform_output);
@@ -161,17 +168,17 @@ impl OpenWindow {
             }
         }
         let drawn = match (target, &mut self.screen) {
-            (Ok(Target::Ready(target)), Some(screen)) => {
+            (Target::Ready(target), Some(screen)) => {
                 let shapes = context.tessellate(output.shapes, output.pixels_per_point);
                 screen
                     .present(target, &mut self.explorer, &shapes, output.pixels_per_point)
                     .map(|()| self.reopenings = 0)
             }
-            (Ok(Target::TryAgain), _) => {
+            (Target::TryAgain, _) => {
                 context.request_repaint_after(RETRY);
                 Ok(())
             }
-            (target, _) => target.map(drop),
+            _ => Ok(()),
         };
         for id in std::mem::take(&mut output.textures_delta.free) {
             if let Some(screen) = &mut self.screen {
@@ -180,10 +187,14 @@ impl OpenWindow {
             self.textures.free(id);
         }
         if let Err(error) = drawn {
-            self.screen = None;
-            self.explorer.lose_gpu(&error);
+            self.lose_screen(&error);
         }
         Ok(())
+    }
+
+    fn lose_screen(&mut self, error: &Error) {
+        self.screen = None;
+        self.explorer.lose_gpu(error);
     }
 
     /// If the GPU has been lost, tries to open another. It fails when there is no more hope of that.

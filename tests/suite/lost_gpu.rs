@@ -39,9 +39,10 @@ fn the_window_outlives_its_gpu() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("glider.rle");
     std::fs::write(&path, "x = 3, y = 3, rule = B3/S23\nbo$2bo$3o!").unwrap();
-    // With one thread, a test runs on the main one, which a window needs.
     let mut copy = Command::new(std::env::current_exe().unwrap());
-    copy.args(["--exact", "lost_gpu::the_window_outlives_its_gpu", "--test-threads", "1"]).env(FOLDER, folder.path());
+    copy.args(["--exact", "lost_gpu::the_window_outlives_its_gpu"]).env(FOLDER, folder.path());
+    // Its tally of one test is not part of this run's.
+    copy.arg("--nocapture").stdout(std::process::Stdio::null());
     let mut program = desktop.start(&mut copy);
     desktop.xdotool(&format!("windowfocus --sync {}", desktop.titled("^glider.rle"))).unwrap();
     desktop.xdotool("key ctrl+a x").unwrap();
@@ -49,8 +50,7 @@ fn the_window_outlives_its_gpu() {
 
     std::fs::write(folder.path().join("destroy"), "").unwrap();
     eventually("the loss", || folder.path().join("destroyed").exists().then_some(()));
-    // The frame that this causes finds the loss.
-    desktop.xdotool("key f sleep 0.5 key y ctrl+s").unwrap();
+    desktop.xdotool("key y ctrl+s").unwrap();
     desktop.titled("^glider.rle");
     let saved = agarium::format::read_file(&path).unwrap().place().unwrap().universe.cells;
     assert_eq!(saved.moved(-saved.bounds().unwrap().min), cells("3o$o$bo!"));

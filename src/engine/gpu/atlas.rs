@@ -6,7 +6,7 @@
 use indicatif::HumanBytes;
 use wgpu::{Extent3d, TextureUsages, TextureView};
 
-use super::memory::Claim;
+use super::memory::{Claim, SURELY_AVAILABLE};
 use super::{Gpu, Memory};
 use crate::engine::tiled::job::TILE;
 use crate::engine::tiled::store::SLOT_BYTES;
@@ -174,8 +174,11 @@ impl Atlas {
         let needed = (slots + 1 - first_slot).max(2);
         let least = needed.min(self.largest_page);
         let mut tiles = self.wanted_page(at_most.saturating_sub(first_slot) + 1).max(round_up(needed));
+        tiles = tiles.min(self.largest_page);
         let unclaimed = self.gpu.unclaimed(tiles as u64 * SLOT_BYTES) / SLOT_BYTES;
-        tiles = tiles.min(self.largest_page).min(round_down(unclaimed as usize));
+        if tiles as u64 > unclaimed {
+            tiles = round_down(unclaimed as usize);
+        }
         // A driver may refuse what the budget allows, and still grant half of it.
         while tiles >= least.min(LAYER_TILES) && self.pages.len() < self.gpu.most_pages() {
             match self.new_page(first_slot, tiles) {
@@ -197,7 +200,11 @@ impl Atlas {
             return if self.gpu.is_software() { 2 * ATLAS_COLUMNS } else { LAYER_TILES };
         }
         let held = self.tiles();
-        let room = ((self.ceiling() / SLOT_BYTES) as usize).saturating_sub(held).min(round_up(at_most));
+        let mut room = round_up(at_most);
+        // A small atlas has no need to find the budget.
+        if (held + room) as u64 * SLOT_BYTES > SURELY_AVAILABLE {
+            room = room.min(((self.ceiling() / SLOT_BYTES) as usize).saturating_sub(held));
+        }
         let pages_left = self.gpu.most_pages() - self.pages.len();
         Growth { held, room, pages_left, largest_page: self.largest_page }.next_page()
     }

@@ -223,10 +223,15 @@ impl Gpu {
         self.check()
     }
 
+    /// As [`Self::check`], after asking the driver for news. It does not wait.
+    pub fn check_afresh(&self) -> Result<()> {
+        self.poll(wgpu::PollType::Poll)
+    }
+
     pub fn is_done(&self, ticket: &Ticket) -> Result<bool> {
         // A wait with a timeout of 0 would say the same, but wgpu panics if two threads do that at once.
         if !ticket.is_done.load(Ordering::Acquire) {
-            self.poll(wgpu::PollType::Poll)?;
+            self.check_afresh()?;
         }
         Ok(ticket.is_done.load(Ordering::Acquire))
     }

@@ -18,7 +18,7 @@ const LARGEST_ALLOCATION: u64 = u32::MAX as u64;
 /// Left free on a card, for the window, for readbacks and for other programs.
 const LEAST_HEADROOM: u64 = 512 << 20;
 /// Up to this much is given out unasked, since finding the budget takes longer than a small job.
-const SURELY_AVAILABLE: u64 = 64 << 20;
+pub(super) const SURELY_AVAILABLE: u64 = 128 << 20;
 const PROBE_BYTES: u64 = 256 << 20;
 /// A probe that has not been refused by here has found no guard.
 const MOST_PROBES: usize = 512;

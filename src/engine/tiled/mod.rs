@@ -4,7 +4,7 @@
 //! things for every tile that it stepped: where cells are *changing* (not as they are two generations away) and
 //! where they *differ* from the background. Neither can spread faster than a cell a generation. So a plan for the
 //! next epoch wakes whatever lies within reach of a changing cell, and makes a tile wherever one lies within reach
-//! of a differing one. The reach allows for a report being an epoch old, so a GPU never waits for the host.
+//! of a differing one. The reach allows for a report being an epoch old, so stepping need not wait for one.
 //!
 //! Passes have an odd number of generations. Each buffer therefore always holds generations of one parity, and a
 //! sleeping blinker shows its right phase to neighbours, edits and drawing at no cost. Once a whole board is awake
