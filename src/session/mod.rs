@@ -205,7 +205,7 @@ impl Session {
         label: Label,
         kind: EngineKind,
         resources: Resources,
-        wake: impl Fn() + Send + 'static,
+        wake: impl Fn() + Send + Sync + 'static,
     ) -> Result<Self> {
         let (commands, inbox): (_, Receiver<Command>) = mpsc::channel();
         let shared = Arc::new(Shared::default());

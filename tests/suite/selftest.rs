@@ -22,9 +22,8 @@ fn passes_on(backend: &str) {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
-fn it_passes_on_vulkan() {
-    passes_on("vulkan");
+fn it_passes_on_the_usual_back_end() {
+    passes_on(fresh_gpu().adapter.get_info().backend.to_str());
 }
 
 #[test]

@@ -12,9 +12,7 @@ use agarium::rule::circuit::Gates;
 use agarium::universe::{Point, Soup, Symmetry, Topology, Universe, parse_rule_and_grid};
 use naga::back::{glsl, hlsl, msl};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
-use serde_json::json;
 
-use crate::cli::{command, finish};
 use crate::support::*;
 
 fn plan() -> Plan {
@@ -100,6 +98,10 @@ fn everything_runs_within_the_default_limits() {
 #[test]
 #[cfg(target_os = "linux")]
 fn the_opengl_back_end_steps_hunts_and_draws() {
+    use serde_json::json;
+
+    use crate::cli::{command, finish};
+
     let folder = tempfile::tempdir().unwrap();
     let on_gl = |arguments: &str| {
         let mut run = finish(command(folder.path(), arguments).env("WGPU_BACKEND", "gl"));

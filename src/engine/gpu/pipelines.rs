@@ -68,7 +68,12 @@ impl Gpu {
         self.check()?;
         compiled.map_err(|error| match error {
             wgpu::Error::OutOfMemory { .. } => Error::Memory(format!("{} has no memory left for {name}", self.name())),
-            _ => Error::Unsupported(format!("{} cannot compile {name}: {}", self.name(), error.to_string().trim())),
+            _ => {
+                // wgpu gives a chain of causes, with the driver's own words last.
+                let causes = error.to_string();
+                let cause = causes.trim().lines().next_back().unwrap_or_default().trim();
+                Error::Unsupported(format!("{} cannot compile {name} ({cause})", self.name()))
+            }
         })
     }
 

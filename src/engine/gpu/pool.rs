@@ -62,6 +62,9 @@ impl Pool {
     }
 
     fn put(&self, buffer: Buffer) {
+        if buffer.size() > MOST_IDLE_BYTES {
+            return;
+        }
         let mut idle = self.idle();
         idle.push(buffer);
         while idle.iter().map(Buffer::size).sum::<u64>() > MOST_IDLE_BYTES {
