@@ -1,6 +1,5 @@
 //! Everything of the window's that lives on a GPU. If the device is lost, all of it is made again on another.
 
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 
 use egui::TextureId;
@@ -121,11 +120,11 @@ impl Screen {
         self.gpu.check_afresh()?;
         if !self.is_configured || size != [self.configuration.width, self.configuration.height] {
             [self.configuration.width, self.configuration.height] = size;
-            self.gpu.exclusively(|| self.surface.configure(&self.gpu.device, &self.configuration));
+            let configure = || self.surface.configure(&self.gpu.device, &self.configuration);
+            self.gpu.surviving_loss(|| self.gpu.exclusively(configure))?;
             self.is_configured = true;
-            self.gpu.check()?;
         }
-        match self.surface.get_current_texture() {
+        match self.gpu.surviving_loss(|| self.surface.get_current_texture())? {
             CurrentSurfaceTexture::Success(texture) => {
                 self.was_suboptimal = false;
                 return Ok(Target::Ready(texture));
@@ -159,17 +158,13 @@ impl Screen {
         let size_in_pixels = [self.configuration.width, self.configuration.height];
         let screen = egui_wgpu::ScreenDescriptor { size_in_pixels, pixels_per_point };
         self.gpu.check()?;
-        // egui panics if the device is lost, or runs out of memory, while it is writing its buffers.
-        let painted = catch_unwind(AssertUnwindSafe(|| {
+        self.gpu.surviving_loss(|| {
             self.painter.update_buffers(&self.gpu.device, &self.gpu.queue, &mut commands.encoder, shapes, &screen);
             let pass = begin_pass(&mut commands.encoder, &view, None);
             self.painter.render(&mut pass.forget_lifetime(), shapes, &screen);
-        }));
-        self.gpu.check()?;
-        painted.unwrap_or_else(|panic| resume_unwind(panic));
+        })?;
         commands.submit()?;
         self.window.pre_present_notify();
-        self.gpu.queue.present(target);
-        Ok(())
+        self.gpu.surviving_loss(|| self.gpu.queue.present(target))
     }
 }

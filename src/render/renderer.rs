@@ -125,7 +125,7 @@ impl Renderer {
             colour: render_pipeline(gpu, "the view", VIEW_SHADER.into(), &[Some(quad)], format)?,
             sampler: gpu.device.create_sampler(&sampler),
             buffers: Vec::new(),
-            groups: BindCache::default(),
+            groups: BindCache::new(gpu),
             texture_sizes: Vec::new(),
             format,
             solid: None,

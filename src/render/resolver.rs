@@ -69,7 +69,7 @@ impl Resolver {
             pipeline: gpu.compute_pipeline("the kernel that shades cells", shader_source())?,
             settings: gpu.buffer("the view", 0, BufferUsages::STORAGE | BufferUsages::COPY_DST)?,
             blank: gpu.texture("the view", [1, 1], FORMAT, TextureUsages::TEXTURE_BINDING)?,
-            groups: BindCache::default(),
+            groups: BindCache::new(gpu),
             spare: Vec::new(),
             patches: Vec::new(),
             topology: Topology::default(),

@@ -71,7 +71,7 @@ impl SolidRenderer {
             gpu: gpu.clone(),
             pipeline: render_pipeline(gpu, "the 3D view", shader_source(), &[], format)?,
             view: gpu.buffer("the 3D view", 0, BufferUsages::UNIFORM | BufferUsages::COPY_DST)?,
-            groups: BindCache::default(),
+            groups: BindCache::new(gpu),
             shown: None,
         })
     }

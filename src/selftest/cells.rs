@@ -1,9 +1,9 @@
 //! Checks of the step: each scene is run in every shape, and its cells are compared.
 
 use super::{Tester, wrong};
-use crate::engine::compare::{WINDOW_GENERATIONS, check_samples};
+use crate::engine::compare::{WINDOW_GENERATIONS, check_samples, check_windows, sample_windows};
 use crate::engine::gpu::{Shape, Tuning};
-use crate::engine::{Engine, EngineKind, Resources};
+use crate::engine::{Engine, EngineKind, Resources, unfolded};
 use crate::error::Result;
 use crate::suites::open;
 use crate::units::grouped;
@@ -11,6 +11,8 @@ use crate::universe::{Blend, Pattern, Point, Rect, Soup, Topology, Universe, par
 
 /// Windows that the reference follows, where it could not follow the whole scene.
 const WINDOWS: usize = 3;
+/// Enough that some lie in each page of a large board.
+const STARTING_WINDOWS: usize = 24;
 /// Pages this small make a few dozen tiles span several allocations.
 const SMALL_PAGE_TILES: usize = 12;
 
@@ -72,6 +74,9 @@ impl Scene {
 
     fn check_on(&self, resources: &Resources, expected: Option<&Universe>) -> Result<()> {
         let mut engine = resources.start_exactly(EngineKind::Gpu, &self.universe)?;
+        if self.oracle == Oracle::WindowsOnly {
+            self.check_start(&mut *engine)?;
+        }
         self.play(&mut *engine)?;
         if let Some(expected) = expected {
             check_none(&engine.snapshot_later()?.wait()?.difference(expected, Rect::EVERYTHING))?;
@@ -85,13 +90,23 @@ impl Scene {
         Ok(())
     }
 
+    /// The reference follows a window from the engine's own cells, so it would not see them all go missing.
+    fn check_start(&self, engine: &mut dyn Engine) -> Result<()> {
+        let windows = sample_windows(self.universe.topology.board(), STARTING_WINDOWS, 1);
+        for &window in &windows {
+            check_none(&unfolded(engine, window)?.blend(&self.universe.unfolded_region(window)?, Blend::Xor))?;
+        }
+        check_none(&check_windows(engine, &windows, 1)?.differing)
+    }
+
     fn coverage(&self) -> String {
-        let oracle = match self.oracle {
-            Oracle::Reference => "the reference",
-            Oracle::Cpu => "the CPU, and the reference in windows",
-            Oracle::WindowsOnly => "the reference in windows",
+        let generations = grouped(2 * self.half + 1);
+        let how = match self.oracle {
+            Oracle::Reference => format!("the reference, over {generations} generations"),
+            Oracle::Cpu => format!("the CPU over {generations} generations, and then the reference in windows"),
+            Oracle::WindowsOnly => format!("the reference in windows, before and after {generations} generations"),
         };
-        format!("{} shapes equal {oracle}, over {} generations", Shape::ALL.len(), grouped(2 * self.half + 1))
+        format!("{} shapes equal {how}", Shape::ALL.len())
     }
 }
 

@@ -61,9 +61,10 @@ impl Tester<'_> {
         Resources { gpu: self.resources.gpu.tuned(tuning), ..self.resources.clone() }
     }
 
+    /// That fits beside whatever universe the window has open.
     fn largest_board(&self) -> i64 {
         let mut memory = self.gpu.memory();
-        memory.budget = memory.budget.min(self.resources.memory_limit.unwrap_or(u64::MAX));
+        memory.budget = self.gpu.unclaimed(memory.budget).min(self.resources.memory_limit.unwrap_or(u64::MAX));
         gpu::largest_board(memory, self.gpu.most_pages())
     }
 

@@ -83,3 +83,10 @@ fn running_out_pauses_a_session_with_its_universe_whole() {
     let paused = obey(&mut session, Command::SetEngine(Cpu));
     assert_same(&paused, &after(Cpu, &line(), u64::try_from(&paused.generation).unwrap()));
 }
+
+#[test]
+fn a_soup_takes_no_more_than_its_board_needs() {
+    let card = fresh_gpu().with_memory(Memory { budget: 1000 * TILE_BYTES, largest_allocation: 64 * TILE_BYTES / 2 });
+    let engine = on(card).start_exactly(Gpu, &soup("T4320,3840")).unwrap();
+    assert_eq!(engine.memory(), (64 + 16) * TILE_BYTES);
+}

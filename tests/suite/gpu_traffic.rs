@@ -135,3 +135,21 @@ fn auto_steps_on_the_cpu_while_the_gpu_gets_ready_and_then_runs_the_soup_again_t
     let reached = u64::try_from(engine.generation()).unwrap();
     assert_same(&snapshot(&mut *engine), &after(Cpu, &universe, reached));
 }
+
+#[test]
+fn the_pictures_of_an_agar_on_a_4k_display_reuse_their_buffers() {
+    let gpu = fresh_gpu();
+    let universe = open("block agar");
+    let camera = Camera { zoom: 0.9, ..Camera::new([3840.0, 2160.0]) };
+    let picture = Picture::take(&mut *start(Cpu, &universe), camera, universe.topology).unwrap();
+    let mut renderer = agarium::render::Renderer::new(&gpu, wgpu::TextureFormat::Rgba8Unorm).unwrap();
+    let mut take_in = || {
+        let before = gpu.traffic();
+        let mut commands = gpu.commands();
+        renderer.update(&picture, &mut commands).unwrap();
+        gpu.wait(&commands.submit().unwrap()).unwrap();
+        (gpu.traffic() - before).allocations
+    };
+    assert!(take_in() + take_in() > 0);
+    assert_eq!(take_in(), 0);
+}

@@ -1,31 +1,42 @@
 //! Bind groups that are made once for each set of resources.
 
 use std::hash::Hash;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 use wgpu::BindGroup;
 
-/// A bind group keeps its resources alive, so a cache starts afresh rather than grow past this.
+use super::Gpu;
+use super::pool::Pool;
+
 const MOST_GROUPS: usize = 128;
 
 /// The key must name everything that differs between the groups.
-pub struct BindCache<K>(HashMap<K, BindGroup>);
-
-impl<K> Default for BindCache<K> {
-    fn default() -> Self {
-        Self(HashMap::default())
-    }
+///
+/// A bind group keeps its resources alive. So the cache starts afresh when it is full, and whenever the pool has let go
+/// of a buffer.
+pub struct BindCache<K> {
+    groups: HashMap<K, BindGroup>,
+    pool: Arc<Pool>,
+    buffers_dropped: u64,
 }
 
 impl<K: Hash + Eq> BindCache<K> {
+    pub fn new(gpu: &Gpu) -> Self {
+        Self { groups: HashMap::default(), pool: gpu.shared.pool.clone(), buffers_dropped: 0 }
+    }
+
     pub fn get(&mut self, key: K, make: impl FnOnce() -> BindGroup) -> &BindGroup {
-        if self.0.len() >= MOST_GROUPS && !self.0.contains_key(&key) {
+        let buffers_dropped = self.pool.dropped();
+        let is_full = self.groups.len() >= MOST_GROUPS && !self.groups.contains_key(&key);
+        if is_full || buffers_dropped != self.buffers_dropped {
             self.clear();
+            self.buffers_dropped = buffers_dropped;
         }
-        self.0.entry(key).or_insert_with(make)
+        self.groups.entry(key).or_insert_with(make)
     }
 
     pub fn clear(&mut self) {
-        self.0.clear();
+        self.groups.clear();
     }
 }

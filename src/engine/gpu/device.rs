@@ -1,5 +1,6 @@
 //! An open GPU, whose faults come back as errors and never as panics.
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
 use std::time::{Duration, Instant};
@@ -174,6 +175,13 @@ impl Gpu {
         self.shared.fault.get().map_or(Ok(()), |fault| Err(Error::Failure(format!("the GPU failed: {}", fault.trim()))))
     }
 
+    /// Runs `work`, and fails if the device is lost meanwhile. wgpu and egui report such a loss, and then panic.
+    pub fn surviving_loss<T>(&self, work: impl FnOnce() -> T) -> Result<T> {
+        let outcome = catch_unwind(AssertUnwindSafe(work));
+        self.check()?;
+        Ok(outcome.unwrap_or_else(|panic| resume_unwind(panic)))
+    }
+
     /// Stops all use of the device, for this reason unless it has failed already.
     pub fn give_up(&self, reason: &str) {
         self.shared.fault.get_or_init(|| reason.into());
@@ -194,7 +202,7 @@ impl Gpu {
         let commands = encoder.finish();
         self.check()?;
         let _shared = self.shared.gate.read().unwrap_or_else(PoisonError::into_inner);
-        let index = self.queue.submit([commands]);
+        let index = self.surviving_loss(|| self.queue.submit([commands]))?;
         let number = self.count(|traffic| {
             traffic.submissions += 1;
             traffic.submissions
@@ -215,9 +223,9 @@ impl Gpu {
 
     fn poll(&self, how: wgpu::PollType) -> Result<()> {
         self.check()?;
-        if let Err(error) = self.device.poll(how) {
+        if let Err(error) = self.surviving_loss(|| self.device.poll(how))? {
             // A submission was refused. If the device was lost, this has wgpu say so first.
-            let _ = self.device.poll(wgpu::PollType::Poll);
+            let _ = self.surviving_loss(|| self.device.poll(wgpu::PollType::Poll))?;
             self.give_up(&error.to_string());
         }
         self.check()

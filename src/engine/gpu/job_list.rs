@@ -90,7 +90,7 @@ impl JobList {
             pieces: List::new(gpu, 0, BufferUsages::STORAGE)?,
             parameters: List::new(gpu, 0, BufferUsages::UNIFORM)?,
             runs: Vec::new(),
-            groups: BindCache::default(),
+            groups: BindCache::new(gpu),
         })
     }
 

@@ -79,7 +79,7 @@ impl Gpu {
     }
 
     /// What is left of the budget, or else a part of that which is at least `wanted`.
-    pub(super) fn unclaimed(&self, wanted: u64) -> u64 {
+    pub(crate) fn unclaimed(&self, wanted: u64) -> u64 {
         self.budget_for(wanted).saturating_sub(self.shared.ledger.claimed.load(Ordering::Relaxed))
     }
 

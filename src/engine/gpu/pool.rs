@@ -1,6 +1,7 @@
 //! Buffers that are lent out and come back, so that a steady run makes none.
 
 use std::ops::Deref;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use wgpu::{Buffer, BufferUsages};
@@ -13,8 +14,12 @@ const SMALL: usize = 64 << 10;
 /// Small buffers for the host are made this many at a time. How many are in flight depends on timing, and this is
 /// more than a run ever has.
 const BATCH: usize = 8;
-/// Idle buffers beyond this many bytes are dropped, the oldest first. A checkpoint in slices fits.
+/// Idle buffers are dropped, the oldest first, beyond this many bytes. A checkpoint in slices fits.
 const MOST_IDLE_BYTES: u64 = 192 << 20;
+/// On a large display there may be more: this many times the largest, which is what one picture after another needs.
+const BUFFERS_FOR_PICTURES: u64 = 6;
+/// No picture needs a larger buffer than this, so none is kept.
+const LARGEST_KEPT: u64 = 96 << 20;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
@@ -44,13 +49,22 @@ impl Purpose {
     }
 }
 
-/// The idle buffers, the latest to come back last.
 #[derive(Default)]
-pub(super) struct Pool(Mutex<Vec<Buffer>>);
+pub(super) struct Pool {
+    /// The latest to come back is last.
+    idle: Mutex<Vec<Buffer>>,
+    dropped: AtomicU64,
+}
+
+/// There are few sizes, so that a buffer suits the next request too: powers of 2, and then quarters between them.
+fn size_for(bytes: usize) -> usize {
+    let power = bytes.max(SMALL).next_power_of_two();
+    if power <= 1 << 20 { power } else { bytes.next_multiple_of(power / 8) }
+}
 
 impl Pool {
     fn idle(&self) -> MutexGuard<'_, Vec<Buffer>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The latest to come back is taken, since there is probably a bind group for it.
@@ -62,14 +76,22 @@ impl Pool {
     }
 
     fn put(&self, buffer: Buffer) {
-        if buffer.size() > MOST_IDLE_BYTES {
+        if buffer.size() > LARGEST_KEPT {
+            self.dropped.fetch_add(1, Ordering::Relaxed);
             return;
         }
         let mut idle = self.idle();
         idle.push(buffer);
-        while idle.iter().map(Buffer::size).sum::<u64>() > MOST_IDLE_BYTES {
+        let largest = idle.iter().map(Buffer::size).max().unwrap_or(0);
+        while idle.iter().map(Buffer::size).sum::<u64>() > MOST_IDLE_BYTES.max(BUFFERS_FOR_PICTURES * largest) {
             idle.remove(0);
+            self.dropped.fetch_add(1, Ordering::Relaxed);
         }
+    }
+
+    /// How many buffers it has let go of.
+    pub fn dropped(&self) -> u64 {
+        self.dropped.load(Ordering::Relaxed)
     }
 }
 
@@ -106,8 +128,7 @@ impl Gpu {
         let pool = &self.shared.pool;
         let limits = &self.shared.limits;
         let largest = limits.max_buffer_size.min(limits.max_storage_buffer_binding_size) as usize;
-        // Few sizes, so that a buffer suits the next request too.
-        let size = bytes.max(SMALL).next_power_of_two().min(largest).max(bytes);
+        let size = size_for(bytes).min(largest).max(bytes);
         let make = || self.buffer(purpose.label(), size, purpose.usage());
         let buffer = match pool.take(purpose, size) {
             Some(buffer) => buffer,

@@ -163,7 +163,12 @@ impl GpuStore {
                 let mut commands = self.gpu.commands();
                 self.stepping.record(&mut commands, &self.atlas, &pipeline, &self.report_buffer, &calls);
                 let began = Instant::now();
-                self.gpu.wait(&commands.submit()?)?;
+                let ticket = commands.submit()?;
+                // Under a window, a wait sleeps for longer than the shapes differ by.
+                while !self.gpu.is_software() && !self.gpu.is_done(&ticket)? {
+                    std::thread::yield_now();
+                }
+                self.gpu.wait(&ticket)?;
                 *best = began.elapsed().min(*best);
             }
         }
