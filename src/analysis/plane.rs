@@ -21,6 +21,7 @@ const UNHINTED_WORK: u128 = 1 << 16;
 const QUICK_SHARE: f64 = 0.15;
 
 pub(super) fn identify(space: &Space, resources: &Resources, cells: &Pattern) -> Attempt<Identity> {
+    let space = &space.with_whole_turns();
     let budget = space.budget;
     let mut film = Film::new(space, resources, cells);
     let mut settle = |share: f64| if_affordable(budget.with_share(share, || fate(space, &mut film)));
@@ -98,6 +99,7 @@ fn of_cycle(space: &Space, film: &mut Film, cycle: &Cycle) -> Attempt<Identity> 
     let displacement = Some(cycle.displacement).filter(|_| kind == Kind::Spaceship);
     let (period, final_population) = (Some(cycle.period.into()), Some(cycle.cells.population()));
     let steady = Identity { kind, class: Some(class), period, displacement, final_population, ..Identity::default() };
+    let steady = Identity { is_shift_ambiguous: cycle.is_shift_ambiguous(space), ..steady };
     Ok(steady.reached_after(cycle.start, ash, film.greatest_population()))
 }
 

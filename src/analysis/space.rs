@@ -28,6 +28,8 @@ pub(super) struct Space<'a> {
     starts_odd: bool,
     /// 2 if even and odd generations have different rules, so that nothing truly recurs in an odd number.
     pub beat: u64,
+    /// Whether a half turn round a cylinder counts as coming back. It does for a wick, whose shift is reported.
+    counts_half_turns: bool,
 }
 
 impl<'a> Space<'a> {
@@ -47,11 +49,26 @@ impl<'a> Space<'a> {
             ticker,
             starts_odd: universe.generation.bit(0),
             beat: if rule.alternates() { 2 } else { 1 },
+            counts_half_turns: true,
         }
     }
 
     pub fn on(&self, topology: Topology) -> Self {
-        Self { topology, ..self.clone() }
+        Self { topology, counts_half_turns: true, ..self.clone() }
+    }
+
+    /// For telling ships from oscillators. Half a turn round a cylinder goes neither way, so it takes two to come back.
+    pub fn with_whole_turns(&self) -> Self {
+        Self { counts_half_turns: false, ..self.clone() }
+    }
+
+    /// Whether `offset` goes round a cylinder, and going as far the other way round would lay `from` on `to` as well.
+    fn is_half_turn(&self, from: &Pattern, to: &Pattern, offset: Point) -> bool {
+        let is_cylinder = self.topology.edges == Edges::Torus { shift: Point::ZERO } && !self.topology.is_finite();
+        let round = Axis::longer(self.topology.size);
+        let mut other_way = offset;
+        other_way[round] = -offset[round];
+        is_cylinder && other_way != offset && self.moved(from, other_way) == *to
     }
 
     pub fn is_odd(&self, generation: u64) -> bool {
@@ -82,7 +99,8 @@ impl<'a> Space<'a> {
     pub fn recurrence(&self, from: &Pattern, to: &Pattern, generations: u64) -> Option<Point> {
         // Half a turn round a cylinder may also lay one on the other, but nothing travels that fast.
         let is_possible = |offset: &Point| self.topology.is_finite() || offset.reach() as u64 <= generations;
-        generations.is_multiple_of(self.beat).then(|| self.offset_between(from, to))?.filter(is_possible)
+        let offset = generations.is_multiple_of(self.beat).then(|| self.offset_between(from, to))?.filter(is_possible);
+        offset.filter(|&offset| self.counts_half_turns || !self.is_half_turn(from, to, offset))
     }
 
     /// The shortest move over the grid that lays `from` on `to`.

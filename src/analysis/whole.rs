@@ -1,6 +1,7 @@
 //! Settled objects, described as one thing.
 
 use super::budget::Attempt;
+use super::cycle::Cycle;
 use super::orbit::{Object, Orbit, cells_after};
 use super::space::Space;
 use super::{Class, Identity, Kind, census, names};
@@ -24,6 +25,15 @@ pub(super) fn describe(space: &Space, objects: &[Object], cells: &Pattern) -> At
         (_, Some(period)) => Orbit::find(space, cells_after(objects, 0), period)?.map(Rc::new),
         _ => None,
     };
+    // Parts that take turns round a cylinder look as if the whole had moved, though none of them has.
+    let whole = whole.filter(|whole| whole.displacement * steps == step * whole.period() as i64);
+    // On a shifted cylinder, a step one way may be the same as a step another way.
+    let is_shift_ambiguous =
+        whole.as_ref().filter(|whole| whole.moves() && !whole.topology.is_plane()).is_some_and(|whole| {
+            let cycle =
+                Cycle { start: 0, cells: cells.clone(), period: whole.period(), displacement: whole.displacement };
+            cycle.is_shift_ambiguous(space)
+        });
     let period = whole.as_ref().map_or(period, |whole| whole.period().into());
     let apgcode = whole.filter(|whole| whole.topology.is_plane()).map(|whole| names::apgcode(space, &whole));
     let name = apgcode.as_deref().and_then(|code| names::name(space, code));
@@ -35,7 +45,16 @@ pub(super) fn describe(space: &Space, objects: &[Object], cells: &Pattern) -> At
         Ok(2) => (Kind::Oscillator, Class::FlipFlop),
         _ => (Kind::Oscillator, oscillator_class(space, objects)?),
     };
-    Ok(Identity { kind, class: Some(class), name, apgcode, period: Some(period), displacement, ..Identity::default() })
+    Ok(Identity {
+        kind,
+        class: Some(class),
+        name,
+        apgcode,
+        period: Some(period),
+        displacement,
+        is_shift_ambiguous,
+        ..Identity::default()
+    })
 }
 
 /// The class that all the objects with a period above 2 share.

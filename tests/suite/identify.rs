@@ -535,3 +535,13 @@ fn a_shift_of_half_a_tile_has_no_direction() {
     assert_eq!(identity(&named("kraus field 5")).velocity().as_deref(), Some("c E"));
     assert_eq!(identity(&named("forth glider")).motion().map(|(_, period)| period), Some(4));
 }
+
+#[test]
+fn a_half_turn_round_a_cylinder_is_no_travel() {
+    // A cell is born between two others and none survives, so two cells on a ring of four hop one step, either way.
+    for text in ["x = 1, y = 4, rule = B2i/S:T0,4\no2$o!", "x = 4, y = 1, rule = B2i/S:T4,0\nobo!"] {
+        let found = identity(&universe(text));
+        assert_eq!((found.kind, found.velocity()), (Kind::Oscillator, None), "{text}");
+        assert_eq!(found.period, Some(2u32.into()));
+    }
+}
