@@ -96,12 +96,15 @@ impl Running<'_> {
                 (every.as_ref().map_or(1, |every| every.try_into().unwrap_or(u32::MAX)), Instant::now());
             let watched = Watch::new(&mut *self.engine, &self.resources.gpu, *region)?.run(last.as_ref(), stride);
             self.seconds = start.elapsed().as_secs_f64();
-            return watched.map_err(|error| self.rescue(error)).and_then(|()| self.arrive(true));
+            return match watched {
+                Ok(()) => self.finish(),
+                Err(error) => Err(self.rescue(error)),
+            };
         }
         let last = last.unwrap_or_default();
         let mut progress = Progress::new(self.engine.generation(), &(&last - self.engine.generation()));
         if *print && every.is_some() && *self.engine.generation() < last {
-            self.arrive(false)?;
+            self.arrive()?;
         }
         loop {
             // Once it has died there is nothing more to print.
@@ -110,27 +113,35 @@ impl Running<'_> {
                 every.map_or(last.clone(), |every| (self.engine.generation() + every).min(last.clone())),
                 Instant::now(),
             );
-            progress.advance(&mut *self.engine, &next).map_err(|error| self.rescue(error))?;
+            if let Err(error) = progress.advance(&mut *self.engine, &next) {
+                return Err(self.rescue(error));
+            }
             self.seconds += start.elapsed().as_secs_f64();
             progress.hide();
             if *self.engine.generation() < last && interrupt::is_asked() {
                 return Err(Exit::Interrupted(Some(self.set_aside("interrupted", ""))));
             }
-            self.arrive(next == last)?;
             if next == last {
-                return Ok(());
+                return self.finish();
             }
+            self.arrive()?;
         }
     }
 
-    /// Reports on the present generation, and saves it if it is the last.
-    fn arrive(&mut self, is_last: bool) -> Outcome {
+    /// Reports on the last generation, and saves it. Each is worth having even if the other fails.
+    fn finish(mut self) -> Outcome {
+        let reported = self.arrive();
+        self.save()?;
+        reported
+    }
+
+    /// Reports on the present generation.
+    fn arrive(&mut self) -> Outcome {
         let region = self.options.region;
         let census = match region {
             Some(_) => self.result()?.census()?,
             None => self.engine.census()?,
         };
-        let saved = if is_last { self.save() } else { Ok(()) };
         let is_dead = census.population == BigUint::ZERO
             && (region.is_none() || self.engine.census()?.population == BigUint::ZERO);
         if let Some(start) = self.mortal.take_if(|_| is_dead) {
@@ -146,10 +157,7 @@ impl Running<'_> {
                 Err(error) => output::note(format_args!("cannot tell when it died: {error}")),
             }
         }
-        // The figures are worth having even if the save failed.
-        let reported = self.report(&census);
-        saved?;
-        match reported {
+        match self.report(&census) {
             // The file is still wanted.
             Err(Exit::PipeClosed) if self.target.is_some() => Ok(()),
             outcome => outcome,
@@ -157,18 +165,18 @@ impl Running<'_> {
     }
 
     /// Writes the output file. A result that has outgrown its format is saved beside it instead.
-    fn save(&mut self) -> Outcome {
-        let Some(target) = self.target.clone() else { return Ok(()) };
+    fn save(mut self) -> Outcome {
+        let Some(target) = self.target.take() else { return Ok(()) };
         let result = self.result()?;
-        let refusal = match target.save(&result, &self.notes) {
-            Err(Error::Input(refusal)) => refusal,
-            outcome => return Ok(outcome?),
-        };
-        match target.save_beside(&result, &self.notes) {
-            Ok(path) => Err(Error::Failure(format!("{refusal}. It is saved as {} instead", path.display())).into()),
-            Err(Error::Input(_)) => Err(Error::Input(refusal).into()),
-            Err(error) => Err(Error::Failure(format!("{refusal}. It could not be saved beside it: {error}")).into()),
+        match target.save_or_divert(&result, &self.into_notes())? {
+            Some(diverted) => Err(Error::Failure(diverted.to_string()).into()),
+            None => Ok(()),
         }
+    }
+
+    /// Frees the engine and the start, which makes room for writing a file.
+    fn into_notes(self) -> Notes {
+        self.notes
     }
 
     fn result(&mut self) -> Result<Universe> {
@@ -224,7 +232,7 @@ impl Running<'_> {
         Ok(())
     }
 
-    fn rescue(&mut self, error: Error) -> Exit {
+    fn rescue(self, error: Error) -> Exit {
         match error {
             Error::Memory(reason) => Exit::Failed(self.set_aside(&reason, " with a larger --memory")),
             error => error.into(),
@@ -232,12 +240,12 @@ impl Running<'_> {
     }
 
     /// A run that stops early is whole, so it is saved beside the output file, which is left as it was.
-    fn set_aside(&mut self, reason: &str, remedy: &str) -> Error {
+    fn set_aside(mut self, reason: &str, remedy: &str) -> Error {
         let generation = self.engine.generation().clone();
         let mut message = format!("stopped at generation {generation}: {reason}");
-        if let Some(target) = &self.target {
+        if let Some(target) = self.target.take() {
             let universe = self.engine.snapshot(Rect::EVERYTHING);
-            message += &match universe.and_then(|universe| target.save_beside(&universe, &self.notes)) {
+            message += &match universe.and_then(|universe| target.save_beside(&universe, &self.into_notes())) {
                 Ok(path) => format!(". It is saved as {}; run that{remedy} to go on", path.display()),
                 Err(error) => format!(". It could not be saved: {error}"),
             };

@@ -7,6 +7,7 @@ use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
 use super::EngineKind::{Cpu, Gpu, Hashlife};
+use super::allowance::Allowance;
 use super::gpu::Shape;
 use super::gpu::shaders::StepSpec;
 use super::hashlife::HashLife;
@@ -62,6 +63,8 @@ pub struct Auto {
     /// The universe as loaded, until it changes, or for as long as running again from there beats handing over.
     /// A soup costs next to nothing to start.
     origin: Option<Universe>,
+    /// Bytes of the universe as loaded, which its owner may still hold.
+    beside: u64,
     /// By engines that have been dropped.
     earlier_updates: u128,
     shortcut: Shortcut,
@@ -72,7 +75,7 @@ fn float(number: &BigUint) -> f64 {
 }
 
 impl Auto {
-    pub fn new(universe: &Universe, resources: Resources) -> Result<Self> {
+    pub fn new(universe: &Universe, resources: Resources, beside: u64) -> Result<Self> {
         if resources.gpu.is_named() {
             resources.gpu.open()?;
         }
@@ -93,16 +96,26 @@ impl Auto {
         } else {
             order.push(Hashlife);
         }
-        let mut started = resources.start_for_speed(order[0], universe);
+        let mut started = resources.start_for_speed(order[0], universe, beside);
         for &kind in &order[1..] {
-            started = started.or_else(|_| resources.start_for_speed(kind, universe));
+            started = started.or_else(|_| resources.start_for_speed(kind, universe, beside));
         }
         let engine = started?;
         let length = if engine.kind() == Cpu { FIRST_STINT } else { (area / CPU_UPDATES * LONG_RUN).clamp(0.25, 10.0) };
         let stint = Stint::new(&*engine, length);
         // The variations' engines have no soups of their own, so a snapshot of one is always plain cells.
         let origin = Some(universe.clone()).filter(|universe| universe.rule.variation().is_none());
-        Ok(Self { engine, resources, strategy, stint, spec, origin, earlier_updates: 0, shortcut: Shortcut::default() })
+        Ok(Self {
+            engine,
+            resources,
+            strategy,
+            stint,
+            spec,
+            origin,
+            beside,
+            earlier_updates: 0,
+            shortcut: Shortcut::default(),
+        })
     }
 
     /// The universe as loaded, if that is still the present one.
@@ -110,7 +123,19 @@ impl Auto {
         self.origin.as_ref().filter(|origin| origin.generation == *self.engine.generation())
     }
 
-    fn take_over(&mut self, engine: Box<dyn Engine>) {
+    /// Bytes of the machine's own memory that the engine holds.
+    fn host_bytes(&self) -> u64 {
+        if self.engine.kind() == Gpu { 0 } else { self.engine.memory() }
+    }
+
+    /// Skipping cycles takes two copies of the cells, and then a second engine.
+    fn has_room_for_shortcut(&self) -> bool {
+        let needed = 4 * self.host_bytes();
+        Allowance { limit: self.resources.memory_limit, beside: self.beside }.room(needed) >= needed
+    }
+
+    fn take_over(&mut self, mut engine: Box<dyn Engine>) {
+        engine.set_memory_beside(self.beside);
         log::debug!("{} takes over at generation {}", engine.kind(), engine.generation());
         self.earlier_updates += std::mem::replace(&mut self.engine, engine).cell_updates().unwrap_or(0);
     }
@@ -119,8 +144,11 @@ impl Auto {
     fn successor(&mut self, kind: EngineKind) -> Result<Box<dyn Engine>> {
         // A GPU that is worth moving to catches up sooner than the CPU got here.
         let origin = if kind == Gpu && self.engine.kind() == Cpu { self.origin.as_ref() } else { self.untouched() };
+        let is_copy = origin.is_none();
         let universe = origin.cloned().map_or_else(|| self.engine.snapshot(Rect::EVERYTHING), Ok)?;
-        let mut successor = self.resources.start_for_speed(kind, &universe)?;
+        // Both engines exist until the new one has proved that it can go on.
+        let beside = self.beside + self.host_bytes() + if is_copy { universe.bytes() } else { 0 };
+        let mut successor = self.resources.start_for_speed(kind, &universe, beside)?;
         successor.advance_to(self.engine.generation(), &mut || true)?;
         successor.finish()?;
         Ok(successor)
@@ -214,7 +242,12 @@ impl Engine for Auto {
             }
             // One short step makes HashLife's later ones double from there, so its progress can be seen.
             let is_new_hashlife = self.kind() == Hashlife && *self.generation() == self.stint.generation;
-            let stop = self.shortcut.next_stop(&*self.engine, generation);
+            let stop = if self.has_room_for_shortcut() {
+                self.shortcut.next_stop(&*self.engine, generation)
+            } else {
+                self.shortcut = Shortcut::default();
+                generation.clone()
+            };
             let stop = if is_new_hashlife { (self.generation() + 256u32).min(stop) } else { stop };
             let (start, allowed) = (Instant::now(), Duration::from_secs_f64(self.stint.length - self.stint.elapsed));
             let outcome = self.engine.advance_to(&stop, &mut || {

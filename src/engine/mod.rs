@@ -1,5 +1,6 @@
 //! The engines, behind one interface that works in regions and batches.
 
+mod allowance;
 mod auto;
 pub mod bench;
 pub mod compare;
@@ -25,10 +26,10 @@ use num_bigint::BigUint;
 use crate::error::Result;
 use crate::universe::raster::{Blocks, DIFFERING, Densities, LIVE};
 use crate::universe::{Axis, Background, Blend, Census, Packed, Pattern, Point, Rect, Solid, Universe};
+use allowance::default_host_memory;
 use gpu::{GpuSource, Lease, Shape};
 pub use later::{Later, Task};
 pub use resources::Resources;
-use resources::default_host_memory;
 pub use tick::Ticker;
 
 /// Asked between pieces of work; `false` ends an advance early, at a whole generation.
@@ -182,6 +183,9 @@ pub trait Engine: Send {
 
     /// Changes the limit that [`Resources::memory_limit`] set.
     fn set_memory_limit(&mut self, _bytes: Option<u64>) {}
+
+    /// Says how much of the memory limit is now taken by what is held outside the engine.
+    fn set_memory_beside(&mut self, _bytes: u64) {}
 
     /// Steps `generations` and waits for them.
     fn advance(&mut self, generations: u64) -> Result<()> {

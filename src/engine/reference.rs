@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use num_bigint::BigUint;
 
+use super::allowance::Allowance;
 use super::{Engine, EngineKind, KeepGoing};
 use crate::error::{Error, Result};
 use crate::rule::Variation;
@@ -23,6 +24,7 @@ pub struct Reference {
     grid: Grid,
     /// The background's own small universe.
     unit: Option<Box<Reference>>,
+    allowance: Allowance,
     cell_updates: u128,
 }
 
@@ -31,13 +33,26 @@ struct Grid {
     cells: Vec<u8>,
 }
 
+fn check_size(rect: Rect) -> Result<()> {
+    if rect.area() > MAX_CELLS {
+        let Point { x, y } = rect.size();
+        return Err(Error::Memory(format!("{x} x {y} cells is too large for the reference engine; use another")));
+    }
+    Ok(())
+}
+
+/// A step holds three grids. A copy of the cells takes less than the two that are gone by then.
+fn check_room(rect: Rect, allowance: &Allowance) -> Result<()> {
+    check_size(rect)?;
+    allowance.check(EngineKind::Reference, 3 * rect.area() as u64).map(drop)
+}
+
 impl Grid {
     fn from_fn(rect: Rect, cell: impl FnMut(Point) -> u8) -> Result<Self> {
-        if rect.area() > MAX_CELLS {
-            let Point { x, y } = rect.size();
-            return Err(Error::Memory(format!("{x} x {y} cells is too large for the reference engine; use another")));
-        }
-        Ok(Self { rect, cells: rect.points().map(cell).collect() })
+        check_size(rect)?;
+        let mut cells = Vec::with_capacity(rect.area() as usize);
+        cells.extend(rect.points().map(cell));
+        Ok(Self { rect, cells })
     }
 
     fn get(&self, cell: Point) -> Option<u8> {
@@ -71,8 +86,12 @@ fn wrap(topology: &Topology, cell: Point) -> Option<Point> {
 
 impl Reference {
     pub fn new(universe: &Universe) -> Result<Self> {
+        Self::within(universe, Allowance::default())
+    }
+
+    pub(super) fn within(universe: &Universe, allowance: Allowance) -> Result<Self> {
         if universe.topology.is_finite() {
-            Grid::from_fn(universe.topology.board(), |_| 0)?;
+            check_room(universe.topology.board(), &allowance)?;
         }
         let universe = universe.flattened();
         let unit = universe.background.as_ref().map(|background| {
@@ -82,11 +101,11 @@ impl Reference {
                 background: None,
                 ..universe.clone()
             };
-            Self::new(&own).map(Box::new)
+            Self::within(&own, allowance).map(Box::new)
         });
         let shape = universe.shape();
         let grid = Grid { rect: Rect::default(), cells: Vec::new() };
-        let mut reference = Self { shape, grid, unit: unit.transpose()?, cell_updates: 0 };
+        let mut reference = Self { shape, grid, unit: unit.transpose()?, allowance, cell_updates: 0 };
         reference.edit(&universe.cells, Blend::Xor)?;
         reference.edit(&universe.tinted(), Blend::Tint)?;
         Ok(reference)
@@ -161,6 +180,7 @@ impl Reference {
         let (vacuum_now, vacuum_next) = (vacuum(self.shape.generation.bit(0)), vacuum(!self.shape.generation.bit(0)));
 
         let rect = self.reach();
+        check_room(rect, &self.allowance)?;
         let old = Grid::from_fn(rect.grown(1), |cell| self.cell(cell) ^ vacuum_now)?;
         let stride = old.rect.size().x as usize;
         Grid::from_fn(rect, |cell| {
@@ -217,6 +237,7 @@ impl Engine for Reference {
     fn edit(&mut self, cells: &Pattern, blend: Blend) -> Result<()> {
         let Some(bounds) = cells.bounds() else { return Ok(()) };
         let rect = if self.grid.rect.is_empty() { bounds } else { bounds.union(self.grid.rect) };
+        check_room(rect, &self.allowance)?;
         let mut grid = Grid::from_fn(rect, |cell| self.cell(cell))?;
         cells.try_for_each_run::<Error>(|start, length| {
             let first = ((start.y - rect.min.y) * rect.size().x + start.x - rect.min.x) as usize;
@@ -253,5 +274,9 @@ impl Engine for Reference {
 
     fn memory(&self) -> u64 {
         self.grid.cells.len() as u64
+    }
+
+    fn set_memory_limit(&mut self, bytes: Option<u64>) {
+        self.allowance.limit = bytes;
     }
 }

@@ -1,7 +1,6 @@
 //! What engines may use, and starting one.
 
-use std::sync::LazyLock;
-
+use super::allowance::Allowance;
 use super::gpu::shaders::StepSpec;
 use super::gpu::{Check, GpuSource, GpuStore, Tuner, cadence_of};
 use super::tiled::Tiled;
@@ -13,7 +12,8 @@ use crate::universe::Universe;
 #[derive(Clone, Default)]
 pub struct Resources {
     pub gpu: GpuSource,
-    /// Bytes for cells. The default is half of the machine's memory, or nearly all that is free on a GPU.
+    /// Bytes for all that grows with the universe. The default is three quarters of the machine's memory.
+    /// On a GPU it is bytes of the GPU's, and the default is nearly all that is free.
     pub memory_limit: Option<u64>,
 }
 
@@ -56,29 +56,42 @@ impl Resources {
 
     /// As [`Self::start`] with no stand-in, for those who time or test an engine.
     pub fn start_exactly(&self, kind: EngineKind, universe: &Universe) -> Result<Box<dyn Engine>> {
+        self.start_beside(kind, universe, universe.bytes())
+    }
+
+    /// `beside` is the bytes that are held outside the engine, those of `universe` included.
+    fn start_beside(&self, kind: EngineKind, universe: &Universe, beside: u64) -> Result<Box<dyn Engine>> {
         variation::check(universe)?;
+        let allowance = Allowance { limit: self.memory_limit, beside };
         Ok(match kind {
-            EngineKind::Auto => Box::new(auto::Auto::new(universe, self.clone())?),
+            EngineKind::Auto => Box::new(auto::Auto::new(universe, self.clone(), beside)?),
             EngineKind::Gpu => match prepare_gpu(&self.gpu, StepSpec::of(universe), busy_area(universe))? {
                 Some(tuner) => {
                     let store = GpuStore::new(&self.gpu, tuner, cadence_of(&self.gpu.open()?))?;
-                    Box::new(Tiled::new(store, universe, self.memory_limit)?)
+                    Box::new(Tiled::within(store, universe, allowance)?)
                 }
-                None => variation::start(kind, universe, self)?,
+                None => variation::start_within(kind, universe, &self.gpu, allowance)?,
             },
-            EngineKind::Cpu if universe.rule.variation().is_some() => variation::start(kind, universe, self)?,
-            EngineKind::Cpu => Box::new(Tiled::new(cpu::CpuStore::new(universe), universe, self.memory_limit)?),
-            EngineKind::Hashlife => Box::new(hashlife::HashLife::new(universe, self.memory_limit)?),
-            EngineKind::Reference => Box::new(reference::Reference::new(universe)?),
+            EngineKind::Cpu if universe.rule.variation().is_some() => {
+                variation::start_within(kind, universe, &self.gpu, allowance)?
+            }
+            EngineKind::Cpu => Box::new(Tiled::within(cpu::CpuStore::new(universe), universe, allowance)?),
+            EngineKind::Hashlife => Box::new(hashlife::HashLife::new(universe, allowance)?),
+            EngineKind::Reference => Box::new(reference::Reference::within(universe, allowance)?),
         })
     }
 
-    /// As [`Self::start_exactly`], but a software adapter does not count as a GPU.
-    pub(super) fn start_for_speed(&self, kind: EngineKind, universe: &Universe) -> Result<Box<dyn Engine>> {
+    /// As [`Self::start_beside`], but a software adapter does not count as a GPU.
+    pub(super) fn start_for_speed(
+        &self,
+        kind: EngineKind,
+        universe: &Universe,
+        beside: u64,
+    ) -> Result<Box<dyn Engine>> {
         if kind == EngineKind::Gpu {
             check_is_real(&self.gpu)?;
         }
-        self.start_exactly(kind, universe).inspect_err(|error| self.gpu.warn_if_untrusted(error, "the CPU"))
+        self.start_beside(kind, universe, beside).inspect_err(|error| self.gpu.warn_if_untrusted(error, "the CPU"))
     }
 
     /// Whether a real GPU could start on such a universe with no wait, or why it never will.
@@ -99,21 +112,4 @@ impl Resources {
         let Some(verdict) = self.gpu.ensure_in_background(&Check::Auto(spec), prepare) else { return Ok(false) };
         verdict.map(|()| true).inspect_err(|error| self.gpu.warn_if_untrusted(error, "the CPU"))
     }
-}
-
-/// The default limit for cells that are kept in the machine's own memory.
-pub(super) fn default_host_memory() -> u64 {
-    static HALF: LazyLock<u64> = LazyLock::new(|| host_memory().unwrap_or(8 << 30) / 2);
-    *HALF
-}
-
-/// The machine's memory, or this process's share if a container, systemd or a job scheduler has set one.
-fn host_memory() -> Option<u64> {
-    let mut system = sysinfo::System::new().ok()?;
-    system.refresh_memory();
-    let pid = sysinfo::get_current_pid().ok()?;
-    let only_this = sysinfo::ProcessesToUpdate::Some(&[pid]);
-    system.refresh_processes_specifics(only_this, false, sysinfo::ProcessRefreshKind::nothing());
-    let limits = [system.cgroup_limits(), system.process(pid).and_then(sysinfo::Process::cgroup_limits)];
-    limits.into_iter().flatten().map(|limits| limits.total_memory).chain([system.total_memory()]).min()
 }

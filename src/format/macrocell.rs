@@ -14,13 +14,18 @@ use super::source::Source;
 use super::text::{lines, strip_prefix};
 use crate::error::{Result, bad_input, excerpt};
 use crate::universe::pattern::node::{Body, LEAF_LEVEL, Leaf, Node, Tree, address, quadrant};
-use crate::universe::{MAX_LEAVES, Pattern, Point};
+use crate::universe::{MAX_LEAVES, Pattern, Point, Rect};
 
 /// The root's south-east quarter starts here.
 const CENTRE: Point = Point::new(0, 1);
 /// Enough to hold every allowed coordinate.
 const MAX_LEVEL: u32 = 58;
 const BLOCK_LEVEL: u32 = 3;
+/// The writer remembers at most this many squares smaller than a leaf. A soup has dozens in each leaf, hardly any alike,
+/// so a table of them all would be several times the size of the pattern. One that is forgotten is only written again.
+const MOST_SMALL_SQUARES: usize = 400_000;
+/// A pattern is realigned to the file's grid about this many leaves at a time, so that it is never held twice.
+const PIECE_LEAVES: u128 = 2048;
 
 #[derive(Clone, Copy)]
 enum Entry {
@@ -32,7 +37,7 @@ enum Entry {
 /// The file's nodes with their levels, by number. Node 0 is empty.
 struct Nodes {
     entries: Vec<(u32, Entry)>,
-    built: Vec<Option<Tree>>,
+    built: HashMap<u32, Tree>,
     leaves: usize,
 }
 
@@ -72,7 +77,7 @@ pub fn read(source: Source, draft: &mut Draft) -> Result<()> {
     } else if let Some(number) = first_unused(&entries).filter(|_| !has_timeline) {
         return Err(bad_input!("the pattern is cut short: it ends before node {number} is used"));
     }
-    draft.cells = Nodes { built: vec![None; entries.len()], entries, leaves: 0 }.into_pattern()?;
+    draft.cells = Nodes { built: HashMap::default(), entries, leaves: 0 }.into_pattern()?;
     draft.position = Some(Point::ZERO);
     draft.check_population(root.map(|(_, population)| population))
 }
@@ -167,7 +172,7 @@ impl Nodes {
     fn tree(&mut self, number: u32, level: u32) -> Result<Tree> {
         if number == 0 {
             return Ok(None);
-        } else if let Some(tree) = &self.built[number as usize] {
+        } else if let Some(tree) = self.built.get(&number) {
             return Ok(tree.clone());
         } else if level == LEAF_LEVEL && self.leaves >= MAX_LEAVES {
             return Err(too_many_parts());
@@ -180,7 +185,7 @@ impl Nodes {
         } else {
             self.branch(self.quarters(number), level)?
         };
-        self.built[number as usize] = Some(tree.clone());
+        self.built.insert(number, tree.clone());
         Ok(tree)
     }
 
@@ -213,10 +218,12 @@ pub fn write(contents: &Contents, out: &mut dyn Write) -> io::Result<()> {
     if contents.cells.is_empty() {
         return Ok(());
     }
-    let root = contents.cells.square(CENTRE.map(|n| n - (1 << (level - 1))), level);
-    Writer { out, blocks: HashMap::default(), nodes: HashMap::default(), visited: HashMap::default(), leaves: 0 }
-        .tree(root.as_ref(), level)
-        .map(drop)
+    let corner = CENTRE.map(|n| n - (1 << (level - 1)));
+    let cells = contents.cells;
+    let mut writer = Writer::new(out);
+    // Parts that repeat are only written in a moment if they are realigned together.
+    let repeats = cells.leaves() > PIECE_LEAVES && cells.leaves() > 4 * cells.distinct_leaves() as u128;
+    if repeats { writer.whole(cells, corner, level) } else { writer.in_pieces(cells, corner, level) }.map(drop)
 }
 
 /// The level of the smallest root that holds the cells, or 0 if there are none.
@@ -229,18 +236,56 @@ fn root_level(cells: &Pattern) -> u32 {
 /// Gives each distinct node a number, writing it the first time.
 struct Writer<'a> {
     out: &'a mut dyn Write,
-    blocks: HashMap<[u8; 8], usize>,
-    nodes: HashMap<[usize; 4], usize>,
-    visited: HashMap<usize, usize>,
+    blocks: HashMap<[u8; 8], u32>,
+    /// The nodes that are smaller than a leaf, and the others.
+    small_nodes: HashMap<[u32; 4], u32>,
+    nodes: HashMap<[u32; 4], u32>,
+    /// The numbers of the pattern's shared nodes, by address.
+    visited: HashMap<usize, u32>,
+    written: u32,
     /// The distinct 64 x 64 squares, which a reader will have to hold.
     leaves: usize,
 }
 
-impl Writer<'_> {
-    fn tree(&mut self, node: Option<&Arc<Node>>, level: u32) -> io::Result<usize> {
+impl<'a> Writer<'a> {
+    fn new(out: &'a mut dyn Write) -> Self {
+        Self {
+            out,
+            blocks: HashMap::default(),
+            small_nodes: HashMap::default(),
+            nodes: HashMap::default(),
+            visited: HashMap::default(),
+            written: 0,
+            leaves: 0,
+        }
+    }
+
+    /// Writes the square at `corner`, which holds all of `cells`.
+    fn whole(&mut self, cells: &Pattern, corner: Point, level: u32) -> io::Result<u32> {
+        // The addresses of the last square's nodes may be used again.
+        self.visited.clear();
+        self.tree(cells.square(corner, level).as_ref(), level)
+    }
+
+    /// As [`Self::whole`], a quarter at a time until they are small.
+    fn in_pieces(&mut self, cells: &Pattern, corner: Point, level: u32) -> io::Result<u32> {
+        if cells.leaves() <= PIECE_LEAVES {
+            return self.whole(cells, corner, level);
+        }
+        self.node(level, |writer, index| {
+            let quarter = Rect::square(corner + quadrant(index, level), 1 << (level - 1));
+            writer.in_pieces(&cells.crop(quarter), quarter.min, level - 1)
+        })
+    }
+
+    fn tree(&mut self, node: Option<&Arc<Node>>, level: u32) -> io::Result<u32> {
         let Some(present) = node else { return Ok(0) };
         if let Some(&number) = self.visited.get(&address(node)) {
             return Ok(number);
+        }
+        if self.blocks.len().max(self.small_nodes.len()) > MOST_SMALL_SQUARES {
+            self.blocks.clear();
+            self.small_nodes.clear();
         }
         let number = match &present.body {
             Body::Leaf(rows) => self.part_of_leaf(rows, Point::ZERO, level)?,
@@ -248,20 +293,23 @@ impl Writer<'_> {
                 self.node(level, |writer, index| writer.tree(children[index].as_ref(), level - 1))?
             }
         };
-        self.visited.insert(address(node), number);
+        if Arc::strong_count(present) > 1 {
+            self.visited.insert(address(node), number);
+        }
         Ok(number)
     }
 
-    fn part_of_leaf(&mut self, leaf: &Leaf, corner: Point, level: u32) -> io::Result<usize> {
+    fn part_of_leaf(&mut self, leaf: &Leaf, corner: Point, level: u32) -> io::Result<u32> {
         if level > BLOCK_LEVEL {
             return self
                 .node(level, |writer, index| writer.part_of_leaf(leaf, corner + quadrant(index, level), level - 1));
         }
         let rows: [u8; 8] = array::from_fn(|y| (leaf[corner.y as usize + y] >> corner.x) as u8);
         let Some(last) = rows.iter().rposition(|&row| row != 0) else { return Ok(0) };
-        let next = self.blocks.len() + self.nodes.len() + 1;
+        let next = self.written + 1;
         let number = *self.blocks.entry(rows).or_insert(next);
         if number == next {
+            self.written = next;
             let picture =
                 |row: u8| (0..8 - row.leading_zeros()).map(move |x| b".*"[usize::from(row >> x & 1)]).chain(*b"$");
             self.out
@@ -270,18 +318,16 @@ impl Writer<'_> {
         Ok(number)
     }
 
-    fn node(
-        &mut self,
-        level: u32,
-        mut quarter: impl FnMut(&mut Self, usize) -> io::Result<usize>,
-    ) -> io::Result<usize> {
+    fn node(&mut self, level: u32, mut quarter: impl FnMut(&mut Self, usize) -> io::Result<u32>) -> io::Result<u32> {
         let quarters @ [nw, ne, sw, se] = [quarter(self, 0)?, quarter(self, 1)?, quarter(self, 2)?, quarter(self, 3)?];
         if quarters == [0; 4] {
             return Ok(0);
         }
-        let next = self.blocks.len() + self.nodes.len() + 1;
-        let number = *self.nodes.entry(quarters).or_insert(next);
+        let next = self.written + 1;
+        let known = if level < LEAF_LEVEL { &mut self.small_nodes } else { &mut self.nodes };
+        let number = *known.entry(quarters).or_insert(next);
         if number == next {
+            self.written = next;
             self.leaves += usize::from(level == LEAF_LEVEL);
             if self.leaves > MAX_LEAVES {
                 return Err(io::Error::other(too_many_parts()));

@@ -37,7 +37,7 @@ pub use files::{MAX_FILE_BYTES, MAX_UNZIPPED_BYTES, has_pattern_extension, read,
 pub use loss::Loss;
 pub use notes::Notes;
 pub use pattern_file::PatternFile;
-pub use target::{Target, is_same_file};
+pub use target::{Diverted, Target, is_same_file};
 pub(crate) use target::{check_writable, open_atomically, stem, write_atomically, write_failure};
 
 use crate::error::{Error, Result, bad_input};

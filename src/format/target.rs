@@ -27,6 +27,19 @@ pub struct Target {
     gzip: bool,
 }
 
+/// A save that went to another file than the one that was asked for. It is displayed as why, and where.
+#[derive(Debug, Clone)]
+pub struct Diverted {
+    refusal: String,
+    pub path: PathBuf,
+}
+
+impl std::fmt::Display for Diverted {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}. It is saved as {} instead", self.refusal, self.path.display())
+    }
+}
+
 impl Target {
     pub fn new(path: &Path) -> Result<Self> {
         let format = match extension(path).as_deref() {
@@ -52,6 +65,19 @@ impl Target {
     /// Replaces the file whole, or leaves it as it was.
     pub fn save(&self, universe: &Universe, notes: &Notes) -> Result<()> {
         self.written(universe, notes)?.commit().map_err(|error| write_failure(&self.path, &error))
+    }
+
+    /// As [`Self::save`], but a universe that this format cannot hold is [saved beside it](Self::save_beside).
+    pub fn save_or_divert(&self, universe: &Universe, notes: &Notes) -> Result<Option<Diverted>> {
+        let refusal = match self.save(universe, notes) {
+            Err(Error::Input(refusal)) => refusal,
+            outcome => return outcome.map(|()| None),
+        };
+        match self.save_beside(universe, notes) {
+            Ok(path) => Ok(Some(Diverted { refusal, path })),
+            Err(Error::Input(_)) => Err(Error::Input(refusal)),
+            Err(error) => Err(Error::Failure(format!("{refusal}. It could not be saved beside it: {error}"))),
+        }
     }
 
     /// Saves a universe that cannot go to this file as `NAME-generation-N.mc` beside it. No file is ever replaced:

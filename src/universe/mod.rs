@@ -98,6 +98,12 @@ impl Universe {
         }
     }
 
+    /// The memory that its patterns take.
+    pub fn bytes(&self) -> u64 {
+        let unit = self.background.as_ref().map_or(0, |background| background.unit.bytes());
+        self.cells.bytes() + self.second.bytes() + unit
+    }
+
     /// Everything but the cells.
     pub fn shape(&self) -> Self {
         Self { cells: Pattern::default(), second: Pattern::default(), ..self.clone() }

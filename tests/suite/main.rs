@@ -15,6 +15,7 @@ mod identify;
 mod library;
 mod losses;
 mod lost_gpu;
+mod memory;
 mod parents;
 mod pasted;
 mod patterns;

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use num_bigint::{BigInt, BigUint};
 
 use super::nodes::{EMPTY, Id, LEAF_LEVEL, Leaf, Nodes, row_index};
-use crate::universe::pattern::node::{Body, Node, Tree, address, quadrant};
+use crate::universe::pattern::node::{Body, NODE_BYTES, Node, ROWS_BYTES, Tree, address, quadrant};
 use crate::universe::{Blend, Point, Rect};
 
 impl Nodes {
@@ -44,6 +44,25 @@ impl Nodes {
         };
         done.insert(id, tree.clone());
         tree
+    }
+
+    /// The memory that [`Self::export`] would take for its result.
+    pub fn exported_bytes(&self, root: Id, level: u32) -> u64 {
+        let mut is_seen = vec![false; self.branch_count()];
+        let mut pending = vec![(root, level)];
+        let mut bytes = 0;
+        while let Some((id, level)) = pending.pop() {
+            if id == EMPTY || std::mem::replace(&mut is_seen[id as usize], true) {
+                continue;
+            }
+            bytes += NODE_BYTES;
+            if level == LEAF_LEVEL + 1 {
+                bytes += ROWS_BYTES;
+            } else {
+                pending.extend(self.branch(id).children.map(|child| (child, level - 1)));
+            }
+        }
+        bytes
     }
 
     /// As [`Self::export`], leaving out large squares that miss `within`, which is from the square's corner.

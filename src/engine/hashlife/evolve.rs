@@ -11,6 +11,8 @@ use crate::engine::simd::{Row, Stepper};
 pub enum Halt {
     Stopped,
     Full,
+    /// Its result would leave no room for the copy that saving needs.
+    TooLargeToSave,
 }
 
 /// New results between looks at the clock and the memory.

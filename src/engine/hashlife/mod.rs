@@ -15,13 +15,13 @@ mod nodes;
 use std::array;
 
 use foldhash::HashMap;
-use indicatif::HumanBytes;
 use num_bigint::{BigInt, BigUint};
 
 use self::evolve::{Halt, Step, inner};
 use self::nodes::{EMPTY, Id, LEAF_LEVEL, Nodes};
+use super::allowance::{Allowance, NEGLIGIBLE};
 use super::simd::{self, Row, Stepper};
-use super::{Engine, EngineKind, KeepGoing, default_host_memory};
+use super::{Engine, EngineKind, KeepGoing};
 use crate::error::{Error, Result, bad_input};
 use crate::universe::{Blend, Census, Pattern, Point, Rect, Universe};
 
@@ -33,8 +33,14 @@ const COORDINATE_LEVEL: u32 = 59;
 const MOST_LEVELS: u32 = 2048;
 /// Ids have 31 bits, and there are at least 32 bytes to each.
 const MOST_BYTES: u64 = 32 << 30;
-/// Below this size, no default limit is worth looking up.
-const SMALL: u64 = 16 << 20;
+/// A node may take this many times as much as part of a pattern, as when it is the branch above one small leaf.
+const MOST_EXPANSION: u64 = 24;
+
+/// A copy of the cells may take a third of the room. The nodes have half, and the rest is for the tables that make
+/// the copy and write it out.
+const ROOM_PER_COPY: u64 = 3;
+/// A step of at most 2 to this power is not split to get nearer to the memory limit.
+const SHORT_EXPONENT: u32 = 4;
 
 pub struct HashLife {
     /// The rule and generation.
@@ -47,7 +53,9 @@ pub struct HashLife {
     level: u32,
     /// The corner of the root's south-east quarter.
     centre: Point,
-    memory_limit: Option<u64>,
+    allowance: Allowance,
+    /// At least what the cells would take as a pattern.
+    most_copy_bytes: u64,
     /// Steps are at most 2 to this power. It falls when a step does not fit in memory.
     largest_exponent: u32,
 }
@@ -67,12 +75,12 @@ impl HashLife {
         )))
     }
 
-    pub fn new(universe: &Universe, memory_limit: Option<u64>) -> Result<Self> {
+    pub fn new(universe: &Universe, allowance: Allowance) -> Result<Self> {
         Self::check_runs(universe)?;
         let (tree, level, corner) = universe.cells.tree();
         debug_assert!(level >= LEAST_LEVEL);
         let mut nodes = Nodes::default();
-        Ok(Self {
+        let mut engine = Self {
             shape: Universe { cells: Pattern::default(), ..universe.clone() },
             stepper: Stepper::new(&universe.rule),
             alternates: universe.rule.phases()[0] != universe.rule.phases()[1],
@@ -80,9 +88,27 @@ impl HashLife {
             nodes,
             level,
             centre: corner.map(|n| n + (1 << (level - 1))),
-            memory_limit,
+            allowance,
+            most_copy_bytes: 0,
             largest_exponent: MOST_LEVELS,
-        })
+        };
+        engine.check_room_for_copy(engine.root, level, engine.nodes.bytes())?;
+        Ok(engine)
+    }
+
+    /// Fails if the square `root` could not be saved within the memory limit. `added` bytes of nodes are new since the
+    /// last check. The nodes are only walked when they might matter.
+    fn check_room_for_copy(&mut self, root: Id, level: u32, added: u64) -> Result<()> {
+        let check = |bytes: u64| match bytes {
+            ..NEGLIGIBLE => Ok(()),
+            _ => self.allowance.check(EngineKind::Hashlife, bytes.saturating_mul(ROOM_PER_COPY)).map(drop),
+        };
+        self.most_copy_bytes = self.most_copy_bytes.saturating_add(added.saturating_mul(MOST_EXPANSION));
+        if check(self.most_copy_bytes).is_err() {
+            self.most_copy_bytes = self.nodes.exported_bytes(root, level);
+            check(self.most_copy_bytes)?;
+        }
+        Ok(())
     }
 
     /// A square of twice the side with this one in its middle.
@@ -130,15 +156,21 @@ impl HashLife {
             keep_going,
             computed: 0,
         };
-        (self.root, self.level) = (step.result(self.root, self.level)?, self.level - 1);
+        let before = step.nodes.bytes();
+        let next = step.result(self.root, self.level);
+        let added = self.nodes.bytes() - before;
+        // The nodes of a step that was given up may become part of the next one's result.
+        let next = next.inspect_err(|_| self.most_copy_bytes += added * MOST_EXPANSION)?;
+        self.check_room_for_copy(next, self.level - 1, added).map_err(|_| Halt::TooLargeToSave)?;
+        self.root = next;
+        self.level -= 1;
         self.shape.generation += BigUint::from(1u32) << exponent;
         Ok(())
     }
 
+    /// The most bytes for nodes. The other half of the room is for a table to grow into, or for a copy of the cells.
     fn limit(&self) -> u64 {
-        self.memory_limit
-            .unwrap_or_else(|| if self.nodes.bytes() > SMALL { default_host_memory() } else { SMALL })
-            .min(MOST_BYTES)
+        (self.allowance.room(2 * self.nodes.bytes()) / 2).min(MOST_BYTES)
     }
 
     /// Drops what the current generation does not need, and its results too if they would leave little room.
@@ -185,11 +217,12 @@ impl Engine for HashLife {
                 Err(Halt::Stopped) => break,
                 Err(Halt::Full) if self.nodes.bytes() <= self.limit() => {}
                 Err(Halt::Full) if collected && exponent == 0 => {
-                    let limit = HumanBytes(self.limit());
-                    return Err(Error::Memory(format!(
-                        "the universe is too large for the hashlife engine: one generation passes the memory limit of {limit}"
-                    )));
+                    return Err(self.allowance.refusal(EngineKind::Hashlife, 2 * self.nodes.bytes()));
                 }
+                Err(Halt::TooLargeToSave) if exponent <= SHORT_EXPONENT => {
+                    return Err(self.allowance.refusal(EngineKind::Hashlife, ROOM_PER_COPY * self.most_copy_bytes));
+                }
+                Err(Halt::TooLargeToSave) => self.largest_exponent = exponent / 2,
                 Err(Halt::Full) => {
                     self.collect();
                     (collected, self.largest_exponent) = (true, exponent / 2);
@@ -206,6 +239,7 @@ impl Engine for HashLife {
         self.grow_to(COORDINATE_LEVEL);
         let tree = cells.square(self.centre.map(|n| n - (1 << (COORDINATE_LEVEL - 1))), COORDINATE_LEVEL);
         let new = self.nodes.import(tree.as_ref(), &mut HashMap::default());
+        self.most_copy_bytes += cells.bytes();
         let new = (COORDINATE_LEVEL..self.level).fold(new, |id, _| self.surround(id));
         self.root = self.nodes.blend(self.root, new, self.level, blend, &mut HashMap::default());
         Ok(())
@@ -256,6 +290,10 @@ impl Engine for HashLife {
     }
 
     fn set_memory_limit(&mut self, bytes: Option<u64>) {
-        self.memory_limit = bytes;
+        self.allowance.limit = bytes;
+    }
+
+    fn set_memory_beside(&mut self, bytes: u64) {
+        self.allowance.beside = bytes;
     }
 }

@@ -169,6 +169,10 @@ impl Nodes {
         id | LEAF
     }
 
+    pub fn branch_count(&self) -> usize {
+        self.branches.len()
+    }
+
     pub fn bytes(&self) -> u64 {
         let index = 8 * (self.branch_index.slots.len() + self.leaf_index.slots.len());
         (size_of_val(&self.branches[..]) + size_of_val(&self.leaves[..]) + index) as u64

@@ -8,15 +8,22 @@ use super::job::{Bands, TILE};
 use super::layer::Key;
 use super::store::{Rewrite, SLOT_BYTES, Store, TILE_ROWS};
 use super::{Tiled, Which};
+use crate::engine::EngineKind;
 use crate::error::{Error, Result};
 use crate::universe::interleave::{InterleavedRow, PlainRow, interleave};
-use crate::universe::pattern::node::LEAF_LEVEL;
+use crate::universe::pattern::node::{LEAF_LEVEL, NODE_BYTES, ROWS_BYTES};
 use crate::universe::{Blend, Pattern, Point, Rect, Universe};
 
 /// Tiles to move between host and store at a time: 15 MB.
 pub const TILES_AT_ONCE: usize = 512;
 /// Below this many slots, no default limit is worth looking up.
 const FEW_SLOTS: u128 = 1024;
+/// A tile's entry in its layer while that table grows, its job, its report, and its place in the lists of those.
+const BOOKKEEPING_BYTES: u64 = 1024;
+/// A full tile as part of a pattern: its leaves, their share of the branches, and the tables that assemble them.
+const COPY_BYTES: u64 = (TILE * TILE / 4096 + 1) as u64 * (ROWS_BYTES + 2 * NODE_BYTES);
+/// All that a tile may cost when its store is the machine's own memory.
+const HOST_SLOT_BYTES: u64 = SLOT_BYTES + BOOKKEEPING_BYTES + COPY_BYTES;
 
 impl<S: Store> Tiled<S> {
     pub(super) fn load(&mut self, universe: &Universe) -> Result<()> {
@@ -42,7 +49,11 @@ impl<S: Store> Tiled<S> {
 
     /// The most slots allowed, if that is at least `needed`.
     fn check_room(&self, needed: u128) -> Result<usize> {
-        let limit = match self.memory_limit {
+        if S::KIND == EngineKind::Cpu {
+            let bytes = u64::try_from(needed.saturating_mul(HOST_SLOT_BYTES.into())).unwrap_or(u64::MAX);
+            return Ok((self.allowance.check(S::KIND, bytes)? / HOST_SLOT_BYTES) as usize);
+        }
+        let limit = match self.allowance.limit {
             Some(limit) => limit,
             None if needed <= FEW_SLOTS => FEW_SLOTS as u64 * SLOT_BYTES,
             None => self.store.default_memory_limit(),

@@ -29,6 +29,7 @@ use self::job::HALO;
 use self::layer::Layer;
 use self::plan::{Plan, Unread};
 use self::store::{Run, Store};
+use super::allowance::Allowance;
 use super::gpu::Shape;
 use super::{Engine, EngineKind, KeepGoing, Later, Raster};
 use crate::error::Result;
@@ -52,7 +53,7 @@ pub struct Tiled<S> {
     backdrop: Option<Backdrop>,
     slots: usize,
     free_slots: Vec<u32>,
-    memory_limit: Option<u64>,
+    allowance: Allowance,
     plan: Plan,
     epoch: u64,
     unread: VecDeque<Unread>,
@@ -61,6 +62,10 @@ pub struct Tiled<S> {
 
 impl<S: Store> Tiled<S> {
     pub fn new(store: S, universe: &Universe, memory_limit: Option<u64>) -> Result<Self> {
+        Self::within(store, universe, Allowance { limit: memory_limit, beside: 0 })
+    }
+
+    pub(super) fn within(store: S, universe: &Universe, allowance: Allowance) -> Result<Self> {
         let universe = &match &universe.background {
             Some(background) => universe.with_gaps(backdrop::aligned(&background.gaps)),
             None => universe.clone(),
@@ -74,7 +79,7 @@ impl<S: Store> Tiled<S> {
             backdrop: universe.background.as_ref().map(|background| Backdrop::new(background, &topology)),
             slots: 1,
             free_slots: Vec::new(),
-            memory_limit,
+            allowance,
             plan: Plan::new(universe.soup.is_some()),
             epoch: 0,
             unread: VecDeque::new(),
@@ -216,6 +221,10 @@ impl<S: Store> Engine for Tiled<S> {
     }
 
     fn set_memory_limit(&mut self, bytes: Option<u64>) {
-        self.memory_limit = bytes;
+        self.allowance.limit = bytes;
+    }
+
+    fn set_memory_beside(&mut self, bytes: u64) {
+        self.allowance.beside = bytes;
     }
 }

@@ -14,7 +14,9 @@ pub use gpu::source as shader_source;
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
-use super::{Engine, EngineKind, KeepGoing, Resources, default_host_memory};
+use super::allowance::Allowance;
+use super::gpu::GpuSource;
+use super::{Engine, EngineKind, KeepGoing, Resources};
 use crate::error::{Error, Result, bad_input};
 use crate::rule::Variation;
 use crate::universe::{Blend, Census, Packed, Pattern, Rect, Solid, Topology, Universe};
@@ -37,7 +39,16 @@ pub fn check(universe: &Universe) -> Result<()> {
 
 /// `kind` is the GPU or the CPU.
 pub(super) fn start(kind: EngineKind, universe: &Universe, resources: &Resources) -> Result<Box<dyn Engine>> {
-    let (bytes, limit) = (Packed::bytes_for(universe), resources.memory_limit.unwrap_or_else(default_host_memory));
+    start_within(kind, universe, &resources.gpu, Allowance { limit: resources.memory_limit, beside: 0 })
+}
+
+pub(super) fn start_within(
+    kind: EngineKind,
+    universe: &Universe,
+    source: &GpuSource,
+    allowance: Allowance,
+) -> Result<Box<dyn Engine>> {
+    let bytes = Packed::bytes_for(universe);
     let is_torus = universe.solid().is_some()
         || (universe.topology.is_torus() && universe.topology == Topology::torus(universe.topology.size));
     // A few cells on a vast torus are better off as patterns.
@@ -52,16 +63,13 @@ pub(super) fn start(kind: EngineKind, universe: &Universe, resources: &Resources
                 universe.rule
             )));
         }
-        EngineKind::Gpu => Some(resources.gpu.open()?),
-        _ if !is_torus || is_sparse => return Ok(Box::new(sparse::Sparse::new(universe, limit))),
+        EngineKind::Gpu => Some(source.open()?),
+        _ if !is_torus || is_sparse => return Ok(Box::new(sparse::Sparse::new(universe, allowance))),
 
         _ => None,
     };
-    if 2 * bytes > limit.into() {
-        let [needed, limit] =
-            [2 * bytes, limit.into()].map(|bytes| indicatif::HumanBytes(bytes.try_into().unwrap_or(u64::MAX)));
-        return Err(Error::Memory(format!("this torus needs {needed} of memory, and the limit is {limit}")));
-    }
+    // Two buffers to step between, and a copy as patterns, which takes nearly twice as much as one.
+    allowance.check(kind, (4 * bytes).try_into().unwrap_or(u64::MAX))?;
     let device = gpu.map(|gpu| gpu::Board::new(gpu, universe)).transpose()?;
     let (cells, shape) =
         (Arc::new(Packed::of(universe)), Universe { background: None, soup: None, ..universe.shape() });

@@ -4,26 +4,41 @@ use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
 use super::patch::Patch;
+use crate::engine::allowance::Allowance;
 use crate::engine::{Engine, EngineKind, KeepGoing, Ticker};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::rule::Rule;
 use crate::universe::pattern::node::LEAF_BYTES;
 use crate::universe::{Blend, Pattern, Rect, Universe};
+
+/// A generation holds the cells about this many times over while it is worked out. So does writing them.
+const COPIES: u64 = 4;
 
 pub struct Sparse {
     universe: Universe,
     life: Ticker,
     /// Picks out the cells with two or three neighbours: of a newborn's three parents, a majority.
     majority: Ticker,
-    memory_limit: u64,
+    allowance: Allowance,
     cell_updates: u128,
 }
 
 impl Sparse {
-    pub fn new(universe: &Universe, memory_limit: u64) -> Self {
+    pub fn new(universe: &Universe, allowance: Allowance) -> Self {
         let universe = Universe { second: universe.tinted(), ..universe.flattened() };
         let majority = Ticker::new(&"B23/S".parse().expect("the rule is valid"));
-        Self { universe, life: Ticker::new(&Rule::life()), majority, memory_limit, cell_updates: 0 }
+        Self { universe, life: Ticker::new(&Rule::life()), majority, allowance, cell_updates: 0 }
+    }
+
+    /// The bytes that are free for a patch, if there is room for another generation.
+    fn spare_bytes(&self) -> Result<u64> {
+        let spare = |held: u64| {
+            let needed = held.saturating_mul(COPIES);
+            self.allowance.check(EngineKind::Cpu, needed).map(|room| room - needed)
+        };
+        // The patterns are only walked when they might not fit.
+        let Universe { cells, second, .. } = &self.universe;
+        spare(cells.most_bytes().saturating_add(second.most_bytes())).or_else(|_| spare(self.universe.bytes()))
     }
 
     /// Returns the cell updates that it took.
@@ -49,15 +64,9 @@ impl Engine for Sparse {
 
     fn advance_to(&mut self, generation: &BigUint, keep_going: KeepGoing) -> Result<()> {
         while self.universe.generation < *generation {
-            if 2 * self.memory() > self.memory_limit {
-                return Err(Error::Memory(format!(
-                    "the cells need more than the memory limit of {}",
-                    indicatif::HumanBytes(self.memory_limit)
-                )));
-            }
+            let spare = self.spare_bytes()?;
             let wanted = (generation - &self.universe.generation).to_u64().unwrap_or(u64::MAX);
-            let (cell_updates, going) = match Patch::new(&self.universe, wanted, self.memory_limit - 2 * self.memory())
-            {
+            let (cell_updates, going) = match Patch::new(&self.universe, wanted, spare) {
                 Some(patch) => patch.advance(&mut self.universe, keep_going),
                 None => (self.tick(), keep_going()),
             };
@@ -90,6 +99,10 @@ impl Engine for Sparse {
     }
 
     fn set_memory_limit(&mut self, bytes: Option<u64>) {
-        self.memory_limit = bytes.unwrap_or_else(crate::engine::default_host_memory);
+        self.allowance.limit = bytes;
+    }
+
+    fn set_memory_beside(&mut self, bytes: u64) {
+        self.allowance.beside = bytes;
     }
 }

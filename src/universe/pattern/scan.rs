@@ -4,7 +4,7 @@ use std::convert::Infallible;
 use std::sync::Arc;
 
 use super::Pattern;
-use super::node::{Body, LEAF_LEVEL, LEAF_SIDE, Leaf, Node, child, quadrant, rows};
+use super::node::{Body, LEAF_LEVEL, LEAF_SIDE, Leaf, NODE_BYTES, Node, ROWS_BYTES, child, quadrant, rows};
 use crate::universe::{Point, Rect};
 
 impl Pattern {
@@ -71,13 +71,35 @@ impl Pattern {
 
     /// How many leaves are really stored. Far fewer than [`Self::leaves`] means that the pattern repeats itself.
     pub fn distinct_leaves(&self) -> usize {
-        let (mut seen, mut leaves) = (foldhash::HashSet::default(), 0);
+        let mut leaves = 0;
+        self.for_each_distinct_node(|level| leaves += usize::from(level == LEAF_LEVEL));
+        leaves
+    }
+
+    /// The memory that it takes. Where cells lie far apart, most of that is branches.
+    pub fn bytes(&self) -> u64 {
+        let mut bytes = 0;
+        self.for_each_distinct_node(|level| bytes += NODE_BYTES + if level == LEAF_LEVEL { ROWS_BYTES } else { 0 });
+        bytes
+    }
+
+    /// At least [`Self::bytes`], found with no walk.
+    pub(crate) fn most_bytes(&self) -> u64 {
+        let lone_leaf = ROWS_BYTES + NODE_BYTES * u64::from(self.level - LEAF_LEVEL + 1);
+        u64::try_from(self.leaves()).unwrap_or(u64::MAX).saturating_mul(lone_leaf)
+    }
+
+    /// Visits each node that is stored, with its level.
+    fn for_each_distinct_node(&self, mut visit: impl FnMut(u32)) {
+        let mut seen = foldhash::HashSet::default();
         self.descend(Rect::EVERYTHING, &mut |_, level, node| {
-            let is_new = seen.insert(Arc::as_ptr(node));
-            leaves += usize::from(is_new && level == LEAF_LEVEL);
+            // A node with one owner can only be reached once.
+            let is_new = Arc::strong_count(node) == 1 || seen.insert(Arc::as_ptr(node));
+            if is_new {
+                visit(level);
+            }
             is_new
         });
-        leaves
     }
 
     /// The first live cell in reading order.
