@@ -176,7 +176,10 @@ impl Explorer {
             Tool::Select if is_primary && self.selection.is_some_and(|rect| rect.contains(cell)) => {
                 Some(Drag::Move { from: cell, to: cell })
             }
-            Tool::Select if is_primary => Some(Drag::Select { from: cell, has_moved: false }),
+            Tool::Select if is_primary => {
+                self.whole_selection = None;
+                Some(Drag::Select { from: cell, has_moved: false })
+            }
             Tool::Select | Tool::Pan => Some(Drag::Pan { last: pixel }),
             _ if self.camera.zoom < LEAST_PAINTING_ZOOM => return self.say("Zoom in to paint"),
             Tool::Line => Some(Drag::Line { from: cell, to: cell, live }),
@@ -248,10 +251,18 @@ impl Explorer {
         let (cells, frame, mode) = (stamp.cells.moved(cell), stamp.frame.moved(cell), self.paste_mode);
         let slice = self.slice_rect();
         let frame = slice.and_then(|slice| slice.intersection(frame)).unwrap_or(frame);
-        let tint = (if stamp.is_all_tinted(self) { cells.clone() } else { stamp.tinted.moved(cell) }, Blend::Tint);
+        let tinted = if stamp.is_all_tinted(self) { cells.clone() } else { stamp.tinted.moved(cell) };
+        // A rule that comes with the pattern is undone with it.
+        self.send(Command::Gesture(true));
+        self.take_its_rule();
         self.send(Command::EditWith(Box::new(move |engine| {
-            within_slice(slice, [mode.changes(cells, || unfolded(engine, frame))?, vec![tint]].concat())
+            let mut changes = mode.changes(cells, || unfolded(engine, frame))?;
+            if !tinted.is_empty() && engine.snapshot(Rect::default())?.rule.has_colours() {
+                changes.push((tinted, Blend::Tint));
+            }
+            within_slice(slice, changes)
         })));
+        self.send(Command::Gesture(false));
         self.stamp = Some(stamp).filter(|stamp| !stamp.once);
     }
 }

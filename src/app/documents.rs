@@ -1,17 +1,16 @@
-//! Opening, saving, pasting and exporting, and asking before work is lost.
+//! Opening and exporting, writing on other threads, and asking before work is lost.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
 use super::Explorer;
-use super::canvas::Stamp;
 use super::dialogs::Dialog;
-use super::paths::Purpose;
-use super::postbox::Letter;
+use super::paths::file_name;
+use super::postbox::{Letter, Postbox};
 use crate::engine::EngineKind;
-use crate::error::{Error, Result, bad_input};
-use crate::format::{self, Draft, PatternFile, Target};
+use crate::error::{Error, Result};
+use crate::format::{self, Draft, PatternFile};
 use crate::render::export::Export;
 use crate::session::{Command, Label};
 use crate::universe::Universe;
@@ -22,6 +21,27 @@ pub struct Exporting {
     pub frames: u32,
     pub done: AtomicU32,
     pub is_cancelled: AtomicBool,
+}
+
+type WriteDone<T> = Box<dyn FnOnce(&mut Explorer, Result<T>) + Send>;
+
+/// A write that quitting waits for.
+pub(super) struct WriteJob<T> {
+    postbox: Postbox,
+    done: WriteDone<T>,
+}
+
+impl<T: Send + 'static> WriteJob<T> {
+    /// Runs `write` on another thread, and then tells the window.
+    pub fn run(self, write: impl FnOnce() -> Result<T> + Send + 'static) {
+        self.postbox.spawn(
+            move || Ok(write()),
+            |explorer, written| {
+                explorer.writes -= 1;
+                (self.done)(explorer, written);
+            },
+        );
+    }
 }
 
 impl Explorer {
@@ -50,13 +70,19 @@ impl Explorer {
     ) {
         self.postbox.spawn(read, move |explorer, file| {
             explorer.once_work_is_safe(Box::new(move |explorer| {
-                for loss in &file.losses {
-                    explorer.say(format!("Opened, but {loss}"));
-                }
-                path.as_ref().inspect(|path| explorer.settings.remember(path));
-                explorer.show_document(file.universe, Label { notes: file.notes, path, ..Label::default() }, running);
+                let label = Label::of(&file, path.clone());
+                explorer.show_document(file.universe.clone(), label, running);
+                explorer.note_opening(&file, path.as_deref());
             }));
         });
+    }
+
+    /// Remembers the file that a document came from, and says what was dropped from it.
+    pub(super) fn note_opening(&mut self, file: &PatternFile, path: Option<&Path>) {
+        if let Some(path) = path {
+            self.settings.remember(path);
+        }
+        self.warn_of_losses(&format!("Opened {}", path.map_or("it".into(), file_name)), &file.losses);
     }
 
     pub(super) fn open_path(&mut self, path: PathBuf) {
@@ -68,85 +94,30 @@ impl Explorer {
         });
     }
 
-    /// Takes text from the clipboard.
-    pub fn paste(&mut self, text: String) {
-        let read = move || format::parse(&text).map_err(|error| error.at("The clipboard"));
-        if std::mem::take(&mut self.opens_clipboard) {
-            return self.open_with(None, false, move || read()?.place());
-        }
-        self.pick_up(read, true);
-    }
-
-    /// Puts a pattern under the cursor, to be stamped once or many times.
-    pub(super) fn pick_up(&mut self, read: impl FnOnce() -> Result<Draft> + Send + 'static, once: bool) {
-        let (context, rule) = (self.context.clone(), self.status.shape.rule.flat());
-        let prepare = move || {
-            // Only the cells are wanted, whatever their rule and grid.
-            let file = read()?.place_replacing(Some(rule), Some(Default::default()))?;
-            let tinted = file.universe.tinted();
-            let cells = if file.universe.background.is_some() {
-                file.universe.true_cells(file.frame)
-            } else {
-                file.universe.cells
-            };
-            Ok(Stamp::new(&context, [cells, tinted], file.frame, once))
-        };
-        self.postbox.spawn(prepare, |explorer, stamp| explorer.stamp = Some(stamp));
-    }
-
-    pub(super) fn save(&mut self, next: Option<Letter>) {
-        // A file in a format that cannot hold this universe is left alone.
-        let holds = |path: &PathBuf| {
-            Target::new(path).is_ok_and(|target| target.format.check_holds(&self.status.shape).is_ok())
-        };
-        match self.status.label.path.clone().filter(holds) {
-            Some(_) => self.save_to(None, next),
-            None => self.choose_path(Purpose::Save(next)),
-        }
+    pub(super) fn begin_write<T>(&mut self, done: impl FnOnce(&mut Self, Result<T>) + Send + 'static) -> WriteJob<T> {
+        self.writes += 1;
+        WriteJob { postbox: self.postbox.clone(), done: Box::new(done) }
     }
 
     /// Runs `write` on another thread with the universe, its label and its revisions, and then `done` here.
-    fn write_out<T: Send + 'static>(
+    pub(super) fn write_out<T: Send + 'static>(
         &mut self,
         write: impl FnOnce(Universe, Label, [u64; 2]) -> Result<T> + Send + 'static,
         done: impl FnOnce(&mut Self, Result<T>) + Send + 'static,
     ) {
-        let postbox = self.postbox.clone();
-        self.writes += 1;
+        let job = self.begin_write(done);
         self.send(Command::Save(Box::new(move |universe, label, revisions| {
-            postbox.spawn(
-                move || Ok(universe.and_then(|universe| write(universe, label, revisions))),
-                |explorer, written| {
-                    explorer.writes -= 1;
-                    done(explorer, written);
-                },
-            );
+            job.run(move || write(universe?, label, revisions));
         })));
     }
 
     /// Says how a write that the user asked for went. A failure calls off quitting.
-    fn announce(&mut self, verb: &str, written: Result<&PathBuf, &Error>) {
+    pub(super) fn announce(&mut self, verb: &str, written: Result<&PathBuf, &Error>) {
         self.is_quitting &= written.is_ok();
         match written {
             Ok(path) => self.say(format!("{verb} {}", path.display())),
             Err(error) => self.complain(error),
         }
-    }
-
-    /// With no path, to the file of whichever document the session holds by then.
-    pub(super) fn save_to(&mut self, path: Option<PathBuf>, next: Option<Letter>) {
-        let write = move |universe, label: Label, revisions| {
-            let path = path.or(label.path).ok_or_else(|| bad_input!("this universe has no file yet; use Save as"))?;
-            Target::new(&path)?.save(&universe, &label.notes).map(|()| (path, revisions))
-        };
-        self.write_out(write, |explorer, written| {
-            explorer.announce("Saved", written.as_ref().map(|(path, _)| path));
-            if let Ok((path, revisions)) = written {
-                explorer.settings.remember(&path);
-                explorer.send(Command::Saved { revisions, path });
-                next.into_iter().for_each(|next| explorer.once_work_is_safe(next));
-            }
-        });
     }
 
     pub(super) fn export(&mut self, export: Export) {

@@ -13,6 +13,7 @@ use super::framing::{Awaited, Subject};
 use super::identifying::Identifying;
 use super::notices::Toast;
 use super::panels::{self, Browser, Hunting};
+use super::paths::file_name;
 use super::postbox::{Letter, Postbox};
 use super::recovery::Recovery;
 use super::settings::Settings;
@@ -22,7 +23,7 @@ use crate::engine::{EngineKind, Raster, Resources, Task};
 use crate::error::{Error, Result};
 use crate::format::PatternFile;
 use crate::render::{Camera, Follow, Picture, Pixel, Renderer, Viewpoint};
-use crate::rule::Neighbourhood;
+use crate::rule::{Neighbourhood, Rule};
 use crate::session::editing::PasteMode;
 use crate::session::{Command, Label, Notice, PATIENCE, Session, Speed, Status, View};
 use crate::universe::{Pattern, Point, Rect};
@@ -76,7 +77,11 @@ pub struct Explorer {
     pub(super) paste_mode: PasteMode,
     pub(super) drag: Option<Drag>,
     pub(super) stamp: Option<Stamp>,
+    /// The rule that an empty universe takes when the stamp is put down.
+    pub(super) rule_to_take: Option<Rule>,
     pub(super) selection: Option<Rect>,
+    /// What Select all last selected. While that is the selection, it stands for an endless background too.
+    pub(super) whole_selection: Option<Rect>,
     /// Painted cells that the picture does not show yet.
     pub(super) wet_paint: Vec<(Pattern, bool)>,
     /// Whether the text that has been asked of the clipboard is to be opened, and not pasted.
@@ -114,7 +119,7 @@ impl Explorer {
     pub fn new(context: &Context, launch: Launch) -> Result<Self> {
         let Launch { file, path, engine, resources, running, follow, home, system_dialogs } = launch;
         let (waker, (postbox, inbox)) = (context.clone(), Postbox::new(context));
-        let label = Label { notes: file.notes, path: path.clone(), ..Label::default() };
+        let label = Label::of(&file, path.clone());
         let session =
             Session::start(file.universe.clone(), label, engine, resources.clone(), move || waker.request_repaint())?;
         let loaded = home.as_deref().map(Settings::load).transpose();
@@ -131,7 +136,7 @@ impl Explorer {
             picture: None,
             camera: Camera::new([1.0; 2]),
             corner: [0.0; 2],
-            to_frame: Some(Subject::Opening(Box::new(file.universe))),
+            to_frame: Some(Subject::Opening(Box::new(file.universe.clone()))),
             awaited: None,
             follow: Follow::Nothing,
             sent_view: None,
@@ -145,7 +150,9 @@ impl Explorer {
             paste_mode: PasteMode::default(),
             drag: None,
             stamp: None,
+            rule_to_take: None,
             selection: None,
+            whole_selection: None,
             wet_paint: Vec::new(),
             opens_clipboard: false,
             speed: Speed::default(),
@@ -174,7 +181,7 @@ impl Explorer {
         if let Some(Err(error)) = explorer.resources.gpu.opened().map(Gpu::check_can_step) {
             explorer.say(format!("Running on the CPU. {error}"));
         }
-        path.inspect(|path| explorer.settings.remember(path));
+        explorer.note_opening(&file, path.as_deref());
         explorer.settings.folders.clone().into_iter().for_each(|folder| explorer.add_folder(folder));
         explorer.follow = follow.unwrap_or(Follow::for_opening(&explorer.status.shape));
         explorer.send(Command::Run(running));
@@ -256,6 +263,7 @@ impl Explorer {
         self.is_current = news.is_current;
         self.notice_change_of_place(&before);
         if self.is_current {
+            self.drop_stale_identification();
             self.wet_paint.clear();
         }
         let Some(picture) = news.picture else { return };
@@ -280,8 +288,7 @@ impl Explorer {
 
     fn keep_house(&mut self) {
         let label = &self.status.label;
-        let file =
-            label.path.as_deref().and_then(|path| path.file_name()).map(|name| name.to_string_lossy().into_owned());
+        let file = label.path().map(file_name);
         let name = file
             .unwrap_or_else(|| if label.notes.name.is_empty() { "Untitled".into() } else { label.notes.name.clone() });
         let name: String = name.chars().filter(|c| !c.is_control()).take(120).collect();

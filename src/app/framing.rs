@@ -1,6 +1,7 @@
 //! Pointing the camera at a document. Panels come and go with the document, so the view's size is known only once the
 //! session has answered and they have been laid out.
 
+use super::dialogs::Dialog;
 use super::{Action, Explorer};
 use crate::render::{Camera, Follow};
 use crate::session::Status;
@@ -24,6 +25,10 @@ impl Explorer {
     pub(super) fn look_at(&mut self, universe: &Universe) {
         let universe = Box::new(universe.clone());
         (self.follow, self.selection, self.stamp) = (Follow::for_opening(&universe), None, None);
+        // These speak of the document that is going, and a form would apply its fields to the new one.
+        self.identifying = None;
+        self.dialog.take_if(|dialog| matches!(dialog, Dialog::Form(..)));
+        self.clear_warnings();
         self.to_frame = Some(Subject::Opening(universe.clone()));
         self.awaited = Some(Awaited { universe, replaces: self.status.document });
     }
@@ -37,7 +42,10 @@ impl Explorer {
             None if (before.document, before.shape.topology) == (self.status.document, self.status.shape.topology) => {
                 return;
             }
-            None => Subject::Everything,
+            None => {
+                self.clear_warnings();
+                Subject::Everything
+            }
         };
         (self.selection, self.to_frame) = (None, Some(subject));
         self.context.request_repaint();

@@ -111,6 +111,13 @@ impl Explorer {
         })));
     }
 
+    /// Closes the panel if its answer is about another document, as after undoing an opening.
+    pub(super) fn drop_stale_identification(&mut self) {
+        let document = self.status.document;
+        let is_stale = |(subject, ..): &(Subject, _, _)| subject.version[0] != document;
+        self.identifying.take_if(|panel| panel.answer.as_ref().is_some_and(is_stale));
+    }
+
     /// Where the objects of the marked census row are now. Ships are moved on; an edit makes it all out of date.
     pub(super) fn marked_objects(&self) -> Vec<Rect> {
         let found = self.identifying.as_ref().and_then(|panel| Some((panel.answer.as_ref()?, panel.marked?.0)));

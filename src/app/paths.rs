@@ -2,9 +2,10 @@
 
 use super::Explorer;
 use super::dialogs::Dialog;
-use super::postbox::Letter;
+use super::saving::Saving;
+use crate::format::stem;
 use crate::render::export::Export;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 /// No person dismisses a dialog sooner than this, so it never opened.
@@ -13,8 +14,7 @@ const NEVER_OPENED: Duration = Duration::from_millis(700);
 /// What a path is wanted for.
 pub enum Purpose {
     Open,
-    /// With what to do once the file is written.
-    Save(Option<Letter>),
+    Save(Saving),
     Export(Export),
     AddFolder,
 }
@@ -30,21 +30,44 @@ impl Purpose {
     }
 }
 
+/// The last part of a path, to show.
+pub fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
+}
+
 impl Explorer {
+    /// What to add to the document's name, so that the name on offer is not that of a file which should be kept.
+    fn name_ending(&self, saving: &Saving) -> String {
+        let generation = saving.start.as_ref().map_or(&self.status.shape.generation, |start| &start.generation);
+        match self.status.label.files.last() {
+            Some(file) if file.generation != *generation && generation.bits() > 64 => "-later".into(),
+            Some(file) if file.generation != *generation => format!("-generation-{generation}"),
+            Some(file) if !file.losses.is_empty() => "-copy".into(),
+            _ => String::new(),
+        }
+    }
+
     fn suggested_path(&self, purpose: &Purpose) -> PathBuf {
         let label = &self.status.label;
-        let known = label.path.as_ref().or(self.settings.recent.first());
+        let known = label.path().or(self.settings.recent.first().map(PathBuf::as_path));
         let folder = known.and_then(|path| std::path::absolute(path).ok()?.parent().map(PathBuf::from));
         let folder = folder.or_else(|| std::env::current_dir().ok()).unwrap_or_default();
         let words: Vec<&str> =
             label.notes.name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).take(8).collect();
-        let stem =
-            label.path.as_deref().and_then(|path| path.file_prefix()).map(|stem| stem.to_string_lossy().into_owned());
-        let stem =
-            stem.unwrap_or_else(|| if words.is_empty() { "untitled".into() } else { words.join("-").to_lowercase() });
+        let stem = match label.path().map(stem) {
+            // A name that came from `name_ending` gets a new ending, not a second one.
+            Some(stem) => match (purpose, stem.rsplit_once("-generation-")) {
+                (Purpose::Save(saving), Some((base, _))) if self.name_ending(saving).starts_with("-generation-") => {
+                    base.to_owned()
+                }
+                _ => stem,
+            },
+            None if words.is_empty() => "untitled".into(),
+            None => words.join("-").to_lowercase(),
+        };
         folder.join(match purpose {
             Purpose::Open | Purpose::AddFolder => String::new(),
-            Purpose::Save(_) => format!("{stem}.rle"),
+            Purpose::Save(saving) => format!("{stem}{}.rle", self.name_ending(saving)),
             Purpose::Export(export) => format!("{stem}.{}", if export.frames > 1 { "gif" } else { "png" }),
         })
     }
@@ -85,7 +108,7 @@ impl Explorer {
     pub(super) fn use_path(&mut self, purpose: Purpose, path: PathBuf) {
         match purpose {
             Purpose::Open => self.open_path(path),
-            Purpose::Save(next) => self.save_to(Some(path), next),
+            Purpose::Save(saving) => self.save_to(path, saving),
             Purpose::Export(export) => self.export(Export { path, ..export }),
             Purpose::AddFolder => self.add_folder(path),
         }

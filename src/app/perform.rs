@@ -5,6 +5,7 @@ use egui::ViewportCommand;
 use super::dialogs::Form;
 use super::identifying::Identifying;
 use super::paths::Purpose;
+use super::saving::Saving;
 use super::selection::Operation;
 use super::{Action, Explorer};
 use crate::analysis::Limits;
@@ -26,11 +27,11 @@ impl Explorer {
                 self.context.send_viewport_cmd(ViewportCommand::RequestPaste);
             }
             Action::Save => self.save(None),
-            Action::SaveAs => self.choose_path(Purpose::Save(None)),
+            Action::SaveAs => self.choose_path(Purpose::Save(Saving::default())),
             Action::Quit => self.once_work_is_safe(Box::new(|explorer| explorer.is_quitting = true)),
             Action::Undo => self.send(Command::Undo),
             Action::Redo => self.send(Command::Redo),
-            Action::SelectAll => self.selection = self.everything().or(self.selection),
+            Action::SelectAll => self.select_all(),
             Action::Escape => {
                 self.drag.take().inspect(|_| self.send(Command::Gesture(false)));
                 if self.stamp.take().is_none() && self.selection.take().is_none() {

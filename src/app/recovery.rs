@@ -7,17 +7,15 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
 use super::Explorer;
-use crate::engine::EngineKind;
 use crate::error::{Error, Result, bad_input};
-use crate::format::{self, Notes, Target, write_atomically, write_failure};
-use crate::session::{Command, Journal};
+use crate::format::{self, write_atomically, write_failure};
+use crate::session::{Command, Journal, Label};
 
 const INTERVAL: Duration = Duration::from_secs(1);
 const RETRY_INTERVAL: Duration = Duration::from_secs(30);
-/// How long to wait for the timeline to be replayed after the GPU is lost.
+/// How long to wait for the session when the window cannot go on.
 const RESCUE_TIME: Duration = Duration::from_secs(30);
-/// Past this much engine memory, reading a universe back would hold up its run, so its journal is kept instead.
-const MOST_BYTES: u64 = 128 << 20;
+/// Earlier releases autosaved a small universe as a pattern file.
 const CELLS: &str = "mc";
 const JOURNAL: &str = "journal";
 
@@ -25,8 +23,8 @@ pub struct Recovery {
     path: PathBuf,
     /// Taken when there is first something to keep.
     lock: Option<File>,
-    /// The revision and notes that are on disk, or on their way.
-    kept: Option<(u64, Notes)>,
+    /// The revision and label that are on disk, or on their way.
+    kept: Option<(u64, Label)>,
     /// `None` while a copy is being written.
     next: Option<Instant>,
     /// Recovered work that has not been autosaved afresh yet.
@@ -45,7 +43,7 @@ fn discard(work: &Path) {
 impl Recovery {
     pub fn new(home: &Path) -> Self {
         let started = SystemTime::now().duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_micros();
-        let path = home.join("recovery").join(format!("{started}-{}.{CELLS}", std::process::id()));
+        let path = home.join("recovery").join(format!("{started}-{}.{JOURNAL}", std::process::id()));
         Self { path, lock: None, kept: None, next: Some(Instant::now()), adopted: None, has_complained: false }
     }
 
@@ -78,62 +76,33 @@ impl Recovery {
     }
 }
 
-/// A write that has been given what it needs, to be run on any thread. It says whether it was of recovered work.
-type Copying = Box<dyn FnOnce() -> Result<bool> + Send>;
+/// Returns whether it may be recovered work that was written.
+fn write_journal(path: &Path, journal: &Journal) -> Result<bool> {
+    write_atomically(path, &journal.to_bytes()?)?;
+    Ok(journal.label.is_unsaved)
+}
 
 impl Explorer {
-    fn keeps_journal(&self) -> bool {
-        self.status.memory > MOST_BYTES && self.status.engine != EngineKind::Hashlife
-    }
-
-    /// Asks the session for the document, and hands `run` the work of putting it at `path`.
-    fn copy_to(&mut self, path: PathBuf, run: impl FnOnce(Copying) + Send + 'static) {
-        let (journal_path, is_recovered) = (path.with_extension(JOURNAL), self.status.label.is_unsaved);
-        // Only one of the two forms may be left.
-        let done = move |stale: &Path| {
-            let _ = fs::remove_file(stale);
-            is_recovered
-        };
-        self.session.send(match self.keeps_journal() {
-            true => Command::Journal(Box::new(move |journal| {
-                run(Box::new(move || write_atomically(&journal_path, &journal.to_bytes()?).map(|()| done(&path))));
-            })),
-            false => Command::Save(Box::new(move |universe, label, _| {
-                run(Box::new(move || {
-                    let (universe, mut target) = (universe?, Target::new(&path)?);
-                    target.format = format::Format::fullest_for(&universe);
-                    target.save(&universe, &label.notes).map(|()| done(&journal_path))
-                }));
-            })),
-        });
-    }
-
     /// Keeps the copy on disk in step with the document. The reading and writing happen on other threads.
     pub(super) fn autosave(&mut self) {
-        let can_copy = self.status.shows_last_edit || self.keeps_journal();
         let Some(recovery) = self.recovery.as_mut().filter(|_| self.is_current) else { return };
         let (Some(next), status) = (recovery.next, &self.status) else { return };
-        let state = Some((status.revision, status.label.notes.clone()));
+        let state = Some((status.revision, status.label.clone()));
         if !status.is_unsaved {
             return recovery.clear();
-        } else if recovery.kept == state || !can_copy {
+        } else if recovery.kept == state {
             return;
         } else if next > Instant::now() {
             return self.context.request_repaint_after(next - Instant::now());
         }
         (recovery.kept, recovery.next) = (state, None);
-        self.writes += 1;
-        let (start, postbox) = (Instant::now(), self.postbox.clone());
-        match recovery.claim() {
-            Err(error) => self.autosaved(Err(error), start),
-            Ok(path) => self.copy_to(path, move |copy| {
-                postbox.spawn(|| Ok(copy()), move |explorer, written| explorer.autosaved(written, start))
-            }),
-        }
+        let path = recovery.claim();
+        let start = Instant::now();
+        let job = self.begin_write(move |explorer, written| explorer.autosaved(written, start));
+        self.session.send(Command::Journal(Box::new(|journal| job.run(move || write_journal(&path?, &journal)))));
     }
 
     fn autosaved(&mut self, written: Result<bool>, start: Instant) {
-        self.writes -= 1;
         let Some(recovery) = &mut self.recovery else { return };
         let interval = if written.is_ok() { INTERVAL } else { RETRY_INTERVAL };
         recovery.next = Some(Instant::now() + interval.max(10 * start.elapsed()));
@@ -177,19 +146,9 @@ impl Explorer {
         else {
             return "No edits were lost".into();
         };
-        if !self.keeps_journal() {
-            if !self.status.shows_last_edit {
-                self.session.send(Command::GoTo(self.status.span[1].clone()));
-            }
-            // If the engine was on the lost GPU, this makes the session notice and replay its timeline on the CPU.
-            self.session.send(Command::Inspect(Box::new(|engine| engine.finish())));
-        }
-        let (sender, copies) = std::sync::mpsc::channel();
-        match path {
-            Ok(path) => self.copy_to(path, move |copy| drop(sender.send(copy))),
-            Err(_) => drop(sender),
-        }
-        match copies.recv_timeout(RESCUE_TIME).map(|copy| copy()) {
+        let (sender, journals) = std::sync::mpsc::channel();
+        self.session.send(Command::Journal(Box::new(move |journal| drop(sender.send(journal)))));
+        match journals.recv_timeout(RESCUE_TIME).map(|journal| write_journal(&path?, &journal)) {
             Ok(Ok(_)) => "Start Agarium again to recover your work".into(),
             _ => "Start Agarium again to recover the last autosave".into(),
         }

@@ -34,19 +34,34 @@ pub enum Operation {
     MakeWick(Point, bool),
 }
 
-/// The cells as another program would want them, with their rectangle.
-fn clipboard_text(shape: &Universe, [cells, second]: [&Pattern; 2], rect: Rect) -> Result<String> {
-    let rule = shape.rule.flat();
-    let (copy, mut bytes) =
-        (Universe { second: second.moved(-rect.min), ..Universe::plane(rule, cells.moved(-rect.min)) }, Vec::new());
+fn clipboard_format(cells: &Pattern) -> Result<Format> {
     if cells.leaves() <= MOST_RLE_LEAVES {
-        crate::format::write_clipping(&copy, rect.size(), &mut bytes)
-            .map(|()| String::from_utf8_lossy(&bytes).into_owned())
+        Ok(Format::Rle)
     } else if cells.distinct_leaves() as u128 <= MOST_RLE_LEAVES / 16 {
-        Format::Macrocell.text_of(&copy, &Notes::default())
+        Ok(Format::Macrocell)
     } else {
         Err(bad_input!("the selection is too large for the clipboard; drag it to move it, or save the universe"))
     }
+}
+
+/// The cells as another program would want them, with their rectangle.
+fn clipboard_text(shape: &Universe, [cells, second]: [&Pattern; 2], rect: Rect) -> Result<String> {
+    let copy =
+        Universe { second: second.moved(-rect.min), ..Universe::plane(shape.rule.flat(), cells.moved(-rect.min)) };
+    match clipboard_format(cells)? {
+        Format::Rle => {
+            let mut bytes = Vec::new();
+            crate::format::write_clipping(&copy, rect.size(), &mut bytes)?;
+            Ok(String::from_utf8_lossy(&bytes).into_owned())
+        }
+        format => format.text_of(&copy, &Notes::default()),
+    }
+}
+
+/// An undisturbed agar's unit as a torus, or a good length of a wick. `None` for any other universe.
+fn sample_text(engine: &mut dyn Engine) -> Result<Option<String>> {
+    let Some(sample) = engine.snapshot(Rect::EVERYTHING)?.background_sample() else { return Ok(None) };
+    clipboard_format(&sample.cells)?.text_of(&sample, &Notes::default()).map(Some)
 }
 
 /// Lifts the cells and puts them down elsewhere, in place of what is there.
@@ -55,6 +70,16 @@ fn carried(cells: Pattern, there: Pattern, isometry: Isometry) -> Changes {
 }
 
 impl Explorer {
+    /// Where nothing disturbs an endless background, one unit stands for it all.
+    pub(super) fn select_all(&mut self) {
+        let unit = self.status.shape.background.as_ref().and_then(|background| match background.step {
+            Some(_) => background.unit.bounds(),
+            None => Some(background.lattice.board()),
+        });
+        self.whole_selection = self.everything().or(unit);
+        self.selection = self.whole_selection.or(self.selection);
+    }
+
     pub(super) fn operate(&mut self, operation: Operation) {
         use Operation::*;
         let Some(rect) = self.selection_or_everything() else { return };
@@ -65,6 +90,8 @@ impl Explorer {
             return self.remake(operation, rect);
         }
         let (postbox, shape, is_tinting) = (self.postbox.clone(), self.status.shape.clone(), self.is_tinting());
+        let is_endless = shape.background.is_some() && shape.topology.is_plane();
+        let copies_background = operation == Copy && is_endless && self.whole_selection == Some(rect);
         let isometry = match operation {
             Turn(orientation) => editing::turning(rect, orientation),
             Move(offset) => Isometry { offset, ..Isometry::IDENTITY },
@@ -92,7 +119,8 @@ impl Explorer {
                 )],
                 Cut | Copy => {
                     let cells = unfolded(engine, rect)?;
-                    let text = clipboard_text(&shape, [&cells, &tinted], rect)?;
+                    let sample = if copies_background { sample_text(engine)? } else { None };
+                    let text = sample.map_or_else(|| clipboard_text(&shape, [&cells, &tinted], rect), Ok)?;
                     postbox.post(|explorer| explorer.context.copy_text(text));
                     if operation == Cut { vec![(cells, Blend::AndNot)] } else { Vec::new() }
                 }

@@ -7,7 +7,7 @@ use clap::Args;
 use super::output;
 use super::values::{Sides, offset, sides, size};
 use crate::error::{Result, bad_input};
-use crate::format::{self, Draft, PatternFile};
+use crate::format::{self, Draft, Loss, PatternFile};
 use crate::library;
 use crate::rule::{Rule, Variation};
 use crate::universe::{Background, Blend, Pattern, Point, Soup, Topology, Universe, parse_rule_and_grid};
@@ -164,6 +164,19 @@ impl Input {
     /// In the window, library agars and fuses are `endless` without being asked.
     pub fn load(&self, endless: bool) -> Result<PatternFile> {
         self.load_with(endless, None)
+    }
+
+    /// For the window, which must not save over [`Self::file`] unasked if --rule has changed what it says.
+    pub fn load_to_edit(&self) -> Result<PatternFile> {
+        let mut file = self.load(true)?;
+        if let Some(path) = self.file().filter(|_| self.rule.is_some()) {
+            let rule = file.universe.rule_name();
+            let own = format::read_file(&path).and_then(Draft::place);
+            if !own.is_ok_and(|own| own.universe.rule_name() == rule) {
+                file.losses.push(Loss::RuleReplaced(rule));
+            }
+        }
+        Ok(file)
     }
 
     /// For a command that will write `output`. It is refused if that would destroy what could not be read.

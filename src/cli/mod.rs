@@ -81,7 +81,7 @@ struct Hardware {
     /// Which GPU: any part of its name
     #[arg(long, value_name = "NAME")]
     adapter: Option<String>,
-    /// The most memory for cells, like 2GiB [default: half of the machine's, or nearly all of a GPU's]
+    /// The most memory for the run, like 2GiB [default: three quarters of the machine's, or nearly all of a GPU's]
     #[arg(long, value_name = "SIZE", value_parser = |text: &str| parse_size::parse_size(text))]
     memory: Option<u64>,
 }
@@ -142,7 +142,7 @@ fn open_window(cli: &Cli) -> Outcome {
         return Ok(());
     }
     let file = if cli.input.is_given() {
-        cli.input.load(true)?
+        cli.input.load_to_edit()?
     } else {
         cli.input.replace_rule(crate::library::showcase()?)?
     };

@@ -37,6 +37,16 @@ impl Draft {
         self.rule.is_given()
     }
 
+    /// The file's own rule, which is Life if it states none.
+    pub fn rule(&self) -> Result<Rule> {
+        self.rule.check_agreed().and_then(|()| self.rule.parsed())
+    }
+
+    /// The grid that its rule names, which is the plane if it names none.
+    pub fn grid(&self) -> Result<Topology> {
+        self.rule.grid()
+    }
+
     /// Places the cells under the file's own rule and grid.
     pub fn place(self) -> Result<PatternFile> {
         self.place_replacing(None, None)
@@ -44,10 +54,7 @@ impl Draft {
 
     /// Places the cells with another rule, another grid or both. What is replaced need not be valid.
     pub fn place_replacing(mut self, rule: Option<Rule>, topology: Option<Topology>) -> Result<PatternFile> {
-        let rule = match rule {
-            Some(rule) => rule,
-            None => self.rule.check_agreed().and_then(|()| self.rule.parsed())?,
-        };
+        let rule = rule.map_or_else(|| self.rule(), Ok)?;
         if !self.second.is_empty() && !rule.has_colours() {
             if !self.states_rule() {
                 return Err(bad_input!(

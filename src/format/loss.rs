@@ -29,6 +29,8 @@ pub enum Loss {
     UnreadableBytes,
     /// An RLE has no final `!`, so there is no telling whether its last row is whole.
     NoEndMark,
+    /// It was opened under this rule and grid, in place of its own.
+    RuleReplaced(String),
 }
 
 impl fmt::Display for Loss {
@@ -48,6 +50,7 @@ impl fmt::Display for Loss {
             }
             Self::UnreadableBytes => write!(f, "bytes of its comments that are not UTF-8 were replaced"),
             Self::NoEndMark => write!(f, "it has no final !, so it may be cut short"),
+            Self::RuleReplaced(rule) => write!(f, "its own rule and grid were replaced by {rule}"),
         }
     }
 }

@@ -32,12 +32,16 @@ impl PatternFile {
 
     /// As [`Self::as_agar`], for a universe that is at another generation than the file.
     pub fn as_agar_at(&self, generation: &BigUint) -> Result<Background> {
-        let mut agar = self.as_agar()?;
+        Ok(self.carried_to(self.as_agar()?, generation))
+    }
+
+    /// An agar of the file's generation, with the same live cells in another.
+    fn carried_to(&self, mut agar: Background, generation: &BigUint) -> Background {
         // Cells are kept as their difference from the vacuum, which under some B0 rules is live in odd generations.
         if self.universe.rule.alternates() && generation.bit(0) != self.universe.generation.bit(0) {
             agar.unit = agar.unit.blend(&Pattern::filled(agar.lattice.board()), Blend::Xor);
         }
-        Ok(agar)
+        agar
     }
 
     /// The agar that a universe in this file's frame makes, and the top-left cell of the rectangle that it repeats.
@@ -55,10 +59,16 @@ impl PatternFile {
 
     /// A finite board filled with copies of the pattern, the first at its top-left cell.
     pub fn tiled_over(&self, topology: Topology) -> Result<Universe> {
+        self.tiled_over_at(topology, &self.universe.generation)
+    }
+
+    /// As [`Self::tiled_over`], for a universe that is at another generation than the file.
+    pub fn tiled_over_at(&self, topology: Topology, generation: &BigUint) -> Result<Universe> {
         self.universe.in_both_colours(|universe| {
             let (agar, corner) = self.agar_of(universe)?;
             let agar = Background::agar(agar.lattice, &agar.unit.moved(topology.anchor() - corner))?;
-            Ok(Universe { generation: universe.generation.clone(), ..Universe::tiled(universe.rule, topology, agar)? })
+            let agar = self.carried_to(agar, generation);
+            Ok(Universe { generation: generation.clone(), ..Universe::tiled(universe.rule, topology, agar)? })
         })
     }
 }

@@ -6,8 +6,7 @@
 use num_bigint::BigUint;
 
 use super::{Changes, Label};
-use crate::universe::pattern::node::LEAF_BYTES;
-use crate::universe::{Pattern, Universe};
+use crate::universe::Universe;
 
 /// Bytes for checkpoints, and as many again for the deeds of earlier documents.
 const BUDGET: u64 = 256 << 20;
@@ -52,7 +51,7 @@ pub struct Checkpoint {
 
 impl Checkpoint {
     pub fn new(moment: Moment, universe: Universe) -> Self {
-        Self { moment, bytes: bytes(&universe.cells) + bytes(&universe.second), universe }
+        Self { moment, bytes: universe.bytes(), universe }
     }
 }
 
@@ -65,10 +64,6 @@ pub struct History {
     last_revision: u64,
     /// Of the entries.
     bytes: u64,
-}
-
-fn bytes(cells: &Pattern) -> u64 {
-    (cells.distinct_leaves() as u64 + 1) * LEAF_BYTES
 }
 
 impl History {
@@ -94,7 +89,9 @@ impl History {
         if let Some(last) = self.entries.last_mut() {
             last.generation.clone_from(&moment.generation);
         }
-        label.into_iter().for_each(|label| *self.label(moment) = label);
+        if let Some(label) = label {
+            *self.label(moment) = label;
+        }
     }
 
     /// Adds a deed in place of whatever came after `moment`, and returns the moment after it.
@@ -105,8 +102,8 @@ impl History {
             last.generation = generation;
         } else {
             let bytes = match &deed {
-                Deed::Open(universe, _) | Deed::Replace(universe) => bytes(&universe.cells),
-                Deed::Edit(changes) => changes.iter().map(|(cells, _)| bytes(cells)).sum(),
+                Deed::Open(universe, _) | Deed::Replace(universe) => universe.bytes(),
+                Deed::Edit(changes) => changes.iter().map(|(cells, _)| cells.bytes()).sum(),
                 Deed::Run | Deed::Forgotten => 0,
             };
             self.last_revision += 1;
@@ -147,7 +144,7 @@ impl History {
 
     /// Forgets everything, and goes on with the same document from `universe`, which is its state at `moment`.
     pub fn restart(&mut self, moment: &Moment, universe: Universe) -> Moment {
-        let (revisions, label, bytes) = (self.revisions(moment), self.label(moment).clone(), bytes(&universe.cells));
+        let (revisions, label, bytes) = (self.revisions(moment), self.label(moment).clone(), universe.bytes());
         *self = Self { last_revision: self.last_revision, ..Self::default() };
         self.push(Entry {
             generation: moment.generation.clone(),
@@ -209,12 +206,37 @@ impl History {
         loaded.expect("a timeline starts by opening a universe")
     }
 
-    /// The universe that was last loaded before `moment`, and what has been done to it up to the last edit.
-    pub fn since_load(&self, moment: &Moment) -> (Universe, Vec<(Deed, BigUint)>) {
-        let (loaded, universe) = self.last_load(moment);
-        let entries = &self.entries[loaded.done..moment.done];
-        let end = entries.iter().rposition(|entry| matches!(entry.deed, Deed::Edit(_))).map_or(0, |last| last + 1);
-        (universe.clone(), entries[..end].iter().map(|entry| (entry.deed.clone(), entry.generation.clone())).collect())
+    /// What was done between two moments, each deed with the generation at its end.
+    pub fn deeds_between(&self, from: &Moment, to: &Moment) -> Vec<(Deed, BigUint)> {
+        let is_in_a_run = from.generation < self.current(from).generation;
+        let entries = &self.entries[from.done - usize::from(is_in_a_run)..to.done];
+        let mut deeds: Vec<_> = entries.iter().map(|entry| (entry.deed.clone(), entry.generation.clone())).collect();
+        if let Some((_, end)) = deeds.last_mut() {
+            end.clone_from(&to.generation);
+        }
+        deeds
+    }
+
+    /// The moment at which the document was opened, and its universe then.
+    pub fn opened(&self, moment: &Moment) -> (Moment, &Universe) {
+        self.last_load(&self.end_of(self.opening(moment) + 1))
+    }
+
+    /// The count of entries done by the opening and by each edit up to `head`, the latest first.
+    fn edits(&self, head: &Moment) -> impl Iterator<Item = usize> {
+        let dones = (self.opening(head) + 1..=head.done).rev();
+        dones.filter(|&done| !matches!(self.entries[done - 1].deed, Deed::Run))
+    }
+
+    /// The moment just after the last edit, or the opening if there is none.
+    pub fn last_edit(&self, head: &Moment) -> Moment {
+        self.end_of(self.edits(head).next().expect("a document starts by opening a universe"))
+    }
+
+    /// As [`Self::last_edit`], among those that were made in this generation.
+    pub fn last_edit_in(&self, head: &Moment, generation: &BigUint) -> Option<Moment> {
+        let done = self.edits(head).find(|&done| self.entries[done - 1].generation == *generation)?;
+        Some(self.end_of(done))
     }
 
     /// The latest stored universe that `moment` can be replayed from.
@@ -232,15 +254,16 @@ impl History {
         self.entries[..moment.done].iter().rposition(|entry| matches!(entry.deed, Deed::Open(..))).unwrap_or(0)
     }
 
-    /// A reset opens the same document again, so the label is kept with its latest opening on the timeline.
     pub fn label(&mut self, moment: &Moment) -> &mut Label {
-        let document = self.revisions(moment)[0];
-        let opens = |entry: &Entry| matches!(entry.deed, Deed::Open(..)) && entry.revisions[0] == document;
-        let opening = self.entries.iter().rposition(opens).unwrap_or(0);
-        match &mut self.entries[opening].deed {
-            Deed::Open(_, label) => label,
-            _ => unreachable!("only whole documents are forgotten"),
-        }
+        self.label_of(self.revisions(moment)[0]).expect("only whole documents are forgotten")
+    }
+
+    /// A reset opens the same document again, so the label is kept with its latest opening on the timeline.
+    pub fn label_of(&mut self, document: u64) -> Option<&mut Label> {
+        self.entries.iter_mut().rev().find_map(|entry| match &mut entry.deed {
+            Deed::Open(_, label) if entry.revisions[0] == document => Some(label),
+            _ => None,
+        })
     }
 
     pub fn revisions(&self, moment: &Moment) -> [u64; 2] {

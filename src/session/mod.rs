@@ -8,12 +8,14 @@ pub mod editing;
 pub mod frame_bench;
 mod history;
 mod journal;
+mod journal_file;
+mod label;
 mod player;
 mod publish;
 mod strobe;
+mod unsaved;
 mod worker;
 
-use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread::JoinHandle;
@@ -22,7 +24,9 @@ use std::time::Duration;
 pub(crate) use clock::Clock;
 pub use clock::Speed;
 pub use journal::Journal;
+pub use label::{DocumentFile, Label};
 use num_bigint::BigUint;
+pub use unsaved::{SavePlan, Start};
 
 use crate::engine::gpu::Shape;
 use crate::engine::{Engine, EngineKind, Raster, Resources};
@@ -37,22 +41,14 @@ pub const PATIENCE: Duration = Duration::from_millis(12);
 /// Blends to make one after another. Their cells may lie across seams.
 pub type Changes = Vec<(Pattern, Blend)>;
 
-/// What is known of a document besides its cells.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Label {
-    pub notes: Notes,
-    pub path: Option<PathBuf>,
-    /// Whether it is work that no file holds, as after a recovery.
-    pub is_unsaved: bool,
-    /// The revision that the file holds, if it is not the one that was opened.
-    pub saved_revision: Option<u64>,
-}
-
 /// Work that needs the cells, to be done on the session's thread.
 pub type Errand<T> = Box<dyn FnOnce(&mut dyn Engine) -> Result<T> + Send>;
 
-/// Is handed the universe, its label, and the revisions to answer [`Command::Saved`] with.
+/// Is handed the universe, its label, and the numbers of its document and its last edit.
 pub type Saver = Box<dyn FnOnce(Result<Universe>, Label, [u64; 2]) + Send>;
+
+/// Is handed a journal that leads to one generation, and the numbers of its document and its last edit.
+pub type StartSaver = Box<dyn FnOnce(Result<(Journal, [u64; 2])>) + Send>;
 
 pub enum Command {
     /// Start on another document. Like everything else, it can be undone.
@@ -67,10 +63,15 @@ pub enum Command {
     /// Looks at the universe, and changes nothing.
     Inspect(Errand<()>),
 
+    /// Is told what Save should do. If the user has to choose, a run stops there.
+    PlanSave(Box<dyn FnOnce(SavePlan) + Send>),
+    /// Hands over the generation on screen.
     Save(Saver),
+    /// Hands over a start with its edits, whatever is on screen.
+    SaveStart(Start, StartSaver),
     Saved {
-        revisions: [u64; 2],
-        path: PathBuf,
+        document: u64,
+        file: DocumentFile,
     },
     /// Is handed the document, up to its last edit, as a journal.
     Journal(Box<dyn FnOnce(Journal) + Send>),

@@ -9,7 +9,7 @@ use super::clock::{Clock, SLICE};
 use super::player::Player;
 use super::publish::{Occasion, Publisher};
 use super::strobe::may_flash;
-use super::{Command, Notice};
+use super::{Command, Notice, SavePlan};
 use crate::engine::EngineKind;
 use crate::{Error, Result};
 
@@ -32,7 +32,7 @@ impl Command {
 
     /// Whether it speaks of the universe that the user is waiting to see.
     fn needs_arrival(&self) -> bool {
-        self.may_edit() || matches!(self, Self::Inspect(_) | Self::Save(_) | Self::Saved { .. } | Self::Run(true))
+        self.may_edit() || matches!(self, Self::Inspect(_) | Self::PlanSave(_) | Self::Save(_) | Self::Run(true))
     }
 }
 
@@ -144,11 +144,15 @@ impl Worker {
             Command::Gesture(on) => player.gesture = on.then_some(false),
             Command::Inspect(errand) => errand(&mut *player.engine)?,
             Command::Save(save) => save(player.universe(), player.label().clone(), player.revisions()),
-            Command::Saved { revisions: [document, revision], path } if document == player.revisions()[0] => {
-                let label = player.label();
-                (label.path, label.is_unsaved, label.saved_revision) = (Some(path), false, Some(revision));
+            Command::PlanSave(answer) => {
+                let plan = player.plan_save();
+                if matches!(plan, SavePlan::Choose { .. }) {
+                    self.halt();
+                }
+                answer(plan);
             }
-            Command::Saved { .. } => {}
+            Command::SaveStart(start, save) => save(player.journal_to(&start)),
+            Command::Saved { document, file } => player.record_save(document, file),
             Command::Journal(take) => take(player.journal()),
             Command::Resume(journal) => player.resume(*journal)?,
             Command::SetNotes(notes) => {

@@ -102,6 +102,13 @@ impl App {
         self.key(Key::Enter);
     }
 
+    pub fn search_library(&mut self, words: &str) {
+        self.0.get_by_role(Role::TextInput).click();
+        self.settle();
+        self.press(Modifiers::COMMAND, Key::A);
+        self.enter(words);
+    }
+
     /// Sets the numbers of the field with this name.
     pub fn set(&mut self, name: &str, values: &[i64]) {
         for (node, &value) in self.0.get_all_by_role_and_label(Role::SpinButton, name).zip(values) {

@@ -1,7 +1,9 @@
 //! All the integration tests, in one program so that they link once and share a GPU.
 
 mod cli;
+mod clipboard;
 mod desktop;
+mod documents;
 mod driver;
 mod engines;
 mod faults;

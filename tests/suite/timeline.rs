@@ -172,7 +172,7 @@ fn a_journal_of_version_one_is_replayed() {
     let saved = r#"{"Version1":{"start":"[M2]\n#R B3/S23:T8,8\n#N mine\n","soup":{"seed":[1,2],"density":65536},
         "deeds":[[[],"1"],[[["Or","[M2]\n***$\n4 0 0 0 1\n"]],"1"]]}}"#;
     let journal = agarium::session::Journal::from_bytes(saved.as_bytes()).unwrap();
-    assert_eq!((journal.notes.name.as_str(), journal.start.census().unwrap().population), ("mine", 64u32.into()));
+    assert_eq!((journal.label.notes.name.as_str(), journal.start.census().unwrap().population), ("mine", 64u32.into()));
     let mut session = session(&Universe::default(), Cpu, Resources::default());
     let recovered = obey(&mut session, Command::Resume(Box::new(journal)));
     assert_eq!((recovered.generation, recovered.cells), (1u32.into(), points(&[(0, 1), (1, 1), (2, 1)])));
@@ -184,7 +184,34 @@ fn undoing_a_reset_keeps_the_file_that_was_saved_to_since() {
     obey(&mut session, Command::Forward(4));
     obey(&mut session, Command::Reset);
     let status = until(&session, |news| news.is_current).status;
-    obey(&mut session, Command::Saved { revisions: [status.document, status.revision], path: "new.rle".into() });
+    let file = agarium::session::DocumentFile {
+        path: "new.rle".into(),
+        generation: 0u32.into(),
+        revision: Some(status.revision),
+        losses: Vec::new(),
+    };
+    obey(&mut session, Command::Saved { document: status.document, file });
     obey(&mut session, Command::Undo);
-    assert_eq!(until(&session, |news| news.is_current).status.label.path, Some("new.rle".into()));
+    assert_eq!(until(&session, |news| news.is_current).status.label.path(), Some("new.rle".as_ref()));
+}
+
+/// Version 2 of the autosave journal. This text must open in every later release.
+#[test]
+fn a_journal_of_version_two_is_replayed() {
+    let saved = r#"{"Version2":{"start":{"text":"[M2]\n#R B3/S23\n#N mine\n","soup":null},"opens_unsaved":false,
+        "files":[{"path":{"Text":"/home/me/mine.rle"},"generation":"0","losses":["its background was dropped"]}],
+        "deeds":[[{"Edit":[["Or","[M2]\n***$\n4 0 0 0 1\n"]]},"0"],["Run","1"],
+            [{"Replace":{"text":"[M2]\n#R B36/S23\n#G 1\n**$**$\n4 0 0 0 1\n","soup":null}},"1"],["Run","7"]],
+        "end":{"text":"[M2]\n#R B36/S23\n#G 7\n**$**$\n4 0 0 0 1\n","soup":null}}}"#;
+    let read = |bytes: &[u8]| agarium::session::Journal::from_bytes(bytes).unwrap();
+    let rewritten = read(saved.as_bytes()).to_bytes().unwrap();
+    for journal in [read(saved.as_bytes()), read(&rewritten)] {
+        assert_eq!(journal.label.notes.name, "mine");
+        assert_eq!(journal.label.path(), Some("/home/me/mine.rle".as_ref()));
+        assert_eq!(journal.label.files[0].losses, ["its background was dropped"]);
+        let mut session = session(&Universe::default(), Cpu, Resources::default());
+        let recovered = obey(&mut session, Command::Resume(Box::new(journal)));
+        assert_eq!(recovered, universe("#CXRLE Pos=0,1 Gen=7\nx = 2, y = 2, rule = B36/S23\n2o$2o!"));
+        assert_eq!(obey(&mut session, Command::Reset).cells, points(&[(0, 1), (1, 1), (2, 1)]));
+    }
 }

@@ -5,7 +5,6 @@ use agarium::engine::EngineKind::{self, Cpu, Reference};
 use agarium::format::PatternFile;
 use agarium::session::Command;
 use agarium::universe::{Blend, Isometry, Orientation, Pattern, Point, Rect, Universe};
-use egui::accesskit::Role;
 use egui::{Event, Key, Modifiers, PointerButton};
 use egui_kittest::kittest::Queryable;
 
@@ -180,13 +179,7 @@ fn a_billion_cells_are_inverted_and_put_back() {
 #[test]
 fn library_patterns_are_stamped_turned_filled_and_opened() {
     let mut app = App::new(universe("x = 0, y = 0, rule = B3/S23:T60,60\n!"));
-    let search = |app: &mut App, words: &str| {
-        app.0.get_by_role(Role::TextInput).click();
-        app.settle();
-        app.press(Modifiers::COMMAND, Key::A);
-        app.enter(words);
-    };
-    search(&mut app, "smallest spaceship");
+    app.search_library("smallest spaceship");
     app.click("Place");
     app.key(Key::X);
     let flipped = open("glider").cells.transformed(Isometry::laying(
@@ -195,10 +188,10 @@ fn library_patterns_are_stamped_turned_filled_and_opened() {
         Point::new(4, 4),
     ));
     assert_eq!(app.undoable(|app| app.drag(&[(5, 5)])).cells, flipped);
-    search(&mut app, "zebra");
+    app.search_library("zebra");
     assert_eq!(app.undoable(|app| app.click("Fill")).census().unwrap().population, 1800u32.into());
 
-    search(&mut app, "harvester");
+    app.search_library("harvester");
     app.click("Open");
     app.click("Discard edits");
     app.until("the camera to follow the flame", |app| app.explorer().camera().centre.x > 20);
@@ -303,7 +296,7 @@ fn edits_come_back_after_a_crash_and_after_a_lost_gpu() {
         home.path()
             .join("recovery")
             .read_dir()
-            .is_ok_and(|mut files| files.any(|file| file.unwrap().path().extension().is_some_and(|it| it == "mc")))
+            .is_ok_and(|mut files| files.any(|file| file.unwrap().path().extension().is_some_and(|it| it == "journal")))
     };
     let mut app = App::launch(open("block agar"), Cpu, Some(home.path()));
     app.drag(&[(0, 0), (9, 0)]);

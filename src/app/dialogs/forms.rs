@@ -220,7 +220,7 @@ pub fn memory(explorer: &Explorer) -> Body {
     let (mut is_default, mut mebibytes) = (limit.is_none(), limit.map_or(4096, |bytes| bytes >> 20).max(1));
     Box::new(move |explorer, ui| {
         ui.label(format!("The engine holds {} now.", indicatif::HumanBytes(explorer.status.memory)));
-        ui.checkbox(&mut is_default, "Half of the machine's memory, or all of a GPU's");
+        ui.checkbox(&mut is_default, "Three quarters of the machine's memory, or all of a GPU's");
         ui.add_enabled_ui(!is_default, |ui| number(ui, "MiB", &mut mebibytes, 1..=1 << 22));
         finish(ui, "Apply", Ok(()), |()| {
             explorer.resources.memory_limit = (!is_default).then_some(mebibytes << 20);

@@ -6,6 +6,7 @@ mod game;
 mod help;
 mod new_universe;
 mod parent;
+pub(super) mod saving;
 mod selftest;
 pub(super) mod widgets;
 
@@ -19,9 +20,9 @@ pub use self::game::Table;
 use self::widgets::{Reply, buttons, text_box};
 use super::Explorer;
 use super::documents::Exporting;
+use super::notices::Severity;
 use super::paths::Purpose;
 use super::postbox::Letter;
-use crate::format::Target;
 use crate::render::export::Export;
 
 /// Text wraps here. Fields may make a dialog wider.
@@ -109,7 +110,7 @@ impl Explorer {
                 ui.heading(title);
                 ui.add_space(6.0);
                 // Errors are shown in the dialog, since over it they would hide its fields.
-                self.list_notices(ui, |notice| notice.is_error);
+                self.list_notices(ui, |notice| notice.severity == Severity::Error);
                 let room = context.content_rect().size() - egui::vec2(40.0, 16.0 + 2.0 * 14.0 + ui.min_rect().height());
                 let area = egui::ScrollArea::both().max_width(room.x).max_height(room.y);
                 area.min_scrolled_width(room.x)
@@ -139,9 +140,7 @@ impl Explorer {
                 text_box(ui, "Path", text, 460.0);
                 let path = PathBuf::from(text.trim());
                 let problem = match purpose {
-                    Purpose::Save(_) => {
-                        Target::new(&path).and_then(|target| target.format.check_holds(&self.status.shape)).err()
-                    }
+                    Purpose::Save(_) => self.can_save_to(&path).err(),
                     Purpose::Export(_) => Export::extension(&path).err(),
                     Purpose::Open | Purpose::AddFolder => None,
                 };

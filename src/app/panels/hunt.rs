@@ -8,7 +8,6 @@ use egui::{Button, ScrollArea, TextureHandle, Ui, vec2};
 use foldhash::HashMap;
 
 use crate::analysis::hunt::{Find, Hunt, MAX_SIDE, MAX_SOUPS, Plan, Totals};
-use crate::analysis::velocity;
 use crate::app::dialogs::widgets::{choice, density, number, pair, problem, rule_box};
 use crate::app::{Explorer, thumbnail};
 use crate::format::{Notes, PatternFile};
@@ -201,7 +200,7 @@ fn row(explorer: &mut Explorer, ui: &mut Ui, find: &Find, pictures: &mut HashMap
                     Ok(PatternFile { universe: endless, notes, ..PatternFile::default() })
                 });
             }
-            let motion = find.identity.motion().map(|(offset, period)| format!(", {}", velocity(offset, period)));
+            let motion = find.identity.velocity().map(|velocity| format!(", {velocity}"));
             ui.small(format!("seen {} x{}", grouped(find.count), motion.unwrap_or_default()));
         });
     });

@@ -6,6 +6,7 @@ use egui::{ColorImage, ComboBox, Label, RichText, ScrollArea, TextEdit, TextureH
 use foldhash::HashMap;
 
 use crate::Result;
+use crate::app::pasting::Origin;
 use crate::app::paths::Purpose;
 use crate::app::style::named;
 use crate::app::{Explorer, thumbnail};
@@ -68,16 +69,23 @@ impl Explorer {
     }
 
     fn fill_with(&mut self, entry: Entry) {
+        let postbox = self.postbox.clone();
         self.send(Command::Transform(Box::new(move |old| {
             let file = entry.draft()?.place()?;
             let filled = match old.topology.is_finite() {
-                true => file.tiled_over(old.topology)?,
+                true => file.tiled_over_at(old.topology, &old.generation)?,
                 false => Universe {
-                    background: Some(file.as_agar()?),
+                    background: Some(file.as_agar_at(&old.generation)?),
                     ..Universe::plane(file.universe.rule, Default::default())
                 },
             };
             old.rule.check_plain("filling with an agar")?;
+            postbox.post(move |explorer| {
+                explorer.warn_of_losses("Filled with it", &file.losses);
+                if file.universe.rule != old.rule {
+                    explorer.say(format!("The rule is now {}", file.universe.rule));
+                }
+            });
             Ok(Universe { generation: old.generation, ..filled })
         })));
     }
@@ -184,7 +192,7 @@ fn row(explorer: &mut Explorer, ui: &mut Ui, index: usize) {
             }
             if ui.button("Place").on_hover_text("Stamp it into this universe").clicked() {
                 let entry = entry.clone();
-                explorer.pick_up(move || entry.draft(), false);
+                explorer.pick_up(move || entry.draft(), Origin::Library);
             }
             if (entry.kind == "agars" || entry.path().is_some())
                 && ui.button("Fill").on_hover_text("Fill the board with this agar").clicked()

@@ -1,5 +1,7 @@
 //! An engine that is moved along its timeline: forward into new ground, or to any moment of the past.
 
+mod saving;
+
 use std::time::Instant;
 
 use num_bigint::BigUint;
@@ -10,7 +12,7 @@ use super::checkpointer::Checkpointer;
 use super::clock::SLICE;
 use super::history::{Deed, History, Moment};
 use super::strobe::flash_period;
-use super::{Changes, Journal, Label, Notice, Status};
+use super::{Changes, Label, Notice, Status};
 use crate::engine::{Engine, EngineKind, Resources};
 use crate::universe::{Blend, Pattern, Point, Rect, Universe};
 use crate::{Error, Result};
@@ -153,20 +155,6 @@ impl Player {
         // Undoing this brings back the whole of the other document, however far back it was being looked at.
         self.now = self.head.clone();
         self.record(Deed::Open(universe, label));
-        Ok(())
-    }
-
-    pub fn journal(&mut self) -> Journal {
-        let (start, deeds) = self.history.since_load(&self.head);
-        Journal { start, notes: self.history.label(&self.head).notes.clone(), deeds }
-    }
-
-    pub fn resume(&mut self, journal: Journal) -> Result<()> {
-        self.open(journal.start, Label { notes: journal.notes, is_unsaved: true, ..Label::default() })?;
-        for (deed, generation) in journal.deeds {
-            self.head = self.history.record(&self.head, deed, generation, false);
-        }
-        self.move_head(None);
         Ok(())
     }
 
@@ -373,7 +361,7 @@ impl Player {
         let is_exploring = self.goal.as_ref().is_some_and(|goal| goal.is_new);
         Status {
             shape: Universe { generation: self.now.generation.clone(), ..self.shape.clone() },
-            is_unsaved: label.is_unsaved || revision != label.saved_revision.unwrap_or(document),
+            is_unsaved: self.document(&label).is_unsaved(),
             shows_last_edit: self.revisions() == [document, revision] && !self.is_replaying(),
             label,
             document,

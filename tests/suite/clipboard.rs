@@ -1,0 +1,82 @@
+//! What the clipboard is given of an endless universe, and what becomes of a pasted pattern's rule.
+
+use agarium::engine::EngineKind::Hashlife;
+use agarium::universe::{Background, Point, Rect, Universe};
+use egui::{Event, Key, Modifiers};
+
+use crate::driver::App;
+use crate::support::*;
+
+const REPLICATOR: &str = "x = 5, y = 5, rule = B36/S23\n2b3o$bo2bo$o3bo$o2bo$3o!";
+
+fn copy_all(app: &mut App) -> Universe {
+    app.press(Modifiers::COMMAND, Key::A);
+    app.event(Event::Copy);
+    universe(app.1.as_deref().unwrap())
+}
+
+#[test]
+fn all_of_an_agar_is_its_unit_and_all_of_a_wick_a_good_length() {
+    let agar = open("block agar");
+    let unit = copy_all(&mut App::new(agar.clone()));
+    assert_eq!(unit.topology, agar.background.as_ref().unwrap().lattice);
+    assert_eq!(unit.cells, agar.true_cells(unit.topology.board()));
+
+    let blocks = Background::wick(&cells("2o$2o!"), Point::new(4, 0)).unwrap();
+    let two_way = Universe { background: Some(blocks), ..Universe::default() };
+    for wick in [open("baker"), two_way] {
+        let copied = copy_all(&mut App::new(wick.clone()));
+        let bounds = copied.cells.bounds().unwrap();
+        assert!(bounds.size().reach() >= 250 && copied.background.is_none());
+        assert_eq!(copied.cells, wick.true_cells(bounds));
+    }
+
+    let mut app = App::new(agar);
+    app.select(Rect::new(0, 0, 9, 9));
+    app.event(Event::Copy);
+    assert!(app.1.unwrap().starts_with("x = 9, y = 9, rule = B3/S23\n"));
+}
+
+#[test]
+fn an_empty_universe_takes_the_rule_of_what_is_put_in_it() {
+    for text in [REPLICATOR, "x = 2, y = 1, rule = Immigration\nAB!"] {
+        let mut app = App::new(Universe::default());
+        app.event(Event::Paste(text.into()));
+        let pasted = app.undoable(|app| app.drag(&[(0, 0)]));
+        assert_eq!(pasted.rule, universe(text).rule);
+        assert_eq!(pasted.census().unwrap().colours, universe(text).census().unwrap().colours);
+        assert_eq!(pasted.cells.population(), cells(text).population());
+    }
+}
+
+#[test]
+fn any_other_universe_offers_the_rule() {
+    let mut app = App::new(open("glider"));
+    app.event(Event::Paste(REPLICATOR.into()));
+    assert!(app.shows("rule is B36/S23, but the universe's is B3/S23"));
+    app.drag(&[(8, 4)]);
+    assert_eq!(app.universe().rule_name(), "B3/S23");
+    assert_eq!(app.undoable(|app| app.click("Use its rule")).rule_name(), "B36/S23");
+
+    app.event(Event::Paste("3o!".into()));
+    assert!(!app.shows("Use its rule"), "text with no rule suits any");
+    app.search_library("smallest spaceship");
+    app.click("Place");
+    assert!(app.shows("rule is B3/S23, but"));
+}
+
+#[test]
+fn colours_do_not_add_cells_under_a_rule_that_has_none() {
+    let mut app = App::launch(universe("2o$2o!"), Hashlife, None);
+    app.event(Event::Paste("x = 2, y = 1, rule = Immigration\nAB!".into()));
+    app.choose("Paste mode", "And");
+    app.drag(&[(4, 4)]);
+    assert_eq!(app.cells(), cells("2o$2o!"));
+}
+
+#[test]
+fn what_is_dropped_from_pasted_text_is_said() {
+    let mut app = App::new(Universe::default());
+    app.event(Event::Paste("x = 3, y = 1, rule = LifeHistory\nA2D!".into()));
+    assert!(app.shows("marks of its History or Super rule were dropped"));
+}
