@@ -1,7 +1,9 @@
 //! All the integration tests, in one program so that they link once and share a GPU.
 
 mod cli;
+mod clipboard;
 mod desktop;
+mod documents;
 mod driver;
 mod engines;
 mod faults;
@@ -15,6 +17,7 @@ mod identify;
 mod library;
 mod losses;
 mod lost_gpu;
+mod memory;
 mod parents;
 mod pasted;
 mod patterns;
