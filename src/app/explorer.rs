@@ -341,7 +341,10 @@ impl Explorer {
             gpu.give_up(&error.to_string());
         }
         self.has_lost_gpu = true;
-        self.complain(&Error::Failure(format!("{error}. Nothing is lost, and the CPU has taken over")));
+        log::warn!("{error}");
+        self.complain(&Error::Failure(
+            "The GPU stopped working. No work is lost, and the CPU steps from now on".into(),
+        ));
         // If the engine was on the GPU, this makes the session notice, and replay its timeline.
         self.send(Command::Inspect(Box::new(|engine| engine.finish())));
         self.sent_view = None;

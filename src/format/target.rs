@@ -97,7 +97,8 @@ impl Target {
             }
             let file = Self::new(&path)?.written(universe, notes)?;
             // Another run may have taken the name in the meantime.
-            match File::create_new(&path).and_then(|_| file.commit()) {
+            // The placeholder is closed first, since Windows will not replace a file that is open.
+            match File::create_new(&path).map(drop).and_then(|()| file.commit()) {
                 Ok(()) => return Ok(path),
                 Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
                 Err(error) => return Err(write_failure(&path, &error)),

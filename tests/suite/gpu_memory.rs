@@ -90,3 +90,12 @@ fn a_soup_takes_no_more_than_its_board_needs() {
     let engine = on(card).start_exactly(Gpu, &soup("T4320,3840")).unwrap();
     assert_eq!(engine.memory(), (64 + 16) * TILE_BYTES);
 }
+
+#[test]
+fn a_board_that_fills_its_card_can_go_back() {
+    let universe = soup("T3360,3360");
+    let mut session = session(&universe, Gpu, on(small_card(64)));
+    obey(&mut session, Command::Forward(9));
+    assert_same(&obey(&mut session, Command::Back(4)), &after(Cpu, &universe, 5));
+    assert_eq!(until(&session, |_| true).status.engine, Gpu);
+}

@@ -36,7 +36,7 @@ pub(super) struct Shared {
     /// Held to submit, and held alone to keep every other thread from submitting.
     gate: RwLock<()>,
     traffic: Mutex<Traffic>,
-    /// The number of the latest submission that steps cells.
+    /// The number of the latest submission that steps or rewrites cells.
     latest_step: AtomicU64,
     /// Allocations that will fail, for tests of running out of memory.
     refuses_allocations: AtomicBool,
@@ -210,7 +210,7 @@ impl Gpu {
         Ok(Ticket { index, number, is_done })
     }
 
-    /// Notes that a submission steps cells, so that [`Traffic::stalls`] can be counted.
+    /// Notes that a submission steps or rewrites cells, so that [`Traffic::stalls`] can be counted.
     pub(crate) fn note_step(&self, ticket: &Ticket) {
         self.shared.latest_step.fetch_max(ticket.number, Ordering::Relaxed);
     }

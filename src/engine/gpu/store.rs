@@ -125,6 +125,7 @@ impl GpuStore {
     }
 
     fn pace(&mut self, ticket: Ticket) -> Result<()> {
+        self.gpu.note_step(&ticket);
         self.pacer.pace(&self.gpu, ticket, std::mem::take(&mut self.unsent_work))
     }
 
@@ -134,9 +135,7 @@ impl GpuStore {
         let is_large = work_of(calls) > self.pacer.budget;
         for batch in calls.chunks(if is_large { 1 } else { calls.len().max(1) }) {
             if self.unsent_work >= self.pacer.budget / 2 && is_large {
-                let ticket = self.take_commands().submit()?;
-                self.gpu.note_step(&ticket);
-                self.pace(ticket)?;
+                self.send()?;
             }
             let commands = self.unsent.get_or_insert_with(|| self.gpu.commands());
             self.stepping.record(commands, &self.atlas, &pipeline, &self.report_buffer, batch);
@@ -339,7 +338,6 @@ impl Store for GpuStore {
             }
             None => self.take_commands().submit()?,
         };
-        self.gpu.note_step(&ticket);
         self.pace(ticket)?;
         self.tuner.age += began.elapsed();
         Ok(())

@@ -28,9 +28,11 @@ const HOST_SLOT_BYTES: u64 = SLOT_BYTES + BOOKKEEPING_BYTES + COPY_BYTES;
 impl<S: Store> Tiled<S> {
     pub(super) fn load(&mut self, universe: &Universe) -> Result<()> {
         // A soup's size is known, and a store may hold it better in one piece.
-        let board_tiles = universe.soup.map_or(0, |_| self.main.grid.keys(self.main.grid.board).area());
-        let at_most = if board_tiles > 0 { self.check_room(board_tiles + 1)? } else { 1 };
-        self.store.reserve(board_tiles as usize + 1, at_most)?;
+        let slots = 1 + universe.soup.map_or(0, |_| self.main.grid.keys(self.main.grid.board).area());
+        if slots > 1 {
+            self.check_room(slots)?;
+        }
+        self.store.reserve(slots as usize, slots as usize)?;
         if let Some(backdrop) = &self.backdrop {
             let (unit, faults) = (backdrop.enlarged.unit.clone(), backdrop.faults(&self.main));
             self.blend(Which::Backdrop, &unit, Blend::Or)?;

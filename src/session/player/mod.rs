@@ -1,12 +1,14 @@
 //! An engine that is moved along its timeline: forward into new ground, or to any moment of the past.
 
 mod saving;
+mod vacant;
 
 use std::time::Instant;
 
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
+use self::vacant::Vacant;
 use super::checker::Checker;
 use super::checkpointer::Checkpointer;
 use super::clock::SLICE;
@@ -39,6 +41,8 @@ pub struct Doings {
 
 pub struct Player {
     pub engine: Box<dyn Engine>,
+    /// Whether that is only a [`Vacant`] one.
+    is_vacant: bool,
     kind: EngineKind,
     pub resources: Resources,
     /// The rule, topology and background that the engine was loaded with.
@@ -62,6 +66,7 @@ impl Player {
     pub fn new(universe: Universe, label: Label, kind: EngineKind, resources: Resources) -> Result<Self> {
         let mut player = Self {
             engine: resources.start(kind, &universe)?,
+            is_vacant: false,
             kind,
             resources,
             shape: Universe::default(),
@@ -127,6 +132,7 @@ impl Player {
     }
 
     fn loaded(&mut self, universe: &Universe) {
+        self.is_vacant = false;
         self.shape = universe.shape();
         (self.flash_period, self.doings.has_changed) = (flash_period(universe), true);
         let against = self.checker.take().map(|checker| checker.state.against);
@@ -135,7 +141,9 @@ impl Player {
 
     pub fn set_engine(&mut self, kind: EngineKind) -> Result<()> {
         let universe = self.universe()?;
-        (self.engine, self.kind) = (self.resources.start(kind, &universe)?, kind);
+        self.engine = self.resources.start(kind, &universe)?;
+        self.kind = kind;
+        self.is_vacant = false;
         Ok(())
     }
 
@@ -290,17 +298,30 @@ impl Player {
 
     /// Loads the stored universe nearest before `moment`.
     fn restore(&mut self, moment: &Moment) -> Result<()> {
+        if self.history.revisions(moment)[0] == self.revisions()[0] {
+            self.make_room_on_gpu();
+        }
         let (base, universe) = self.history.base(moment);
         self.load(&universe.clone())?;
         self.now = base;
         Ok(())
     }
 
+    /// Drops an engine whose GPU has no room for a second like it. The timeline can always bring its universe back.
+    fn make_room_on_gpu(&mut self) {
+        let bytes = self.engine.memory();
+        let is_crowded = || self.resources.gpu.opened().is_some_and(|gpu| gpu.unclaimed(bytes) < bytes);
+        if self.engine.kind() == EngineKind::Gpu && is_crowded() {
+            self.engine = Box::new(Vacant { generation: self.now.generation.clone() });
+            self.is_vacant = true;
+        }
+    }
+
     /// Does one slice of the way to the goal. A sampled comparison looks around `focus`.
     pub fn work(&mut self, focus: Point) -> Result<()> {
         let Some(goal) = self.goal.as_ref().map(|goal| goal.moment.clone()) else { return Ok(()) };
         self.checkpointer.collect(&mut self.history);
-        if goal < self.now || self.history.base(&goal).0 > self.now {
+        if self.is_vacant || goal < self.now || self.history.base(&goal).0 > self.now {
             // If that universe no longer fits, an undo, a redo or a reset must not seem to have happened.
             let is_elsewhere =
                 goal < self.now && goal == self.head || self.revisions()[0] != self.history.revisions(&goal)[0];
