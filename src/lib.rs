@@ -3,7 +3,9 @@
 #![doc = include_str!("../docs/library.md")]
 
 pub mod analysis;
+#[cfg(feature = "window")]
 pub mod app;
+#[cfg(feature = "cli")]
 pub mod cli;
 pub mod engine;
 mod error;
@@ -15,7 +17,7 @@ pub mod rule;
 pub mod selftest;
 pub mod session;
 pub mod suites;
-mod units;
+pub mod units;
 pub mod universe;
 
 pub use error::{Error, Result};

@@ -9,7 +9,8 @@ use crate::error::{Result, bad_input};
 use crate::library;
 use crate::universe::{Point, Soup, Topology, Universe, parse_rule_and_grid};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Suite {
     /// Life soups of two sizes
     Dense,

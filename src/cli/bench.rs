@@ -1,7 +1,7 @@
 //! `agarium bench`
 
+use bytesize::ByteSize;
 use clap::{Args, ValueEnum};
-use indicatif::HumanBytes;
 use num_bigint::BigUint;
 use serde_json::json;
 
@@ -197,7 +197,7 @@ impl Bench {
             rate(measurement.generations_per_second()),
             measurement.cell_updates_per_second().map_or("-".into(), rate),
             measurement.seconds,
-            HumanBytes(measurement.memory).to_string(),
+            ByteSize(measurement.memory).to_string(),
         ))
     }
 }

@@ -5,7 +5,7 @@
 
 use std::sync::LazyLock;
 
-use indicatif::HumanBytes;
+use bytesize::ByteSize;
 
 use super::EngineKind;
 use crate::error::{Error, Result};
@@ -50,11 +50,11 @@ impl Allowance {
 
     pub fn refusal(&self, kind: EngineKind, needed: u64) -> Error {
         let limit = self.limit_for(needed);
-        let needed = HumanBytes(needed.saturating_add(self.counted_beside()));
+        let needed = ByteSize(needed.saturating_add(self.counted_beside()));
         let cause = if limit == *PROCESS_CEILING { ", which is all that this process's ulimit leaves" } else { "" };
         Error::Memory(format!(
             "the universe is too large for the {kind} engine: it needs at least {needed}, and the memory limit is {}{cause}",
-            HumanBytes(limit)
+            ByteSize(limit)
         ))
     }
 }

@@ -35,7 +35,8 @@ pub use tick::Ticker;
 /// Asked between pieces of work; `false` ends an advance early, at a whole generation.
 pub type KeepGoing<'a> = &'a mut dyn FnMut() -> bool;
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum EngineKind {
     /// Whichever of the next three is fastest for the work in hand
     #[default]
@@ -52,7 +53,13 @@ pub enum EngineKind {
 
 impl fmt::Display for EngineKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(clap::ValueEnum::to_possible_value(self).expect("no variant is skipped").get_name())
+        f.pad(match self {
+            Self::Auto => "auto",
+            Self::Gpu => "gpu",
+            Self::Cpu => "cpu",
+            Self::Hashlife => "hashlife",
+            Self::Reference => "reference",
+        })
     }
 }
 

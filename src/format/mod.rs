@@ -38,7 +38,8 @@ pub use loss::Loss;
 pub use notes::Notes;
 pub use pattern_file::PatternFile;
 pub use target::{Diverted, Target, is_same_file};
-pub(crate) use target::{check_writable, open_atomically, stem, write_atomically, write_failure};
+pub use target::{check_writable, write_atomically};
+pub(crate) use target::{open_atomically, stem, write_failure};
 
 use crate::error::{Error, Result, bad_input};
 use crate::rule::Rule;

@@ -173,13 +173,13 @@ pub(crate) fn open_atomically(path: &Path) -> io::Result<AtomicWriteFile> {
     AtomicWriteFile::open(end_of_links(path)?)
 }
 
-pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
     let written = open_atomically(path).and_then(|mut file| file.write_all(bytes).and_then(|()| file.commit()));
     written.map_err(|error| write_failure(path, &error))
 }
 
 /// Fails now, as a fault of the input, if no file can be made at `path`.
-pub(crate) fn check_writable(path: &Path) -> Result<()> {
+pub fn check_writable(path: &Path) -> Result<()> {
     open_atomically(path)
         .and_then(AtomicWriteFile::discard)
         .map_err(|error| bad_input!("{}", write_failure(path, &error)))

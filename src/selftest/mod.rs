@@ -74,7 +74,7 @@ impl Tester<'_> {
         self.fact("program", format!("agarium {} on {system}, {ARCH}", env!("CARGO_PKG_VERSION")));
         self.fact("adapter", format!("{}, {}", gpu::describe(&self.gpu.adapter), gpu::kind_of(&self.gpu.adapter)));
         self.fact("driver", self.gpu.driver());
-        let budget = indicatif::HumanBytes(self.gpu.memory().budget);
+        let budget = bytesize::ByteSize(self.gpu.memory().budget);
         self.fact("memory", format!("{budget} for cells, or a board of side {}", grouped(self.largest_board())));
     }
 }

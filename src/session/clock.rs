@@ -60,6 +60,12 @@ pub struct Clock {
     stride: u64,
 }
 
+impl Default for Clock {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
 impl Clock {
     pub fn new() -> Self {
         Self { speed: Speed::default(), since: Instant::now(), owed: 0.0, stride: 16 }

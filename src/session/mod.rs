@@ -21,8 +21,7 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
-pub(crate) use clock::Clock;
-pub use clock::Speed;
+pub use clock::{Clock, Speed};
 pub use journal::Journal;
 pub use label::{DocumentFile, Label};
 use num_bigint::BigUint;

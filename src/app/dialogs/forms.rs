@@ -219,7 +219,7 @@ pub fn memory(explorer: &Explorer) -> Body {
     let limit = explorer.resources.memory_limit;
     let (mut is_default, mut mebibytes) = (limit.is_none(), limit.map_or(4096, |bytes| bytes >> 20).max(1));
     Box::new(move |explorer, ui| {
-        ui.label(format!("The engine holds {} now.", indicatif::HumanBytes(explorer.status.memory)));
+        ui.label(format!("The engine holds {} now.", bytesize::ByteSize(explorer.status.memory)));
         ui.checkbox(&mut is_default, "Three quarters of the machine's memory, or all of a GPU's");
         ui.add_enabled_ui(!is_default, |ui| number(ui, "MiB", &mut mebibytes, 1..=1 << 22));
         finish(ui, "Apply", Ok(()), |()| {

@@ -3,7 +3,7 @@
 //! Drivers limit one allocation to 2 or 4 GiB, so the atlas is a list of *pages*. Each is two textures, which are
 //! stepped from one into the other. The atlas grows by a page, and never copies a tile.
 
-use indicatif::HumanBytes;
+use bytesize::ByteSize;
 use wgpu::{Extent3d, TextureUsages, TextureView};
 
 use super::memory::{Claim, SURELY_AVAILABLE};
@@ -210,7 +210,7 @@ impl Atlas {
     }
 
     fn no_room(&self, slots: usize) -> Error {
-        let bytes = HumanBytes(slots as u64 * SLOT_BYTES);
+        let bytes = ByteSize(slots as u64 * SLOT_BYTES);
         Error::Memory(format!(
             "the universe is too large for {}: it has no room for {bytes} (`agarium adapters` shows what fits)",
             self.gpu.name()

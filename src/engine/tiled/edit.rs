@@ -1,7 +1,7 @@
 //! Making tiles, and writing cells into them.
 
+use bytesize::ByteSize;
 use foldhash::HashMap;
-use indicatif::HumanBytes;
 
 use super::assemble::InGaps;
 use super::job::{Bands, TILE};
@@ -62,7 +62,7 @@ impl<S: Store> Tiled<S> {
         };
         let bytes = u64::try_from(needed.saturating_mul(SLOT_BYTES.into())).unwrap_or(u64::MAX);
         if bytes > limit {
-            let (kind, bytes, limit) = (S::KIND, HumanBytes(bytes), HumanBytes(limit));
+            let (kind, bytes, limit) = (S::KIND, ByteSize(bytes), ByteSize(limit));
             return Err(Error::Memory(format!(
                 "the universe is too large for the {kind} engine: it needs at least {bytes}, and the memory limit is {limit}"
             )));

@@ -54,7 +54,7 @@ impl Board {
         let (bytes, limits) = (Packed::bytes_for(universe), gpu.device.limits());
         let most = limits.max_buffer_size.min(limits.max_storage_buffer_binding_size).min(u32::MAX.into());
         let too_large = || {
-            let needed = indicatif::HumanBytes(bytes as u64);
+            let needed = bytesize::ByteSize(bytes as u64);
             Error::Unsupported(format!("{} has no room for two buffers of {needed}; use the cpu engine", gpu.name()))
         };
         let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
