@@ -1,45 +1,28 @@
 //! What a pattern is or becomes, worked out from its cells. `docs/identify.md` defines every answer.
 
 pub mod ancestry;
-mod ash;
-mod board;
+mod answer;
+mod backgrounds;
 mod budget;
-mod burning;
-mod census;
-mod classes;
-mod cycle;
-mod damage;
 pub mod death;
-mod endless_wick;
-mod film;
-mod fuse;
-mod growth;
+mod finite;
+mod growing;
 pub mod hunt;
-mod identity;
-mod json;
-mod links;
-mod names;
-mod orbit;
-mod plane;
-mod propagator;
-mod scattering;
-mod separate;
-mod space;
-mod stretcher;
-mod track;
-mod whole;
-mod wick;
-mod words;
+mod objects;
+mod stepping;
 
 use std::cell::RefCell;
 
+pub use answer::description::velocity;
+pub use answer::identity::{Burn, Damage, Fate, Identity, Kind};
+use backgrounds::{damage, endless_wick, fuse};
 pub use budget::Limits;
 use budget::{Attempt, Budget, if_affordable};
-pub use census::{Sighting, Species};
-pub use classes::Class;
-pub use identity::{Burn, Damage, Fate, Identity, Kind};
-use space::Space;
-pub use words::velocity;
+use finite::{board, plane};
+pub use objects::census::{Sighting, Species};
+pub use objects::classes::Class;
+use stepping::recording;
+use stepping::space::Space;
 
 use crate::engine::Resources;
 use crate::error::{Result, bad_input};
@@ -86,7 +69,7 @@ pub fn identify(
 fn identify_finite(space: &Space, resources: &Resources, universe: &Universe) -> Attempt<Identity> {
     let is_filled = universe.topology.is_finite() && (universe.soup.is_some() || universe.background.is_some());
     let leaves = if is_filled { universe.topology.board().squares(64).area() } else { universe.cells.leaves() };
-    if leaves > film::MOST_LEAVES {
+    if leaves > recording::MOST_LEAVES {
         return Err(bad_input!(
             "the pattern is too large to identify: the limit is an area of 32,768 x 32,768 with cells in it"
         )

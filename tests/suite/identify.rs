@@ -72,8 +72,10 @@ fn the_classics_are_what_they_are_known_to_be_however_they_are_turned() {
 
 #[test]
 fn every_name_belongs_to_one_object_with_that_very_code() {
-    let names: Vec<(&str, &str)> =
-        include_str!("../../src/analysis/names.txt").lines().map(|line| line.split_once(' ').unwrap()).collect();
+    let names: Vec<(&str, &str)> = include_str!("../../src/analysis/objects/names.txt")
+        .lines()
+        .map(|line| line.split_once(' ').unwrap())
+        .collect();
     assert!(names.len() > 100);
     for &(code, name) in &names {
         let found = identity(&universe(code));

@@ -7,11 +7,12 @@ use rayon::prelude::*;
 use super::unit::{Field, Unit, unit_of};
 use super::{Find, LAST_SPAN, Plan};
 use crate::Error;
+use crate::analysis::Limits;
 use crate::analysis::budget::{Attempt, Budget, if_affordable};
-use crate::analysis::cycle::Cycle;
-use crate::analysis::orbit::Orbit;
-use crate::analysis::space::Space;
-use crate::analysis::{Limits, board, scattering};
+use crate::analysis::finite::{board, scattering};
+use crate::analysis::objects::orbit::Orbit;
+use crate::analysis::stepping::cycle::Cycle;
+use crate::analysis::stepping::space::Space;
 use crate::engine::{EngineKind, Resources, Ticker};
 use crate::universe::{Blend, Edges, Orientation, Pattern, Point, Rect, Topology, Universe};
 

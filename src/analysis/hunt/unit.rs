@@ -1,6 +1,6 @@
 //! One form for an agar, whatever its phase, place and orientation.
 
-use crate::analysis::space::Space;
+use crate::analysis::stepping::space::Space;
 use crate::universe::{Orientation, Pattern, Point, Rect, Topology};
 
 /// An agar's smallest unit, in a form that is the same whatever its phase, place and orientation.

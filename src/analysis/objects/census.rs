@@ -6,12 +6,12 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 
-use super::budget::{Attempt, Halt};
-use super::links::by_envelope;
+use super::connectivity::by_envelope;
 use super::names;
 use super::orbit::{Object, Orbit};
-use super::separate::objects_in;
-use super::space::Space;
+use super::separation::objects_in;
+use crate::analysis::budget::{Attempt, Halt};
+use crate::analysis::stepping::space::Space;
 use crate::universe::{Pattern, Point, Rect};
 
 /// The most live cells, over all phases, of a group that is split into objects.
@@ -44,7 +44,11 @@ impl Species {
     /// How many go each way, by compass point.
     pub fn headings(&self) -> BTreeMap<&'static str, usize> {
         let mut headings = BTreeMap::new();
-        for heading in self.sightings.iter().filter_map(|sighting| super::words::heading(sighting.displacement)) {
+        for heading in self
+            .sightings
+            .iter()
+            .filter_map(|sighting| crate::analysis::answer::description::heading(sighting.displacement))
+        {
             *headings.entry(heading).or_default() += 1;
         }
         headings
@@ -52,7 +56,7 @@ impl Species {
 }
 
 /// The single objects of a group. Each is on the plane if it can live there.
-pub(super) fn split(space: &Space, group: &Orbit) -> Attempt<Vec<Object>> {
+pub(in crate::analysis) fn split(space: &Space, group: &Orbit) -> Attempt<Vec<Object>> {
     let space = &space.on(group.topology);
     let mut objects = Vec::new();
     // Parts that never come near each other have shorter periods of their own, and are far cheaper to go through.
@@ -78,7 +82,7 @@ pub(super) fn split(space: &Space, group: &Orbit) -> Attempt<Vec<Object>> {
             None => None,
         };
         let lives_alike = |free: &Object| {
-            let period = super::lcm(free.orbit.period(), own.orbit.period()) as i64;
+            let period = crate::analysis::lcm(free.orbit.period(), own.orbit.period()) as i64;
             (0..=period).all(|generation| space.topology.wrap(&free.after(generation)) == own.after(generation))
         };
         objects.push(free.filter(lives_alike).unwrap_or(own));
@@ -87,7 +91,7 @@ pub(super) fn split(space: &Space, group: &Orbit) -> Attempt<Vec<Object>> {
 }
 
 /// The objects in `groups` as they are `generations` on, the commonest first.
-pub(super) fn take(space: &Space, groups: &[Object], generations: i64) -> Attempt<Vec<Species>> {
+pub(in crate::analysis) fn take(space: &Space, groups: &[Object], generations: i64) -> Attempt<Vec<Species>> {
     let mut all: Vec<Species> = Vec::new();
     let mut by_code: HashMap<String, usize> = HashMap::default();
     let mut by_group: HashMap<*const Orbit, Vec<(usize, Object)>> = HashMap::default();

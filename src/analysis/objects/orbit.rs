@@ -3,15 +3,15 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use super::budget::Attempt;
-use super::space::{Space, bounds_of};
 use super::track::Track;
+use crate::analysis::budget::Attempt;
+use crate::analysis::stepping::space::{Space, bounds_of};
 use crate::universe::{Blend, Pattern, Point, Rect, Topology};
 
 /// The most 64 x 64 squares that are kept as the phases of one orbit: about 600 MB.
-pub(super) const MOST_PHASE_LEAVES: u128 = 1 << 20;
+pub(in crate::analysis) const MOST_PHASE_LEAVES: u128 = 1 << 20;
 
-pub(super) struct Orbit {
+pub(in crate::analysis) struct Orbit {
     /// The grid that the phases lie on.
     pub topology: Topology,
     pub phases: Vec<Pattern>,
@@ -62,7 +62,7 @@ impl Orbit {
 
 /// An orbit at a place.
 #[derive(Clone)]
-pub(super) struct Object {
+pub(in crate::analysis) struct Object {
     pub orbit: Rc<Orbit>,
     pub at: Point,
 }
@@ -126,18 +126,18 @@ impl Object {
 }
 
 /// All the cells of some patterns.
-pub(super) fn union(patterns: impl Iterator<Item = Pattern>) -> Pattern {
+pub(in crate::analysis) fn union(patterns: impl Iterator<Item = Pattern>) -> Pattern {
     patterns.fold(Pattern::default(), |all, pattern| all.blend(&pattern, Blend::Or))
 }
 
 /// The cells of many objects after some generations, if none disturbs another.
-pub(super) fn cells_after<'a>(objects: impl IntoIterator<Item = &'a Object>, generations: i64) -> Pattern {
+pub(in crate::analysis) fn cells_after<'a>(objects: impl IntoIterator<Item = &'a Object>, generations: i64) -> Pattern {
     let mut builder = crate::universe::PatternBuilder::default();
     objects.into_iter().for_each(|object| builder.add(&object.after(generations)));
     builder.build()
 }
 
 /// The least multiple of `period` after which each of the objects is back in its phase.
-pub(super) fn common_period<'a>(period: u64, objects: impl IntoIterator<Item = &'a Object>) -> u64 {
-    objects.into_iter().fold(period, |period, object| super::lcm(period, object.orbit.period()))
+pub(in crate::analysis) fn common_period<'a>(period: u64, objects: impl IntoIterator<Item = &'a Object>) -> u64 {
+    objects.into_iter().fold(period, |period, object| crate::analysis::lcm(period, object.orbit.period()))
 }

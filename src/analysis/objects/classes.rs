@@ -2,10 +2,10 @@
 
 use foldhash::HashSet;
 
-use super::Species;
 use super::orbit::{Orbit, union};
-use super::separate::is_one_piece;
-use super::space::Space;
+use super::separation::is_one_piece;
+use crate::analysis::Species;
+use crate::analysis::stepping::space::Space;
 use crate::universe::{Axis, Blend, Isometry, Orientation, Pattern, Point, Rect};
 
 /// With more live cells than this over all its phases, only a sample of them is looked at for one that is whole.
@@ -75,7 +75,7 @@ impl Class {
         }
     }
 
-    pub(super) fn of_still_life(cells: &Pattern) -> Self {
+    pub(in crate::analysis) fn of_still_life(cells: &Pattern) -> Self {
         let has = |orientation| has_symmetry(cells, cells.bounds().unwrap_or_default(), orientation);
         let orthogonal = has(Orientation::FLIP_X) || has(Orientation::FLIP_Y);
         let diagonal = has(Orientation::TRANSPOSE) || has(Orientation { transpose: true, ..Orientation::HALF_TURN });
@@ -92,7 +92,7 @@ impl Class {
     }
 
     /// For one object, of a period above 2.
-    pub(super) fn of_oscillator(space: &Space, orbit: &Orbit) -> Self {
+    pub(in crate::analysis) fn of_oscillator(space: &Space, orbit: &Orbit) -> Self {
         let envelope = union(orbit.phases.iter().cloned());
         let stator = orbit.phases.iter().fold(envelope.clone(), |stator, phase| stator.common(phase));
         let (rotor, bounds) = (envelope.blend(&stator, Blend::AndNot), envelope.bounds().unwrap_or_default());
@@ -121,7 +121,7 @@ impl Class {
         }
     }
 
-    pub(super) fn of_ship(displacement: Point) -> Self {
+    pub(in crate::analysis) fn of_ship(displacement: Point) -> Self {
         match (displacement.x.abs(), displacement.y.abs()) {
             (0, _) | (_, 0) => Self::Orthogonal,
             (x, y) if x == y => Self::Diagonal,
@@ -130,7 +130,7 @@ impl Class {
     }
 
     /// The highest class that is left decides.
-    pub(super) fn of_ash(census: &[Species]) -> Self {
+    pub(in crate::analysis) fn of_ash(census: &[Species]) -> Self {
         match census.iter().filter(|species| species.is_ship()).count() {
             _ if census.is_empty() => Self::Dies,
             0 if census.iter().all(|species| species.period == 1) => Self::LeavesStillLifes,

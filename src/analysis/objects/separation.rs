@@ -4,10 +4,10 @@
 
 use foldhash::HashMap;
 
-use super::budget::Attempt;
-use super::links::Sets;
+use super::connectivity::Sets;
 use super::orbit::Orbit;
-use super::space::Space;
+use crate::analysis::budget::Attempt;
+use crate::analysis::stepping::space::Space;
 use crate::rule::{Table, cell};
 use crate::universe::{Pattern, Point, Rect, Topology};
 
@@ -63,7 +63,7 @@ fn join_preventers(sets: &mut Sets, empty_cells: &[(&Table, Neighbours)]) {
 }
 
 /// Whether one generation's cells are a single object, with no regard to other phases.
-pub(super) fn is_one_piece(space: &Space, cells: &Pattern, generation: u64) -> bool {
+pub(in crate::analysis) fn is_one_piece(space: &Space, cells: &Pattern, generation: u64) -> bool {
     let (cells, table) = (cells.cells(), &space.rule.phases()[usize::from(space.is_odd(generation))]);
     let (around, mut sets) = (neighbourhoods(&space.topology, &cells, 0).into_values(), Sets::new(cells.len()));
     let undecided: Vec<_> =
@@ -73,7 +73,7 @@ pub(super) fn is_one_piece(space: &Space, cells: &Pattern, generation: u64) -> b
 }
 
 /// The first phase of each object in an orbit, in reading order.
-pub(super) fn objects_in(space: &Space, orbit: &Orbit) -> Attempt<Vec<Vec<Point>>> {
+pub(in crate::analysis) fn objects_in(space: &Space, orbit: &Orbit) -> Attempt<Vec<Vec<Point>>> {
     let (topology, tables) = (&orbit.topology, space.rule.phases());
     let phases: Vec<Vec<Point>> = orbit.phases.iter().map(Pattern::cells).collect();
     let mut sets = Sets::new(phases.iter().map(Vec::len).sum());

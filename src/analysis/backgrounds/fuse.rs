@@ -1,9 +1,10 @@
 //! The fuse meter, for a finite pattern.
 
-use super::budget::Attempt;
 use super::burning::{Burning, after, wick_orbit};
-use super::space::Space;
-use super::{Burn, wick};
+use super::wick;
+use crate::analysis::Burn;
+use crate::analysis::budget::Attempt;
+use crate::analysis::stepping::space::Space;
 use crate::engine::Resources;
 use crate::universe::{Blend, Pattern, Point, Topology, Universe};
 
@@ -15,7 +16,7 @@ const GRACE: u64 = 4096;
 const SLOWEST: u64 = 256;
 
 /// The burn of a finite fuse, measured with its wick made endless. If both ends burn, it is the faster one's.
-pub(super) fn of_finite(
+pub(in crate::analysis) fn of_finite(
     space: &Space,
     resources: &Resources,
     cells: &Pattern,

@@ -11,7 +11,7 @@ const LONGEST_STEP: i64 = 4096;
 
 /// A stretch of a pattern that repeats.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Stretch {
+pub(in crate::analysis) struct Stretch {
     /// It points forward along its longer axis.
     pub step: Point,
     /// The first and the last coordinate on that axis.
@@ -20,7 +20,7 @@ pub(super) struct Stretch {
 }
 
 /// The longest stretch in which the whole width of the pattern repeats, of those that pass a few sample cells.
-pub(super) fn longest_stretch(cells: &Pattern) -> Option<Stretch> {
+pub(in crate::analysis) fn longest_stretch(cells: &Pattern) -> Option<Stretch> {
     let size = cells.bounds().filter(|_| cells.population() <= MOST_CELLS)?.size();
     let (mut list, longest) = (cells.cells(), (size.reach() / LEAST_UNITS).min(LONGEST_STEP));
     let axis = Axis::longer(size);

@@ -2,28 +2,28 @@
 
 use num_integer::Integer;
 
-use super::budget::{Attempt, Halt};
 use super::burning::{Burning, after, wick_orbit};
-use super::cycle::Cycle;
-use super::film::Reel;
-use super::growth::Growth;
-use super::orbit::{Orbit, common_period};
-use super::space::Space;
-use super::track::Track;
-use super::{Damage, Fate, Identity, Kind};
+use crate::analysis::budget::{Attempt, Halt};
+use crate::analysis::growing::growth::Growth;
+use crate::analysis::objects::orbit::{Orbit, common_period};
+use crate::analysis::objects::track::Track;
+use crate::analysis::stepping::cycle::Cycle;
+use crate::analysis::stepping::recording::Frames;
+use crate::analysis::stepping::space::Space;
+use crate::analysis::{Damage, Fate, Identity, Kind};
 use crate::engine::Resources;
 use crate::universe::census::Countable;
 use crate::universe::{Background, Point, Rect, Topology, Universe};
 
 /// A universe whose background is a wick.
-pub(super) fn identify(space: &Space, resources: &Resources, universe: &Universe) -> Attempt<Identity> {
+pub(in crate::analysis) fn identify(space: &Space, resources: &Resources, universe: &Universe) -> Attempt<Identity> {
     let Some((wick, step)) = universe.background.as_ref().and_then(|wick| Some((wick, wick.step?))) else {
         return Err(Halt::Spent);
     };
     let is_undisturbed = universe.cells.is_empty() && wick.gaps.ranges().is_empty();
     let Some(orbit) = wick_orbit(space, wick)? else {
         // A wick that changes by itself is a pattern on a cylinder.
-        let identity = super::plane::identify(&space.on(wick.lattice), resources, &wick.unit)?;
+        let identity = crate::analysis::finite::plane::identify(&space.on(wick.lattice), resources, &wick.unit)?;
         if is_undisturbed {
             return Ok(Identity { wick_step: Some(step), ..identity });
         }

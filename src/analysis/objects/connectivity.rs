@@ -4,7 +4,7 @@ use super::track::NEAR;
 use crate::universe::{Point, Rect, Topology};
 
 /// Disjoint sets of the numbers below some count.
-pub(super) struct Sets(Vec<u32>);
+pub(in crate::analysis) struct Sets(Vec<u32>);
 
 impl Sets {
     pub fn new(count: usize) -> Self {
@@ -68,14 +68,14 @@ impl Sets {
 }
 
 /// Splits cells into the groups that cannot affect each other in the next generation. Each keeps their order.
-pub(super) fn clusters(topology: &Topology, cells: Vec<Point>) -> Vec<Vec<Point>> {
+pub(in crate::analysis) fn clusters(topology: &Topology, cells: Vec<Point>) -> Vec<Vec<Point>> {
     let mut sets = Sets::new(cells.len());
     sets.join_near(topology, cells.iter().copied().zip(0..).collect());
     sets.gather(cells)
 }
 
 /// Splits cells by the cluster of their `envelope` that each is in.
-pub(super) fn by_envelope(topology: &Topology, cells: Vec<Point>, envelope: &[Point]) -> Vec<Vec<Point>> {
+pub(in crate::analysis) fn by_envelope(topology: &Topology, cells: Vec<Point>, envelope: &[Point]) -> Vec<Vec<Point>> {
     let mut sets = Sets::new(cells.len() + envelope.len());
     sets.join_near(topology, cells.iter().chain(envelope).copied().zip(0..).collect());
     sets.gather(cells)

@@ -1,19 +1,21 @@
 //! Identifying what is on a finite board, where everything ends in a cycle.
 
-use super::budget::Attempt;
-use super::cycle::{Cycle, moves_to_return};
-use super::film::Film;
 use super::scattering::{directions_round, objects_of};
-use super::space::Space;
-use super::{Class, Identity, Kind, census, whole};
+use crate::analysis::budget::Attempt;
+use crate::analysis::objects::census;
+use crate::analysis::objects::settled;
+use crate::analysis::stepping::cycle::{Cycle, moves_to_return};
+use crate::analysis::stepping::recording::Recording;
+use crate::analysis::stepping::space::Space;
+use crate::analysis::{Class, Identity, Kind};
 use crate::engine::Resources;
 use crate::universe::{Pattern, Point};
 
-pub(super) fn identify(space: &Space, resources: &Resources, cells: &Pattern) -> Attempt<Identity> {
-    let mut film = Film::new(space, resources, cells);
+pub(in crate::analysis) fn identify(space: &Space, resources: &Resources, cells: &Pattern) -> Attempt<Identity> {
+    let mut recording = Recording::new(space, resources, cells);
     let cycle = loop {
-        film.look_further()?;
-        if let Some(cycle) = Cycle::of(space, &mut film)? {
+        recording.look_further()?;
+        if let Some(cycle) = Cycle::of(space, &mut recording)? {
             break cycle;
         }
     };
@@ -25,7 +27,7 @@ pub(super) fn identify(space: &Space, resources: &Resources, cells: &Pattern) ->
     });
 
     let even = cycle.start.next_multiple_of(2);
-    let even_cells = film.at(even)?;
+    let even_cells = recording.at(even)?;
     let objects = space.budget.unless_given_up(|| objects_of(space, &even_cells, &cycle, period))?;
     let (is_bound, objects) = (matches!(objects, Some(None)), objects.flatten());
     let census = match &objects {
@@ -41,7 +43,7 @@ pub(super) fn identify(space: &Space, resources: &Resources, cells: &Pattern) ->
         (Some(directions), _) if directions == 2 || repeats || is_bound => {
             Identity { kind: Kind::Agar, ..Identity::default() }
         }
-        (_, Some(objects)) if cycle.start == 0 => whole::describe(space, objects, &cycle.cells)?,
+        (_, Some(objects)) if cycle.start == 0 => settled::describe(space, objects, &cycle.cells)?,
         _ => Identity::default(),
     };
     let ash_class = match &census {
@@ -72,5 +74,5 @@ pub(super) fn identify(space: &Space, resources: &Resources, cells: &Pattern) ->
         census,
         ..steady
     };
-    Ok(steady.reached_after(cycle.start, ash_class, film.greatest_population()))
+    Ok(steady.reached_after(cycle.start, ash_class, recording.greatest_population()))
 }

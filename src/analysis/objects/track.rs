@@ -5,11 +5,11 @@ use num_integer::gcd;
 use crate::universe::{Axis, Edges, Point, Rect, Topology};
 
 /// Live cells this close may affect the same cell.
-pub(super) const NEAR: i64 = 2;
+pub(in crate::analysis) const NEAR: i64 = 2;
 
 /// A box that holds something from now on, as it moves `displacement` each `period`.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Track {
+pub(in crate::analysis) struct Track {
     hull: Rect,
     displacement: Point,
     /// How far it goes round glued sides meanwhile, which takes the box nowhere.

@@ -3,35 +3,35 @@
 //! Suppose that one period turns the pattern into itself with one more unit of wick, and that the wick is already too
 //! long for either end to affect the other in that time. Then a longer wick changes nothing, so every period does the same.
 
-use super::budget::Attempt;
-use super::film::Reel;
 use super::growth::MOST_MULTIPLES;
-use super::links::clusters;
-use super::space::{Space, bounds_of};
+use crate::analysis::budget::Attempt;
+use crate::analysis::objects::connectivity::clusters;
+use crate::analysis::stepping::recording::Frames;
+use crate::analysis::stepping::space::{Space, bounds_of};
 use crate::universe::{Axis, Blend, Pattern, Point, Rect};
 
 /// By this many periods, a rake has been known for what it is.
 const RAKE_PERIODS: u64 = 64;
 
-pub(super) struct Stretcher {
+pub(in crate::analysis) struct Stretcher {
     pub period: u64,
     /// How far each end moves in a period. The second is further along the wick's longer axis.
     pub ends: [Point; 2],
 }
 
 impl Stretcher {
-    /// Watches a reel whose population grows with the period `hint`.
-    pub fn find(space: &Space, reel: &mut dyn Reel, hint: u64) -> Attempt<Option<Self>> {
+    /// Watches frames whose population grows with the period `hint`.
+    pub fn find(space: &Space, frames: &mut dyn Frames, hint: u64) -> Attempt<Option<Self>> {
         if !space.topology.is_plane() {
             return Ok(None);
         }
-        let first = reel.frame().clone();
-        for period in 1..=(hint * MOST_MULTIPLES).min(reel.generation() / 4) {
-            reel.tick()?;
+        let first = frames.frame().clone();
+        for period in 1..=(hint * MOST_MULTIPLES).min(frames.generation() / 4) {
+            frames.tick()?;
             if period % hint == 0 && period % space.beat == 0 {
                 let found = Axis::BOTH
                     .into_iter()
-                    .find_map(|axis| Self::between([&first, reel.frame()], axis, period, reel.generation()));
+                    .find_map(|axis| Self::between([&first, frames.frame()], axis, period, frames.generation()));
                 if found.is_some() {
                     return Ok(found);
                 }

@@ -1,20 +1,20 @@
 //! Proving that cells have settled: that they fall into groups which each recur alone and never meet.
 
-use super::budget::Attempt;
-use super::links::{Sets, by_envelope, clusters};
+use super::connectivity::{Sets, by_envelope, clusters};
 use super::orbit::{Object, common_period, union};
-use super::space::{Space, bounds_of};
 use super::track::Track;
+use crate::analysis::budget::Attempt;
+use crate::analysis::stepping::space::{Space, bounds_of};
 use crate::universe::{Pattern, Point, Rect};
 
 /// How long a cluster gets to recur by itself. The few objects that need longer are found with their surroundings.
-pub(super) const QUICK: u64 = 32;
+pub(in crate::analysis) const QUICK: u64 = 32;
 /// The most cells that are sorted into clusters; each takes about 100 bytes meanwhile.
 const MOST_CELLS: u128 = 1 << 25;
 
 /// Cells sorted by whether they recur when alone.
 #[derive(Default)]
-pub(super) struct Sorted {
+pub(in crate::analysis) struct Sorted {
     pub objects: Vec<Object>,
     pub restless: Vec<Vec<Point>>,
 }
@@ -69,7 +69,7 @@ fn merged(groups: impl IntoIterator<Item = Vec<Point>>) -> Vec<Point> {
 }
 
 /// Groups that each recur alone within `patience` generations, and that stay clear of those with the same velocity.
-pub(super) fn groups(space: &Space, cells: &Pattern, patience: u64) -> Attempt<Option<Vec<Object>>> {
+pub(in crate::analysis) fn groups(space: &Space, cells: &Pattern, patience: u64) -> Attempt<Option<Vec<Object>>> {
     let sorted = Sorted::of(space, cells, 8 + patience as usize / 2)?;
     match sorted.map(|sorted| sorted.regrouped(space, patience, 0)).transpose()?.flatten() {
         Some(sorted) => joined_where_close(space, sorted.objects, patience),
@@ -131,7 +131,7 @@ fn joined_where_close(space: &Space, mut objects: Vec<Object>, patience: u64) ->
 }
 
 /// Whether no two of these with different velocities will ever come near each other.
-pub(super) fn keep_apart(space: &Space, tracks: impl Iterator<Item = Track>) -> Attempt<bool> {
+pub(in crate::analysis) fn keep_apart(space: &Space, tracks: impl Iterator<Item = Track>) -> Attempt<bool> {
     let (at_rest, moving): (Vec<Track>, Vec<Track>) = tracks.partition(Track::is_at_rest);
     let all_at_rest = Rect::around(at_rest.iter().map(Track::bounds)).unwrap_or_default();
     let all_at_rest = Track::new(&crate::universe::Topology::PLANE, all_at_rest, Point::ZERO, 1);

@@ -2,12 +2,12 @@
 
 use num_integer::gcd;
 
-use super::budget::Attempt;
-use super::film::{Film, Reel};
+use super::recording::{Frames, Recording};
 use super::space::Space;
+use crate::analysis::budget::Attempt;
 use crate::universe::{Pattern, Point};
 
-pub(super) struct Cycle {
+pub(in crate::analysis) struct Cycle {
     /// The first generation that ever comes back, and its cells.
     pub start: u64,
     pub cells: Pattern,
@@ -17,13 +17,13 @@ pub(super) struct Cycle {
 }
 
 impl Cycle {
-    /// The cycle that the film is in, once it has seen a frame come back.
-    pub fn of(space: &Space, film: &mut Film) -> Attempt<Option<Self>> {
-        let Some(seen) = film.recurrence() else { return Ok(None) };
-        let (first, mut later, mut period) = (film.frame().clone(), film.frame().clone(), 0);
+    /// The cycle that the recording is in, once it has seen a frame come back.
+    pub fn of(space: &Space, recording: &mut Recording) -> Attempt<Option<Self>> {
+        let Some(seen) = recording.recurrence() else { return Ok(None) };
+        let (first, mut later, mut period) = (recording.frame().clone(), recording.frame().clone(), 0);
         // A large torus is only watched for an exact return, which an earlier move may lead up to.
         let displacement = loop {
-            later = space.tick(&later, film.generation() + period);
+            later = space.tick(&later, recording.generation() + period);
             period += 1;
             space.budget.check()?;
             if seen % period == 0
@@ -32,10 +32,10 @@ impl Cycle {
                 break displacement;
             }
         };
-        let start = film.first_where(|film, generation| {
-            Ok(space.moved(&film.at(generation)?, displacement) == film.at(generation + period)?)
+        let start = recording.first_where(|recording, generation| {
+            Ok(space.moved(&recording.at(generation)?, displacement) == recording.at(generation + period)?)
         })?;
-        Ok(Some(Self { start, cells: film.at(start)?, period, displacement }))
+        Ok(Some(Self { start, cells: recording.at(start)?, period, displacement }))
     }
 
     /// The period of the exact return, unless the cells move off along an infinite side.
@@ -61,7 +61,7 @@ impl Cycle {
 }
 
 /// The fewest times that `cells` must be moved by `offset` to lie on themselves.
-pub(super) fn moves_to_return(space: &Space, cells: &Pattern, offset: Point) -> Option<u64> {
+pub(in crate::analysis) fn moves_to_return(space: &Space, cells: &Pattern, offset: Point) -> Option<u64> {
     let times = |count: u64| {
         (0..u64::BITS).rev().fold(Point::ZERO, |sum, bit| space.shortest(sum * 2 + offset * (count >> bit & 1) as i64))
     };

@@ -1,9 +1,10 @@
 //! Endless agars, and what a disturbance does to one.
 
-use super::budget::{Attempt, if_affordable};
-use super::orbit::{Orbit, union};
-use super::space::Space;
-use super::{Damage, Fate, Identity, Kind, board};
+use crate::analysis::budget::{Attempt, if_affordable};
+use crate::analysis::finite::board;
+use crate::analysis::objects::orbit::{Orbit, union};
+use crate::analysis::stepping::space::Space;
+use crate::analysis::{Damage, Fate, Identity, Kind};
 use crate::engine::{Engine, EngineKind, Resources};
 use crate::universe::{Axis, Background, Blend, Pattern, Point, Rect, Topology, Universe};
 
@@ -17,7 +18,7 @@ const LARGEST_SEARCHED: u128 = 1 << 24;
 const LONGEST_PERIOD: u64 = 256;
 
 /// A universe whose background is `agar`, over the whole plane or a vast torus.
-pub(super) fn identify_endless(
+pub(in crate::analysis) fn identify_endless(
     space: &Space,
     resources: &Resources,
     agar: &Background,
@@ -48,7 +49,7 @@ pub(super) fn identify_endless(
 }
 
 /// If a torus holds an agar with a small flaw, what that flaw would do to the endless agar.
-pub(super) fn on_torus(space: &Space, resources: &Resources, cells: &Pattern) -> Attempt<Option<Damage>> {
+pub(in crate::analysis) fn on_torus(space: &Space, resources: &Resources, cells: &Pattern) -> Attempt<Option<Damage>> {
     let (size, board) = (space.topology.size, space.topology.board());
     if space.topology != Topology::torus(size) || board.area() > LARGEST_SEARCHED || cells.is_empty() {
         return Ok(None);

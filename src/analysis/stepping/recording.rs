@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::budget::{Attempt, Halt};
 use super::space::Space;
+use crate::analysis::budget::{Attempt, Halt};
 use crate::engine::{Engine, EngineKind, Resources};
 use crate::universe::{Pattern, Rect};
 
@@ -20,10 +20,10 @@ const LONG_FLIGHT: u64 = 1 << 17;
 /// With more cells than this, a torus is watched only for an exact return.
 const FEW_CELLS: u128 = 256;
 /// Frames that are larger than this are not kept, and nothing is sorted into objects at that size.
-pub(super) const MOST_LEAVES: u128 = 1 << 18;
+pub(in crate::analysis) const MOST_LEAVES: u128 = 1 << 18;
 
 /// Something that can be watched a generation at a time.
-pub(super) trait Reel {
+pub(in crate::analysis) trait Frames {
     fn generation(&self) -> u64;
     fn frame(&self) -> &Pattern;
     fn tick(&mut self) -> Attempt<()>;
@@ -31,7 +31,7 @@ pub(super) trait Reel {
     fn populations(&self) -> &[u64];
 }
 
-pub(super) struct Film<'a> {
+pub(in crate::analysis) struct Recording<'a> {
     space: &'a Space<'a>,
     resources: &'a Resources,
     generation: u64,
@@ -45,7 +45,7 @@ pub(super) struct Film<'a> {
     recurrence: Option<u64>,
 }
 
-impl<'a> Film<'a> {
+impl<'a> Recording<'a> {
     pub fn new(space: &'a Space<'a>, resources: &'a Resources, start: &Pattern) -> Self {
         Self {
             space,
@@ -139,7 +139,7 @@ impl<'a> Film<'a> {
     }
 }
 
-impl Reel for Film<'_> {
+impl Frames for Recording<'_> {
     fn generation(&self) -> u64 {
         self.generation
     }

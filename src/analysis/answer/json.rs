@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{Identity, Species, velocity};
+use crate::analysis::{Identity, Species, velocity};
 use crate::units::exact;
 use crate::universe::Point;
 

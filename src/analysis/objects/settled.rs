@@ -1,17 +1,19 @@
 //! Settled objects, described as one thing.
 
-use super::budget::Attempt;
-use super::cycle::Cycle;
+use super::census;
+use super::names;
 use super::orbit::{Object, Orbit, cells_after};
-use super::space::Space;
-use super::{Class, Identity, Kind, census, names};
+use crate::analysis::budget::Attempt;
+use crate::analysis::stepping::cycle::Cycle;
+use crate::analysis::stepping::space::Space;
+use crate::analysis::{Class, Identity, Kind};
 use crate::universe::{Pattern, Point};
 use num_bigint::BigUint;
 use num_integer::Integer;
 use std::rc::Rc;
 
 /// Describes settled `objects`, which are a phase of `cells`, as one thing, if they all keep pace.
-pub(super) fn describe(space: &Space, objects: &[Object], cells: &Pattern) -> Attempt<Identity> {
+pub(in crate::analysis) fn describe(space: &Space, objects: &[Object], cells: &Pattern) -> Attempt<Identity> {
     let period = objects.iter().fold(BigUint::from(1u32), |period, object| period.lcm(&object.orbit.period().into()));
     let velocity = |object: &Object| (object.orbit.displacement, object.orbit.period() as i64);
     let (step, steps) = objects.first().map_or((Point::ZERO, 1), velocity);

@@ -1,12 +1,13 @@
 //! Watching an endless fuse. Seen only as far as its front, it is a puffer, and is measured as one.
 
-use super::budget::{Attempt, Halt};
-use super::film::Reel;
-use super::growth::Growth;
-use super::orbit::{Orbit, union};
-use super::space::Space;
-use super::track::Track;
-use super::{Burn, census};
+use crate::analysis::Burn;
+use crate::analysis::budget::{Attempt, Halt};
+use crate::analysis::growing::growth::Growth;
+use crate::analysis::objects::census;
+use crate::analysis::objects::orbit::{Orbit, union};
+use crate::analysis::objects::track::Track;
+use crate::analysis::stepping::recording::Frames;
+use crate::analysis::stepping::space::Space;
 use crate::engine::{Engine, EngineKind, Resources};
 use crate::universe::{Axis, Background, Blend, Pattern, Point, Rect, Topology, Universe};
 
@@ -16,7 +17,7 @@ const LONGEST_WICK_PERIOD: u64 = 1024;
 const MOST_CELLS: u128 = 1 << 22;
 
 /// The cells of an endless fuse, with its wick cut off one unit past the furthest cell that has burnt.
-pub(super) struct Burning<'a> {
+pub(in crate::analysis) struct Burning<'a> {
     pub space: &'a Space<'a>,
     engine: Box<dyn Engine>,
     pub step: Point,
@@ -166,7 +167,7 @@ impl<'a> Burning<'a> {
     }
 }
 
-impl Reel for Burning<'_> {
+impl Frames for Burning<'_> {
     fn generation(&self) -> u64 {
         self.fronts.len() as u64 - 1
     }
@@ -186,7 +187,7 @@ impl Reel for Burning<'_> {
     }
 }
 
-pub(super) fn wick_orbit(space: &Space, wick: &Background) -> Attempt<Option<Orbit>> {
+pub(in crate::analysis) fn wick_orbit(space: &Space, wick: &Background) -> Attempt<Option<Orbit>> {
     Orbit::find(
         &space.on(wick.lattice),
         wick.unit.clone(),
@@ -195,7 +196,12 @@ pub(super) fn wick_orbit(space: &Space, wick: &Background) -> Attempt<Option<Orb
 }
 
 /// Any universe, some generations on.
-pub(super) fn after(space: &Space, resources: &Resources, universe: &Universe, generations: u64) -> Attempt<Universe> {
+pub(in crate::analysis) fn after(
+    space: &Space,
+    resources: &Resources,
+    universe: &Universe,
+    generations: u64,
+) -> Attempt<Universe> {
     let mut engine = resources.start(EngineKind::Cpu, universe)?;
     space.budget.advance(&mut *engine, &(&universe.generation + generations))?;
     Ok(engine.snapshot(Rect::EVERYTHING)?)

@@ -1,16 +1,18 @@
 //! Guns and puffers: whether a pattern that grows steadily has been one from the start.
 
-use super::budget::Attempt;
-use super::film::{Film, Reel};
 use super::growth::Growth;
-use super::links::clusters;
-use super::orbit::{Object, cells_after, common_period};
-use super::space::Space;
 use super::stretcher::Stretcher;
-use super::{Class, Identity, Kind, ash, census};
+use crate::analysis::budget::Attempt;
+use crate::analysis::objects::ash;
+use crate::analysis::objects::census;
+use crate::analysis::objects::connectivity::clusters;
+use crate::analysis::objects::orbit::{Object, cells_after, common_period};
+use crate::analysis::stepping::recording::{Frames, Recording};
+use crate::analysis::stepping::space::Space;
+use crate::analysis::{Class, Identity, Kind};
 use crate::universe::{Blend, Point};
 
-pub(super) fn identify(space: &Space, film: &mut Film, growth: &Growth) -> Attempt<Identity> {
+pub(in crate::analysis) fn identify(space: &Space, recording: &mut Recording, growth: &Growth) -> Attempt<Identity> {
     let steps: Vec<Point> = growth.sources.iter().map(|source| source.displacement).collect();
     let is_gun = steps.iter().all(|&step| step == Point::ZERO);
     let (kind, class) = if is_gun { (Kind::Gun, Class::Gun) } else { (Kind::Puffer, Class::Puffer) };
@@ -23,14 +25,21 @@ pub(super) fn identify(space: &Space, film: &mut Film, growth: &Growth) -> Attem
     // A joined trail is not the objects that it was taken for, and may repeat sooner than they do.
     let steady = if growth.has_joined_trail() { Identity::default() } else { steady };
 
-    let is_original =
-        keeps_every_cell(space, film, (&steps, growth.period), [period, growth.generation.next_multiple_of(period)])?
-            && (!is_gun || gains_only_output(space, film, period)?)
-            && cells_after(bystanders, -(growth.generation as i64)).blend(&film.at(0)?, Blend::AndNot).is_empty();
+    let is_original = keeps_every_cell(
+        space,
+        recording,
+        (&steps, growth.period),
+        [period, growth.generation.next_multiple_of(period)],
+    )? && (!is_gun || gains_only_output(space, recording, period)?)
+        && cells_after(bystanders, -(growth.generation as i64)).blend(&recording.at(0)?, Blend::AndNot).is_empty();
     Ok(classed(steady, kind, class, is_original))
 }
 
-pub(super) fn identify_stretcher(space: &Space, film: &mut Film, stretcher: &Stretcher) -> Attempt<Identity> {
+pub(in crate::analysis) fn identify_stretcher(
+    space: &Space,
+    recording: &mut Recording,
+    stretcher: &Stretcher,
+) -> Attempt<Identity> {
     let Stretcher { period, ends } = *stretcher;
     let steady = Identity {
         period: Some(period.into()),
@@ -39,8 +48,8 @@ pub(super) fn identify_stretcher(space: &Space, film: &mut Film, stretcher: &Str
         ends: Some(ends),
         ..Identity::default()
     };
-    let late = film.generation() / period * period;
-    let is_original = keeps_every_cell(space, film, (&ends, period), [period, late])?;
+    let late = recording.generation() / period * period;
+    let is_original = keeps_every_cell(space, recording, (&ends, period), [period, late])?;
     Ok(classed(steady, Kind::Puffer, Class::Puffer, is_original))
 }
 
@@ -55,13 +64,13 @@ fn classed(steady: Identity, kind: Kind, class: Class, is_original: bool) -> Ide
 /// objects that just go their own way.
 fn keeps_every_cell(
     space: &Space,
-    film: &mut Film,
+    recording: &mut Recording,
     (steps, period): (&[Point], u64),
     generations: [u64; 2],
 ) -> Attempt<bool> {
-    let start = film.at(0)?;
+    let start = recording.at(0)?;
     for generation in generations {
-        let (later, laps) = (film.at(generation)?, (generation / period) as i64);
+        let (later, laps) = (recording.at(generation)?, (generation / period) as i64);
         let lost = steps
             .iter()
             .fold(start.clone(), |lost, &step| lost.blend(&space.moved(&later, step * -laps), Blend::AndNot));
@@ -78,8 +87,8 @@ fn keeps_every_cell(
 }
 
 /// Whether what the first period adds plays no part in the second, as it would if it completed the gun.
-fn gains_only_output(space: &Space, film: &mut Film, period: u64) -> Attempt<bool> {
-    let (start, once, twice) = (film.at(0)?, film.at(period)?, film.at(2 * period)?);
+fn gains_only_output(space: &Space, recording: &mut Recording, period: u64) -> Attempt<bool> {
+    let (start, once, twice) = (recording.at(0)?, recording.at(period)?, recording.at(2 * period)?);
     let (mut gained, mut lost) = (once.blend(&start, Blend::AndNot), start.blend(&once, Blend::AndNot));
     for generation in 0..period {
         space.budget.check()?;

@@ -4,16 +4,16 @@
 //! watched to guess the sources. The guess must then foretell every cell several periods later, and by then nothing
 //! may be on course to meet anything else, including all the objects still to be made.
 
-use super::ash::{self, Sorted, keep_apart};
-use super::budget::Attempt;
-use super::film::Reel;
-use super::orbit::{Object, cells_after, common_period, union};
-use super::space::Space;
-use super::track::{NEAR, Track};
+use crate::analysis::budget::Attempt;
+use crate::analysis::objects::ash::{self, Sorted, keep_apart};
+use crate::analysis::objects::orbit::{Object, cells_after, common_period, union};
+use crate::analysis::objects::track::{NEAR, Track};
+use crate::analysis::stepping::recording::Frames;
+use crate::analysis::stepping::space::Space;
 use crate::universe::{Axis, Blend, Pattern, Point, Rect};
 
 /// The cells' period may be up to this many times the population's, if they come back mirrored or shuffled.
-pub(super) const MOST_MULTIPLES: u64 = 12;
+pub(in crate::analysis) const MOST_MULTIPLES: u64 = 12;
 /// The least common multiple of every number up to that.
 const ALL_MULTIPLES: u64 = 27_720;
 /// The most populations that are searched for a period, which may be a quarter of this.
@@ -21,9 +21,9 @@ const LONGEST_RECORD: usize = 1 << 19;
 /// How long a source's output gets to show that it recurs.
 const PATIENCE: u64 = 128;
 /// The generation after which costlier explanations are tried.
-pub(super) const THOROUGH_FROM: u64 = 8 * PATIENCE;
+pub(in crate::analysis) const THOROUGH_FROM: u64 = 8 * PATIENCE;
 
-pub(super) struct Source {
+pub(in crate::analysis) struct Source {
     pub cells: Pattern,
     pub displacement: Point,
     /// What each period adds, as it is at the end of the first.
@@ -34,7 +34,7 @@ pub(super) struct Source {
     reach: Rect,
 }
 
-pub(super) struct Growth {
+pub(in crate::analysis) struct Growth {
     /// The generation at which the sources and the rest are as given here.
     pub generation: u64,
     pub period: u64,
@@ -43,7 +43,7 @@ pub(super) struct Growth {
 }
 
 /// The shortest period with which the latest populations rise or fall steadily.
-pub(super) fn population_period(populations: &[u64]) -> Option<u64> {
+pub(in crate::analysis) fn population_period(populations: &[u64]) -> Option<u64> {
     let populations = &populations[populations.len().saturating_sub(LONGEST_RECORD)..];
     let count = populations.len();
     let is_steady = |period: usize| {
@@ -56,20 +56,20 @@ pub(super) fn population_period(populations: &[u64]) -> Option<u64> {
 }
 
 impl Growth {
-    /// Watches the reel for steady growth, if its populations hint at it. It must be at an even generation.
-    pub fn find(space: &Space, reel: &mut dyn Reel) -> Attempt<Option<Self>> {
-        let Some(hint) = population_period(reel.populations()) else { return Ok(None) };
-        let Some(guess) = Self::guess(space, reel, hint)? else { return Ok(None) };
+    /// Watches the frames for steady growth, if its populations hint at it. It must be at an even generation.
+    pub fn find(space: &Space, frames: &mut dyn Frames) -> Attempt<Option<Self>> {
+        let Some(hint) = population_period(frames.populations()) else { return Ok(None) };
+        let Some(guess) = Self::guess(space, frames, hint)? else { return Ok(None) };
         let periods = (guess.generation / 8 / guess.period).max(1) * 2;
-        while reel.generation() < guess.generation + periods * guess.period {
-            reel.tick()?;
+        while frames.generation() < guess.generation + periods * guess.period {
+            frames.tick()?;
         }
-        let holds = guess.after(space, periods as i64) == *reel.frame() && guess.is_safe(space, periods)?;
+        let holds = guess.after(space, periods as i64) == *frames.frame() && guess.is_safe(space, periods)?;
         Ok(holds.then_some(guess))
     }
 
-    fn guess(space: &Space, reel: &mut dyn Reel, hint: u64) -> Attempt<Option<Self>> {
-        let (generation, first) = (reel.generation(), reel.frame().clone());
+    fn guess(space: &Space, frames: &mut dyn Frames, hint: u64) -> Attempt<Option<Self>> {
+        let (generation, first) = (frames.generation(), frames.frame().clone());
         let mut sorted = Sorted::of(space, &first, usize::MAX)?;
         // Ships of several parts, such as Corderships, are costly to pick out, and take a while to be made.
         if generation > THOROUGH_FROM {
@@ -80,11 +80,11 @@ impl Growth {
         let mut disturbed: Pattern = sorted.restless.iter().flatten().copied().collect();
         let mut undisturbed = Convoys::new(&sorted.objects);
         for period in 1..=(hint * MOST_MULTIPLES).min(hint.max(generation / 2)) {
-            reel.tick()?;
-            let surprise = reel.frame().blend(&undisturbed.after(period), Blend::Xor);
+            frames.tick()?;
+            let surprise = frames.frame().blend(&undisturbed.after(period), Blend::Xor);
             disturbed = disturbed.blend(&surprise, Blend::Or);
             if period % space.beat == 0 && (hint * ALL_MULTIPLES).is_multiple_of(period) {
-                let trial = Trial { space, sorted: &sorted, last: reel.frame(), period };
+                let trial = Trial { space, sorted: &sorted, last: frames.frame(), period };
                 // Cells may come back for a moment by chance, but that would not explain the population's period.
                 let explains =
                     |guess: &Self| common_period(period, guess.rest.iter().chain(guess.outputs())).is_multiple_of(hint);

@@ -4,7 +4,7 @@ use std::fmt;
 
 use num_bigint::BigUint;
 
-use super::{Class, Species};
+use crate::analysis::{Class, Species};
 use crate::universe::{Point, Universe};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -108,13 +108,18 @@ pub enum Fate {
 }
 
 impl Identity {
-    pub(super) fn unknown(looked: u64) -> Self {
+    pub(in crate::analysis) fn unknown(looked: u64) -> Self {
         Self { class: Some(Class::Unknown), looked: Some(looked), ..Self::default() }
     }
 
     /// This steady state as the end of a `lifespan`. If that is not 0, or it is no one kind of thing, the pattern is
     /// unstable, and of the class of its `ash`.
-    pub(super) fn reached_after(self, lifespan: u64, ash: Class, greatest_population: Option<u64>) -> Self {
+    pub(in crate::analysis) fn reached_after(
+        self,
+        lifespan: u64,
+        ash: Class,
+        greatest_population: Option<u64>,
+    ) -> Self {
         let steady = Self { lifespan: Some(lifespan), greatest_population, ..self };
         let becomes = Some(steady.kind).filter(|&kind| kind != Kind::Unknown && steady.final_population != Some(0));
         match lifespan == 0 && steady.kind != Kind::Unknown {
@@ -125,7 +130,7 @@ impl Identity {
 
     /// This with a `burn` that has been measured in it. It is a fuse only if it is known to be unstable, since a ship
     /// or an oscillator may burn a wick that it also makes.
-    pub(super) fn burning(self, burn: Option<Burn>) -> Self {
+    pub(in crate::analysis) fn burning(self, burn: Option<Burn>) -> Self {
         // What settles before it has burnt for long is remaking its wick as it goes.
         let lasts = |burn: &Burn| self.lifespan.is_none_or(|lifespan| lifespan >= 3 * burn.period);
         let Some(burn) = burn.filter(|burn| matches!(self.kind, Kind::Unstable | Kind::Unknown) && lasts(burn)) else {
@@ -142,7 +147,7 @@ impl Identity {
     }
 
     /// As [`Self::motion`], with or without a direction.
-    pub(super) fn shift(&self) -> Option<(Point, u64)> {
+    pub(in crate::analysis) fn shift(&self) -> Option<(Point, u64)> {
         self.displacement.zip(self.shift_period.or(self.period.as_ref().and_then(|period| period.try_into().ok())))
     }
 

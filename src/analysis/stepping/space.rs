@@ -6,18 +6,18 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::budget::{Attempt, Budget};
-use super::orbit::Orbit;
+use crate::analysis::budget::{Attempt, Budget};
+use crate::analysis::objects::orbit::Orbit;
 use crate::engine::{Engine, Ticker};
 use crate::rule::Rule;
 use crate::universe::{Axis, Edges, Orientation, Pattern, Point, Rect, Topology, Universe};
 
 /// Each shape that has been tried alone on the plane, with its orbit or how long it went without one.
-pub(super) type Known = HashMap<Vec<Point>, Result<Rc<Orbit>, u64>>;
+pub(in crate::analysis) type Known = HashMap<Vec<Point>, Result<Rc<Orbit>, u64>>;
 
 /// Generations count from the one that is being identified, and objects are only picked out at even ones.
 #[derive(Clone)]
-pub(super) struct Space<'a> {
+pub(in crate::analysis) struct Space<'a> {
     pub rule: Rule,
     pub topology: Topology,
     /// The orientations that leave the rule as it is.
@@ -174,6 +174,6 @@ impl<'a> Space<'a> {
     }
 }
 
-pub(super) fn bounds_of(cells: &[Point]) -> Rect {
+pub(in crate::analysis) fn bounds_of(cells: &[Point]) -> Rect {
     Rect::around(cells.iter().map(|&cell| Rect::square(cell, 1))).unwrap_or_default()
 }

@@ -1,12 +1,13 @@
 //! Whether what is on a board is separate objects, or hangs together round it.
 
-use super::budget::{Attempt, Halt};
-use super::cycle::Cycle;
-use super::links::{Sets, clusters};
-use super::orbit::{Object, Orbit, union};
-use super::space::Space;
-use super::track::NEAR;
-use super::{ash, census};
+use crate::analysis::budget::{Attempt, Halt};
+use crate::analysis::objects::ash;
+use crate::analysis::objects::census;
+use crate::analysis::objects::connectivity::{Sets, clusters};
+use crate::analysis::objects::orbit::{Object, Orbit, union};
+use crate::analysis::objects::track::NEAR;
+use crate::analysis::stepping::cycle::Cycle;
+use crate::analysis::stepping::space::Space;
 use crate::universe::{Pattern, Point, Rect};
 use foldhash::HashMap;
 use std::rc::Rc;
@@ -17,7 +18,7 @@ const MOST_CELLS_AS_ONE: u128 = 1 << 22;
 const GLIMPSE: u64 = 8;
 
 /// The objects of a cycle, one of whose even generations is `cells`. `None` if some part could not live on the plane.
-pub(super) fn objects_of(
+pub(in crate::analysis) fn objects_of(
     space: &Space,
     cells: &Pattern,
     cycle: &Cycle,
@@ -54,7 +55,7 @@ pub(super) fn objects_of(
 }
 
 /// A quick test that passes most scatterings on a torus: each cluster rests on the plane, well clear of all others.
-pub(super) fn at_rest_apart(space: &Space, cells: &Pattern) -> Attempt<bool> {
+pub(in crate::analysis) fn at_rest_apart(space: &Space, cells: &Pattern) -> Attempt<bool> {
     let mut envelopes = Vec::new();
     let clusters = clusters(&space.topology, cells.cells());
     for (number, cluster) in clusters.iter().enumerate() {
@@ -75,7 +76,7 @@ pub(super) fn at_rest_apart(space: &Space, cells: &Pattern) -> Attempt<bool> {
 }
 
 /// In how many directions, 0 to 2, the cells hang together all the way round a torus.
-pub(super) fn directions_round(space: &Space, cells: &Pattern, period: u64) -> Option<usize> {
+pub(in crate::analysis) fn directions_round(space: &Space, cells: &Pattern, period: u64) -> Option<usize> {
     let frames = (0..period.clamp(2, GLIMPSE))
         .scan(cells.clone(), |cells, generation| Some(std::mem::replace(cells, space.tick(cells, generation))));
     let envelope = Some(union(frames)).filter(|envelope| envelope.population() <= MOST_CELLS_AS_ONE)?.cells();

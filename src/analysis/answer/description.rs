@@ -2,12 +2,12 @@
 
 use num_integer::gcd;
 
-use super::{Damage, Fate, Identity, Kind, Species};
+use crate::analysis::{Damage, Fate, Identity, Kind, Species};
 use crate::units::grouped;
 use crate::universe::Point;
 
 /// The nearest of eight compass points, with north at the top.
-pub(super) fn heading(offset: Point) -> Option<&'static str> {
+pub(in crate::analysis) fn heading(offset: Point) -> Option<&'static str> {
     let points = ["NW", "N", "NE", "W", "", "E", "SW", "S", "SE"];
     Some(points[(4 + 3 * offset.y.signum() + offset.x.signum()) as usize]).filter(|point| !point.is_empty())
 }

@@ -1,7 +1,7 @@
 //! Apgcodes, and the names of common objects. Nothing but the name is ever looked up.
 
 use super::orbit::Orbit;
-use super::space::Space;
+use crate::analysis::stepping::space::Space;
 use crate::format::apgcode_strips;
 use crate::rule::Neighbourhood;
 use crate::universe::{Pattern, Point};
@@ -13,7 +13,7 @@ const LONGEST_SIDE: i64 = 4096;
 const MOST_CELLS: u128 = 1 << 20;
 
 /// The names are of shapes on the square grid.
-pub(super) fn name(space: &Space, apgcode: &str) -> Option<&'static str> {
+pub(in crate::analysis) fn name(space: &Space, apgcode: &str) -> Option<&'static str> {
     NAMES
         .lines()
         .filter(|_| space.rule.neighbourhood() != Neighbourhood::Hexagonal)
@@ -21,7 +21,7 @@ pub(super) fn name(space: &Space, apgcode: &str) -> Option<&'static str> {
 }
 
 /// The shortest spelling of any phase in any orientation that the rule allows, and of those the first.
-pub(super) fn apgcode(space: &Space, orbit: &Orbit) -> String {
+pub(in crate::analysis) fn apgcode(space: &Space, orbit: &Orbit) -> String {
     let prefix = match (orbit.moves(), orbit.period()) {
         (true, period) => format!("q{period}"),
         (false, 1) => format!("s{}", orbit.phases[0].population()),
