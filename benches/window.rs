@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use agarium::engine::{EngineKind, Resources, unfolded};
 use agarium::render::{Camera, Follow};
 use agarium::session::editing::{random_fill, stroke, tiled, turning};
-use agarium::session::{Command, Label, Session, View};
+use agarium::session::{Command, Metadata, Session, View};
 use agarium::universe::{Blend, Orientation, Pattern, Point, Rect, Soup, Symmetry, Topology, Universe};
 use agarium::{Result, library};
 
@@ -18,7 +18,7 @@ fn seconds(session: &mut Session, command: Command) -> f64 {
     loop {
         let news = session.news(Duration::from_secs(1));
         assert!(news.notices.is_empty(), "{:?}", news.notices);
-        if news.is_current && news.status.journey.is_none() {
+        if news.is_current && news.status.seek.is_none() {
             return start.elapsed().as_secs_f64();
         }
         std::thread::sleep(Duration::from_micros(200));
@@ -40,7 +40,10 @@ fn jobs(side: i64) -> Result<Vec<(&'static str, Command)>> {
     };
     let plane = |old: Universe| Ok(old.regridded(Topology::PLANE)?.0);
     Ok(vec![
-        ("open a soup", Command::Open(Box::new(Universe::soup(Default::default(), topology, soup)?), Label::default())),
+        (
+            "open a soup",
+            Command::Open(Box::new(Universe::soup(Default::default(), topology, soup)?), Metadata::default()),
+        ),
         ("draw it whole", look(1000.0 / side as f64)),
         ("draw it at 1:1", look(1.0)),
         ("run 100 generations", Command::Forward(100)),
@@ -62,7 +65,7 @@ fn jobs(side: i64) -> Result<Vec<(&'static str, Command)>> {
 fn main() -> Result<()> {
     let [small, large] = SIDES.map(|side| -> Result<Vec<(&str, f64)>> {
         let mut session =
-            Session::start(Universe::default(), Label::default(), EngineKind::Auto, Resources::default(), || ())?;
+            Session::start(Universe::default(), Metadata::default(), EngineKind::Auto, Resources::default(), || ())?;
         Ok(jobs(side)?.into_iter().map(|(name, command)| (name, seconds(&mut session, command))).collect())
     });
     println!("{:<34}{:>9}²{:>9}²{:>8}", "seconds to", SIDES[0], SIDES[1], "growth");

@@ -6,13 +6,14 @@ use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
 use super::Explorer;
 use super::dialogs::Dialog;
+use super::dispatcher::{Callback, Dispatcher};
 use super::paths::file_name;
-use super::postbox::{Letter, Postbox};
 use crate::engine::EngineKind;
 use crate::error::{Error, Result};
 use crate::format::{self, Draft, PatternFile};
 use crate::render::export::Export;
-use crate::session::{Command, Label};
+use crate::session::Version;
+use crate::session::{Command, Metadata};
 use crate::universe::Universe;
 
 /// How far an export has got, and whether it is still wanted.
@@ -27,14 +28,14 @@ type WriteDone<T> = Box<dyn FnOnce(&mut Explorer, Result<T>) + Send>;
 
 /// A write that quitting waits for.
 pub(super) struct WriteJob<T> {
-    postbox: Postbox,
+    dispatcher: Dispatcher,
     done: WriteDone<T>,
 }
 
 impl<T: Send + 'static> WriteJob<T> {
     /// Runs `write` on another thread, and then tells the window.
     pub fn run(self, write: impl FnOnce() -> Result<T> + Send + 'static) {
-        self.postbox.spawn(
+        self.dispatcher.spawn(
             move || Ok(write()),
             |explorer, written| {
                 explorer.writes -= 1;
@@ -46,7 +47,7 @@ impl<T: Send + 'static> WriteJob<T> {
 
 impl Explorer {
     /// Does `next` at once if nothing would be lost, and otherwise when the user has decided.
-    pub(super) fn once_work_is_safe(&mut self, next: Letter) {
+    pub(super) fn once_work_is_safe(&mut self, next: Callback) {
         // An edit that is still on its way counts.
         if self.session.has_unsaved_work() {
             self.dialog = Some(Dialog::Unsaved(next));
@@ -55,9 +56,9 @@ impl Explorer {
         }
     }
 
-    fn show_document(&mut self, universe: Universe, label: Label, running: bool) {
+    fn show_document(&mut self, universe: Universe, metadata: Metadata, running: bool) {
         self.look_at(&universe);
-        self.send(Command::Open(Box::new(universe), label));
+        self.send(Command::Open(Box::new(universe), metadata));
         self.send(Command::Run(running));
     }
 
@@ -68,10 +69,10 @@ impl Explorer {
         running: bool,
         read: impl FnOnce() -> Result<PatternFile> + Send + 'static,
     ) {
-        self.postbox.spawn(read, move |explorer, file| {
+        self.dispatcher.spawn(read, move |explorer, file| {
             explorer.once_work_is_safe(Box::new(move |explorer| {
-                let label = Label::of(&file, path.clone());
-                explorer.show_document(file.universe.clone(), label, running);
+                let metadata = Metadata::of(&file, path.clone());
+                explorer.show_document(file.universe.clone(), metadata, running);
                 explorer.note_opening(&file, path.as_deref());
             }));
         });
@@ -96,18 +97,18 @@ impl Explorer {
 
     pub(super) fn begin_write<T>(&mut self, done: impl FnOnce(&mut Self, Result<T>) + Send + 'static) -> WriteJob<T> {
         self.writes += 1;
-        WriteJob { postbox: self.postbox.clone(), done: Box::new(done) }
+        WriteJob { dispatcher: self.dispatcher.clone(), done: Box::new(done) }
     }
 
-    /// Runs `write` on another thread with the universe, its label and its revisions, and then `done` here.
+    /// Runs `write` on another thread with the universe, its metadata and its version, and then `done` here.
     pub(super) fn write_out<T: Send + 'static>(
         &mut self,
-        write: impl FnOnce(Universe, Label, [u64; 2]) -> Result<T> + Send + 'static,
+        write: impl FnOnce(Universe, Metadata, Version) -> Result<T> + Send + 'static,
         done: impl FnOnce(&mut Self, Result<T>) + Send + 'static,
     ) {
         let job = self.begin_write(done);
-        self.send(Command::Save(Box::new(move |universe, label, revisions| {
-            job.run(move || write(universe?, label, revisions));
+        self.send(Command::Save(Box::new(move |universe, metadata, version| {
+            job.run(move || write(universe?, metadata, version));
         })));
     }
 

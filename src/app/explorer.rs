@@ -8,13 +8,13 @@ use std::time::Duration;
 use egui::{Context, Ui, ViewportCommand};
 
 use super::canvas::{Drag, Stamp, Tool};
-use super::dialogs::{Dialog, Table};
+use super::dialogs::{Dialog, GameInProgress};
+use super::dispatcher::{Callback, Dispatcher};
 use super::framing::{Awaited, Subject};
 use super::identifying::Identifying;
 use super::notices::Toast;
 use super::panels::{self, Browser, Hunting};
 use super::paths::file_name;
-use super::postbox::{Letter, Postbox};
 use super::recovery::Recovery;
 use super::settings::Settings;
 use super::{actions, style};
@@ -25,7 +25,7 @@ use crate::format::PatternFile;
 use crate::render::{Camera, Follow, Picture, Pixel, Renderer, Viewpoint};
 use crate::rule::{Neighbourhood, Rule};
 use crate::session::editing::PasteMode;
-use crate::session::{Command, Label, Notice, PATIENCE, Session, Speed, Status, View};
+use crate::session::{Command, Metadata, Notice, PATIENCE, Session, Speed, Status, View};
 use crate::universe::{Pattern, Point, Rect};
 
 /// What the window opens with.
@@ -48,8 +48,8 @@ pub struct Explorer {
     pub(super) context: Context,
     pub(super) session: Session,
     pub(super) resources: Resources,
-    pub(super) postbox: Postbox,
-    inbox: Receiver<Letter>,
+    pub(super) dispatcher: Dispatcher,
+    inbox: Receiver<Callback>,
     pub(super) status: Status,
     /// Whether `status` takes in every command that was sent.
     pub(super) is_current: bool,
@@ -96,7 +96,7 @@ pub struct Explorer {
     pub(super) browser: Browser,
     pub(super) identifying: Option<Identifying>,
     pub(super) hunting: Hunting,
-    pub(super) game: Option<Table>,
+    pub(super) game: Option<GameInProgress>,
     pub(super) minimap: Option<(Arc<Raster>, egui::TextureHandle)>,
     pub(super) has_system_dialogs: bool,
     /// Makes one that belongs to the window, if there is one.
@@ -118,10 +118,11 @@ pub struct Explorer {
 impl Explorer {
     pub fn new(context: &Context, launch: Launch) -> Result<Self> {
         let Launch { file, path, engine, resources, running, follow, home, system_dialogs } = launch;
-        let (waker, (postbox, inbox)) = (context.clone(), Postbox::new(context));
-        let label = Label::of(&file, path.clone());
-        let session =
-            Session::start(file.universe.clone(), label, engine, resources.clone(), move || waker.request_repaint())?;
+        let (waker, (dispatcher, inbox)) = (context.clone(), Dispatcher::new(context));
+        let metadata = Metadata::of(&file, path.clone());
+        let session = Session::start(file.universe.clone(), metadata, engine, resources.clone(), move || {
+            waker.request_repaint()
+        })?;
         let loaded = home.as_deref().map(Settings::load).transpose();
         let settings = loaded.clone().ok().flatten().unwrap_or_default();
         let recovery = home.as_deref().map(Recovery::new);
@@ -130,7 +131,7 @@ impl Explorer {
             status: session.news(Duration::ZERO).status,
             session,
             resources,
-            postbox,
+            dispatcher,
             inbox,
             is_current: true,
             picture: None,
@@ -208,7 +209,7 @@ impl Explorer {
     /// Whether all that was asked for has been done and shown.
     pub fn is_settled(&self) -> bool {
         let is_shown = self.to_frame.is_none() && self.status.is_counted;
-        self.is_current && is_shown && self.writes == 0 && self.status.journey.is_none() && self.postbox.is_idle()
+        self.is_current && is_shown && self.writes == 0 && self.status.seek.is_none() && self.dispatcher.is_idle()
     }
 
     pub fn has_quit(&self) -> bool {
@@ -227,8 +228,8 @@ impl Explorer {
 
     /// Lays out one frame.
     pub fn ui(&mut self, ui: &mut Ui) {
-        while let Ok(letter) = self.inbox.try_recv() {
-            letter(self);
+        while let Ok(callback) = self.inbox.try_recv() {
+            callback(self);
         }
         let was_busy = self.dialog.is_some() || egui::Popup::is_any_open(ui.ctx());
         self.hear_news(Duration::ZERO);
@@ -248,7 +249,7 @@ impl Explorer {
         }
         self.hear_news(PATIENCE);
         self.paint_overlay(ui, view);
-        self.keep_house();
+        self.end_frame();
     }
 
     fn hear_news(&mut self, patience: Duration) {
@@ -286,11 +287,12 @@ impl Explorer {
         self.picture = Some(picture);
     }
 
-    fn keep_house(&mut self) {
-        let label = &self.status.label;
-        let file = label.path().map(file_name);
-        let name = file
-            .unwrap_or_else(|| if label.notes.name.is_empty() { "Untitled".into() } else { label.notes.name.clone() });
+    fn end_frame(&mut self) {
+        let metadata = &self.status.metadata;
+        let file = metadata.path().map(file_name);
+        let name = file.unwrap_or_else(|| {
+            if metadata.notes.name.is_empty() { "Untitled".into() } else { metadata.notes.name.clone() }
+        });
         let name: String = name.chars().filter(|c| !c.is_control()).take(120).collect();
         let title = format!("{}{name} - Agarium", if self.status.is_unsaved { "*" } else { "" });
         if title != self.title {

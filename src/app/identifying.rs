@@ -12,6 +12,7 @@ use crate::Result;
 use crate::analysis::{Identity, Limits, identify};
 use crate::render::Follow;
 use crate::session::Command;
+use crate::session::Version;
 use crate::universe::{Point, Rect, Universe};
 
 /// What was asked about.
@@ -21,11 +22,11 @@ pub(super) struct Subject {
     /// Whether it is all that there is, so that the universe on show has the same future.
     is_everything: bool,
     /// The document and the revision that the answer is true of.
-    version: [u64; 2],
+    version: Version,
 }
 
 impl Subject {
-    fn new(whole: Universe, selection: Option<Rect>, version: [u64; 2]) -> Result<Self> {
+    fn new(whole: Universe, selection: Option<Rect>, version: Version) -> Result<Self> {
         let Some(rect) = selection else {
             return Ok(Self { universe: whole, is_selection: false, is_everything: true, version });
         };
@@ -78,7 +79,7 @@ impl Explorer {
         let (progress, selection) = (Arc::new(Progress::default()), self.selection);
         self.identifying =
             Some(Identifying { progress: progress.clone(), began: Instant::now(), time, answer: None, marked: None });
-        let (postbox, resources) = (self.postbox.clone(), self.resources.clone());
+        let (dispatcher, resources) = (self.dispatcher.clone(), self.resources.clone());
         self.send(Command::Run(false));
         self.send(Command::Save(Box::new(move |universe, _, version| {
             let watched = progress.clone();
@@ -91,7 +92,7 @@ impl Explorer {
                     })?;
                 Ok((subject, identity))
             };
-            postbox.spawn(
+            dispatcher.spawn(
                 move || Ok(work()),
                 move |explorer, answer: Result<_>| {
                     let Some(panel) =
@@ -114,7 +115,7 @@ impl Explorer {
     /// Closes the panel if its answer is about another document, as after undoing an opening.
     pub(super) fn drop_stale_identification(&mut self) {
         let document = self.status.document;
-        let is_stale = |(subject, ..): &(Subject, _, _)| subject.version[0] != document;
+        let is_stale = |(subject, ..): &(Subject, _, _)| subject.version.document != document;
         self.identifying.take_if(|panel| panel.answer.as_ref().is_some_and(is_stale));
     }
 
@@ -134,12 +135,13 @@ impl Explorer {
     }
 
     pub(super) fn is_still(&self, subject: &Subject) -> bool {
-        self.is_latest(subject) || subject.version == [self.status.document, self.status.shown_revision]
+        self.is_latest(subject)
+            || subject.version == Version { document: self.status.document, revision: self.status.shown_revision }
     }
 
     /// Whether no edit follows it on the timeline.
     fn is_latest(&self, subject: &Subject) -> bool {
-        subject.version == [self.status.document, self.status.revision]
+        subject.version == Version { document: self.status.document, revision: self.status.revision }
     }
 
     /// Why running on would not lead to the census.

@@ -4,6 +4,7 @@
 mod actions;
 mod canvas;
 mod dialogs;
+mod dispatcher;
 mod documents;
 mod explorer;
 mod framing;
@@ -14,7 +15,6 @@ mod panels;
 mod pasting;
 mod paths;
 mod perform;
-mod postbox;
 mod recovery;
 mod saving;
 mod screen;

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use egui::{Align2, Frame, Ui, vec2};
 
 use super::Explorer;
-use super::postbox::Letter;
+use super::dispatcher::Callback;
 use crate::Error;
 use crate::format::Loss;
 
@@ -24,7 +24,7 @@ pub(super) enum Severity {
 /// A button on a notice.
 pub(super) struct Offer {
     pub label: &'static str,
-    pub accept: Letter,
+    pub accept: Callback,
 }
 
 pub(super) struct Toast {

@@ -64,7 +64,7 @@ impl Explorer {
     pub(super) fn pick_up(&mut self, read: impl FnOnce() -> Result<Draft> + Send + 'static, origin: Origin) {
         let context = self.context.clone();
         let in_use = self.status.shape.rule;
-        self.postbox.spawn(move || prepare(read()?, origin, in_use, &context), Self::hold);
+        self.dispatcher.spawn(move || prepare(read()?, origin, in_use, &context), Self::hold);
     }
 
     fn hold(&mut self, PickedUp { stamp, rule, grid, losses }: PickedUp) {

@@ -39,7 +39,7 @@ impl Explorer {
     /// What to add to the document's name, so that the name on offer is not that of a file which should be kept.
     fn name_ending(&self, saving: &Saving) -> String {
         let generation = saving.start.as_ref().map_or(&self.status.shape.generation, |start| &start.generation);
-        match self.status.label.files.last() {
+        match self.status.metadata.files.last() {
             Some(file) if file.generation != *generation && generation.bits() > 64 => "-later".into(),
             Some(file) if file.generation != *generation => format!("-generation-{generation}"),
             Some(file) if !file.losses.is_empty() => "-copy".into(),
@@ -48,13 +48,13 @@ impl Explorer {
     }
 
     fn suggested_path(&self, purpose: &Purpose) -> PathBuf {
-        let label = &self.status.label;
-        let known = label.path().or(self.settings.recent.first().map(PathBuf::as_path));
+        let metadata = &self.status.metadata;
+        let known = metadata.path().or(self.settings.recent.first().map(PathBuf::as_path));
         let folder = known.and_then(|path| std::path::absolute(path).ok()?.parent().map(PathBuf::from));
         let folder = folder.or_else(|| std::env::current_dir().ok()).unwrap_or_default();
         let words: Vec<&str> =
-            label.notes.name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).take(8).collect();
-        let stem = match label.path().map(stem) {
+            metadata.notes.name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).take(8).collect();
+        let stem = match metadata.path().map(stem) {
             // A name that came from `name_ending` gets a new ending, not a second one.
             Some(stem) => match (purpose, stem.rsplit_once("-generation-")) {
                 (Purpose::Save(saving), Some((base, _))) if self.name_ending(saving).starts_with("-generation-") => {
@@ -93,7 +93,7 @@ impl Explorer {
             Purpose::Save(_) | Purpose::Export(_) => Box::pin(named().save_file()),
         };
         let start = Instant::now();
-        self.postbox.spawn(
+        self.dispatcher.spawn(
             move || Ok((pollster::block_on(choosing).map(PathBuf::from), start.elapsed())),
             move |explorer, chosen| match chosen {
                 (Some(path), _) => explorer.use_path(purpose, path),

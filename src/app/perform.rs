@@ -46,7 +46,7 @@ impl Explorer {
             },
             Action::Use(tool) => (self.tool, self.stamp) = (tool, None),
             Action::RunOrPause => {
-                let is_moving = self.status.is_running || self.status.journey.is_some();
+                let is_moving = self.status.is_running || self.status.seek.is_some();
                 self.send(Command::Run(!is_moving));
                 self.status.is_running = !is_moving;
             }

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant, SystemTime};
 use super::Explorer;
 use crate::error::{Error, Result, bad_input};
 use crate::format::{self, write_atomically, write_failure};
-use crate::session::{Command, Journal, Label};
+use crate::session::{Command, Journal, Metadata};
 
 const INTERVAL: Duration = Duration::from_secs(1);
 const RETRY_INTERVAL: Duration = Duration::from_secs(30);
@@ -23,8 +23,8 @@ pub struct Recovery {
     path: PathBuf,
     /// Taken when there is first something to keep.
     lock: Option<File>,
-    /// The revision and label that are on disk, or on their way.
-    kept: Option<(u64, Label)>,
+    /// The revision and metadata that are on disk, or on their way.
+    kept: Option<(u64, Metadata)>,
     /// `None` while a copy is being written.
     next: Option<Instant>,
     /// Recovered work that has not been autosaved afresh yet.
@@ -79,7 +79,7 @@ impl Recovery {
 /// Returns whether it may be recovered work that was written.
 fn write_journal(path: &Path, journal: &Journal) -> Result<bool> {
     write_atomically(path, &journal.to_bytes()?)?;
-    Ok(journal.label.is_unsaved)
+    Ok(journal.metadata.is_unsaved)
 }
 
 impl Explorer {
@@ -87,7 +87,7 @@ impl Explorer {
     pub(super) fn autosave(&mut self) {
         let Some(recovery) = self.recovery.as_mut().filter(|_| self.is_current) else { return };
         let (Some(next), status) = (recovery.next, &self.status) else { return };
-        let state = Some((status.revision, status.label.clone()));
+        let state = Some((status.revision, status.metadata.clone()));
         if !status.is_unsaved {
             return recovery.clear();
         } else if recovery.kept == state {
@@ -125,7 +125,7 @@ impl Explorer {
             true => Journal::from_bytes(&fs::read(&path).map_err(|error| bad_input!("cannot read it: {error}"))?),
             false => format::read_file(&path)?.place().map(Journal::from),
         };
-        self.postbox.spawn(
+        self.dispatcher.spawn(
             move || read().map_err(|error| error.at(place)),
             move |explorer, journal| {
                 explorer.recovery.iter_mut().for_each(|recovery| recovery.adopted = Some(work.clone()));

@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use super::Explorer;
 use super::dialogs::saving;
+use super::dispatcher::Callback;
 use super::paths::Purpose;
-use super::postbox::Letter;
 use crate::error::{Error, Result};
 use crate::format::{Diverted, Notes, Target};
+use crate::session::Version;
 use crate::session::{Command, DocumentFile, Journal, SavePlan, Start};
 use crate::universe::Universe;
 
@@ -17,7 +18,7 @@ pub struct Saving {
     /// With none, it is the generation on screen that is saved.
     pub start: Option<Start>,
     /// What to do once no work is left unsaved.
-    pub next: Option<Letter>,
+    pub next: Option<Callback>,
 }
 
 struct Written {
@@ -26,7 +27,7 @@ struct Written {
     diverted: Option<Diverted>,
 }
 
-fn write(path: PathBuf, universe: Universe, notes: &Notes, [document, revision]: [u64; 2]) -> Result<Written> {
+fn write(path: PathBuf, universe: Universe, notes: &Notes, Version { document, revision }: Version) -> Result<Written> {
     let diverted = Target::new(&path)?.save_or_divert(&universe, notes)?;
     let path = diverted.as_ref().map_or(path, |diverted| diverted.path.clone());
     let file = DocumentFile { path, generation: universe.generation, revision: Some(revision), losses: Vec::new() };
@@ -35,18 +36,18 @@ fn write(path: PathBuf, universe: Universe, notes: &Notes, [document, revision]:
 
 impl Explorer {
     /// The session decides what to save, since it may have moved on from what the window last heard.
-    pub(super) fn save(&mut self, next: Option<Letter>) {
-        let postbox = self.postbox.clone();
+    pub(super) fn save(&mut self, next: Option<Callback>) {
+        let dispatcher = self.dispatcher.clone();
         self.writes += 1;
         self.send(Command::PlanSave(Box::new(move |plan| {
-            postbox.post(|explorer| {
+            dispatcher.post(|explorer| {
                 explorer.writes -= 1;
                 explorer.follow_plan(plan, next);
             });
         })));
     }
 
-    fn follow_plan(&mut self, plan: SavePlan, next: Option<Letter>) {
+    fn follow_plan(&mut self, plan: SavePlan, next: Option<Callback>) {
         match plan {
             SavePlan::Update(start) => self.save_start(start, next),
             SavePlan::Name => self.choose_path(Purpose::Save(Saving { start: None, next })),
@@ -57,7 +58,7 @@ impl Explorer {
     }
 
     /// To its own file, if it has one that can take it.
-    pub(super) fn save_start(&mut self, start: Start, next: Option<Letter>) {
+    pub(super) fn save_start(&mut self, start: Start, next: Option<Callback>) {
         let file = start.file.clone().filter(|file| self.can_save_to(&file.path).is_ok());
         let saving = Saving { start: Some(start), next };
         match file {
@@ -76,21 +77,21 @@ impl Explorer {
     pub(super) fn save_to(&mut self, path: PathBuf, Saving { start, next }: Saving) {
         let done = move |explorer: &mut Self, written| explorer.saved(written, next);
         let Some(start) = start else {
-            return self.write_out(|universe, label, revisions| write(path, universe, &label.notes, revisions), done);
+            return self.write_out(|universe, metadata, version| write(path, universe, &metadata.notes, version), done);
         };
         let resources = self.resources.clone();
         let job = self.begin_write(done);
-        let replay_and_write = move |found: Result<(Journal, [u64; 2])>| {
+        let replay_and_write = move |found: Result<(Journal, Version)>| {
             job.run(move || {
-                let (journal, revisions) = found?;
-                let notes = journal.label.notes.clone();
-                write(path, journal.replay(&resources)?, &notes, revisions)
+                let (journal, version) = found?;
+                let notes = journal.metadata.notes.clone();
+                write(path, journal.replay(&resources)?, &notes, version)
             });
         };
         self.send(Command::SaveStart(start, Box::new(replay_and_write)));
     }
 
-    fn saved(&mut self, written: Result<Written>, next: Option<Letter>) {
+    fn saved(&mut self, written: Result<Written>, next: Option<Callback>) {
         let Written { document, file, diverted } = match written {
             Ok(written) => written,
             Err(error) => return self.announce("Saved", Err(&error)),

@@ -89,7 +89,7 @@ impl Explorer {
         {
             return self.remake(operation, rect);
         }
-        let (postbox, shape, is_tinting) = (self.postbox.clone(), self.status.shape.clone(), self.is_tinting());
+        let (dispatcher, shape, is_tinting) = (self.dispatcher.clone(), self.status.shape.clone(), self.is_tinting());
         let is_endless = shape.background.is_some() && shape.topology.is_plane();
         let copies_background = operation == Copy && is_endless && self.whole_selection == Some(rect);
         let isometry = match operation {
@@ -99,7 +99,7 @@ impl Explorer {
         };
         self.selection = isometry.rect(rect).intersection(slice.unwrap_or(Rect::EVERYTHING));
         self.send(Command::EditWith(Box::new(move |engine| {
-            let select = |rect: Option<Rect>| postbox.post(move |explorer| explorer.selection = rect);
+            let select = |rect: Option<Rect>| dispatcher.post(move |explorer| explorer.selection = rect);
             let check_fits = |area: Rect| match Rect::ALLOWED.encloses(area) {
                 true => shape.topology.check_laps(area),
                 false => Err(bad_input!("that would reach past the coordinate limit of ±10^17")),
@@ -121,7 +121,7 @@ impl Explorer {
                     let cells = unfolded(engine, rect)?;
                     let sample = if copies_background { sample_text(engine)? } else { None };
                     let text = sample.map_or_else(|| clipboard_text(&shape, [&cells, &tinted], rect), Ok)?;
-                    postbox.post(|explorer| explorer.context.copy_text(text));
+                    dispatcher.post(|explorer| explorer.context.copy_text(text));
                     if operation == Cut { vec![(cells, Blend::AndNot)] } else { Vec::new() }
                 }
                 Shrink => {

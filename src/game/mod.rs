@@ -18,12 +18,12 @@ const FOUNDERS: u32 = 5;
 const INTERVAL: u32 = 10;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Player {
+pub enum Side {
     First,
     Second,
 }
 
-impl Player {
+impl Side {
     pub fn other(self) -> Self {
         if self == Self::First { Self::Second } else { Self::First }
     }
@@ -34,7 +34,7 @@ impl Player {
 pub enum Turn {
     /// A player places one of the founders; `left` counts it and the player's others.
     Founding {
-        player: Player,
+        player: Side,
         left: u32,
     },
     /// This many generations pass before the people are counted.
@@ -45,10 +45,10 @@ pub enum Turn {
     Tied,
     /// The leader places an immigrant first, and then the other player.
     Immigrating {
-        player: Player,
+        player: Side,
         is_leader: bool,
     },
-    Won(Player),
+    Won(Side),
     Drawn,
 }
 
@@ -57,21 +57,21 @@ pub enum Turn {
 struct People(Packed);
 
 impl People {
-    fn owner(&self, cell: Point) -> Option<Player> {
+    fn owner(&self, cell: Point) -> Option<Side> {
         let [is_live, is_second] =
             <[&[u64]; 2]>::from(self.0.planes()).map(|rows| rows[cell.y as usize] >> cell.x & 1 == 1);
-        is_live.then_some(if is_second { Player::Second } else { Player::First })
+        is_live.then_some(if is_second { Side::Second } else { Side::First })
     }
 
-    fn count(&self, player: Player) -> u32 {
+    fn count(&self, player: Side) -> u32 {
         let [live, second] =
             <[&[u64]; 2]>::from(self.0.planes()).map(|rows| rows.iter().map(|row| row.count_ones()).sum::<u32>());
-        if player == Player::First { live - second } else { second }
+        if player == Side::First { live - second } else { second }
     }
 
-    fn add(&mut self, cell: Point, player: Player) {
+    fn add(&mut self, cell: Point, player: Side) {
         self.0.words[cell.y as usize] |= 1 << cell.x;
-        self.0.words[(SIDE + cell.y) as usize] |= u64::from(player == Player::Second) << cell.x;
+        self.0.words[(SIDE + cell.y) as usize] |= u64::from(player == Side::Second) << cell.x;
     }
 
     fn step(&mut self, spare: &mut Vec<u64>) {
@@ -95,7 +95,7 @@ impl Default for Game {
             topology: Topology::torus(BOARD.size()),
             ..Universe::default()
         };
-        let turn = Turn::Founding { player: Player::First, left: FOUNDERS };
+        let turn = Turn::Founding { player: Side::First, left: FOUNDERS };
         Self { people: People(Packed::of(&empty)), turn, generation: 0, tied: HashSet::default() }
     }
 }
@@ -110,16 +110,16 @@ impl Game {
     }
 
     /// `cell` must be on the [`BOARD`].
-    pub fn owner(&self, cell: Point) -> Option<Player> {
+    pub fn owner(&self, cell: Point) -> Option<Side> {
         self.people.owner(cell)
     }
 
-    pub fn count(&self, player: Player) -> u32 {
+    pub fn count(&self, player: Side) -> u32 {
         self.people.count(player)
     }
 
     /// The player who has to place someone now.
-    pub fn mover(&self) -> Option<Player> {
+    pub fn mover(&self) -> Option<Side> {
         match self.turn {
             Turn::Founding { player, .. } | Turn::Immigrating { player, .. } => Some(player),
             _ => None,
@@ -137,8 +137,8 @@ impl Game {
         }
         self.people.add(cell, player);
         self.turn = match self.turn {
-            Turn::Founding { player: Player::First, left } => Turn::Founding { player: Player::Second, left },
-            Turn::Founding { left: left @ 2.., .. } => Turn::Founding { player: Player::First, left: left - 1 },
+            Turn::Founding { player: Side::First, left } => Turn::Founding { player: Side::Second, left },
+            Turn::Founding { left: left @ 2.., .. } => Turn::Founding { player: Side::First, left: left - 1 },
             Turn::Immigrating { is_leader: true, .. } => Turn::Immigrating { player: player.other(), is_leader: false },
             _ => Turn::Growing { left: INTERVAL },
         };
@@ -152,11 +152,11 @@ impl Game {
         }
         self.people.step(&mut Vec::new());
         self.generation += 1;
-        self.turn = match (self.turn, self.count(Player::First), self.count(Player::Second)) {
+        self.turn = match (self.turn, self.count(Side::First), self.count(Side::Second)) {
             (Turn::Growing { left: left @ 2.. }, ..) => Turn::Growing { left: left - 1 },
             (_, 0, 0) => Turn::Drawn,
-            (_, _, 0) => Turn::Won(Player::First),
-            (_, 0, _) => Turn::Won(Player::Second),
+            (_, _, 0) => Turn::Won(Side::First),
+            (_, 0, _) => Turn::Won(Side::Second),
             // Woods does not say what a tie that can never be broken is, and it can only be a draw.
             (_, first, second) if first == second => {
                 if self.tied.insert(self.people.clone()) {
@@ -167,10 +167,7 @@ impl Game {
             }
             (_, first, second) => {
                 self.tied.clear();
-                Turn::Immigrating {
-                    player: if first > second { Player::First } else { Player::Second },
-                    is_leader: true,
-                }
+                Turn::Immigrating { player: if first > second { Side::First } else { Side::Second }, is_leader: true }
             }
         };
     }

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::{BOARD, Game, INTERVAL, People, Player, SIDE, Turn};
+use super::{BOARD, Game, INTERVAL, People, SIDE, Side, Turn};
 use crate::universe::{Point, Rect};
 
 /// The weight of the count at each of the coming immigrations. Later ones are less sure, since both will move again.
@@ -12,7 +12,7 @@ const OPENINGS: usize = 1500;
 const ANSWERED: usize = 6;
 
 /// How well things go for `player` if nobody moves again.
-fn outlook(mut people: People, player: Player) -> f64 {
+fn outlook(mut people: People, player: Side) -> f64 {
     let mut spare = Vec::new();
     let score = |weight: &f64| {
         (0..INTERVAL).for_each(|_| people.step(&mut spare));
@@ -23,7 +23,7 @@ fn outlook(mut people: People, player: Player) -> f64 {
     WEIGHTS.iter().map(score).sum()
 }
 
-fn with(people: &People, cells: &[Point], player: Player) -> People {
+fn with(people: &People, cells: &[Point], player: Side) -> People {
     let mut people = people.clone();
     cells.iter().for_each(|&cell| people.add(cell, player));
     people
@@ -34,7 +34,7 @@ fn around(cell: Point, reach: i64) -> impl Iterator<Item = Point> {
 }
 
 /// The empty cells, the best first. All those that are too far from anyone to matter count as one.
-fn ranked(people: &People, player: Player) -> Vec<(f64, Point)> {
+fn ranked(people: &People, player: Side) -> Vec<(f64, Point)> {
     let empty = BOARD.points().filter(|&cell| people.owner(cell).is_none());
     let (near, far): (Vec<Point>, Vec<Point>) =
         empty.partition(|&cell| around(cell, 2).any(|near| people.owner(near).is_some()));
@@ -46,7 +46,7 @@ fn ranked(people: &People, player: Player) -> Vec<(f64, Point)> {
 }
 
 /// One founder alone would die, so whole colonies are tried, and the first of the best is placed.
-fn founder(people: &People, player: Player, left: u32, random: &mut Rng) -> Option<Point> {
+fn founder(people: &People, player: Side, left: u32, random: &mut Rng) -> Option<Point> {
     let own: Vec<Point> = BOARD.points().filter(|&cell| people.owner(cell) == Some(player)).collect();
     let colonies = (0..OPENINGS).map(|_| {
         let centre = random.choice(&own).copied().unwrap_or(Point::new(random.i64(0..SIDE), random.i64(0..SIDE)));

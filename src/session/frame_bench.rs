@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use num_traits::ToPrimitive;
 
-use super::{Command, Label, PATIENCE, Session, Speed, View};
+use super::{Command, Metadata, PATIENCE, Session, Speed, View};
 use crate::Result;
 use crate::engine::{EngineKind, Resources};
 use crate::render::export::Canvas;
@@ -46,7 +46,7 @@ pub fn measure_frames(
         gpu.share_with_frames();
     }
     let mut canvas = Canvas::new(&gpu, camera.size.map(|side| side as u32))?;
-    let mut session = Session::start(universe.clone(), Label::default(), kind, resources.clone(), || {})?;
+    let mut session = Session::start(universe.clone(), Metadata::default(), kind, resources.clone(), || {})?;
     for command in [
         Command::Look(View { camera, follow: Follow::Nothing, minimap: false }),
         Command::SetSpeed(Speed::FULL),

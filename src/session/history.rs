@@ -1,21 +1,21 @@
 //! The timeline: everything that was done, in order, and checkpoints to redo it from.
 //!
 //! Any moment is a checkpoint and a replay away, so undoing an edit of a billion cells, or a run of a billion
-//! generations, stores nothing but the deed.
+//! generations, stores nothing but the operation.
 
 use num_bigint::BigUint;
 
-use super::{Changes, Label};
+use super::{Changes, Metadata};
 use crate::universe::Universe;
 
-/// Bytes for checkpoints, and as many again for the deeds of earlier documents.
+/// Bytes for checkpoints, and as many again for the operations of earlier documents.
 const BUDGET: u64 = 256 << 20;
-/// Bytes for the deeds of the current document.
+/// Bytes for the operations of the current document.
 const DOCUMENT_BUDGET: u64 = 1 << 30;
 
 #[derive(Clone)]
-pub enum Deed {
-    Open(Universe, Label),
+pub enum Operation {
+    Open(Universe, Metadata),
     Replace(Universe),
     Edit(Changes),
     /// Up to its entry's generation.
@@ -26,14 +26,21 @@ pub enum Deed {
 
 #[derive(Clone)]
 pub struct Entry {
-    pub deed: Deed,
+    pub operation: Operation,
     /// When it was over.
     pub generation: BigUint,
     /// Whether it is undone along with the entry before.
     joined: bool,
-    /// Numbers for its document, and for the last edit up to and including it.
-    revisions: [u64; 2],
+    /// Its document, and the last edit up to and including it.
+    version: Version,
     bytes: u64,
+}
+
+/// Which document, and which edit of it. Both are numbered from one count, so with no edit they are equal.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Version {
+    pub document: u64,
+    pub revision: u64,
 }
 
 /// The state after `done` entries. If the last is a run, it may have got only to `generation`.
@@ -82,38 +89,41 @@ impl History {
 
     /// Drops all that comes after `moment`.
     pub fn truncate(&mut self, moment: &Moment) {
-        let label = (1..self.entries.len()).contains(&moment.done).then(|| self.label(moment).clone());
+        let metadata = (1..self.entries.len()).contains(&moment.done).then(|| self.metadata(moment).clone());
         self.bytes -= self.entries.drain(moment.done..).map(|entry| entry.bytes).sum::<u64>();
         self.checkpoints.retain(|checkpoint| checkpoint.moment <= *moment);
         self.awaited.take_if(|awaited| *awaited > *moment);
         if let Some(last) = self.entries.last_mut() {
             last.generation.clone_from(&moment.generation);
         }
-        if let Some(label) = label {
-            *self.label(moment) = label;
+        if let Some(metadata) = metadata {
+            *self.metadata(moment) = metadata;
         }
     }
 
-    /// Adds a deed in place of whatever came after `moment`, and returns the moment after it.
-    pub fn record(&mut self, moment: &Moment, deed: Deed, generation: BigUint, joined: bool) -> Moment {
+    /// Adds an operation in place of whatever came after `moment`, and returns the moment after it.
+    pub fn record(&mut self, moment: &Moment, operation: Operation, generation: BigUint, joined: bool) -> Moment {
         self.truncate(moment);
-        if let (Deed::Run, true, Some(last @ Entry { deed: Deed::Run, .. })) = (&deed, joined, self.entries.last_mut())
+        if let (Operation::Run, true, Some(last @ Entry { operation: Operation::Run, .. })) =
+            (&operation, joined, self.entries.last_mut())
         {
             last.generation = generation;
         } else {
-            let bytes = match &deed {
-                Deed::Open(universe, _) | Deed::Replace(universe) => universe.bytes(),
-                Deed::Edit(changes) => changes.iter().map(|(cells, _)| cells.bytes()).sum(),
-                Deed::Run | Deed::Forgotten => 0,
+            let bytes = match &operation {
+                Operation::Open(universe, _) | Operation::Replace(universe) => universe.bytes(),
+                Operation::Edit(changes) => changes.iter().map(|(cells, _)| cells.bytes()).sum(),
+                Operation::Run | Operation::Forgotten => 0,
             };
             self.last_revision += 1;
-            let revisions = match (&deed, self.entries.last()) {
+            let version = match (&operation, self.entries.last()) {
                 // Running is not editing: it can be done again.
-                (Deed::Run, Some(last)) => last.revisions,
-                (Deed::Edit(_) | Deed::Replace(_), Some(last)) => [last.revisions[0], self.last_revision],
-                _ => [self.last_revision; 2],
+                (Operation::Run, Some(last)) => last.version,
+                (Operation::Edit(_) | Operation::Replace(_), Some(last)) => {
+                    Version { revision: self.last_revision, ..last.version }
+                }
+                _ => Version { document: self.last_revision, revision: self.last_revision },
             };
-            self.push(Entry { deed, generation, joined, revisions, bytes });
+            self.push(Entry { operation, generation, joined, version, bytes });
         }
         self.end_of(self.entries.len())
     }
@@ -124,11 +134,12 @@ impl History {
         self.forget_old_documents();
     }
 
-    /// Does again what was done to the document before it first ran, as one deed. Returns the moment after that,
+    /// Does again what was done to the document before it first ran, as one operation. Returns the moment after that,
     /// unless it has not run.
     pub fn begin_again(&mut self, moment: &Moment) -> Option<Moment> {
         let opening = self.opening(moment);
-        let count = self.entries[opening..moment.done].iter().position(|entry| matches!(entry.deed, Deed::Run))?;
+        let count =
+            self.entries[opening..moment.done].iter().position(|entry| matches!(entry.operation, Operation::Run))?;
         self.truncate(moment);
         let beginning = self.entries[opening..][..count].to_vec();
         for (number, entry) in beginning.into_iter().enumerate() {
@@ -144,13 +155,13 @@ impl History {
 
     /// Forgets everything, and goes on with the same document from `universe`, which is its state at `moment`.
     pub fn restart(&mut self, moment: &Moment, universe: Universe) -> Moment {
-        let (revisions, label, bytes) = (self.revisions(moment), self.label(moment).clone(), universe.bytes());
+        let (version, metadata, bytes) = (self.version(moment), self.metadata(moment).clone(), universe.bytes());
         *self = Self { last_revision: self.last_revision, ..Self::default() };
         self.push(Entry {
             generation: moment.generation.clone(),
-            deed: Deed::Open(universe, label),
+            operation: Operation::Open(universe, metadata),
             joined: false,
-            revisions,
+            version,
             bytes,
         });
         self.end_of(1)
@@ -159,11 +170,11 @@ impl History {
     fn forget_old_documents(&mut self) {
         let current = self.opening(&self.end_of(self.entries.len()));
         for index in 0..current {
-            if self.bytes <= BUDGET && matches!(self.entries[index].deed, Deed::Open(..)) {
+            if self.bytes <= BUDGET && matches!(self.entries[index].operation, Operation::Open(..)) {
                 break;
             }
             self.bytes -= std::mem::take(&mut self.entries[index].bytes);
-            self.entries[index].deed = Deed::Forgotten;
+            self.entries[index].operation = Operation::Forgotten;
             self.checkpoints.retain(|checkpoint| checkpoint.moment.done > index + 1);
             self.awaited.take_if(|awaited| awaited.done <= index + 1);
         }
@@ -199,22 +210,23 @@ impl History {
 
     fn last_load(&self, moment: &Moment) -> (Moment, &Universe) {
         let loaded =
-            self.entries[..moment.done].iter().enumerate().rev().find_map(|(index, entry)| match &entry.deed {
-                Deed::Open(universe, _) | Deed::Replace(universe) => Some((self.end_of(index + 1), universe)),
+            self.entries[..moment.done].iter().enumerate().rev().find_map(|(index, entry)| match &entry.operation {
+                Operation::Open(universe, _) | Operation::Replace(universe) => Some((self.end_of(index + 1), universe)),
                 _ => None,
             });
         loaded.expect("a timeline starts by opening a universe")
     }
 
-    /// What was done between two moments, each deed with the generation at its end.
-    pub fn deeds_between(&self, from: &Moment, to: &Moment) -> Vec<(Deed, BigUint)> {
+    /// What was done between two moments, each operation with the generation at its end.
+    pub fn operations_between(&self, from: &Moment, to: &Moment) -> Vec<(Operation, BigUint)> {
         let is_in_a_run = from.generation < self.current(from).generation;
         let entries = &self.entries[from.done - usize::from(is_in_a_run)..to.done];
-        let mut deeds: Vec<_> = entries.iter().map(|entry| (entry.deed.clone(), entry.generation.clone())).collect();
-        if let Some((_, end)) = deeds.last_mut() {
+        let mut operations: Vec<_> =
+            entries.iter().map(|entry| (entry.operation.clone(), entry.generation.clone())).collect();
+        if let Some((_, end)) = operations.last_mut() {
             end.clone_from(&to.generation);
         }
-        deeds
+        operations
     }
 
     /// The moment at which the document was opened, and its universe then.
@@ -225,7 +237,7 @@ impl History {
     /// The count of entries done by the opening and by each edit up to `head`, the latest first.
     fn edits(&self, head: &Moment) -> impl Iterator<Item = usize> {
         let dones = (self.opening(head) + 1..=head.done).rev();
-        dones.filter(|&done| !matches!(self.entries[done - 1].deed, Deed::Run))
+        dones.filter(|&done| !matches!(self.entries[done - 1].operation, Operation::Run))
     }
 
     /// The moment just after the last edit, or the opening if there is none.
@@ -251,31 +263,34 @@ impl History {
     }
 
     fn opening(&self, moment: &Moment) -> usize {
-        self.entries[..moment.done].iter().rposition(|entry| matches!(entry.deed, Deed::Open(..))).unwrap_or(0)
+        self.entries[..moment.done]
+            .iter()
+            .rposition(|entry| matches!(entry.operation, Operation::Open(..)))
+            .unwrap_or(0)
     }
 
-    pub fn label(&mut self, moment: &Moment) -> &mut Label {
-        self.label_of(self.revisions(moment)[0]).expect("only whole documents are forgotten")
+    pub fn metadata(&mut self, moment: &Moment) -> &mut Metadata {
+        self.metadata_of(self.version(moment).document).expect("only whole documents are forgotten")
     }
 
-    /// A reset opens the same document again, so the label is kept with its latest opening on the timeline.
-    pub fn label_of(&mut self, document: u64) -> Option<&mut Label> {
-        self.entries.iter_mut().rev().find_map(|entry| match &mut entry.deed {
-            Deed::Open(_, label) if entry.revisions[0] == document => Some(label),
+    /// A reset opens the same document again, so the metadata is kept with its latest opening on the timeline.
+    pub fn metadata_of(&mut self, document: u64) -> Option<&mut Metadata> {
+        self.entries.iter_mut().rev().find_map(|entry| match &mut entry.operation {
+            Operation::Open(_, metadata) if entry.version.document == document => Some(metadata),
             _ => None,
         })
     }
 
-    pub fn revisions(&self, moment: &Moment) -> [u64; 2] {
-        self.current(moment).revisions
+    pub fn version(&self, moment: &Moment) -> Version {
+        self.current(moment).version
     }
 
     pub fn undone(&self, moment: &Moment) -> Option<Moment> {
         let first = self.entries[..moment.done].iter().rposition(|entry| !entry.joined).filter(|&first| first > 0)?;
         // Recovered work has no other home, so its opening stays.
-        let is_recovery = matches!(&self.entries[first], Entry { deed: Deed::Open(_, label), revisions: [document, _], .. }
-            if label.is_unsaved && *document != self.entries[first - 1].revisions[0]);
-        (!is_recovery && !matches!(self.entries[first - 1].deed, Deed::Forgotten)).then(|| self.end_of(first))
+        let is_recovery = matches!(&self.entries[first], Entry { operation: Operation::Open(_, metadata), version: Version { document, .. }, .. }
+            if metadata.is_unsaved && *document != self.entries[first - 1].version.document);
+        (!is_recovery && !matches!(self.entries[first - 1].operation, Operation::Forgotten)).then(|| self.end_of(first))
     }
 
     pub fn redone(&self, moment: &Moment) -> Option<Moment> {

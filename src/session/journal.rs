@@ -3,8 +3,8 @@
 
 use num_bigint::BigUint;
 
-use super::Label;
-use super::history::Deed;
+use super::Metadata;
+use super::history::Operation;
 use crate::Result;
 use crate::engine::{EngineKind, Resources};
 use crate::format::PatternFile;
@@ -12,35 +12,35 @@ use crate::universe::{Rect, Universe};
 
 pub struct Journal {
     pub start: Universe,
-    pub label: Label,
+    pub metadata: Metadata,
     /// Edits, replacements and runs, each with the generation at its end.
-    pub(super) deeds: Vec<(Deed, BigUint)>,
-    /// What the deeds lead to, if it was to hand. It saves replaying a long run.
+    pub(super) operations: Vec<(Operation, BigUint)>,
+    /// What the operations lead to, if it was to hand. It saves replaying a long run.
     pub(super) end: Option<Universe>,
 }
 
 /// Unsaved work with no past.
 impl From<PatternFile> for Journal {
     fn from(file: PatternFile) -> Self {
-        let label = Label { notes: file.notes, opens_unsaved: true, ..Label::default() };
-        Self { start: file.universe, label, deeds: Vec::new(), end: None }
+        let metadata = Metadata { notes: file.notes, opens_unsaved: true, ..Metadata::default() };
+        Self { start: file.universe, metadata, operations: Vec::new(), end: None }
     }
 }
 
 impl Journal {
     /// The universe that it leads to, worked out in an engine of its own if need be.
     pub fn replay(self, resources: &Resources) -> Result<Universe> {
-        if self.deeds.is_empty() {
+        if self.operations.is_empty() {
             return Ok(self.start);
         }
         let mut engine = resources.start(EngineKind::Auto, &self.start)?;
-        for (deed, generation) in self.deeds {
-            match deed {
-                Deed::Edit(changes) => changes.iter().try_for_each(|(cells, blend)| engine.edit(cells, *blend))?,
-                Deed::Open(universe, _) | Deed::Replace(universe) => {
+        for (operation, generation) in self.operations {
+            match operation {
+                Operation::Edit(changes) => changes.iter().try_for_each(|(cells, blend)| engine.edit(cells, *blend))?,
+                Operation::Open(universe, _) | Operation::Replace(universe) => {
                     engine = resources.start(EngineKind::Auto, &universe)?
                 }
-                Deed::Run | Deed::Forgotten => engine.advance_to(&generation, &mut || true)?,
+                Operation::Run | Operation::Forgotten => engine.advance_to(&generation, &mut || true)?,
             }
         }
         engine.snapshot(Rect::EVERYTHING)

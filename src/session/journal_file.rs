@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
 
-use super::history::Deed;
-use super::{Changes, DocumentFile, Journal, Label};
+use super::history::Operation;
+use super::{Changes, DocumentFile, Journal, Metadata};
 use crate::error::{Error, Result, bad_input};
 use crate::format::{self, Format, Notes, PatternFile};
 use crate::universe::{Blend, Soup, Universe};
@@ -15,13 +15,19 @@ use crate::universe::{Blend, Soup, Universe};
 /// Patterns are the text of files, and generations are decimal text.
 #[derive(Serialize, Deserialize)]
 enum Stored {
-    /// A deed with no changes is a run.
-    Version1 { start: String, soup: Option<Soup>, deeds: Vec<(StoredChanges, String)> },
+    /// An operation with no changes is a run.
+    Version1 {
+        start: String,
+        soup: Option<Soup>,
+        #[serde(rename = "deeds")]
+        operations: Vec<(StoredChanges, String)>,
+    },
     Version2 {
         start: StoredUniverse,
         opens_unsaved: bool,
         files: Vec<StoredFile>,
-        deeds: Vec<(StoredDeed, String)>,
+        #[serde(rename = "deeds")]
+        operations: Vec<(StoredOperation, String)>,
         end: Option<StoredUniverse>,
     },
 }
@@ -35,7 +41,7 @@ struct StoredUniverse {
 }
 
 #[derive(Serialize, Deserialize)]
-enum StoredDeed {
+enum StoredOperation {
     Run,
     Edit(StoredChanges),
     Replace(StoredUniverse),
@@ -76,14 +82,14 @@ impl StoredUniverse {
     }
 }
 
-impl StoredDeed {
-    fn new(deed: &Deed) -> Result<Self> {
-        Ok(match deed {
-            Deed::Run | Deed::Forgotten => Self::Run,
-            Deed::Open(universe, _) | Deed::Replace(universe) => {
+impl StoredOperation {
+    fn new(operation: &Operation) -> Result<Self> {
+        Ok(match operation {
+            Operation::Run | Operation::Forgotten => Self::Run,
+            Operation::Open(universe, _) | Operation::Replace(universe) => {
                 Self::Replace(StoredUniverse::new(universe, &Notes::default())?)
             }
-            Deed::Edit(changes) => {
+            Operation::Edit(changes) => {
                 let mut texts = Vec::new();
                 for (cells, blend) in changes {
                     let universe = Universe { cells: cells.clone(), ..Universe::default() };
@@ -94,16 +100,16 @@ impl StoredDeed {
         })
     }
 
-    fn read(self) -> Result<Deed> {
+    fn read(self) -> Result<Operation> {
         Ok(match self {
-            Self::Run => Deed::Run,
-            Self::Replace(universe) => Deed::Replace(universe.read()?.universe),
+            Self::Run => Operation::Run,
+            Self::Replace(universe) => Operation::Replace(universe.read()?.universe),
             Self::Edit(texts) => {
                 let mut changes = Changes::new();
                 for (blend, text) in texts {
                     changes.push((format::parse(&text)?.place()?.universe.cells, blend));
                 }
-                Deed::Edit(changes)
+                Operation::Edit(changes)
             }
         })
     }
@@ -126,18 +132,21 @@ impl StoredFile {
     }
 }
 
-fn read_deeds(stored: impl IntoIterator<Item = (StoredDeed, String)>) -> Result<Vec<(Deed, BigUint)>> {
-    stored.into_iter().map(|(deed, generation)| Ok((deed.read()?, read_generation(&generation)?))).collect()
+fn read_operations(stored: impl IntoIterator<Item = (StoredOperation, String)>) -> Result<Vec<(Operation, BigUint)>> {
+    stored.into_iter().map(|(operation, generation)| Ok((operation.read()?, read_generation(&generation)?))).collect()
 }
 
 impl Journal {
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        let deeds = self.deeds.iter().map(|(deed, generation)| Ok((StoredDeed::new(deed)?, generation.to_string())));
+        let operations = self
+            .operations
+            .iter()
+            .map(|(operation, generation)| Ok((StoredOperation::new(operation)?, generation.to_string())));
         let stored = Stored::Version2 {
-            start: StoredUniverse::new(&self.start, &self.label.notes)?,
-            opens_unsaved: self.label.opens_unsaved,
-            files: self.label.files.iter().map(StoredFile::new).collect(),
-            deeds: deeds.collect::<Result<_>>()?,
+            start: StoredUniverse::new(&self.start, &self.metadata.notes)?,
+            opens_unsaved: self.metadata.opens_unsaved,
+            files: self.metadata.files.iter().map(StoredFile::new).collect(),
+            operations: operations.collect::<Result<_>>()?,
             // The journal is whole without it.
             end: self.end.as_ref().and_then(|end| StoredUniverse::new(end, &Notes::default()).ok()),
         };
@@ -146,20 +155,20 @@ impl Journal {
 
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         match serde_json::from_slice(bytes).map_err(damaged)? {
-            Stored::Version1 { start, soup, deeds } => {
-                let deeds = deeds.into_iter().map(|(changes, generation)| {
-                    (if changes.is_empty() { StoredDeed::Run } else { StoredDeed::Edit(changes) }, generation)
+            Stored::Version1 { start, soup, operations } => {
+                let operations = operations.into_iter().map(|(changes, generation)| {
+                    (if changes.is_empty() { StoredOperation::Run } else { StoredOperation::Edit(changes) }, generation)
                 });
                 let start = StoredUniverse { text: start, soup }.read()?;
-                Ok(Self { deeds: read_deeds(deeds)?, ..start.into() })
+                Ok(Self { operations: read_operations(operations)?, ..start.into() })
             }
-            Stored::Version2 { start, opens_unsaved, files, deeds, end } => {
+            Stored::Version2 { start, opens_unsaved, files, operations, end } => {
                 let start = start.read()?;
                 let files = files.into_iter().map(StoredFile::read).collect::<Result<_>>()?;
                 Ok(Self {
                     start: start.universe,
-                    label: Label { notes: start.notes, files, opens_unsaved, ..Label::default() },
-                    deeds: read_deeds(deeds)?,
+                    metadata: Metadata { notes: start.notes, files, opens_unsaved, ..Metadata::default() },
+                    operations: read_operations(operations)?,
                     end: end.map(StoredUniverse::read).transpose()?.map(|end| end.universe),
                 })
             }

@@ -9,7 +9,7 @@ pub mod frame_bench;
 mod history;
 mod journal;
 mod journal_file;
-mod label;
+mod metadata;
 mod player;
 mod publish;
 mod strobe;
@@ -22,8 +22,9 @@ use std::thread::JoinHandle;
 use std::time::Duration;
 
 pub use clock::{Clock, Speed};
+pub use history::Version;
 pub use journal::Journal;
-pub use label::{DocumentFile, Label};
+pub use metadata::{DocumentFile, Metadata};
 use num_bigint::BigUint;
 pub use unsaved::{SavePlan, Start};
 
@@ -41,26 +42,26 @@ pub const PATIENCE: Duration = Duration::from_millis(12);
 pub type Changes = Vec<(Pattern, Blend)>;
 
 /// Work that needs the cells, to be done on the session's thread.
-pub type Errand<T> = Box<dyn FnOnce(&mut dyn Engine) -> Result<T> + Send>;
+pub type EngineJob<T> = Box<dyn FnOnce(&mut dyn Engine) -> Result<T> + Send>;
 
-/// Is handed the universe, its label, and the numbers of its document and its last edit.
-pub type Saver = Box<dyn FnOnce(Result<Universe>, Label, [u64; 2]) + Send>;
+/// Is handed the universe, its metadata, and the numbers of its document and its last edit.
+pub type Saver = Box<dyn FnOnce(Result<Universe>, Metadata, Version) + Send>;
 
 /// Is handed a journal that leads to one generation, and the numbers of its document and its last edit.
-pub type StartSaver = Box<dyn FnOnce(Result<(Journal, [u64; 2])>) + Send>;
+pub type StartSaver = Box<dyn FnOnce(Result<(Journal, Version)>) + Send>;
 
 pub enum Command {
     /// Start on another document. Like everything else, it can be undone.
-    Open(Box<Universe>, Label),
+    Open(Box<Universe>, Metadata),
     /// Change the rule, the grid or the background, and go on from there.
     Transform(Box<dyn FnOnce(Universe) -> Result<Universe> + Send>),
     Edit(Changes),
     /// An edit that depends on the cells.
-    EditWith(Errand<Changes>),
+    EditWith(EngineJob<Changes>),
     /// While this is on, edits and the generations between them are undone as one.
     Gesture(bool),
     /// Looks at the universe, and changes nothing.
-    Inspect(Errand<()>),
+    Inspect(EngineJob<()>),
 
     /// Is told what Save should do. If the user has to choose, a run stops there.
     PlanSave(Box<dyn FnOnce(SavePlan) + Send>),
@@ -116,7 +117,7 @@ pub struct Comparison {
 pub struct Status {
     /// The rule, topology, background and generation, without the cells.
     pub shape: Universe,
-    pub label: Label,
+    pub metadata: Metadata,
     /// Changes whenever another document is shown.
     pub document: u64,
     /// Changes with every edit.
@@ -135,7 +136,7 @@ pub struct Status {
     pub overview: Option<Arc<Raster>>,
     pub is_running: bool,
     /// The generation that is being worked towards, and the share of the way done.
-    pub journey: Option<(BigUint, f32)>,
+    pub seek: Option<(BigUint, f32)>,
     /// The first and last generations of the timeline.
     pub span: [BigUint; 2],
     pub can_undo: bool,
@@ -202,7 +203,7 @@ impl Session {
     /// Loads the first universe here, so that a refusal comes back at once. `wake` is called whenever there is news.
     pub fn start(
         universe: Universe,
-        label: Label,
+        metadata: Metadata,
         kind: EngineKind,
         resources: Resources,
         wake: impl Fn() + Send + Sync + 'static,
@@ -217,7 +218,7 @@ impl Session {
             }
         });
         let worker = worker::Worker::new(
-            player::Player::new(universe, label, kind, resources)?,
+            player::Player::new(universe, metadata, kind, resources)?,
             publish::Publisher::new(shared.clone(), Box::new(wake)),
         )?;
         let thread =

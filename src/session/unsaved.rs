@@ -7,7 +7,7 @@
 use num_bigint::BigUint;
 
 use super::history::{History, Moment};
-use super::{DocumentFile, Label};
+use super::{DocumentFile, Metadata};
 
 /// One generation of a document, with the edits made in it.
 #[derive(Debug, Clone)]
@@ -38,44 +38,44 @@ pub enum SavePlan {
 pub(super) struct Document<'a> {
     pub history: &'a History,
     pub head: &'a Moment,
-    pub label: &'a Label,
+    pub metadata: &'a Metadata,
 }
 
 impl Document<'_> {
     fn number(&self) -> u64 {
-        self.history.revisions(self.head)[0]
+        self.history.version(self.head).document
     }
 
     fn has_unsaved_edits_at(&self, generation: &BigUint) -> bool {
         let Some(moment) = self.history.last_edit_in(self.head, generation) else { return false };
-        let [_, revision] = self.history.revisions(&moment);
-        let files = self.label.files.iter().filter(|file| file.generation == *generation);
+        let revision = self.history.version(&moment).revision;
+        let files = self.metadata.files.iter().filter(|file| file.generation == *generation);
         let written: Vec<u64> = files.filter_map(|file| file.revision).collect();
-        let is_as_opened = revision == self.number() && !self.label.opens_unsaved && written.is_empty();
+        let is_as_opened = revision == self.number() && !self.metadata.opens_unsaved && written.is_empty();
         !is_as_opened && !written.contains(&revision)
     }
 
     /// The earliest start that has unsaved edits.
     fn unsaved_start(&self) -> Option<BigUint> {
         let first = self.history.first_generation(self.head);
-        let starts = self.label.files.iter().map(|file| &file.generation).chain([&first]);
+        let starts = self.metadata.files.iter().map(|file| &file.generation).chain([&first]);
         starts.filter(|generation| self.has_unsaved_edits_at(generation)).min().cloned()
     }
 
     fn is_last_edit_unsaved(&self) -> bool {
-        let [_, revision] = self.history.revisions(self.head);
-        revision != self.number() && !self.label.files.iter().any(|file| file.revision == Some(revision))
+        let revision = self.history.version(self.head).revision;
+        revision != self.number() && !self.metadata.files.iter().any(|file| file.revision == Some(revision))
     }
 
     pub fn is_unsaved(&self) -> bool {
-        self.label.is_unsaved || self.is_last_edit_unsaved() || self.unsaved_start().is_some()
+        self.metadata.is_unsaved || self.is_last_edit_unsaved() || self.unsaved_start().is_some()
     }
 
     fn start_at(&self, generation: BigUint) -> Start {
         Start {
             document: self.number(),
-            file: self.label.file_at(&generation).cloned(),
-            is_unsaved: self.label.is_unsaved || self.has_unsaved_edits_at(&generation),
+            file: self.metadata.file_at(&generation).cloned(),
+            is_unsaved: self.metadata.is_unsaved || self.has_unsaved_edits_at(&generation),
             generation,
         }
     }
@@ -83,7 +83,7 @@ impl Document<'_> {
     /// The start to offer: one with unsaved edits, or else the file's if the timeline passes through it.
     fn start_to_offer(&self) -> BigUint {
         let first = self.history.first_generation(self.head);
-        let of_file = self.label.files.last().map(|file| file.generation.clone());
+        let of_file = self.metadata.files.last().map(|file| file.generation.clone());
         let of_file = of_file.filter(|generation| (&first..=&self.head.generation).contains(&generation));
         self.unsaved_start().or(of_file).unwrap_or(first)
     }
@@ -95,7 +95,7 @@ impl Document<'_> {
         let later_edit = (last_edit > here.generation && self.is_last_edit_unsaved()).then_some(last_edit);
         let leaves_edits_out =
             later_edit.is_some() || self.unsaved_start().is_some_and(|generation| generation != here.generation);
-        match self.label.files.last() {
+        match self.metadata.files.last() {
             None if !leaves_edits_out => SavePlan::Name,
             // Once this generation is saved, saving again leads on to the edits that it leaves out.
             Some(file) if file.generation == here.generation && (here.is_unsaved || !leaves_edits_out) => {

@@ -66,7 +66,7 @@ impl Worker {
                 self.publisher.handled += 1;
                 self.attempt(|worker| worker.obey(command));
             }
-            // An edit is shown before the universe moves on, and a short journey after it is over.
+            // An edit is shown before the universe moves on, and a short seek after it is over.
             let has_obeyed = self.publisher.handled > handled;
             wait =
                 if has_obeyed && self.running { Duration::ZERO } else { self.attempt(Self::work).unwrap_or_default() };
@@ -137,13 +137,13 @@ impl Worker {
         }
         let player = &mut self.player;
         match command {
-            Command::Open(universe, label) => player.open(*universe, label)?,
+            Command::Open(universe, metadata) => player.open(*universe, metadata)?,
             Command::Transform(transform) => player.transform(transform)?,
             Command::Edit(changes) => player.edit(changes)?,
-            Command::EditWith(errand) => errand(&mut *player.engine).and_then(|changes| player.edit(changes))?,
+            Command::EditWith(job) => job(&mut *player.engine).and_then(|changes| player.edit(changes))?,
             Command::Gesture(on) => player.gesture = on.then_some(false),
-            Command::Inspect(errand) => errand(&mut *player.engine)?,
-            Command::Save(save) => save(player.universe(), player.label().clone(), player.revisions()),
+            Command::Inspect(job) => job(&mut *player.engine)?,
+            Command::Save(save) => save(player.universe(), player.metadata().clone(), player.version()),
             Command::PlanSave(answer) => {
                 let plan = player.plan_save();
                 if matches!(plan, SavePlan::Choose { .. }) {
@@ -156,8 +156,8 @@ impl Worker {
             Command::Journal(take) => take(player.journal()),
             Command::Resume(journal) => player.resume(*journal)?,
             Command::SetNotes(notes) => {
-                let label = player.label();
-                (label.is_unsaved, label.notes) = (label.is_unsaved || label.notes != notes, notes);
+                let metadata = player.metadata();
+                (metadata.is_unsaved, metadata.notes) = (metadata.is_unsaved || metadata.notes != notes, notes);
             }
             Command::Run(true) => {
                 (self.running, player.run_continues) = (true, false);
@@ -205,7 +205,7 @@ impl Worker {
     /// Returns whether everything has been said.
     fn publish(&mut self, is_urgent: bool) -> Result<bool> {
         let player = &mut self.player;
-        self.publisher.note(std::mem::take(&mut player.doings));
+        self.publisher.note(std::mem::take(&mut player.activity));
         let is_moving = self.running || player.is_moving();
         self.publisher.deliver(is_urgent || !is_moving)?;
         if is_urgent || self.publisher.is_due(is_moving, self.running && player.is_moving() && self.is_strobing) {

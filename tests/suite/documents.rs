@@ -207,7 +207,7 @@ fn recovery_keeps_the_file_and_its_start() {
     let later = app.toggle(40, 40);
     let mut app = app.crashed(folder.path());
     assert_eq!(app.universe(), later);
-    assert_eq!(app.explorer().status().label.path(), Some(&*path));
+    assert_eq!(app.explorer().status().metadata.path(), Some(&*path));
     app.save();
     app.click("Save the start");
     assert_eq!(read(&path), design);

@@ -5,7 +5,7 @@ use std::time::Duration;
 use agarium::engine::EngineKind::{self, Cpu, Gpu};
 use agarium::engine::Resources;
 use agarium::render::{Camera, Follow};
-use agarium::session::{Command, Label, News, Notice, Session, Speed, View};
+use agarium::session::{Command, Metadata, News, Notice, Session, Speed, View};
 use agarium::universe::{Blend, Universe};
 use proptest::prelude::*;
 
@@ -13,7 +13,7 @@ use crate::strategies::patch;
 use crate::support::*;
 
 pub fn session(universe: &Universe, kind: EngineKind, resources: Resources) -> Session {
-    let mut session = Session::start(universe.clone(), Label::default(), kind, resources, || {}).unwrap();
+    let mut session = Session::start(universe.clone(), Metadata::default(), kind, resources, || {}).unwrap();
     session.send(Command::Look(View { camera: Camera::new([64.0; 2]), follow: Follow::Nothing, minimap: false }));
     session
 }
@@ -28,7 +28,7 @@ pub fn until(session: &Session, mut holds: impl FnMut(&News) -> bool) -> News {
 
 pub fn obey(session: &mut Session, command: Command) -> Universe {
     session.send(command);
-    until(session, |news| news.status.journey.is_none());
+    until(session, |news| news.status.seek.is_none());
     let (sender, receiver) = std::sync::mpsc::channel();
     session.send(Command::Save(Box::new(move |universe, _, _| sender.send(universe).unwrap())));
     receiver.recv().unwrap().unwrap()
@@ -43,7 +43,7 @@ proptest! {
         for (kind, cells, generations) in deeds {
             let command = match kind {
                 0 => Command::Edit(vec![(cells.blend(&points(&[(0, 0)]), Blend::Or), Blend::Xor)]),
-                1 => Command::Open(Box::new(Universe::plane(Default::default(), cells)), Label::default()),
+                1 => Command::Open(Box::new(Universe::plane(Default::default(), cells)), Metadata::default()),
                 2 => Command::Transform(Box::new(|old| Ok(Universe { rule: "HighLife".parse()?, ..old }))),
                 _ => Command::Forward(generations),
             };
@@ -172,7 +172,10 @@ fn a_journal_of_version_one_is_replayed() {
     let saved = r#"{"Version1":{"start":"[M2]\n#R B3/S23:T8,8\n#N mine\n","soup":{"seed":[1,2],"density":65536},
         "deeds":[[[],"1"],[[["Or","[M2]\n***$\n4 0 0 0 1\n"]],"1"]]}}"#;
     let journal = agarium::session::Journal::from_bytes(saved.as_bytes()).unwrap();
-    assert_eq!((journal.label.notes.name.as_str(), journal.start.census().unwrap().population), ("mine", 64u32.into()));
+    assert_eq!(
+        (journal.metadata.notes.name.as_str(), journal.start.census().unwrap().population),
+        ("mine", 64u32.into())
+    );
     let mut session = session(&Universe::default(), Cpu, Resources::default());
     let recovered = obey(&mut session, Command::Resume(Box::new(journal)));
     assert_eq!((recovered.generation, recovered.cells), (1u32.into(), points(&[(0, 1), (1, 1), (2, 1)])));
@@ -192,7 +195,7 @@ fn undoing_a_reset_keeps_the_file_that_was_saved_to_since() {
     };
     obey(&mut session, Command::Saved { document: status.document, file });
     obey(&mut session, Command::Undo);
-    assert_eq!(until(&session, |news| news.is_current).status.label.path(), Some("new.rle".as_ref()));
+    assert_eq!(until(&session, |news| news.is_current).status.metadata.path(), Some("new.rle".as_ref()));
 }
 
 /// Version 2 of the autosave journal. This text must open in every later release.
@@ -206,9 +209,9 @@ fn a_journal_of_version_two_is_replayed() {
     let read = |bytes: &[u8]| agarium::session::Journal::from_bytes(bytes).unwrap();
     let rewritten = read(saved.as_bytes()).to_bytes().unwrap();
     for journal in [read(saved.as_bytes()), read(&rewritten)] {
-        assert_eq!(journal.label.notes.name, "mine");
-        assert_eq!(journal.label.path(), Some("/home/me/mine.rle".as_ref()));
-        assert_eq!(journal.label.files[0].losses, ["its background was dropped"]);
+        assert_eq!(journal.metadata.notes.name, "mine");
+        assert_eq!(journal.metadata.path(), Some("/home/me/mine.rle".as_ref()));
+        assert_eq!(journal.metadata.files[0].losses, ["its background was dropped"]);
         let mut session = session(&Universe::default(), Cpu, Resources::default());
         let recovered = obey(&mut session, Command::Resume(Box::new(journal)));
         assert_eq!(recovered, universe("#CXRLE Pos=0,1 Gen=7\nx = 2, y = 2, rule = B36/S23\n2o$2o!"));

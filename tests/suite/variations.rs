@@ -3,7 +3,7 @@
 use agarium::engine::EngineKind::{self, Auto, Cpu, Gpu, Hashlife, Reference};
 use agarium::engine::compare::check_samples;
 use agarium::format::{Format, Notes};
-use agarium::game::{BOARD, Game, Player, Turn, best_move};
+use agarium::game::{BOARD, Game, Side, Turn, best_move};
 use agarium::universe::{Blend, Pattern, Point, Rect, Solid, Soup, Topology, Universe, parse_rule_and_grid};
 use proptest::prelude::*;
 
@@ -199,7 +199,7 @@ fn the_leader_immigrates_first_and_ten_generations_count_from_a_broken_tie() {
     let mut game = founded(FIRST, SECOND);
     assert!(game.place(Point::ZERO).is_err());
     let (generation, turn) = run_on(&mut game);
-    let leader = if game.count(Player::First) > game.count(Player::Second) { Player::First } else { Player::Second };
+    let leader = if game.count(Side::First) > game.count(Side::Second) { Side::First } else { Side::Second };
     assert!(generation > 10, "they are 11 each at generation 10");
     assert_eq!(turn, Turn::Immigrating { player: leader, is_leader: true });
     assert!(game.place(BOARD.points().find(|&cell| game.owner(cell).is_some()).unwrap()).is_err());
@@ -213,7 +213,7 @@ fn the_leader_immigrates_first_and_ten_generations_count_from_a_broken_tie() {
 fn games_are_won_and_drawn() {
     let boat = |y: i64| [(0, y), (1, y), (0, y + 1), (2, y + 1), (1, y + 2)];
     let scattered = |y: i64| [0, 1, 2, 3, 4].map(|n| (5 * n, y));
-    assert_eq!(run_on(&mut founded(scattered(0), boat(10))), (10, Turn::Won(Player::Second)));
+    assert_eq!(run_on(&mut founded(scattered(0), boat(10))), (10, Turn::Won(Side::Second)));
     assert_eq!(run_on(&mut founded(scattered(0), scattered(10))), (10, Turn::Drawn));
     assert_eq!(run_on(&mut founded(boat(0), boat(10))), (11, Turn::Drawn));
 }
@@ -225,7 +225,7 @@ fn the_computer_beats_random_play_nine_times_in_ten() {
         let wins = (0..10).filter(|&seed| {
             let (mut game, mut random) = (Game::default(), fastrand::Rng::with_seed(seed));
             let (computer, mut opening) =
-                (if seed % 2 == 0 { Player::First } else { Player::Second }, FIRST.iter().filter(|_| is_helped));
+                (if seed % 2 == 0 { Side::First } else { Side::Second }, FIRST.iter().filter(|_| is_helped));
             while !game.is_over() && run_on(&mut game).0 < 500 {
                 let anywhere = |random: &mut fastrand::Rng| Point::new(random.i64(0..25), random.i64(0..25));
                 let cell = match game.mover() {

@@ -34,7 +34,7 @@ pub fn rule(explorer: &Explorer) -> Body {
         }
         ui.weak("B/S, Hensel, hexagonal (H), von Neumann (V), MAP or Immigration.\nAdd a grid such as :T200,100 for a torus.");
         finish(ui, "Change", parse_rule_and_grid(&text), |(rule, grid)| {
-            let postbox = explorer.postbox.clone();
+            let dispatcher = explorer.dispatcher.clone();
             explorer.send(Command::Transform(Box::new(move |old| {
                 let (rule, grid) = match old.solid().filter(|_| rule.is_solid() && grid.is_none()) {
                     Some(solid) => (solid.rule(rule)?, Some(solid.topology())),
@@ -48,7 +48,7 @@ pub fn rule(explorer: &Explorer) -> Body {
                 }
                 let (new, clipped) = old.regridded(grid.unwrap_or_default())?;
                 if clipped > 0 {
-                    postbox.post(move |explorer| {
+                    dispatcher.post(move |explorer| {
                         explorer.say(format!("{clipped} cells outside the grid were clipped; Undo brings them back"))
                     });
                 }
@@ -77,7 +77,7 @@ pub fn go_to() -> Body {
 }
 
 pub fn notes(explorer: &Explorer) -> Body {
-    let mut notes = explorer.status.label.notes.clone();
+    let mut notes = explorer.status.metadata.notes.clone();
     let mut comments = notes.comments.join("\n");
     Box::new(move |explorer, ui| {
         text_box(ui, "Name", &mut notes.name, 420.0);

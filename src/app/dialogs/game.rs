@@ -9,7 +9,7 @@ use super::Body;
 use super::widgets::{Reply, buttons, choice};
 use crate::app::Explorer;
 use crate::app::style::colour;
-use crate::game::{BOARD, Game, Player, SIDE, Turn, best_move};
+use crate::game::{BOARD, Game, SIDE, Side, Turn, best_move};
 use crate::render::Palette;
 use crate::session::Command;
 use crate::universe::Point;
@@ -17,18 +17,18 @@ use crate::universe::Point;
 const GENERATION_TIME: Duration = Duration::from_millis(140);
 /// A tie may last for hundreds of generations.
 const TIED_GENERATION_TIME: Duration = Duration::from_millis(30);
-const OPPONENTS: [(Option<Player>, &str); 3] = [
-    (Some(Player::Second), "You, then the computer"),
-    (Some(Player::First), "The computer, then you"),
+const OPPONENTS: [(Option<Side>, &str); 3] = [
+    (Some(Side::Second), "You, then the computer"),
+    (Some(Side::First), "The computer, then you"),
     (None, "Two people"),
 ];
 const RULES: &str = "Take turns to place five people each. They live and die as in Life, on a torus, and a newborn takes the colour \
     of most of its parents.\n\nEvery ten generations the player with more people places an immigrant, and then the other does. In a tie, \
     generations pass until it is broken.\n\nYou win if only your colour is left at one of those times.";
 
-pub struct Table {
+pub struct GameInProgress {
     game: Game,
-    computer: Option<Player>,
+    computer: Option<Side>,
     thinking: Option<Receiver<Option<Point>>>,
     next_generation: Instant,
     /// Placed since the last generation.
@@ -37,12 +37,12 @@ pub struct Table {
     earlier: Vec<Game>,
 }
 
-fn ink(palette: &Palette, player: Player) -> Color32 {
-    colour(if player == Player::First { palette.live } else { palette.second })
+fn ink(palette: &Palette, player: Side) -> Color32 {
+    colour(if player == Side::First { palette.live } else { palette.second })
 }
 
-impl Table {
-    fn new(computer: Option<Player>) -> Self {
+impl GameInProgress {
+    fn new(computer: Option<Side>) -> Self {
         Self {
             game: Game::default(),
             computer,
@@ -53,12 +53,12 @@ impl Table {
         }
     }
 
-    fn name(&self, player: Player) -> &'static str {
+    fn name(&self, player: Side) -> &'static str {
         match (self.computer, player) {
             (Some(computer), _) if computer == player => "The computer",
             (Some(_), _) => "You",
-            (None, Player::First) => "Player 1",
-            (None, Player::Second) => "Player 2",
+            (None, Side::First) => "Player 1",
+            (None, Side::Second) => "Player 2",
         }
     }
 
@@ -100,7 +100,7 @@ impl Table {
     }
 
     fn news(&self) -> String {
-        let verb = |player: Player, verb: &str| {
+        let verb = |player: Side, verb: &str| {
             format!("{} {verb}{}", self.name(player), if self.name(player) == "You" { "" } else { "s" })
         };
         match self.game.turn() {
@@ -111,7 +111,7 @@ impl Table {
                 format!("{} an immigrant{}", verb(player, "place"), if is_leader { ", as the leader" } else { "" })
             }
             Turn::Won(player) => format!("{}!", verb(player, "win")),
-            Turn::Drawn if self.game.count(Player::First) == 0 => "A draw: both colours have died out".into(),
+            Turn::Drawn if self.game.count(Side::First) == 0 => "A draw: both colours have died out".into(),
             Turn::Drawn => "A draw: this tie will never be broken".into(),
         }
     }
@@ -123,8 +123,8 @@ impl Table {
             egui::Rect::from_min_size(area.min + side * vec2(cell.x as f32, cell.y as f32), Vec2::splat(side))
         };
         // The shapes differ too, for eyes that cannot tell the colours apart.
-        let piece = |cell: Point, owner: Player, strength: f32| {
-            let rounding = if owner == Player::First { 2.0 } else { side };
+        let piece = |cell: Point, owner: Side, strength: f32| {
+            let rounding = if owner == Side::First { 2.0 } else { side };
             ui.painter().rect_filled(square(cell).shrink(2.0), rounding, ink(palette, owner).gamma_multiply(strength));
         };
         ui.painter().rect_filled(area.expand(0.5), 0.0, colour(palette.grid));
@@ -155,8 +155,10 @@ pub fn form(explorer: &mut Explorer) -> Body {
     explorer.send(Command::Run(false));
     Box::new(move |explorer, ui| {
         // Closing the dialog leaves the game as it stands.
-        let (palette, table) =
-            (explorer.settings.look.theme.palette(), explorer.game.get_or_insert_with(|| Table::new(OPPONENTS[0].0)));
+        let (palette, table) = (
+            explorer.settings.look.theme.palette(),
+            explorer.game.get_or_insert_with(|| GameInProgress::new(OPPONENTS[0].0)),
+        );
         let shown = ui.horizontal_top(|ui| {
             table.board(ui, &palette);
             table.go_on(ui.ctx());
@@ -164,7 +166,7 @@ pub fn form(explorer: &mut Explorer) -> Body {
                 ui.set_width(300.0);
                 ui.label(RichText::new(table.news()).strong().size(16.0));
                 ui.weak(format!("Generation {}", table.game.generation()));
-                for player in [Player::First, Player::Second] {
+                for player in [Side::First, Side::Second] {
                     ui.label(
                         RichText::new(format!("{}: {}", table.name(player), table.game.count(player)))
                             .color(ink(&palette, player))
@@ -184,7 +186,7 @@ pub fn form(explorer: &mut Explorer) -> Body {
                 ui.add_enabled_ui(is_idle, |ui| choice(ui, "Players", &mut computer, &OPPONENTS));
                 let reply = buttons(ui, None, Some("New game"), "Close");
                 if reply == Reply::Other || computer != table.computer {
-                    *table = Table::new(computer);
+                    *table = GameInProgress::new(computer);
                     ui.ctx().request_repaint();
                 }
                 reply != Reply::Cancel

@@ -16,13 +16,13 @@ use std::sync::atomic::Ordering;
 
 use egui::{Modal, ProgressBar, Ui};
 
-pub use self::game::Table;
+pub use self::game::GameInProgress;
 use self::widgets::{Reply, buttons, text_box};
 use super::Explorer;
+use super::dispatcher::Callback;
 use super::documents::Exporting;
 use super::notices::Severity;
 use super::paths::Purpose;
-use super::postbox::Letter;
 use crate::render::export::Export;
 
 /// Text wraps here. Fields may make a dialog wider.
@@ -59,7 +59,7 @@ type Body = Box<dyn FnMut(&mut Explorer, &mut Ui) -> bool>;
 pub enum Dialog {
     Form(&'static str, Body),
     /// With what to do once the work is saved or given up.
-    Unsaved(Letter),
+    Unsaved(Callback),
     Recover(PathBuf),
     Path(Purpose, String),
     Exporting(Arc<Exporting>),

@@ -38,7 +38,7 @@ enum State {
 
 fn search(explorer: &mut Explorer, rect: Rect, fields: Fields) -> State {
     let (began, (sender, outcome), token) = (Instant::now(), mpsc::channel(), Arc::new(()));
-    let (wanted, postbox) = (Arc::downgrade(&token), explorer.postbox.clone());
+    let (wanted, dispatcher) = (Arc::downgrade(&token), explorer.dispatcher.clone());
     explorer.send(Command::Save(Box::new(move |universe, _, _| {
         let answer = move || {
             let demand =
@@ -57,7 +57,7 @@ fn search(explorer: &mut Explorer, rect: Rect, fields: Fields) -> State {
             }
             Ok((statement, answer))
         };
-        postbox.spawn(move || Ok(sender.send(answer()).is_ok()), |_, _| ());
+        dispatcher.spawn(move || Ok(sender.send(answer()).is_ok()), |_, _| ());
     })));
     State::Searching { began, outcome, _token: token }
 }

@@ -6,8 +6,8 @@ use num_bigint::BigUint;
 use super::Dialog;
 use super::widgets::{Reply, buttons};
 use crate::app::Explorer;
+use crate::app::dispatcher::Callback;
 use crate::app::paths::{Purpose, file_name};
-use crate::app::postbox::Letter;
 use crate::app::saving::Saving;
 use crate::session::{Command, DocumentFile, Start};
 use crate::units::grouped;
@@ -25,7 +25,12 @@ fn describe(start: &Start) -> String {
     }
 }
 
-pub fn which_generation(start: Start, shown: BigUint, later_edit: Option<BigUint>, mut next: Option<Letter>) -> Dialog {
+pub fn which_generation(
+    start: Start,
+    shown: BigUint,
+    later_edit: Option<BigUint>,
+    mut next: Option<Callback>,
+) -> Dialog {
     let body = move |explorer: &mut Explorer, ui: &mut Ui| {
         ui.label(format!("Generation {} is on screen.", grouped(&shown)));
         ui.label(describe(&start));

@@ -107,7 +107,7 @@ impl Hunting {
 
     fn start(&mut self, explorer: &Explorer, plan: Plan) {
         (self.run, self.pictures) = Default::default();
-        let (run, resources, postbox) = (self.run.clone(), explorer.resources.clone(), explorer.postbox.clone());
+        let (run, resources, dispatcher) = (self.run.clone(), explorer.resources.clone(), explorer.dispatcher.clone());
         std::thread::spawn(move || {
             let hunted = Hunt::new(plan, Default::default(), &resources).and_then(|mut hunt| {
                 let (began, is_wanted) = (Instant::now(), || !run.is_over.load(Ordering::Relaxed));
@@ -125,12 +125,12 @@ impl Hunting {
                         .map(|&find| find.clone())
                         .collect();
                     *run.news() = News { totals, seconds, agars: all.len(), finds };
-                    postbox.post(|_| ());
+                    dispatcher.post(|_| ());
                 }
                 Ok(())
             });
             run.is_over.store(true, Ordering::Relaxed);
-            postbox.post(|explorer| hunted.err().iter().for_each(|error| explorer.complain(error)));
+            dispatcher.post(|explorer| hunted.err().iter().for_each(|error| explorer.complain(error)));
         });
     }
 }

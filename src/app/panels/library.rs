@@ -44,7 +44,7 @@ impl Browser {
 
 impl Explorer {
     pub(in crate::app) fn add_folder(&mut self, folder: PathBuf) {
-        self.postbox.spawn(
+        self.dispatcher.spawn(
             move || Ok((library::folder(&folder), folder)),
             |explorer, (entries, folder)| match entries {
                 Ok(entries) => {
@@ -69,7 +69,7 @@ impl Explorer {
     }
 
     fn fill_with(&mut self, entry: Entry) {
-        let postbox = self.postbox.clone();
+        let dispatcher = self.dispatcher.clone();
         self.send(Command::Transform(Box::new(move |old| {
             let file = entry.draft()?.place()?;
             let filled = match old.topology.is_finite() {
@@ -80,7 +80,7 @@ impl Explorer {
                 },
             };
             old.rule.check_plain("filling with an agar")?;
-            postbox.post(move |explorer| {
+            dispatcher.post(move |explorer| {
                 explorer.warn_of_losses("Filled with it", &file.losses);
                 if file.universe.rule != old.rule {
                     explorer.say(format!("The rule is now {}", file.universe.rule));
@@ -160,7 +160,7 @@ fn row(explorer: &mut Explorer, ui: &mut Ui, index: usize) {
         }
         thumbnails.insert(index, None);
         let entry = entry.clone();
-        explorer.postbox.spawn(
+        explorer.dispatcher.spawn(
             move || Ok(preview(&entry).ok()),
             move |explorer, made| {
                 let made = made.map(|(image, notes)| (thumbnail::upload(&explorer.context, image), notes));

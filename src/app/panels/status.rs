@@ -80,7 +80,7 @@ fn timeline(explorer: &mut Explorer, ui: &mut Ui) {
         return explorer.ask(crate::app::dialogs::Form::Rule);
     }
     let is_scrubbing = ui.input(|input| input.pointer.any_down());
-    match status.journey.clone().filter(|_| !is_scrubbing) {
+    match status.seek.clone().filter(|_| !is_scrubbing) {
         Some((goal, done)) => {
             if ui.button("Cancel").clicked() {
                 explorer.send(Command::Run(false));
@@ -92,7 +92,7 @@ fn timeline(explorer: &mut Explorer, ui: &mut Ui) {
             let since_first =
                 |generation: &BigUint| (generation - (&first).min(generation)).to_f64().unwrap_or(f64::MAX);
             let (mut at, length) = (
-                since_first(status.journey.as_ref().map_or(&status.shape.generation, |(goal, _)| goal)),
+                since_first(status.seek.as_ref().map_or(&status.shape.generation, |(goal, _)| goal)),
                 since_first(&last),
             );
             ui.weak("Timeline");

@@ -23,7 +23,7 @@ fn button(explorer: &mut Explorer, ui: &mut Ui, button: Button, action: Action) 
 pub fn show(explorer: &mut Explorer, ui: &mut Ui) {
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().slider_width = 72.0;
-        let is_moving = explorer.status.is_running || explorer.status.journey.is_some();
+        let is_moving = explorer.status.is_running || explorer.status.seek.is_some();
         let run = Button::new(if is_moving { "Pause" } else { "Run" })
             .fill(ui.visuals().selection.bg_fill)
             .min_size([58.0, 0.0].into());

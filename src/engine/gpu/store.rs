@@ -44,7 +44,7 @@ pub struct GpuStore {
     /// The step's jobs, which last for an epoch or more.
     stepping: JobList,
     /// Those of anything else.
-    errands: JobList,
+    one_off: JobList,
     /// Commands that will go with the next submission, and the tile passes in them.
     unsent: Option<Commands>,
     unsent_work: usize,
@@ -104,7 +104,7 @@ impl GpuStore {
             atlas: Atlas::new(&gpu, source.most_page_tiles()),
             current: 0,
             stepping: JobList::new(&gpu)?,
-            errands: JobList::new(&gpu)?,
+            one_off: JobList::new(&gpu)?,
             unsent: None,
             unsent_work: 0,
             report_buffer: Arc::new(gpu.lease(Purpose::Storage, 0)?),
@@ -174,14 +174,14 @@ impl GpuStore {
         Ok(times)
     }
 
-    /// Records a kernel that looks at each of the errands, and writes to `output`.
+    /// Records a kernel that looks at each of the one-off jobs, and writes to `output`.
     fn record_query(&mut self, kernel: Kernel, output: &Buffer, mode: u32, values: [u32; 4]) -> Result<()> {
         let pipeline = self.gpu.pipeline(kernel)?;
         let commands = self.unsent.get_or_insert_with(|| self.gpu.commands());
         let mut script = Script::default();
-        let calls = script.calls(&self.errands.shares(usize::MAX), self.current, mode, values);
-        self.errands.set_parameters(commands, &script.parameters)?;
-        self.errands.record(commands, &self.atlas, &pipeline, output, &calls);
+        let calls = script.calls(&self.one_off.shares(usize::MAX), self.current, mode, values);
+        self.one_off.set_parameters(commands, &script.parameters)?;
+        self.one_off.record(commands, &self.atlas, &pipeline, output, &calls);
         Ok(())
     }
 
@@ -198,7 +198,7 @@ impl GpuStore {
         let output = Arc::new(self.gpu.lease(Purpose::Storage, bytes)?);
         let commands = self.unsent.get_or_insert_with(|| self.gpu.commands());
         commands.keep(&output);
-        self.errands.set_jobs(commands, &self.atlas, &jobs.jobs, &jobs.pieces)?;
+        self.one_off.set_jobs(commands, &self.atlas, &jobs.jobs, &jobs.pieces)?;
         self.record_query(kernel, &output, 0, values)?;
         if bytes <= MOST_PROMPT_BYTES {
             let buffer = self.gpu.lease(Purpose::Readback, bytes)?;
@@ -234,7 +234,7 @@ impl Store for GpuStore {
     fn reserve(&mut self, slots: usize, at_most: usize) -> Result<()> {
         if self.atlas.reserve(slots, at_most)? {
             self.stepping.forget_bind_groups();
-            self.errands.forget_bind_groups();
+            self.one_off.forget_bind_groups();
         }
         Ok(())
     }
@@ -258,20 +258,20 @@ impl Store for GpuStore {
                 rewrite_mode(blend)
             }
         };
-        self.errands.set_jobs(commands, &self.atlas, &list, &jobs.pieces)?;
+        self.one_off.set_jobs(commands, &self.atlas, &list, &jobs.pieces)?;
         // No texture can be read and written at once, so the tiles go to the other one and back.
         let mut script = Script::default();
         let mut round_trips = Vec::new();
-        for share in self.errands.shares(self.pacer.budget) {
+        for share in self.one_off.shares(self.pacer.budget) {
             let there = script.call(&share, self.current, mode, values);
             let back = script.call(&share, 1 - self.current, shaders::REWRITE_COPY, values);
             round_trips.push([there, back]);
         }
-        self.errands.set_parameters(commands, &script.parameters)?;
+        self.one_off.set_parameters(commands, &script.parameters)?;
         for calls in &round_trips {
             let commands = self.unsent.get_or_insert_with(|| self.gpu.commands());
             commands.keep(&given);
-            self.errands.record(commands, &self.atlas, &pipeline, &given, calls);
+            self.one_off.record(commands, &self.atlas, &pipeline, &given, calls);
             self.unsent_work += calls[0].jobs.len();
             // A small rewrite goes with the next step.
             if self.unsent_work >= MOST_UNSENT_TILES.min(self.pacer.budget / 2) {
@@ -380,7 +380,7 @@ impl Store for GpuStore {
         let commands = self.unsent.get_or_insert_with(|| self.gpu.commands());
         commands.keep(&texels);
         commands.encoder.clear_buffer(&texels, 0, Some(bytes as u64));
-        self.errands.set_jobs(commands, &self.atlas, &list, &jobs.pieces)?;
+        self.one_off.set_jobs(commands, &self.atlas, &list, &jobs.pieces)?;
         self.record_query(Kernel::Raster, &texels, scale, [blocks.columns, blocks.rows, 0, 0])?;
         self.take_commands().submit()?;
         Ok(Texels::Device(texels))

@@ -27,7 +27,7 @@ use self::assemble::Scene;
 use self::backdrop::Backdrop;
 use self::job::HALO;
 use self::layer::Layer;
-use self::plan::{Plan, Unread};
+use self::plan::{EpochPlan, Unread};
 use self::store::{Run, Store};
 use super::allowance::Allowance;
 use super::gpu::Shape;
@@ -54,7 +54,7 @@ pub struct Tiled<S> {
     slots: usize,
     free_slots: Vec<u32>,
     allowance: Allowance,
-    plan: Plan,
+    plan: EpochPlan,
     epoch: u64,
     unread: VecDeque<Unread>,
     cell_updates: u128,
@@ -80,7 +80,7 @@ impl<S: Store> Tiled<S> {
             slots: 1,
             free_slots: Vec::new(),
             allowance,
-            plan: Plan::new(universe.soup.is_some()),
+            plan: EpochPlan::new(universe.soup.is_some()),
             epoch: 0,
             unread: VecDeque::new(),
             cell_updates: 0,

@@ -18,7 +18,7 @@ pub struct Unread {
     owners: Option<Owners>,
 }
 
-pub struct Plan {
+pub struct EpochPlan {
     pub jobs: Jobs,
     owners: Owners,
     /// Whether the jobs step every cell of a board. They then serve again for as long as that is wanted.
@@ -37,7 +37,7 @@ pub struct Plan {
     coasts: u32,
 }
 
-impl Plan {
+impl EpochPlan {
     /// A soup is known to be busy, so it need not wait for a report.
     pub fn new(may_coast: bool) -> Self {
         Self {

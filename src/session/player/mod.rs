@@ -12,10 +12,11 @@ use self::vacant::Vacant;
 use super::checker::Checker;
 use super::checkpointer::Checkpointer;
 use super::clock::SLICE;
-use super::history::{Deed, History, Moment};
+use super::history::{History, Moment, Operation};
 use super::strobe::flash_period;
-use super::{Changes, Label, Notice, Status};
+use super::{Changes, Metadata, Notice, Status};
 use crate::engine::{Engine, EngineKind, Resources};
+use crate::session::Version;
 use crate::universe::{Blend, Pattern, Point, Rect, Universe};
 use crate::{Error, Result};
 
@@ -32,7 +33,7 @@ struct Goal {
 
 /// What has happened since it was last asked for.
 #[derive(Default)]
-pub struct Doings {
+pub struct Activity {
     pub has_changed: bool,
     pub generations: f64,
     pub cell_updates: f64,
@@ -59,11 +60,11 @@ pub struct Player {
     pub gesture: Option<bool>,
     checker: Option<Checker>,
     checkpointer: Checkpointer,
-    pub doings: Doings,
+    pub activity: Activity,
 }
 
 impl Player {
-    pub fn new(universe: Universe, label: Label, kind: EngineKind, resources: Resources) -> Result<Self> {
+    pub fn new(universe: Universe, metadata: Metadata, kind: EngineKind, resources: Resources) -> Result<Self> {
         let mut player = Self {
             engine: resources.start(kind, &universe)?,
             is_vacant: false,
@@ -79,10 +80,10 @@ impl Player {
             gesture: None,
             checker: None,
             checkpointer: Checkpointer::new(),
-            doings: Doings::default(),
+            activity: Activity::default(),
         };
         player.loaded(&universe);
-        player.record(Deed::Open(universe, label));
+        player.record(Operation::Open(universe, metadata));
         Ok(player)
     }
 
@@ -99,13 +100,13 @@ impl Player {
         self.checker.as_ref().is_some_and(|checker| !checker.state.differing.is_empty())
     }
 
-    pub fn label(&mut self) -> &mut Label {
-        self.history.label(&self.now)
+    pub fn metadata(&mut self) -> &mut Metadata {
+        self.history.metadata(&self.now)
     }
 
     /// Numbers for the document, and for its last edit before the present moment.
-    pub fn revisions(&self) -> [u64; 2] {
-        self.history.revisions(&self.now)
+    pub fn version(&self) -> Version {
+        self.history.version(&self.now)
     }
 
     /// The present universe, with no reading back if it is stored already.
@@ -121,7 +122,7 @@ impl Player {
         self.engine = match self.resources.start(self.kind, universe) {
             Err(Error::Unsupported(reason)) if self.kind != EngineKind::Auto => {
                 let engine = self.resources.start(EngineKind::Auto, universe)?;
-                self.doings.notices.push(Notice::Remark(format!("The engine is now auto, because {reason}")));
+                self.activity.notices.push(Notice::Remark(format!("The engine is now auto, because {reason}")));
                 self.kind = EngineKind::Auto;
                 engine
             }
@@ -134,9 +135,9 @@ impl Player {
     fn loaded(&mut self, universe: &Universe) {
         self.is_vacant = false;
         self.shape = universe.shape();
-        (self.flash_period, self.doings.has_changed) = (flash_period(universe), true);
+        (self.flash_period, self.activity.has_changed) = (flash_period(universe), true);
         let against = self.checker.take().map(|checker| checker.state.against);
-        self.compare(against).unwrap_or_else(|error| self.doings.notices.push(Notice::Fault(error)));
+        self.compare(against).unwrap_or_else(|error| self.activity.notices.push(Notice::Fault(error)));
     }
 
     pub fn set_engine(&mut self, kind: EngineKind) -> Result<()> {
@@ -157,12 +158,12 @@ impl Player {
         self.checker.iter_mut().try_for_each(|checker| checker.edit(&mut *self.engine, &fault))
     }
 
-    pub fn open(&mut self, universe: Universe, label: Label) -> Result<()> {
+    pub fn open(&mut self, universe: Universe, metadata: Metadata) -> Result<()> {
         self.halt();
         self.load(&universe)?;
         // Undoing this brings back the whole of the other document, however far back it was being looked at.
         self.now = self.head.clone();
-        self.record(Deed::Open(universe, label));
+        self.record(Operation::Open(universe, metadata));
         Ok(())
     }
 
@@ -170,7 +171,7 @@ impl Player {
         self.make_room_in_history()?;
         let universe = transform(self.universe()?)?;
         self.load(&universe)?;
-        self.record(Deed::Replace(universe));
+        self.record(Operation::Replace(universe));
         Ok(())
     }
 
@@ -187,24 +188,24 @@ impl Player {
         }
         self.make_room_in_history()?;
         match self.apply(&changes) {
-            Ok(()) => self.record(Deed::Edit(changes)),
+            Ok(()) => self.record(Operation::Edit(changes)),
             // A move must not lose what it lifted because it could not put it down.
-            Err(error) => self.rebuild(self.kind).map(|()| self.doings.notices.push(Notice::Fault(error)))?,
+            Err(error) => self.rebuild(self.kind).map(|()| self.activity.notices.push(Notice::Fault(error)))?,
         }
         Ok(())
     }
 
     fn apply(&mut self, changes: &Changes) -> Result<()> {
-        self.doings.has_changed = true;
+        self.activity.has_changed = true;
         changes.iter().try_for_each(|(cells, blend)| self.engine.edit(cells, *blend))?;
         self.checker.iter_mut().try_for_each(|checker| checker.edit(&mut *self.engine, changes))
     }
 
     /// Adds what has just been done to the timeline. A run that was under way goes on afterwards.
-    fn record(&mut self, deed: Deed) {
+    fn record(&mut self, operation: Operation) {
         let interrupted = self.goal.take().filter(|goal| goal.is_new);
         let joined = self.gesture.as_mut().is_some_and(|begun| std::mem::replace(begun, true));
-        self.now = self.history.record(&self.now, deed, self.engine.generation().clone(), joined);
+        self.now = self.history.record(&self.now, operation, self.engine.generation().clone(), joined);
         (self.head, self.run_continues) = (self.now.clone(), false);
         if let Some(goal) = interrupted {
             self.go_to(goal.moment.generation);
@@ -216,7 +217,7 @@ impl Player {
             let universe = self.universe()?;
             self.now = self.history.restart(&self.now, universe);
             self.head = self.now.clone();
-            self.doings
+            self.activity
                 .notices
                 .push(Notice::Remark("Earlier edits can no longer be undone: they took over 1 GiB".into()));
         }
@@ -262,7 +263,7 @@ impl Player {
             self.head_for(self.head.clone(), false, Some(generation));
         } else {
             let joined = std::mem::take(&mut self.run_continues) || self.gesture == Some(true);
-            self.head = self.history.record(&self.now, Deed::Run, generation, joined);
+            self.head = self.history.record(&self.now, Operation::Run, generation, joined);
             self.now.done = self.head.done;
             self.head_for(self.head.clone(), true, None);
         }
@@ -298,7 +299,7 @@ impl Player {
 
     /// Loads the stored universe nearest before `moment`.
     fn restore(&mut self, moment: &Moment) -> Result<()> {
-        if self.history.revisions(moment)[0] == self.revisions()[0] {
+        if self.history.version(moment).document == self.version().document {
             self.make_room_on_gpu();
         }
         let (base, universe) = self.history.base(moment);
@@ -324,7 +325,7 @@ impl Player {
         if self.is_vacant || goal < self.now || self.history.base(&goal).0 > self.now {
             // If that universe no longer fits, an undo, a redo or a reset must not seem to have happened.
             let is_elsewhere =
-                goal < self.now && goal == self.head || self.revisions()[0] != self.history.revisions(&goal)[0];
+                goal < self.now && goal == self.head || self.version().document != self.history.version(&goal).document;
             self.restore(&goal).inspect_err(|_| {
                 if is_elsewhere {
                     self.head = self.now.clone()
@@ -340,7 +341,7 @@ impl Player {
             if self.now.generation < end {
                 self.advance(&end, start, focus)?;
             } else {
-                if let Deed::Edit(changes) = &self.history.upcoming(&self.now).deed {
+                if let Operation::Edit(changes) = &self.history.upcoming(&self.now).operation {
                     self.apply(&changes.clone())?;
                 }
                 self.now.done += 1;
@@ -364,32 +365,32 @@ impl Player {
             Some(checker) => checker.advance(&mut *self.engine, generation, focus, keep_going),
             None => self.engine.advance_to(generation, keep_going),
         };
-        self.doings.has_changed = true;
-        self.doings.generations += (self.engine.generation() - &self.now.generation).to_f64().unwrap_or(0.0);
-        self.doings.cell_updates +=
+        self.activity.has_changed = true;
+        self.activity.generations += (self.engine.generation() - &self.now.generation).to_f64().unwrap_or(0.0);
+        self.activity.cell_updates +=
             self.engine.cell_updates().zip(before).map_or(0.0, |(after, before)| (after - before) as f64);
         self.now.generation.clone_from(self.engine.generation());
         outcome
     }
 
     pub fn status(&mut self, is_running: bool) -> Status {
-        let ([document, revision], label) =
-            (self.history.revisions(&self.head), self.history.label(&self.head).clone());
-        let journey = self.goal.as_ref().filter(|_| !is_running).map(|goal| {
+        let (Version { document, revision }, metadata) =
+            (self.history.version(&self.head), self.history.metadata(&self.head).clone());
+        let seek = self.goal.as_ref().filter(|_| !is_running).map(|goal| {
             let since = |generation: &BigUint| (generation - (&goal.from).min(generation)).to_f64().unwrap_or(f64::MAX);
             (self.destination(), (since(&self.now.generation) / since(&self.destination()).max(1.0)) as f32)
         });
         let is_exploring = self.goal.as_ref().is_some_and(|goal| goal.is_new);
         Status {
             shape: Universe { generation: self.now.generation.clone(), ..self.shape.clone() },
-            is_unsaved: self.document(&label).is_unsaved(),
-            shows_last_edit: self.revisions() == [document, revision] && !self.is_replaying(),
-            label,
+            is_unsaved: self.document(&metadata).is_unsaved(),
+            shows_last_edit: self.version() == Version { document, revision } && !self.is_replaying(),
+            metadata,
             document,
             revision,
-            shown_revision: self.revisions()[1],
+            shown_revision: self.version().revision,
             is_running,
-            journey,
+            seek,
             span: [
                 self.history.first_generation(&self.head),
                 if is_exploring { &self.now } else { &self.head }.generation.clone(),

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use self::counts::Counts;
 use self::pictures::Pictures;
-use super::player::Doings;
+use super::player::Activity;
 use super::{Notice, Shared, Status, View};
 use crate::engine::{Engine, EngineKind, Resources, Task};
 use crate::error::{Error, Result};
@@ -116,13 +116,13 @@ impl Publisher {
         self.pictures.view.map_or(Point::ZERO, |view| view.camera.centre)
     }
 
-    pub fn note(&mut self, doings: Doings) {
-        self.pictures.is_stale |= doings.has_changed;
-        self.counts.is_stale |= doings.has_changed;
-        self.cell_updates += doings.cell_updates;
-        self.meter.generations += doings.generations;
-        self.meter.cell_updates += doings.cell_updates;
-        for notice in doings.notices {
+    pub fn note(&mut self, activity: Activity) {
+        self.pictures.is_stale |= activity.has_changed;
+        self.counts.is_stale |= activity.has_changed;
+        self.cell_updates += activity.cell_updates;
+        self.meter.generations += activity.generations;
+        self.meter.cell_updates += activity.cell_updates;
+        for notice in activity.notices {
             self.report(notice);
         }
     }

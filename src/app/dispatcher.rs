@@ -7,32 +7,32 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use super::Explorer;
 use crate::Result;
 
-pub type Letter = Box<dyn FnOnce(&mut Explorer) + Send>;
+pub type Callback = Box<dyn FnOnce(&mut Explorer) + Send>;
 
 #[derive(Clone)]
-pub struct Postbox {
-    letters: Sender<Letter>,
+pub struct Dispatcher {
+    callbacks: Sender<Callback>,
     context: egui::Context,
-    /// Threads at work, and letters unread.
+    /// Threads at work, and callbacks not yet run.
     outstanding: Arc<AtomicUsize>,
 }
 
-impl Postbox {
-    pub fn new(context: &egui::Context) -> (Self, Receiver<Letter>) {
-        let (letters, inbox) = mpsc::channel();
-        (Self { letters, context: context.clone(), outstanding: Arc::default() }, inbox)
+impl Dispatcher {
+    pub fn new(context: &egui::Context) -> (Self, Receiver<Callback>) {
+        let (callbacks, inbox) = mpsc::channel();
+        (Self { callbacks, context: context.clone(), outstanding: Arc::default() }, inbox)
     }
 
     pub fn is_idle(&self) -> bool {
         self.outstanding.load(Ordering::SeqCst) == 0
     }
 
-    /// Has the window run `letter` in its next frame.
-    pub fn post(&self, letter: impl FnOnce(&mut Explorer) + Send + 'static) {
+    /// Has the window run `callback` in its next frame.
+    pub fn post(&self, callback: impl FnOnce(&mut Explorer) + Send + 'static) {
         self.outstanding.fetch_add(1, Ordering::SeqCst);
-        let _ = self.letters.send(Box::new(|explorer| {
-            letter(explorer);
-            explorer.postbox.outstanding.fetch_sub(1, Ordering::SeqCst);
+        let _ = self.callbacks.send(Box::new(|explorer| {
+            callback(explorer);
+            explorer.dispatcher.outstanding.fetch_sub(1, Ordering::SeqCst);
         }));
         self.context.request_repaint();
     }
@@ -43,15 +43,15 @@ impl Postbox {
         work: impl FnOnce() -> Result<T> + Send + 'static,
         done: impl FnOnce(&mut Explorer, T) + Send + 'static,
     ) {
-        let postbox = self.clone();
+        let dispatcher = self.clone();
         self.outstanding.fetch_add(1, Ordering::SeqCst);
         std::thread::spawn(move || {
             let result = work();
-            postbox.post(|explorer| match result {
+            dispatcher.post(|explorer| match result {
                 Ok(value) => done(explorer, value),
                 Err(error) => explorer.complain(&error),
             });
-            postbox.outstanding.fetch_sub(1, Ordering::SeqCst);
+            dispatcher.outstanding.fetch_sub(1, Ordering::SeqCst);
         });
     }
 }

@@ -7,7 +7,7 @@ use num_bigint::BigUint;
 use crate::format::{Notes, PatternFile, is_same_file};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Label {
+pub struct Metadata {
     pub notes: Notes,
     /// The one that was used last comes last.
     pub files: Vec<DocumentFile>,
@@ -28,7 +28,7 @@ pub struct DocumentFile {
     pub losses: Vec<String>,
 }
 
-impl Label {
+impl Metadata {
     /// For a pattern that has just been read, from `path` if it came from a file.
     pub fn of(pattern: &PatternFile, path: Option<PathBuf>) -> Self {
         let file = path.map(|path| DocumentFile {
