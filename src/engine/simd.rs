@@ -50,7 +50,7 @@ fearless_simd::kernel!(
 /// A three-input gate as one instruction, where there is one. Left to itself, the compiler spends 13 on Life's 8.
 #[inline(always)]
 #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables, reason = "only x86 has such an instruction"))]
-fn native_gate<S: Simd, const TRUTH: i32>(inputs: [u32x16<S>; 3]) -> Option<u32x16<S>> {
+pub fn native_gate<S: Simd, const TRUTH: i32>(inputs: [u32x16<S>; 3]) -> Option<u32x16<S>> {
     #[cfg(target_arch = "x86_64")]
     if let Some(avx512) = inputs[0].simd.level().as_avx512() {
         let native = |cells: u32x16<S>| bytemuck::cast(cells.to_array());
@@ -77,6 +77,8 @@ macro_rules! gate {
     };
 }
 
+pub(crate) use gate;
+
 /// Three cells side by side, with their sum.
 #[derive(Clone, Copy)]
 pub struct Line<S: Simd> {
@@ -94,6 +96,21 @@ impl<S: Simd> Line<S> {
             ones,
             twos: gate!(west, centre, east => (west & east) | ((west ^ east) & centre)),
         }
+    }
+
+    /// The line of a tile's row, whose cell x is bit x / 16 of word x % 16.
+    #[inline(always)]
+    pub fn of_row(simd: S, row: &Row) -> Self {
+        // Only the word that wraps round moves by a bit.
+        let first = Row([1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0]).load(simd);
+        let last = Row([0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1]).load(simd);
+        let centre = row.load(simd);
+        Self::new(centre.slide::<15>(centre) << first, centre, centre.slide::<1>(centre) >> last)
+    }
+
+    #[inline(always)]
+    pub fn centre(&self) -> u32x16<S> {
+        self.cells[1]
     }
 }
 

@@ -187,6 +187,7 @@ fn every_instruction_set_equals_the_reference() {
         "--soup 500x70 --rule B3/S23:K500*+1,70 --engine cpu",
         "--soup 37x500 --rule B2-a/S12:P37,500 --engine cpu",
         "blinker --agar herringbone-agar --engine cpu",
+        "--soup 500x70 --rule B3678/S34678 --engine cpu",
         "acorn --engine hashlife",
         "acorn --rule B03/S23 --engine hashlife",
     ];

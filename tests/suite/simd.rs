@@ -47,3 +47,16 @@ fn the_sieve_finds_agars_that_the_reference_confirms() {
         assert!(!after(Reference, &find.unit, 50).cells.is_empty());
     }
 }
+
+#[test]
+fn each_count_of_a_b_s_rule_is_obeyed() {
+    let rules = (0..9).flat_map(|count| [format!("B{count}/S"), format!("B/S{count}"), format!("B2{count}/S148")]);
+    for rule in rules.map(|rule| rule.replace("B22", "B2").parse().unwrap()) {
+        for density in [0.2, 0.8] {
+            let universe = Universe::soup(rule, "T90,61".parse().unwrap(), Soup::new(density, 3).unwrap()).unwrap();
+            for generations in [1, 2] {
+                assert_same(&after(Cpu, &universe, generations), &after(Reference, &universe, generations));
+            }
+        }
+    }
+}

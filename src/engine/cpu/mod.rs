@@ -3,6 +3,7 @@
 mod inspect;
 mod step;
 mod survey;
+mod totalistic;
 mod window;
 
 use std::array;
@@ -12,9 +13,9 @@ use std::collections::VecDeque;
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
-use self::step::{Pass, Workspace};
+use self::step::{Pass, TileRule, Workspace};
 use self::window::{Source, TileRows};
-use super::simd::{Row, Stepper, level};
+use super::simd::{Row, level};
 use super::tiled::job::{Count, HALO, Job, Jobs, Report};
 use super::tiled::store::{Cadence, Rewrite, Run, SLOT_BYTES, Store, TILE_ROWS};
 use super::{EngineKind, Later, Texels, default_host_memory};
@@ -31,7 +32,7 @@ const PARALLEL_TILES: usize = 32;
 
 pub struct CpuStore {
     level: Level,
-    stepper: Stepper,
+    rule: TileRule,
     /// Whether reports need a balance.
     has_wick: bool,
     current: Vec<Box<TileRows>>,
@@ -63,7 +64,7 @@ impl CpuStore {
     pub fn new(universe: &Universe) -> Self {
         let has_wick = universe.background.as_ref().is_some_and(|background| background.step.is_some());
         let (current, other, reports) = Default::default();
-        Self { level: level(), stepper: Stepper::new(&universe.rule), has_wick, current, other, reports }
+        Self { level: level(), rule: TileRule::new(&universe.rule), has_wick, current, other, reports }
     }
 
     fn source<'a>(&'a self, jobs: &'a Jobs) -> Source<'a> {
@@ -131,7 +132,7 @@ impl Store for CpuStore {
         for (number, &generations) in run.passes.iter().enumerate() {
             let source = Source { tiles: &self.current, pieces: &jobs.pieces };
             let report = run.report && number + 1 == run.passes.len();
-            let pass = Pass { source, stepper: &self.stepper, generations: generations as usize, odd, report };
+            let pass = Pass { source, rule: &self.rule, generations: generations as usize, odd, report };
             let parallel = jobs.jobs.len() > 1 && bands.saturating_mul(generations + 2) > PARALLEL_WORK;
             let mut reports = map(with_tiles(jobs, &mut self.other), parallel, |(_, job, tile)| {
                 WORKSPACE

@@ -6,9 +6,11 @@ use std::ops::Range;
 use fearless_simd::{Simd, SimdBase, u32x16};
 
 use super::survey::survey;
+use super::totalistic::{ROWS_AT_ONCE, Totalistic};
 use super::window::{BAND_ROWS, MARGIN, Source, TileRows, band_of, columns};
 use crate::engine::simd::{BATCH, Line, Program, Row, Stepper, life};
 use crate::engine::tiled::job::{Bands, Job, Report, TILE_BANDS, WALLED, WINDOW, runs_of};
+use crate::rule::Rule;
 
 /// One thread's scratch memory.
 #[derive(Default)]
@@ -19,25 +21,33 @@ pub struct Workspace {
 
 pub struct Pass<'a> {
     pub source: Source<'a>,
-    pub stepper: &'a Stepper,
+    pub rule: &'a TileRule,
     pub generations: usize,
     pub odd: bool,
     pub report: bool,
 }
 
-#[inline(always)]
-fn line<S: Simd>(simd: S, row: &Row) -> Line<S> {
-    // Only the word that wraps round moves by a bit.
-    let first = Row([1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0]).load(simd);
-    let last = Row([0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1]).load(simd);
-    let centre = row.load(simd);
-    Line::new(centre.slide::<15>(centre) << first, centre, centre.slide::<1>(centre) >> last)
+/// How a rule is run on tiles.
+pub enum TileRule {
+    /// For even generations, then for odd ones.
+    Totalistic([Totalistic; 2]),
+    /// Life, which has a smaller circuit, or a rule that needs a larger one.
+    Circuit(Stepper),
+}
+
+impl TileRule {
+    pub fn new(rule: &Rule) -> Self {
+        match rule.map_phases(Totalistic::of) {
+            [Some(even), Some(odd)] if rule.phases() != Rule::life().phases() => Self::Totalistic([even, odd]),
+            _ => Self::Circuit(Stepper::new(rule)),
+        }
+    }
 }
 
 #[inline(always)]
 fn life_rows<S: Simd>(simd: S, rows: &[Cell<Row>], rows_below: &[Cell<Row>], above: &mut Line<S>, own: &mut Line<S>) {
     for (row, below) in rows.iter().zip(rows_below) {
-        let below = line(simd, &below.get());
+        let below = Line::of_row(simd, &below.get());
         row.set(Row::of(life(above, own, &below)));
         (*above, *own) = (*own, below);
     }
@@ -46,7 +56,7 @@ fn life_rows<S: Simd>(simd: S, rows: &[Cell<Row>], rows_below: &[Cell<Row>], abo
 /// Advances all but the first and last of `rows` by one generation, in place.
 #[inline(always)]
 fn generation<S: Simd>(simd: S, stepper: &Stepper, odd: bool, rows: &mut [Row], registers: &mut [Row]) {
-    let (mut above, mut own) = (line(simd, &rows[0]), line(simd, &rows[1]));
+    let (mut above, mut own) = (Line::of_row(simd, &rows[0]), Line::of_row(simd, &rows[1]));
     match stepper {
         Stepper::Life => {
             let rows = Cell::from_mut(rows).as_slice_of_cells();
@@ -64,7 +74,7 @@ fn generation<S: Simd>(simd: S, stepper: &Stepper, odd: bool, rows: &mut [Row], 
                 Program::set_line(registers, 0, &above);
                 Program::set_line(registers, 1, &own);
                 for (number, row) in rows[first + 1..][..count].iter().enumerate() {
-                    (above, own) = (own, line(simd, row));
+                    (above, own) = (own, Line::of_row(simd, row));
                     Program::set_line(registers, number + 2, &own);
                 }
                 rows[first..][..count].copy_from_slice(programs[usize::from(odd)].run(simd, registers, count));
@@ -76,8 +86,10 @@ fn generation<S: Simd>(simd: S, stepper: &Stepper, odd: bool, rows: &mut [Row], 
 impl Pass<'_> {
     #[inline(always)]
     pub fn step<S: Simd>(&self, simd: S, job: &Job, tile: &mut TileRows, workspace: &mut Workspace) -> Report {
-        workspace.window.resize(WINDOW as usize, Row::default());
-        workspace.registers.resize(self.stepper.registers(), Row::default());
+        workspace.window.resize(WINDOW as usize + ROWS_AT_ONCE, Row::default());
+        if let TileRule::Circuit(stepper) = self.rule {
+            workspace.registers.resize(stepper.registers(), Row::default());
+        }
         let bottom = (job.clip[3] as usize).min(MARGIN + tile.len());
         let mut report = Report::default();
         // A gap of one band costs no more to step than the two margins that it saves.
@@ -105,9 +117,9 @@ impl Pass<'_> {
         // A report compares the last generation with the one two before, so a short pass looks further on.
         let depth = if self.report { self.generations.max(2) } else { self.generations };
         let (top, count) = (wanted.start - depth, wanted.len());
-        let rows = &mut workspace.window[..count + 2 * depth];
+        let rows = &mut workspace.window;
         let stored = &mut tile[wanted.start - MARGIN..wanted.end - MARGIN];
-        self.source.load(simd, job, top, rows);
+        self.source.load(simd, job, top, &mut rows[..count + 2 * depth]);
 
         let [left, upper, right, lower] = job.clip;
         let walls = columns(simd, left, right);
@@ -120,10 +132,20 @@ impl Pass<'_> {
                     .zip(&rows[depth..])
                     .for_each(|(row, cells)| *row = Row::of(cells.load(simd) & payload));
             }
-            let sound = &mut rows[done..count + 2 * depth - done];
-            generation(simd, self.stepper, self.odd ^ (done % 2 == 1), sound, &mut workspace.registers);
+            let sound = done..count + 2 * depth - done;
+            let odd = self.odd ^ (done % 2 == 1);
+            match self.rule {
+                TileRule::Circuit(stepper) => {
+                    generation(simd, stepper, odd, &mut rows[sound.clone()], &mut workspace.registers)
+                }
+                TileRule::Totalistic(phases) => {
+                    // The last batch may run on into rows that are spoilt anyway.
+                    let padded = (sound.len() - 2).next_multiple_of(ROWS_AT_ONCE) + 2;
+                    phases[usize::from(odd)].generation(simd, &mut rows[done..][..padded]);
+                }
+            }
             if job.flags & WALLED != 0 {
-                for (y, row) in (top + done..).zip(sound) {
+                for (y, row) in (top + done..).zip(&mut rows[sound]) {
                     *row = if (upper..lower).contains(&(y as u32)) {
                         Row::of(row.load(simd) & walls)
                     } else {
