@@ -99,3 +99,14 @@ fn a_board_that_fills_its_card_can_go_back() {
     assert_same(&obey(&mut session, Command::Back(4)), &after(Cpu, &universe, 5));
     assert_eq!(until(&session, |_| true).status.engine, Gpu);
 }
+
+#[test]
+fn a_board_that_the_machine_has_no_room_for_stays_on_its_card() {
+    let universe = soup("T1000,1000");
+    let mut engine = start(Gpu, &universe);
+    engine.set_memory_beside(1 << 60);
+    assert!(matches!(engine.snapshot(Rect::EVERYTHING), Err(Error::Memory(message)) if message.contains("a copy")));
+    engine.advance(5).unwrap();
+    engine.set_memory_beside(0);
+    assert_same(&snapshot(&mut *engine), &after(Cpu, &universe, 5));
+}

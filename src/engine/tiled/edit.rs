@@ -21,7 +21,8 @@ const FEW_SLOTS: u128 = 1024;
 /// A tile's entry in its layer while that table grows, its job, its report, and its place in the lists of those.
 const BOOKKEEPING_BYTES: u64 = 1024;
 /// A full tile as part of a pattern: its leaves, their share of the branches, and the tables that assemble them.
-const COPY_BYTES: u64 = (TILE * TILE / 4096 + 1) as u64 * (ROWS_BYTES + 2 * NODE_BYTES);
+pub const COPY_BYTES: u64 = (TILE * TILE / 4096 + 1) as u64 * COPIED_LEAF_BYTES;
+pub const COPIED_LEAF_BYTES: u64 = ROWS_BYTES + 2 * NODE_BYTES;
 /// All that a tile may cost when its store is the machine's own memory.
 const HOST_SLOT_BYTES: u64 = SLOT_BYTES + BOOKKEEPING_BYTES + COPY_BYTES;
 

@@ -1,13 +1,16 @@
 //! Reading, counting and drawing the tiles.
 
+use bytesize::ByteSize;
+
 use super::assemble::InGaps;
-use super::edit::TILES_AT_ONCE;
+use super::edit::{COPIED_LEAF_BYTES, COPY_BYTES, TILES_AT_ONCE};
 use super::job::{EMPTY_SLOT, HALO, Jobs, TILE};
 use super::layer::Key;
 use super::store::{Store, TILE_ROWS};
 use super::{Tiled, Which};
-use crate::engine::{Later, Texels};
-use crate::error::Result;
+use crate::engine::allowance::Allowance;
+use crate::engine::{EngineKind, Later, Texels};
+use crate::error::{Error, Result};
 use crate::universe::census::{Countable, Select};
 use crate::universe::interleave::{InterleavedRow, deinterleave};
 use crate::universe::raster::Blocks;
@@ -55,7 +58,11 @@ impl<S: Store> Tiled<S> {
     ) -> Result<Later<Pattern>> {
         let mut slices = Later::Ready(PatternBuilder::default());
         let anchor = self.scene(which).layer.grid.topology.anchor();
-        for keys in self.scene(which).layer.keys_within(within).chunks(TILES_AT_ONCE) {
+        let keys = self.scene(which).layer.keys_within(within);
+        if S::KIND == EngineKind::Gpu && which == Which::Main {
+            self.check_host_has_room(keys.len(), within)?;
+        }
+        for keys in keys.chunks(TILES_AT_ONCE) {
             let jobs = self.scene(which).tiles(keys, Rect::EVERYTHING, InGaps::Vacuum);
             let corners: Vec<Point> = jobs.corners.iter().map(|&corner| corner - anchor).collect();
             slices = after_slice(slices.zip(self.store.read(&jobs)?).map(move |(mut builder, rows)| {
@@ -64,6 +71,25 @@ impl<S: Store> Tiled<S> {
             }))?;
         }
         Ok(slices.map(move |builder| builder.build().moved(anchor)))
+    }
+
+    /// A card may hold more than the machine can. Trying to copy it all would end the program.
+    fn check_host_has_room(&mut self, tiles: usize, within: Rect) -> Result<()> {
+        let if_full = tiles as u64 * COPY_BYTES;
+        let room = Allowance { limit: None, ..self.allowance }.room(if_full);
+        if if_full <= room {
+            return Ok(());
+        }
+        // Sparse tiles take less: a leaf for each cell at most.
+        let within = self.extent().and_then(|extent| extent.intersection(within)).unwrap_or_default();
+        if self.tally(Select::Differing, within)?.count * u128::from(COPIED_LEAF_BYTES) <= room.into() {
+            return Ok(());
+        }
+        Err(Error::Memory(format!(
+            "a copy of these cells may take {}, and the machine has room for {}; a smaller region would fit",
+            ByteSize(if_full),
+            ByteSize(room)
+        )))
     }
 
     pub(super) fn current_background(&mut self) -> Result<Later<Option<Background>>> {
