@@ -1,5 +1,6 @@
 //! Everything of the window's that lives on a GPU. If the device is lost, all of it is made again on another.
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 
 use egui::TextureId;
@@ -15,6 +16,15 @@ use crate::{Error, Result};
 
 fn cannot_draw(error: impl std::fmt::Display) -> Error {
     Error::Failure(format!("cannot draw in the window: {error}"))
+}
+
+/// Gives up a frame whose device may be lost. Its surface cannot be closed until it is released, and on a lost device
+/// wgpu releases one only if it is dropped during unwinding.
+fn abandon(target: wgpu::SurfaceTexture) {
+    let _ = catch_unwind(AssertUnwindSafe(move || {
+        let _dropped_while_unwinding = target;
+        resume_unwind(Box::new(()))
+    }));
 }
 
 /// What egui has put in each of its textures. It says each thing only once.
@@ -152,7 +162,27 @@ impl Screen {
         shapes: &[ClippedPrimitive],
         pixels_per_point: f32,
     ) -> Result<()> {
-        let view = target.texture.create_view(&Default::default());
+        if let Err(error) = self.draw(&target.texture, explorer, shapes, pixels_per_point) {
+            abandon(target);
+            return Err(error);
+        }
+        self.window.pre_present_notify();
+        self.gpu.surviving_loss(|| self.gpu.queue.present(target))
+    }
+
+    /// Lets go of the surface. If the device was lost just as a frame began or ended, wgpu panics at that.
+    pub fn close(self) {
+        let _ = catch_unwind(AssertUnwindSafe(|| drop(self)));
+    }
+
+    fn draw(
+        &mut self,
+        target: &wgpu::Texture,
+        explorer: &mut Explorer,
+        shapes: &[ClippedPrimitive],
+        pixels_per_point: f32,
+    ) -> Result<()> {
+        let view = target.create_view(&Default::default());
         let mut commands = self.gpu.commands();
         explorer.draw(&mut self.renderer, &mut commands, &view)?;
         let size_in_pixels = [self.configuration.width, self.configuration.height];
@@ -163,8 +193,6 @@ impl Screen {
             let pass = begin_pass(&mut commands.encoder, &view, None);
             self.painter.render(&mut pass.forget_lifetime(), shapes, &screen);
         })?;
-        commands.submit()?;
-        self.window.pre_present_notify();
-        self.gpu.surviving_loss(|| self.gpu.queue.present(target))
+        commands.submit().map(drop)
     }
 }

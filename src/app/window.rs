@@ -193,7 +193,9 @@ impl OpenWindow {
     }
 
     fn lose_screen(&mut self, error: &Error) {
-        self.screen = None;
+        if let Some(screen) = self.screen.take() {
+            screen.close();
+        }
         self.explorer.lose_gpu(error);
     }
 

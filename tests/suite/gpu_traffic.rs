@@ -27,7 +27,7 @@ fn assert_steady(traffic: Traffic) {
 }
 
 #[test]
-fn a_fuse_takes_one_submission_an_epoch_though_it_makes_and_drops_tiles() {
+fn a_fuse_is_steady_though_it_makes_and_drops_tiles() {
     let gpu = fresh_gpu().treated_as_hardware();
     let mut engine = on(gpu.clone()).start_exactly(Gpu, &open("diagonal fuse")).unwrap();
     run(&mut *engine, 8 * 225);

@@ -147,8 +147,8 @@ fn an_automatic_hunt_starts_on_the_cpu_and_moves_once_its_kernel_is_ready() {
 fn a_panic_that_comes_with_the_loss_of_the_device_is_an_error() {
     let gpu = fresh_gpu();
     let outcome = gpu.surviving_loss(|| {
-        gpu.give_up("it was lost");
-        panic!("as wgpu does when a driver is reset under a wait");
+        gpu.device.destroy();
+        panic!("as egui does before wgpu has reported the loss");
     });
     assert!(matches!(outcome, Err::<(), _>(Error::Failure(message)) if message.contains("lost")));
 }

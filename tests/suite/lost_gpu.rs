@@ -23,7 +23,9 @@ fn open_the_window(folder: &Path) {
     std::thread::scope(|scope| {
         scope.spawn(|| {
             eventually("the word", || folder.join("destroy").exists().then_some(()));
-            resources.gpu.opened().unwrap().device.destroy();
+            let gpu = resources.gpu.opened().unwrap();
+            gpu.device.destroy();
+            eventually("wgpu to report the loss", || gpu.check_afresh().err());
             std::fs::write(folder.join("destroyed"), "").unwrap();
         });
         agarium::app::run(launch).unwrap();

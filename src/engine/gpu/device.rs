@@ -175,9 +175,13 @@ impl Gpu {
         self.shared.fault.get().map_or(Ok(()), |fault| Err(Error::Failure(format!("the GPU failed: {}", fault.trim()))))
     }
 
-    /// Runs `work`, and fails if the device is lost meanwhile. wgpu and egui report such a loss, and then panic.
+    /// Runs `work`, and fails if the device is lost meanwhile. wgpu and egui panic at such a loss.
     pub fn surviving_loss<T>(&self, work: impl FnOnce() -> T) -> Result<T> {
         let outcome = catch_unwind(AssertUnwindSafe(work));
+        if outcome.is_err() {
+            // Some losses are reported only once the queue has run out.
+            let _ = catch_unwind(AssertUnwindSafe(|| self.device.poll(wgpu::PollType::wait_indefinitely())));
+        }
         self.check()?;
         Ok(outcome.unwrap_or_else(|panic| resume_unwind(panic)))
     }

@@ -13,7 +13,7 @@ use crate::error::Result;
 const SMALL: usize = 64 << 10;
 /// Small buffers for the host are made this many at a time. How many are in flight depends on timing, and this is
 /// more than a run ever has.
-const BATCH: usize = 8;
+const BATCH: usize = 16;
 /// Idle buffers are dropped, the oldest first, beyond this many bytes. A checkpoint in slices fits.
 const MOST_IDLE_BYTES: u64 = 192 << 20;
 /// On a large display there may be more: this many times the largest, which is what one picture after another needs.
