@@ -70,10 +70,10 @@ impl Resources {
                     let store = GpuStore::new(&self.gpu, tuner, cadence_of(&self.gpu.open()?))?;
                     Box::new(Tiled::within(store, universe, allowance)?)
                 }
-                None => variation::start_within(kind, universe, &self.gpu, allowance)?,
+                None => variation::start(kind, universe, &self.gpu, allowance)?,
             },
             EngineKind::Cpu if universe.rule.variation().is_some() => {
-                variation::start_within(kind, universe, &self.gpu, allowance)?
+                variation::start(kind, universe, &self.gpu, allowance)?
             }
             EngineKind::Cpu => Box::new(Tiled::within(cpu::CpuStore::new(universe), universe, allowance)?),
             EngineKind::Hashlife => Box::new(hashlife::HashLife::new(universe, allowance)?),

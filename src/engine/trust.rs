@@ -3,6 +3,7 @@
 
 use std::thread;
 
+use super::allowance::Allowance;
 use super::gpu::shaders::{Kernel, StepSpec};
 use super::gpu::{Gpu, GpuSource, GpuStore, Shape, Tuner};
 use super::tiled::Tiled;
@@ -117,8 +118,7 @@ fn variation_agrees(source: &GpuSource, rule: Rule) -> Result<bool> {
     } else {
         Universe::soup(rule, Topology::torus(Point::new(70, 50)), soup)?
     };
-    let resources = Resources { gpu: source.clone(), memory_limit: None };
-    let mut on_gpu = variation::start(EngineKind::Gpu, &universe, &resources)?;
-    let mut on_cpu = variation::start(EngineKind::Cpu, &universe, &resources)?;
+    let mut on_gpu = variation::start(EngineKind::Gpu, &universe, source, Allowance::default())?;
+    let mut on_cpu = variation::start(EngineKind::Cpu, &universe, source, Allowance::default())?;
     step_alike(&mut *on_gpu, &mut *on_cpu)
 }

@@ -1,13 +1,13 @@
 //! Checks of the step: each scene is run in every shape, and its cells are compared.
 
-use super::{Tester, wrong};
+use super::{Tester, soup_of, wrong};
 use crate::engine::compare::{WINDOW_GENERATIONS, check_samples, check_windows, sample_windows};
 use crate::engine::gpu::{Shape, Tuning};
 use crate::engine::{Engine, EngineKind, Resources, unfolded};
 use crate::error::Result;
 use crate::suites::open;
 use crate::units::grouped;
-use crate::universe::{Blend, Pattern, Point, Rect, Soup, Topology, Universe, parse_rule_and_grid};
+use crate::universe::{Blend, Pattern, Point, Rect, Soup, Topology, Universe};
 
 /// Windows that the reference follows, where it could not follow the whole scene.
 const WINDOWS: usize = 3;
@@ -43,8 +43,7 @@ impl Scene {
     }
 
     fn soup(what: &str, rule: &str, half: u64, oracle: Oracle) -> Result<Self> {
-        let (parsed, grid) = parse_rule_and_grid(rule)?;
-        let universe = Universe::soup(parsed, grid.unwrap_or_default(), Soup::new(0.5, 1)?)?;
+        let universe = soup_of(rule, 0.5)?;
         Ok(Self::new(format!("{what}, {rule}"), universe, half, oracle))
     }
 

@@ -13,6 +13,7 @@ use crate::engine::Resources;
 use crate::engine::gpu::{self, Gpu, Tuning};
 use crate::error::{Error, Result};
 use crate::units::grouped;
+use crate::universe::{Soup, Universe, parse_rule_and_grid};
 
 /// Is given each line of the report as it comes, and says whether to go on.
 pub type Listener<'a> = &'a mut dyn FnMut(&Line) -> bool;
@@ -29,6 +30,12 @@ struct Tester<'a> {
 /// What a check found wrong, in words.
 fn wrong(fault: impl Into<String>) -> Error {
     Error::Failure(fault.into())
+}
+
+/// A soup on the grid that `rule` ends with.
+fn soup_of(rule: &str, density: f64) -> Result<Universe> {
+    let (rule, grid) = parse_rule_and_grid(rule)?;
+    Universe::soup(rule, grid.unwrap_or_default(), Soup::new(density, 1)?)
 }
 
 impl Tester<'_> {

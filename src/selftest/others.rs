@@ -1,7 +1,7 @@
 //! Checks of everything but the step of tiles: the variations, drawing and the hunt.
 
 use super::cells::check_none;
-use super::{Tester, wrong};
+use super::{Tester, soup_of, wrong};
 use crate::analysis::hunt::{Hunt, Plan};
 use crate::engine::EngineKind;
 use crate::engine::compare::differences;
@@ -9,15 +9,14 @@ use crate::error::Result;
 use crate::render::export::Canvas;
 use crate::render::{Camera, Look, Picture};
 use crate::suites::open;
-use crate::universe::{Point, Rect, Soup, Symmetry, Topology, Universe, parse_rule_and_grid};
+use crate::universe::{Point, Rect, Soup, Symmetry, Topology, Universe};
 
 const PICTURE_SIDE: u32 = 512;
 /// The most that a channel of a pixel may be off. Large blocks are rounded a tile at a time.
 const COLOUR_SLACK: u8 = 8;
 
 fn soup(rule: &str) -> Result<Universe> {
-    let (rule, grid) = parse_rule_and_grid(rule)?;
-    Universe::soup(rule, grid.unwrap_or_default(), Soup::new(0.3, 1)?)
+    soup_of(rule, 0.3)
 }
 
 fn camera(zoom: f64) -> Camera {

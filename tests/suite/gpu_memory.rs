@@ -4,16 +4,12 @@ use agarium::Error;
 use agarium::engine::EngineKind::{Cpu, Gpu};
 use agarium::engine::gpu::Memory;
 use agarium::session::{Command, Notice, Speed};
-use agarium::universe::{Blend, Pattern, Rect, Soup, Universe};
+use agarium::universe::{Blend, Pattern, Rect, Universe};
 
 use crate::support::*;
 use crate::timeline::{obey, session, until};
 
 const TILE_BYTES: u64 = 61_440;
-
-fn soup(grid: &str) -> Universe {
-    Universe::soup(Default::default(), grid.parse().unwrap(), Soup::new(0.5, 1).unwrap()).unwrap()
-}
 
 /// A card with room for this many tiles, and for 16 in an allocation.
 fn small_card(tiles: u64) -> agarium::engine::gpu::Gpu {
@@ -31,17 +27,17 @@ fn a_board_may_be_larger_than_one_allocation_but_not_than_the_budget() {
     let side = agarium::engine::gpu::largest_board(card.memory(), card.most_pages());
     assert_eq!(side, 7 * 480);
     let resources = on(card);
-    let largest = soup(&format!("T{side},{side}"));
+    let largest = life_soup(&format!("T{side},{side}"));
     let mut engine = resources.start_exactly(Gpu, &largest).unwrap();
     engine.advance(20).unwrap();
     assert!(engine.memory() <= 64 * TILE_BYTES);
     assert_same(&snapshot(&mut *engine), &after(Cpu, &largest, 20));
 
-    let half = soup("T2400,2400");
+    let half = life_soup("T2400,2400");
     assert!(matches!(resources.start(Gpu, &half), Err(Error::Memory(_))), "two engines share the budget");
     drop(engine);
     assert_eq!(resources.start(Gpu, &half).unwrap().kind(), Gpu);
-    assert!(matches!(resources.start(Gpu, &soup("T4000,4000")), Err(Error::Memory(_))));
+    assert!(matches!(resources.start(Gpu, &life_soup("T4000,4000")), Err(Error::Memory(_))));
 }
 
 #[test]
@@ -87,13 +83,13 @@ fn running_out_pauses_a_session_with_its_universe_whole() {
 #[test]
 fn a_soup_takes_no_more_than_its_board_needs() {
     let card = fresh_gpu().with_memory(Memory { budget: 1000 * TILE_BYTES, largest_allocation: 64 * TILE_BYTES / 2 });
-    let engine = on(card).start_exactly(Gpu, &soup("T4320,3840")).unwrap();
+    let engine = on(card).start_exactly(Gpu, &life_soup("T4320,3840")).unwrap();
     assert_eq!(engine.memory(), (64 + 16) * TILE_BYTES);
 }
 
 #[test]
 fn a_board_that_fills_its_card_can_go_back() {
-    let universe = soup("T3360,3360");
+    let universe = life_soup("T3360,3360");
     let mut session = session(&universe, Gpu, on(small_card(64)));
     obey(&mut session, Command::Forward(9));
     assert_same(&obey(&mut session, Command::Back(4)), &after(Cpu, &universe, 5));
@@ -102,7 +98,7 @@ fn a_board_that_fills_its_card_can_go_back() {
 
 #[test]
 fn a_board_that_the_machine_has_no_room_for_stays_on_its_card() {
-    let universe = soup("T1000,1000");
+    let universe = life_soup("T1000,1000");
     let mut engine = start(Gpu, &universe);
     engine.set_memory_beside(1 << 60);
     assert!(matches!(engine.snapshot(Rect::EVERYTHING), Err(Error::Memory(message)) if message.contains("a copy")));

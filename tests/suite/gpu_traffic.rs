@@ -6,14 +6,10 @@ use agarium::engine::gpu::Traffic;
 use agarium::render::export::Canvas;
 use agarium::render::{Camera, Look, Picture};
 use agarium::session::{Command, Speed};
-use agarium::universe::{Blend, Soup, Universe};
+use agarium::universe::{Blend, Universe};
 
 use crate::support::*;
 use crate::timeline::{obey, session, until};
-
-fn soup(grid: &str) -> Universe {
-    Universe::soup(Default::default(), grid.parse().unwrap(), Soup::new(0.5, 1).unwrap()).unwrap()
-}
 
 /// Queues generations, and does not wait for the last of them.
 fn run(engine: &mut dyn Engine, generations: u64) {
@@ -43,7 +39,7 @@ fn a_fuse_is_steady_though_it_makes_and_drops_tiles() {
 fn a_soup_goes_from_one_coast_to_the_next_without_a_stall() {
     let gpu = fresh_gpu();
     // This rule stays busy everywhere.
-    let universe = Universe { rule: "Replicator".parse().unwrap(), ..soup("T501,99") };
+    let universe = Universe { rule: "Replicator".parse().unwrap(), ..life_soup("T501,99") };
     let mut engine = on(gpu.clone()).start_exactly(Gpu, &universe).unwrap();
     run(&mut *engine, 1300);
     let before = gpu.traffic();
@@ -125,7 +121,7 @@ fn a_session_at_full_speed_does_not_stall_and_can_go_back_to_its_checkpoints() {
 #[test]
 fn auto_steps_on_the_cpu_while_the_gpu_gets_ready_and_then_runs_the_soup_again_there() {
     let resources = on(fresh_gpu().treated_as_hardware());
-    let universe = soup("T4000,4000");
+    let universe = life_soup("T4000,4000");
     let mut engine = resources.start(Auto, &universe).unwrap();
     engine.advance(20).unwrap();
     assert_eq!(engine.kind(), Cpu);

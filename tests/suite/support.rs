@@ -3,7 +3,7 @@ use std::time::{Duration, Instant};
 
 use agarium::engine::gpu::{Gpu, GpuSource, Shape, Tuning, adapters, instance};
 use agarium::engine::{Engine, EngineKind, Resources};
-use agarium::universe::{Pattern, Point, Rect, Universe};
+use agarium::universe::{Pattern, Point, Rect, Soup, Universe};
 use proptest::test_runner::{Config, RngSeed};
 
 /// Its step keeps wgpu's runtime checks. The program, which the command tests run, does without them.
@@ -40,6 +40,10 @@ pub fn start(kind: EngineKind, universe: &Universe) -> Box<dyn Engine> {
 
 pub fn universe(text: &str) -> Universe {
     agarium::format::parse(text).unwrap().place().unwrap().universe
+}
+
+pub fn life_soup(grid: &str) -> Universe {
+    Universe::soup(Default::default(), grid.parse().unwrap(), Soup::new(0.5, 1).unwrap()).unwrap()
 }
 
 pub fn cells(text: &str) -> Pattern {

@@ -104,6 +104,7 @@ impl Growth {
 }
 
 /// The bytes in each page of an atlas that has grown, a tile at a time, until it is full.
+#[cfg(test)]
 pub fn page_sizes(memory: Memory, pages: usize) -> Vec<u64> {
     let mut sizes = vec![LAYER_TILES];
     let largest_page = tiles_in_allocation(memory.largest_allocation);

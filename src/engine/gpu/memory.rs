@@ -141,7 +141,7 @@ fn free_by_probing(info: &wgpu::AdapterInfo) -> Option<u64> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::engine::gpu::{largest_board, page_sizes};
+    use crate::engine::gpu::atlas::{largest_board, page_sizes};
 
     const GIB: u64 = 1 << 30;
 

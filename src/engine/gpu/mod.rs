@@ -29,7 +29,7 @@ mod store;
 mod tuner;
 
 pub use adapter::{adapters, describe, instance, kind_of};
-pub use atlas::{largest_board, page_sizes};
+pub use atlas::largest_board;
 pub use bind_cache::BindCache;
 pub use commands::Commands;
 pub use device::{Gpu, Ticket, Traffic};

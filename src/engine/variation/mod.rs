@@ -16,7 +16,7 @@ use num_traits::ToPrimitive;
 
 use super::allowance::Allowance;
 use super::gpu::GpuSource;
-use super::{Engine, EngineKind, KeepGoing, Resources};
+use super::{Engine, EngineKind, KeepGoing};
 use crate::error::{Error, Result, bad_input};
 use crate::rule::Variation;
 use crate::universe::{Blend, Census, Packed, Pattern, Rect, Solid, Topology, Universe};
@@ -38,11 +38,7 @@ pub fn check(universe: &Universe) -> Result<()> {
 }
 
 /// `kind` is the GPU or the CPU.
-pub(super) fn start(kind: EngineKind, universe: &Universe, resources: &Resources) -> Result<Box<dyn Engine>> {
-    start_within(kind, universe, &resources.gpu, Allowance { limit: resources.memory_limit, beside: 0 })
-}
-
-pub(super) fn start_within(
+pub(super) fn start(
     kind: EngineKind,
     universe: &Universe,
     source: &GpuSource,
