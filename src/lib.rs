@@ -20,4 +20,4 @@ pub mod suites;
 pub mod units;
 pub mod universe;
 
-pub use error::{Error, Result};
+pub use error::{Cause, Error, ErrorKind, GpuError, Place, Result, Shortage};

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use include_dir::{Dir, include_dir};
 
-use crate::error::{Result, bad_input};
+use crate::error::{Error, Result, bad_input};
 use crate::format::{self, Draft, Notes, PatternFile};
 use crate::universe::{Background, Pattern, Point, Universe};
 
@@ -60,7 +60,7 @@ pub fn find(name: &str) -> Option<&'static Entry> {
 pub fn folder(path: &Path) -> Result<Vec<Entry>> {
     let mut entries = Vec::new();
     for found in walkdir::WalkDir::new(path).sort_by_file_name() {
-        let found = found.map_err(|error| bad_input!("cannot list the folder: {error}"))?;
+        let found = found.map_err(|error| Error::unusable("list the folder", error))?;
         if !found.file_type().is_dir() && format::has_pattern_extension(found.path()) {
             entries.push(Entry::at(found.path(), Location::File(found.path().to_owned())));
         }
@@ -109,7 +109,7 @@ impl Entry {
     pub fn draft(&self) -> Result<Draft> {
         match &self.location {
             Location::Embedded(bytes) => format::read(*bytes),
-            Location::File(path) => format::read_file(path).map_err(|error| error.at(path.display())),
+            Location::File(path) => format::read_file(path).map_err(|error| error.in_file(path)),
         }
     }
 

@@ -91,7 +91,7 @@ impl Explorer {
             return self.add_folder(path);
         }
         self.open_with(Some(path.clone()), false, move || {
-            format::read_file(&path).and_then(Draft::place).map_err(|error| error.at(path.display()))
+            format::read_file(&path).and_then(Draft::place).map_err(|error| error.in_file(&path))
         });
     }
 

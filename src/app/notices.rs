@@ -6,8 +6,8 @@ use egui::{Align2, Frame, Ui, vec2};
 
 use super::Explorer;
 use super::dispatcher::Callback;
-use crate::Error;
 use crate::format::Loss;
+use crate::{Error, ErrorKind};
 
 const NOTICE_TIME: Duration = Duration::from_secs(4);
 
@@ -84,10 +84,10 @@ impl Explorer {
     }
 
     pub(super) fn complain(&mut self, error: &Error) {
-        let advice = if matches!(error, Error::Memory(_)) {
-            ". Nothing is lost: save, or raise Engine > Memory limit and go on"
-        } else {
-            ""
+        let advice = match error.kind() {
+            ErrorKind::Memory => ". Nothing is lost: save, or raise Engine > Memory limit and go on",
+            ErrorKind::Untrusted => "; see Help > Test this GPU",
+            _ => "",
         };
         self.notify(format!("{error}{advice}"), Severity::Error, None);
     }

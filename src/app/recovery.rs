@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
 use super::Explorer;
-use crate::error::{Error, Result, bad_input};
-use crate::format::{self, write_atomically, write_failure};
+use crate::error::{Error, Result};
+use crate::format::{self, write_atomically};
 use crate::session::{Command, Journal, Metadata};
 
 const INTERVAL: Duration = Duration::from_secs(1);
@@ -63,7 +63,7 @@ impl Recovery {
                 fs::create_dir_all(self.path.parent().unwrap_or(&self.path))?;
                 File::create(lock_of(&self.path)).and_then(|lock| lock.lock().map(|()| lock))
             };
-            self.lock = Some(take().map_err(|error| write_failure(&self.path, &error))?);
+            self.lock = Some(take().map_err(|error| Error::write(&self.path, error))?);
         }
         Ok(self.path.clone())
     }
@@ -120,13 +120,13 @@ impl Explorer {
 
     /// Opens work that was left behind. Its file stays until this program has a copy of its own.
     pub(super) fn recover(&mut self, work: PathBuf) {
-        let (path, place) = (work.clone(), work.display().to_string());
+        let (path, place) = (work.clone(), work.clone());
         let read = move || match path.extension().is_some_and(|extension| extension == JOURNAL) {
-            true => Journal::from_bytes(&fs::read(&path).map_err(|error| bad_input!("cannot read it: {error}"))?),
+            true => Journal::from_bytes(&fs::read(&path).map_err(|error| Error::unusable("read it", error))?),
             false => format::read_file(&path)?.place().map(Journal::from),
         };
         self.dispatcher.spawn(
-            move || read().map_err(|error| error.at(place)),
+            move || read().map_err(|error| error.in_file(place)),
             move |explorer, journal| {
                 explorer.recovery.iter_mut().for_each(|recovery| recovery.adopted = Some(work.clone()));
                 explorer.look_at(&journal.start);

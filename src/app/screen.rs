@@ -12,10 +12,10 @@ use winit::window::Window;
 use super::Explorer;
 use crate::engine::gpu::{self, Gpu};
 use crate::render::{Renderer, begin_pass};
-use crate::{Error, Result};
+use crate::{Cause, Error, Result};
 
-fn cannot_draw(error: impl std::fmt::Display) -> Error {
-    Error::Failure(format!("cannot draw in the window: {error}"))
+fn cannot_draw(cause: impl Into<Cause>) -> Error {
+    Error::system("draw in the window", cause)
 }
 
 /// Gives up a frame whose device may be lost. Its surface cannot be closed until it is released, and on a lost device
@@ -80,7 +80,9 @@ impl Screen {
 
         let capabilities = surface.get_capabilities(&gpu.adapter);
         let format = egui_wgpu::preferred_framebuffer_format(&capabilities.formats).map_err(cannot_draw)?;
-        let defaults = surface.get_default_config(&gpu.adapter, 0, 0).ok_or_else(|| cannot_draw(gpu.name()))?;
+        let defaults = surface
+            .get_default_config(&gpu.adapter, 0, 0)
+            .ok_or_else(|| Error::Failure(format!("cannot draw in the window with {}", gpu.name())))?;
         // With vertical sync, some drivers wait for the display while holding a lock that stepping needs.
         let has_mailbox = capabilities.present_modes.contains(&PresentMode::Mailbox);
         let configuration = wgpu::SurfaceConfiguration {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Result, bad_input};
-use crate::format::{write_atomically, write_failure};
+use crate::format::write_atomically;
 use crate::render::Look;
 
 const FILE: &str = "settings.json";
@@ -69,7 +69,7 @@ impl Settings {
     pub fn save(&self, folder: &Path) -> Result<()> {
         let path = folder.join(FILE);
         let prepared = std::fs::create_dir_all(folder).and_then(|()| Ok(serde_json::to_vec_pretty(self)?));
-        write_atomically(&path, &prepared.map_err(|error| write_failure(&path, &error))?)
+        write_atomically(&path, &prepared.map_err(|error| crate::Error::write(&path, error))?)
     }
 
     pub fn remember(&mut self, path: &Path) {

@@ -24,18 +24,13 @@ const RETRY: Duration = Duration::from_millis(20);
 const MOST_REOPENINGS: u32 = 10;
 const REOPENING_INTERVAL: Duration = Duration::from_millis(500);
 
-fn failure(what: &str, error: impl std::fmt::Display) -> Error {
-    Error::Failure(format!("cannot {what}: {error}"))
-}
-
 /// Opens the window, and returns when it is closed.
 pub fn run(launch: Launch) -> Result<()> {
     // The message starts with a place in winit's source, which is of no use to anyone.
     let no_display = |error: winit::error::EventLoopError| {
-        failure(
-            "open a window (commands such as `agarium run` need none)",
-            error.to_string().rsplit(": ").next().unwrap_or_default(),
-        )
+        let message = error.to_string();
+        let reason = message.rsplit(": ").next().unwrap_or_default();
+        Error::Failure(format!("cannot open a window (commands such as `agarium run` need none): {reason}"))
     };
     let mut builder = EventLoop::<Instant>::with_user_event();
     // That menu's Quit ends the program unasked. Without it, Cmd+Q comes to the window as a key.
@@ -100,7 +95,8 @@ impl OpenWindow {
         #[cfg(target_os = "linux")]
         let attributes =
             winit::platform::wayland::WindowAttributesExtWayland::with_name(attributes, "agarium", "agarium");
-        let window = Arc::new(event_loop.create_window(attributes).map_err(|error| failure("open a window", error))?);
+        let window =
+            Arc::new(event_loop.create_window(attributes).map_err(|error| Error::system("open a window", error))?);
         let display = Box::new(event_loop.owned_display_handle());
         let instance = gpu::instance(wgpu::InstanceDescriptor::new_with_display_handle(display));
         let source = launch.resources.gpu.clone();
@@ -211,7 +207,9 @@ impl OpenWindow {
         self.reopenings += 1;
         self.next_reopening = Instant::now() + REOPENING_INTERVAL;
         match Screen::new(&self.instance, &self.window, |adapters| self.source.open_another(&adapters)) {
-            Ok(_) if self.reopenings > MOST_REOPENINGS => return Err(failure("draw", "the GPU keeps failing")),
+            Ok(_) if self.reopenings > MOST_REOPENINGS => {
+                return Err(Error::Failure("cannot draw: the GPU keeps failing".into()));
+            }
             Err(error) if self.reopenings >= MOST_REOPENINGS => return Err(error),
             Ok(screen) => self.screen.insert(screen).restore_textures(&self.textures),
             Err(_) => {}

@@ -78,7 +78,8 @@ impl Hunt {
         let plan = self.plan()?;
         let mut hunt = hunt::Hunt::new(plan.clone(), self.engine, &self.hardware.resources())?;
         if let Some(folder) = &self.output {
-            std::fs::create_dir_all(folder).map_err(|error| bad_input!("cannot make {}: {error}", folder.display()))?;
+            std::fs::create_dir_all(folder)
+                .map_err(|error| crate::Error::unusable(format!("make {}", folder.display()), error))?;
             format::check_writable(&folder.join("agar.rle"))?;
         }
         interrupt::listen();

@@ -80,7 +80,8 @@ fn draft(name: &str) -> Result<Draft> {
 /// Reads a pattern, and places it as `place` says. If anything is lost on the way, it must not be the `output` file.
 fn read(name: &str, output: Option<&Path>, place: impl FnOnce(Draft) -> Result<PatternFile>) -> Result<PatternFile> {
     let label = if name == "-" { "standard input" } else { name };
-    let file = draft(name).and_then(place).map_err(|error| error.at(label))?;
+    let file =
+        draft(name).and_then(place).map_err(|error| if name == "-" { error.at(label) } else { error.in_file(name) })?;
     for loss in &file.losses {
         output::note(format_args!("{label}: {loss}"));
     }
@@ -112,9 +113,9 @@ fn read_finite(
     place: impl FnOnce(Draft) -> Result<PatternFile>,
 ) -> Result<PatternFile> {
     let file = read(name, output, place)?;
-    let universe = file.universe.spelt_out().map_err(|error| error.at(name))?;
+    let universe = file.universe.spelt_out().map_err(|error| error.in_file(name))?;
     if universe.background.is_some() {
-        return Err(bad_input!("{name}: it has an endless background already"));
+        return Err(bad_input!("it has an endless background already").in_file(name));
     }
     Ok(PatternFile { universe, ..file })
 }
@@ -227,7 +228,7 @@ impl Input {
         own_rule.check_plain("an endless background")?;
         if unit.universe.topology.is_plane() && unit.universe.background.is_some() && unit.universe.as_torus().is_none()
         {
-            return Err(bad_input!("{name}: it has an endless background already"));
+            return Err(bad_input!("it has an endless background already").in_file(name));
         }
 
         let mut file = PatternFile { universe: Universe::plane(own_rule, Pattern::default()), ..unit.clone() };
@@ -252,7 +253,7 @@ impl Input {
         }
         let generation = &file.universe.generation;
         let (background, first_copies) = match self.wick_step {
-            None => (unit.as_agar_at(generation).map_err(|error| error.at(name))?, Pattern::default()),
+            None => (unit.as_agar_at(generation).map_err(|error| error.in_file(name))?, Pattern::default()),
             Some(_) if own_rule.alternates() && generation.bit(0) != unit.universe.generation.bit(0) => {
                 return Err(bad_input!(
                     "the vacuum of {own_rule} flashes, so {name} and PATTERN must both be at an even generation or both at an odd one"

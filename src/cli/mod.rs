@@ -29,7 +29,7 @@ use etcetera::BaseStrategy;
 
 use crate::engine::gpu::GpuSource;
 use crate::engine::{EngineKind, Resources};
-use crate::{Error, app};
+use crate::{Error, ErrorKind, app};
 
 /// Explore Conway's Game of Life: huge soups, endless agars and endless fuses.
 ///
@@ -97,7 +97,7 @@ impl Hardware {
 
     fn resources(&self) -> Resources {
         let gpu = GpuSource::named(self.adapter.clone());
-        gpu.on_warning(|text| output::note(format_args!("warning: {text}")));
+        gpu.on_warning(|text| output::note(format_args!("warning: {text}; see `agarium selftest`")));
         if let Ok(folders) = etcetera::choose_base_strategy() {
             gpu.remember_shapes_in(folders.cache_dir().join("agarium").join("shapes.json"));
         }
@@ -119,7 +119,7 @@ enum Exit {
 
 impl From<Error> for Exit {
     fn from(error: Error) -> Self {
-        if matches!(error, Error::Failure(_) | Error::Untrusted(_)) {
+        if matches!(error.kind(), ErrorKind::Failure | ErrorKind::Untrusted) {
             Self::Failed(error)
         } else {
             Self::Refused(error)
@@ -130,7 +130,7 @@ impl From<Error> for Exit {
 impl Exit {
     /// For errors that arise once a run is under way, when running out of memory is no fault of the input.
     fn while_running(error: Error) -> Self {
-        if matches!(error, Error::Memory(_)) { Self::Failed(error) } else { error.into() }
+        if error.kind() == ErrorKind::Memory { Self::Failed(error) } else { error.into() }
     }
 }
 
@@ -199,7 +199,7 @@ pub fn main() -> ExitCode {
         Err(Exit::Refused(error)) => (2, error),
         Err(Exit::Failed(error)) => (3, error),
     };
-    output::note(format_args!("error: {error}"));
+    output::note(format_args!("error: {}", output::with_hint(&error)));
     #[cfg(windows)]
     console::show_if_detached(&error);
     ExitCode::from(status)

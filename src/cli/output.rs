@@ -11,12 +11,12 @@ use num_traits::ToPrimitive;
 use super::{Exit, Outcome, interrupt};
 use crate::engine::Engine;
 use crate::units::grouped;
-use crate::{Error, Result};
+use crate::{Error, GpuError, Result, Shortage};
 
 pub fn line(text: impl Display) -> Outcome {
     writeln!(std::io::stdout(), "{text}").map_err(|error| match error.kind() {
         ErrorKind::BrokenPipe => Exit::PipeClosed,
-        _ => Exit::Failed(Error::Failure(format!("cannot write to standard output: {error}"))),
+        _ => Exit::Failed(Error::system("write to standard output", error)),
     })
 }
 
@@ -95,4 +95,14 @@ impl Drop for Progress {
     fn drop(&mut self) {
         self.hide();
     }
+}
+
+/// An error's message, and the option or command that would help. The library knows of neither.
+pub fn with_hint(error: &Error) -> String {
+    let hint = match error.innermost() {
+        Error::Gpu(GpuError::NoAdapter) => ". Commands without a window also run with --engine cpu",
+        Error::Memory(Shortage::GpuFull { .. }) => " (`agarium adapters` shows what fits)",
+        _ => "",
+    };
+    format!("{error}{hint}")
 }

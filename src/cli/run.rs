@@ -18,7 +18,7 @@ use crate::error::bad_input;
 use crate::format::{Notes, PatternFile, Target};
 use crate::units::{exact, grouped, parse_generations};
 use crate::universe::{Census, Rect, Universe};
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 
 #[derive(Args)]
 pub struct Run {
@@ -233,9 +233,10 @@ impl Running<'_> {
     }
 
     fn rescue(self, error: Error) -> Exit {
-        match error {
-            Error::Memory(reason) => Exit::Failed(self.set_aside(&reason, " with a larger --memory")),
-            error => error.into(),
+        if error.kind() == ErrorKind::Memory {
+            Exit::Failed(self.set_aside(&output::with_hint(&error), " with a larger --memory"))
+        } else {
+            error.into()
         }
     }
 

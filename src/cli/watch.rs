@@ -54,7 +54,7 @@ pub struct Watch<'a> {
 }
 
 fn failure(error: io::Error) -> Error {
-    Error::Failure(format!("cannot use the terminal: {error}"))
+    Error::system("use the terminal", error)
 }
 
 pub fn check_terminal() -> Result<()> {

@@ -5,10 +5,8 @@
 
 use std::sync::LazyLock;
 
-use bytesize::ByteSize;
-
 use super::EngineKind;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, Shortage};
 
 /// Patterns smaller than this are not counted: the program itself is as large.
 pub const NEGLIGIBLE: u64 = 8 << 20;
@@ -50,12 +48,8 @@ impl Allowance {
 
     pub fn refusal(&self, kind: EngineKind, needed: u64) -> Error {
         let limit = self.limit_for(needed);
-        let needed = ByteSize(needed.saturating_add(self.counted_beside()));
-        let cause = if limit == *PROCESS_CEILING { ", which is all that this process's ulimit leaves" } else { "" };
-        Error::Memory(format!(
-            "the universe is too large for the {kind} engine: it needs at least {needed}, and the memory limit is {}{cause}",
-            ByteSize(limit)
-        ))
+        let needed = needed.saturating_add(self.counted_beside());
+        Shortage::OverLimit { engine: kind.to_string(), needed, limit, is_ulimit: limit == *PROCESS_CEILING }.into()
     }
 }
 

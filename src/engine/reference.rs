@@ -7,7 +7,7 @@ use num_bigint::BigUint;
 
 use super::allowance::Allowance;
 use super::{Engine, EngineKind, KeepGoing};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, Shortage};
 use crate::rule::Variation;
 use crate::universe::{Axis, Background, Blend, Edges, Packed, Pattern, Point, Rect, Solid, Topology, Universe};
 
@@ -36,7 +36,7 @@ struct Grid {
 fn check_size(rect: Rect) -> Result<()> {
     if rect.area() > MAX_CELLS {
         let Point { x, y } = rect.size();
-        return Err(Error::Memory(format!("{x} x {y} cells is too large for the reference engine; use another")));
+        return Err(Shortage::ReferenceArea { width: x, height: y }.into());
     }
     Ok(())
 }

@@ -17,7 +17,7 @@ pub fn is_zip(start: &[u8]) -> bool {
 }
 
 fn damaged(error: ZipError) -> Error {
-    bad_input!("cannot read it as a zip, which may be damaged or cut short: {error}")
+    Error::unusable("read it as a zip, which may be damaged or cut short", error)
 }
 
 /// Whether a name is a folder's, or one that an operating system added for itself.

@@ -145,7 +145,7 @@ fn unsigned_kind(text: &str) -> Result<Kind<'_>> {
     match first {
         Some(line) if is_runs(line.text) && cell_lines().nth(1).is_none() => Ok(Kind::Rle(line.offset())),
         Some(line) if is_runs(line.text) => {
-            Err(bad_input!("line {}: these runs have no $ or ! to show where their rows end", line.number))
+            Err(bad_input!("these runs have no $ or ! to show where their rows end").at_line(line.number))
         }
         Some(line) => Err(unknown(Some(line))),
         None => lines(text)

@@ -68,7 +68,9 @@ fn background_lines(background: &Background) -> Result<Vec<String>> {
     }];
     let frame = background.unit.bounds().unwrap_or_default();
     let mut runs = Vec::new();
-    Runs::new(frame, 54, &mut runs).write(&background.unit).map_err(|error| Error::Failure(error.to_string()))?;
+    Runs::new(frame, 54, &mut runs)
+        .write(&background.unit)
+        .map_err(|error| Error::system("write the background", error))?;
     lines.push(format!("unit {},{}", frame.min.x, frame.min.y));
     lines.extend(String::from_utf8_lossy(&runs).lines().map(|line| format!("runs {line}")));
     let end = |end: i64| if end.abs() < Rect::FAR { end.to_string() } else { String::new() };
@@ -140,7 +142,7 @@ impl Description {
         let Some(&(_, first_line)) = directives.first() else { return Ok(None) };
         let mut description = Self { first_line, ..Self::default() };
         for (directive, line) in directives {
-            description.read(directive).map_err(|error| error.at(format_args!("line {line}")))?;
+            description.read(directive).map_err(|error| error.at_line(*line))?;
         }
         Ok(Some(description))
     }
@@ -180,7 +182,7 @@ impl Description {
 
     /// Gives the background to a universe that holds the file's body, on the file's own grid.
     pub fn restore(self, body: Universe) -> Result<Universe> {
-        let refuse = |reason: &str| bad_input!("line {}: the background {reason}", self.first_line);
+        let refuse = |reason: &str| bad_input!("the background {reason}").at_line(self.first_line);
         if self.body == Body::Unit {
             let agar = Background::agar(body.topology, &body.cells)
                 .map_err(|error| refuse(&format!("is damaged: {error}")))?;

@@ -37,7 +37,7 @@ pub fn has_pattern_extension(path: &Path) -> bool {
 
 fn read_at_most(source: impl Read, limit: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    source.take(limit).read_to_end(&mut bytes).map_err(|error| bad_input!("cannot read it: {error}"))?;
+    source.take(limit).read_to_end(&mut bytes).map_err(|error| Error::unusable("read it", error))?;
     Ok(bytes)
 }
 
@@ -70,7 +70,7 @@ pub(super) fn read_member(source: &mut dyn Read, limit: u64) -> Result<Draft> {
     match io::copy(&mut MultiGzDecoder::new(&packed[..]).take(MAX_UNZIPPED_BYTES + 1), &mut io::sink()) {
         Ok(length) if length > MAX_UNZIPPED_BYTES => Err(past_limit(MAX_UNZIPPED_BYTES)),
         Ok(_) => read_text(&mut MultiGzDecoder::new(&packed[..]), MAX_UNZIPPED_BYTES),
-        Err(error) => Err(bad_input!("cannot read its gzip data, which is damaged or cut short: {error}")),
+        Err(error) => Err(Error::unusable("read its gzip data, which is damaged or cut short", error)),
     }
 }
 
@@ -78,7 +78,7 @@ pub(super) fn read_member(source: &mut dyn Read, limit: u64) -> Result<Draft> {
 pub fn read_file(path: &Path) -> Result<Draft> {
     let holder =
         path.ancestors().find(|ancestor| ancestor.exists()).filter(|&holder| holder != path && holder.is_file());
-    let file = File::open(holder.unwrap_or(path)).map_err(|error| bad_input!("cannot open it: {error}"))?;
+    let file = File::open(holder.unwrap_or(path)).map_err(|error| Error::unusable("open it", error))?;
     if file.metadata().is_ok_and(|metadata| metadata.len() > MAX_FILE_BYTES) {
         return Err(past_limit(MAX_FILE_BYTES));
     }

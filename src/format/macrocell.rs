@@ -122,7 +122,9 @@ fn read_node(line: &str, entries: &[(u32, Entry)], draft: &Draft) -> Result<(u32
         return Err(bad_input!("{} is not a macrocell node: that is a level and four node numbers", excerpt(line)));
     };
     if level == 1 {
-        let row = |west: u32, east: u32| Ok(u8::from(draft.is_live(west)?) | u8::from(draft.is_live(east)?) << 1);
+        let row = |west: u32, east: u32| {
+            Result::<_>::Ok(u8::from(draft.is_live(west)?) | u8::from(draft.is_live(east)?) << 1)
+        };
         return Ok((1, Entry::Cells([row(nw, ne)?, row(sw, se)?, 0, 0, 0, 0, 0, 0])));
     }
     for number in [nw, ne, sw, se].into_iter().filter(|&number| number != 0) {

@@ -64,7 +64,7 @@ impl Keywords {
         if let Some((game, line)) = self.game.as_ref().filter(|(game, _)| !is_life_like(game))
             && self.golly_rule.is_none()
         {
-            return Err(bad_input!("line {line}: cannot run the rule of MCell's game {}", excerpt(game)));
+            return Err(bad_input!("cannot run the rule of MCell's game {}", excerpt(game)).at_line(*line));
         }
         if let Some((rule, line)) = self.golly_rule.as_ref().or(self.rule.as_ref()) {
             draft.rule.state(rule, *line);

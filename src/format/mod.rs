@@ -39,7 +39,7 @@ pub use notes::Notes;
 pub use pattern_file::PatternFile;
 pub use target::{Diverted, Target, is_same_file};
 pub use target::{check_writable, write_atomically};
-pub(crate) use target::{open_atomically, stem, write_failure};
+pub(crate) use target::{open_atomically, stem};
 
 use crate::error::{Error, Result, bad_input};
 use crate::rule::Rule;
@@ -116,13 +116,16 @@ impl Format {
             Self::Life106 => life::write(&contents, out),
             Self::Macrocell => macrocell::write(&contents, out),
         };
-        written.map_err(|error| error.downcast::<Error>().unwrap_or_else(|error| Error::Failure(error.to_string())))
+        written.map_err(|error| {
+            error.downcast::<Error>().unwrap_or_else(|error| Error::system("write the pattern", error))
+        })
     }
 }
 
 /// Writes bare RLE for a clipboard: the rectangle of this `size` at the origin, which holds all the cells.
 pub fn write_clipping(universe: &Universe, size: Point, out: &mut dyn Write) -> Result<()> {
-    runs::write_framed(universe, Rect::sized(Point::ZERO, size), out).map_err(|error| Error::Failure(error.to_string()))
+    runs::write_framed(universe, Rect::sized(Point::ZERO, size), out)
+        .map_err(|error| Error::system("write the pattern", error))
 }
 
 /// The error for a pattern that `format` would have to spell out at unreadable length.

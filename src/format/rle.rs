@@ -16,7 +16,7 @@ pub fn read(source: Source, start: usize, draft: &mut Draft) -> Result<()> {
         draft.read_note(&line)?;
     }
     let header_line = count_line_ends(&head[..start]) + 1;
-    let at_header = |error: crate::Error| error.at(format_args!("line {header_line}"));
+    let at_header = |error: crate::Error| error.at_line(header_line);
     let (header, after_header) = Header::parse(&head[start..]).map_err(at_header)?;
     header.apply(draft, header_line).map_err(at_header)?;
 
@@ -26,7 +26,7 @@ pub fn read(source: Source, start: usize, draft: &mut Draft) -> Result<()> {
         let mut at = std::mem::take(&mut skipped);
         if !body.is_finished {
             let outcome = body.read(piece, &mut at, lines_before, draft);
-            outcome.map_err(|error| error.at(format_args!("line {}", line_at(piece, at, lines_before))))?;
+            outcome.map_err(|error| error.at_line(line_at(piece, at, lines_before)))?;
         }
         if at < piece.len() {
             for line in lines_after(line_at(piece, at, lines_before) - 1, &piece[at..]) {

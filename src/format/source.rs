@@ -58,7 +58,7 @@ impl<'a> Source<'a> {
             } else if has_cells && interruption.is_none() {
                 let words = excerpt(line.text);
                 interruption =
-                    Some(bad_input!("line {}: {words} is not cells, but there are more below it", line.number));
+                    Some(bad_input!("{words} is not cells, but there are more below it").at_line(line.number));
             }
             draft.read_note(line)
         })

@@ -170,7 +170,7 @@ impl StatedRule {
     /// Puts the number of the rule's line on an error.
     pub fn locate<T>(&self, result: Result<T>) -> Result<T> {
         let line = self.chosen.as_ref().map_or(0, |chosen| chosen.line);
-        result.map_err(|error| error.at(format_args!("line {line}")))
+        result.map_err(|error| error.at_line(line))
     }
 
     /// Fails if the file leaves its rule in doubt.
@@ -179,16 +179,17 @@ impl StatedRule {
             self.suspect.as_ref().filter(|_| !self.is_given() && !self.has_header)
         {
             return Err(bad_input!(
-                "line {line} speaks of {text}, but the pattern gives no rule; add a line such as \"Rule: {text}\""
-            ));
+                "it speaks of {text}, but the pattern gives no rule; add a line such as \"Rule: {text}\""
+            )
+            .at_line(*line));
         }
         let (Some(first), Some(second)) = (&self.chosen, &self.rival) else { return Ok(()) };
         Err(bad_input!(
-            "line {} gives the rule {}, but line {} gives {}; remove one of them",
-            first.line,
+            "it gives the rule {}, but line {} gives {}; remove one of them",
             excerpt(&first.text),
             second.line,
             excerpt(&second.text)
-        ))
+        )
+        .at_line(first.line))
     }
 }

@@ -10,7 +10,7 @@ use flate2::write::GzEncoder;
 
 use super::files::{extension, past_limit};
 use super::{Format, MAX_FILE_BYTES, MAX_UNZIPPED_BYTES, Notes};
-use crate::error::{Error, Result, bad_input};
+use crate::error::{Error, ErrorKind, Result, bad_input};
 use crate::units::grouped;
 use crate::universe::Universe;
 
@@ -30,7 +30,7 @@ pub struct Target {
 /// A save that went to another file than the one that was asked for. It is displayed as why, and where.
 #[derive(Debug, Clone)]
 pub struct Diverted {
-    refusal: String,
+    refusal: Error,
     pub path: PathBuf,
 }
 
@@ -48,9 +48,7 @@ impl Target {
             Some("lif" | "life") => Format::Life106,
             Some("mc") => Format::Macrocell,
             _ => {
-                return Err(
-                    bad_input!("end the name in .rle, .cells, .lif or .mc, then .gz if wanted").at(path.display())
-                );
+                return Err(bad_input!("end the name in .rle, .cells, .lif or .mc, then .gz if wanted").in_file(path));
             }
         };
         Ok(Self { path: path.to_owned(), format, gzip: is_gzip(path) })
@@ -58,24 +56,24 @@ impl Target {
 
     /// Fails now if saving this universe is bound to fail later.
     pub fn check(&self, universe: &Universe) -> Result<()> {
-        self.format.check_holds(universe).map_err(|error| error.at(self.path.display()))?;
+        self.format.check_holds(universe).map_err(|error| error.in_file(&self.path))?;
         check_writable(&self.path)
     }
 
     /// Replaces the file whole, or leaves it as it was.
     pub fn save(&self, universe: &Universe, notes: &Notes) -> Result<()> {
-        self.written(universe, notes)?.commit().map_err(|error| write_failure(&self.path, &error))
+        self.written(universe, notes)?.commit().map_err(|error| Error::write(&self.path, error))
     }
 
     /// As [`Self::save`], but a universe that this format cannot hold is [saved beside it](Self::save_beside).
     pub fn save_or_divert(&self, universe: &Universe, notes: &Notes) -> Result<Option<Diverted>> {
         let refusal = match self.save(universe, notes) {
-            Err(Error::Input(refusal)) => refusal,
+            Err(error) if error.kind() == ErrorKind::Input => error,
             outcome => return outcome.map(|()| None),
         };
         match self.save_beside(universe, notes) {
             Ok(path) => Ok(Some(Diverted { refusal, path })),
-            Err(Error::Input(_)) => Err(Error::Input(refusal)),
+            Err(error) if error.kind() == ErrorKind::Input => Err(refusal),
             Err(error) => Err(Error::Failure(format!("{refusal}. It could not be saved beside it: {error}"))),
         }
     }
@@ -101,26 +99,26 @@ impl Target {
             match File::create_new(&path).map(drop).and_then(|()| file.commit()) {
                 Ok(()) => return Ok(path),
                 Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
-                Err(error) => return Err(write_failure(&path, &error)),
+                Err(error) => return Err(Error::write(&path, error)),
             }
         }
     }
 
     /// The new file, ready to take the place of the old.
     fn written(&self, universe: &Universe, notes: &Notes) -> Result<AtomicWriteFile> {
-        let mut file = open_atomically(&self.path).map_err(|error| write_failure(&self.path, &error))?;
+        let mut file = open_atomically(&self.path).map_err(|error| Error::write(&self.path, error))?;
         let write = |out: &mut dyn Write, limit: u64| {
             let mut out = BufWriter::with_capacity(1 << 16, Limited { out, written: 0, limit });
-            self.format.write(universe, notes, &mut out).map_err(|error| error.at(self.path.display()))?;
+            self.format.write(universe, notes, &mut out).map_err(|error| error.in_file(&self.path))?;
             out.flush().map_err(|error| match error.downcast::<Error>() {
-                Ok(refusal) => refusal.at(self.path.display()),
-                Err(error) => write_failure(&self.path, &error),
+                Ok(refusal) => refusal.in_file(&self.path),
+                Err(error) => Error::write(&self.path, error),
             })
         };
         if self.gzip {
             let mut zipped = GzEncoder::new(&mut file, Compression::fast());
             write(&mut zipped, MAX_UNZIPPED_BYTES)?;
-            zipped.finish().map_err(|error| write_failure(&self.path, &error))?;
+            zipped.finish().map_err(|error| Error::write(&self.path, error))?;
         } else {
             write(&mut file, MAX_FILE_BYTES)?;
         }
@@ -175,18 +173,14 @@ pub(crate) fn open_atomically(path: &Path) -> io::Result<AtomicWriteFile> {
 
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
     let written = open_atomically(path).and_then(|mut file| file.write_all(bytes).and_then(|()| file.commit()));
-    written.map_err(|error| write_failure(path, &error))
+    written.map_err(|error| Error::write(path, error))
 }
 
 /// Fails now, as a fault of the input, if no file can be made at `path`.
 pub fn check_writable(path: &Path) -> Result<()> {
     open_atomically(path)
         .and_then(AtomicWriteFile::discard)
-        .map_err(|error| bad_input!("{}", write_failure(path, &error)))
-}
-
-pub(crate) fn write_failure(path: &Path, error: &io::Error) -> Error {
-    Error::Failure(format!("cannot write {}: {error}", path.display()))
+        .map_err(|error| Error::Unwritable { path: path.to_owned(), source: error.into() })
 }
 
 /// Refuses to write a file that could not be read back.

@@ -19,7 +19,7 @@ pub struct Line<'a> {
 impl Line<'_> {
     /// Puts this line's number on an error.
     pub fn locate<T>(&self, result: Result<T>) -> Result<T> {
-        result.map_err(|error| error.at(format_args!("line {}", self.number)))
+        result.map_err(|error| error.at_line(self.number))
     }
 
     /// Where the text starts in the whole text.

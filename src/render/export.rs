@@ -9,7 +9,7 @@ use super::{Camera, Follow, Look, Picture, Renderer, Viewpoint};
 use crate::engine::Engine;
 use crate::engine::gpu::{Commands, Gpu, Purpose};
 use crate::error::{Error, Result, bad_input};
-use crate::format::{open_atomically, write_failure};
+use crate::format::open_atomically;
 use crate::universe::{Point, Rect};
 
 pub const MAX_SIDE: u32 = 8192;
@@ -94,7 +94,7 @@ impl Export {
     pub fn extension(path: &Path) -> Result<String> {
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         let known = Some(extension).filter(|extension| ["png", "apng", "gif"].contains(&extension.as_str()));
-        known.ok_or_else(|| bad_input!("end the name in .png, .apng or .gif").at(path.display()))
+        known.ok_or_else(|| bad_input!("end the name in .png, .apng or .gif").in_file(path))
     }
 
     /// Runs `engine` on, and replaces the file whole. `go_on` is told of each frame, and may cancel.
@@ -112,7 +112,7 @@ impl Export {
                 let generations = if frame == 0 { 0 } else { self.generations_per_frame };
                 engine.advance_to(&(engine.generation() + generations), &mut || go_on(frame))?;
                 if !go_on(frame) {
-                    return Err(Error::Failure("the export was cancelled".into()));
+                    return Err(Error::Cancelled("export"));
                 }
                 self.follow.steer(&mut camera, engine, generations as f64)?;
                 canvas.pixels(&Picture::take(engine, camera, topology)?, &self.look)
@@ -128,7 +128,7 @@ impl Export {
             }?;
             out.into_inner()?.commit()
         };
-        write().map_err(|error| error.downcast::<Error>().unwrap_or_else(|error| write_failure(&self.path, &error)))
+        write().map_err(|error| error.downcast::<Error>().unwrap_or_else(|error| Error::write(&self.path, error)))
     }
 
     fn write_png(&self, [width, height]: [u32; 2], frames: Frames, out: &mut dyn Write) -> io::Result<()> {

@@ -97,7 +97,7 @@ impl PasteMode {
 
     /// The changes that paste `cells`. `there` reads the live cells of their rectangle.
     pub fn changes(self, cells: Pattern, there: impl FnOnce() -> Result<Pattern>) -> Result<Changes> {
-        let unmatched = |cells: &Pattern| Ok((there()?.blend(cells, Blend::AndNot), Blend::AndNot));
+        let unmatched = |cells: &Pattern| Result::<_>::Ok((there()?.blend(cells, Blend::AndNot), Blend::AndNot));
         Ok(match self {
             Self::Or => vec![(cells, Blend::Or)],
             Self::Xor => vec![(cells, Blend::Xor)],

@@ -223,7 +223,7 @@ impl Session {
         )?;
         let thread =
             std::thread::Builder::new().name("session".into()).stack_size(16 << 20).spawn(move || worker.serve(&inbox));
-        let thread = thread.map_err(|error| Error::Failure(format!("cannot start a thread: {error}")))?;
+        let thread = thread.map_err(|error| Error::system("start a thread", error))?;
         Ok(Self { commands: Some(commands), sent: 0, last_edit: 0, shared, thread: Some(thread) })
     }
 

@@ -173,8 +173,9 @@ impl Topology {
         self.check_laps(rect)?;
         let mut parts = Vec::new();
         self.for_each_image(rect, |image| parts.push(image.to_board.rect(image.part)));
-        let on_board =
-            parts.into_iter().try_fold(Pattern::default(), |all, part| Ok(all.blend(&read(part)?, Blend::Or)))?;
+        let on_board = parts
+            .into_iter()
+            .try_fold(Pattern::default(), |all, part| read(part).map(|cells| all.blend(&cells, Blend::Or)))?;
         Ok(self.unfolded(&on_board, rect))
     }
 

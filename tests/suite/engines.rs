@@ -270,7 +270,7 @@ fn at_the_memory_limit_the_universe_is_whole_and_can_go_on() {
     for (kind, limit) in [(Cpu, 400_000), (Gpu, 400_000), (Hashlife, 60_000)] {
         let mut engine = Resources { memory_limit: Some(limit), ..resources() }.start(kind, &universe).unwrap();
         assert!(
-            matches!(engine.advance(900), Err(Error::Memory(message)) if message.contains("memory limit")),
+            matches!(engine.advance(900), Err(Error::Memory(agarium::Shortage::OverLimit { needed, limit, .. })) if needed > limit),
             "{kind}"
         );
         let reached = u64::try_from(engine.generation()).unwrap();
@@ -337,8 +337,8 @@ fn a_destroyed_device_is_an_error() {
     let mut engine = own.start(Gpu, &open("acorn")).unwrap();
     engine.advance(100).unwrap();
     own.gpu.open().unwrap().device.destroy();
-    assert!(matches!(engine.advance(1000), Err(Error::Failure(message)) if message.contains("GPU")));
-    assert!(matches!(engine.census(), Err(Error::Failure(_))));
+    assert!(matches!(engine.advance(1000), Err(Error::Gpu(_))));
+    assert!(matches!(engine.census(), Err(Error::Gpu(_))));
 }
 
 #[test]

@@ -71,7 +71,7 @@ proptest! {
     #[test]
     fn damaged_files(sample in select(samples()), damage in damage()) {
         match agarium::format::read(&damaged(&sample, damage)[..]).and_then(|draft| draft.place()) {
-            Err(error) => prop_assert!(matches!(error, agarium::Error::Input(_))),
+            Err(error) => prop_assert!(error.kind() == agarium::ErrorKind::Input),
             Ok(file) => {
                 let universe = file.universe;
                 prop_assert!(universe.cells.bounds().is_none_or(|bounds| Rect::ALLOWED.encloses(bounds)));
@@ -83,7 +83,7 @@ proptest! {
                     let resources = Resources { memory_limit: Some(20 << 20), ..Resources::default() };
                     if universe.rule.table() == agarium::rule::Rule::life().table() {
                         let ran = resources.start(EngineKind::Cpu, &universe).and_then(|mut engine| engine.advance(1));
-                        prop_assert!(!matches!(ran, Err(agarium::Error::Failure(_))));
+                        prop_assert!(!ran.is_err_and(|error| error.kind() == agarium::ErrorKind::Failure));
                     }
                 }
             }
@@ -93,7 +93,7 @@ proptest! {
     #[test]
     fn damaged_rules(sample in select(RULES), damage in damage()) {
         match parse_rule_and_grid(&String::from_utf8_lossy(&damaged(sample, damage))) {
-            Err(error) => prop_assert!(matches!(error, agarium::Error::Input(_))),
+            Err(error) => prop_assert!(error.kind() == agarium::ErrorKind::Input),
             Ok((rule, grid)) => {
                 let name = agarium::universe::Universe { rule, topology: grid.unwrap_or_default(), ..Default::default() }.rule_name();
                 let (again, same_grid) = parse_rule_and_grid(&name).unwrap();
@@ -106,7 +106,7 @@ proptest! {
     fn damaged_journals(damage in damage()) {
         Journal::from_bytes(JOURNAL.as_bytes()).unwrap();
         if let Err(error) = Journal::from_bytes(&damaged(JOURNAL, damage)) {
-            prop_assert!(matches!(error, agarium::Error::Input(_)));
+            prop_assert!(error.kind() == agarium::ErrorKind::Input);
         }
     }
 }

@@ -101,7 +101,9 @@ fn a_board_that_the_machine_has_no_room_for_stays_on_its_card() {
     let universe = life_soup("T1000,1000");
     let mut engine = start(Gpu, &universe);
     engine.set_memory_beside(1 << 60);
-    assert!(matches!(engine.snapshot(Rect::EVERYTHING), Err(Error::Memory(message)) if message.contains("a copy")));
+    assert!(
+        matches!(engine.snapshot(Rect::EVERYTHING), Err(Error::Memory(agarium::Shortage::Copy { needed, room })) if needed > room)
+    );
     engine.advance(5).unwrap();
     engine.set_memory_beside(0);
     assert_same(&snapshot(&mut *engine), &after(Cpu, &universe, 5));

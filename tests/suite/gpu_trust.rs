@@ -150,5 +150,5 @@ fn a_panic_that_comes_with_the_loss_of_the_device_is_an_error() {
         gpu.device.destroy();
         panic!("as egui does before wgpu has reported the loss");
     });
-    assert!(matches!(outcome, Err::<(), _>(Error::Failure(message)) if message.contains("lost")));
+    assert!(matches!(outcome, Err::<(), _>(Error::Gpu(agarium::GpuError::Lost { .. }))));
 }

@@ -6,6 +6,7 @@ mod desktop;
 mod documents;
 mod driver;
 mod engines;
+mod errors;
 mod faults;
 mod formats;
 mod fuzz;

@@ -3,7 +3,7 @@
 use wgpu::{Adapter, Backend, Backends, DeviceType};
 
 use super::Gpu;
-use crate::error::{Error, Result, bad_input};
+use crate::error::{GpuError, Result, bad_input};
 
 /// A wgpu instance that honours `WGPU_BACKEND`.
 ///
@@ -26,7 +26,7 @@ pub fn adapters(instance: &wgpu::Instance) -> Vec<Adapter> {
     adapters
 }
 
-/// An adapter's name and back end, as `--adapter` matches them.
+/// An adapter's name and back end, by which it is chosen.
 pub fn describe(adapter: &Adapter) -> String {
     let info = adapter.get_info();
     format!("{} ({})", info.name, info.backend)
@@ -45,11 +45,7 @@ pub fn kind_of(adapter: &Adapter) -> &'static str {
 /// Opens the first of `adapters` that has `name` in its description and that will open.
 pub(super) fn open_best(adapters: &[Adapter], name: &str) -> Result<Gpu> {
     if adapters.is_empty() {
-        return Err(Error::Failure(
-            "no usable graphics adapter: install a Vulkan, Metal or DirectX 12 driver (on Debian, \
-             mesa-vulkan-drivers). Commands without a window also run with --engine cpu"
-                .into(),
-        ));
+        return Err(GpuError::NoAdapter.into());
     }
     let wanted = name.to_lowercase();
     let matching = adapters.iter().filter(|adapter| describe(adapter).to_lowercase().contains(&wanted));
@@ -72,7 +68,7 @@ mod tests {
 
     #[test]
     fn an_adapter_that_will_not_open_makes_way_for_the_next() {
-        let broken = |name: &str| Err(Error::Failure(name.into()));
+        let broken = |name: &str| Err(crate::Error::Failure(name.into()));
         assert_eq!(first_success([broken("a"), broken("b"), Ok(3), Ok(4)].into_iter()).unwrap().unwrap(), 3);
         assert_eq!(first_success([broken("a"), broken("b")].into_iter()).unwrap().unwrap_err().to_string(), "a");
     }

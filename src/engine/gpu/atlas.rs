@@ -3,14 +3,13 @@
 //! Drivers limit one allocation to 2 or 4 GiB, so the atlas is a list of *pages*. Each is two textures, which are
 //! stepped from one into the other. The atlas grows by a page, and never copies a tile.
 
-use bytesize::ByteSize;
 use wgpu::{Extent3d, TextureUsages, TextureView};
 
 use super::memory::{Claim, SURELY_AVAILABLE};
 use super::{Gpu, Memory};
 use crate::engine::tiled::job::TILE;
 use crate::engine::tiled::store::SLOT_BYTES;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, Shortage};
 
 pub const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba32Uint;
 /// A tile in texels: a column for every 4 rows of cells, and 4 texels down it for each of those rows.
@@ -211,11 +210,7 @@ impl Atlas {
     }
 
     fn no_room(&self, slots: usize) -> Error {
-        let bytes = ByteSize(slots as u64 * SLOT_BYTES);
-        Error::Memory(format!(
-            "the universe is too large for {}: it has no room for {bytes} (`agarium adapters` shows what fits)",
-            self.gpu.name()
-        ))
+        Shortage::GpuFull { gpu: self.gpu.name(), needed: slots as u64 * SLOT_BYTES }.into()
     }
 
     fn new_page(&self, first_slot: usize, tiles: usize) -> Result<Page> {

@@ -7,7 +7,7 @@ use wgpu::{Buffer, CommandEncoder};
 
 use super::{Gpu, Lease, Purpose, Ticket};
 use crate::engine::Later;
-use crate::error::{Error, Result};
+use crate::error::{Cause, Error, GpuError, Result};
 
 pub struct Commands {
     pub encoder: CommandEncoder,
@@ -28,8 +28,8 @@ pub struct Readback {
     mapped: mpsc::Receiver<Result<(), wgpu::BufferAsyncError>>,
 }
 
-fn unmappable() -> Error {
-    Error::Failure("the GPU failed: a buffer could not be mapped".into())
+fn unmappable(cause: impl Into<Cause>) -> Error {
+    GpuError::Unmappable { source: cause.into() }.into()
 }
 
 impl Gpu {
@@ -63,7 +63,7 @@ impl Commands {
         }
         let staging = self.staging.last().expect("there is one with room");
         let start = self.staged_bytes;
-        staging.get_mapped_range_mut(start..start + length).map_err(|_| unmappable())?.copy_from_slice(bytes);
+        staging.get_mapped_range_mut(start..start + length).map_err(unmappable)?.copy_from_slice(bytes);
         self.encoder.copy_buffer_to_buffer(staging, start, target, 0, length);
         self.staged_bytes += length.next_multiple_of(wgpu::MAP_ALIGNMENT);
         Ok(())
@@ -116,9 +116,10 @@ impl Readback {
     /// It waits for no later work.
     pub fn finish<T: Pod>(mut self) -> Result<Vec<T>> {
         self.gpu.wait(&self.ticket)?;
-        let is_mapped = matches!(self.mapped.recv(), Ok(Ok(())));
+        let mapping = self.mapped.recv();
         self.gpu.check()?;
-        let mapped = self.buffer.get_mapped_range(..).ok().filter(|_| is_mapped).ok_or_else(unmappable)?;
+        mapping.map_err(unmappable)?.map_err(unmappable)?;
+        let mapped = self.buffer.get_mapped_range(..).map_err(unmappable)?;
         let items = bytemuck::pod_collect_to_vec(&mapped[..self.bytes]);
         drop(mapped);
         self.buffer.unmap();

@@ -11,7 +11,7 @@ use super::memory::Ledger;
 use super::pipelines::Pipelines;
 use super::pool::Pool;
 use crate::engine::later::is_in_task;
-use crate::error::{Error, Result};
+use crate::error::{Error, GpuError, Result, Shortage};
 
 /// A wait that may not block looks again at once for this long, which is about two epochs of a fuse,
 const EAGER_POLLING: Duration = Duration::from_micros(500);
@@ -30,7 +30,7 @@ pub struct Gpu {
 pub(super) struct Shared {
     pub info: wgpu::AdapterInfo,
     pub limits: wgpu::Limits,
-    fault: Arc<OnceLock<String>>,
+    fault: Arc<OnceLock<GpuError>>,
     /// Whether frames are drawn with it, from a thread of their own.
     draws_frames: AtomicBool,
     /// Held to submit, and held alone to keep every other thread from submitting.
@@ -86,13 +86,16 @@ impl Gpu {
         let memory_hints = wgpu::MemoryHints::MemoryUsage;
         let descriptor = wgpu::DeviceDescriptor { required_limits, memory_hints, ..Default::default() };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
-            .map_err(|error| Error::Failure(format!("cannot open the GPU {}: {error}", info.name)))?;
+            .map_err(|error| GpuError::Open { name: info.name.clone(), source: error.into() })?;
         let fault = Arc::new(OnceLock::new());
         let on_error = fault.clone();
-        device.on_uncaptured_error(Arc::new(move |error| drop(on_error.set(error.to_string()))));
+        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
+            drop(on_error.set(GpuError::Fault { source: error.into() }))
+        }));
         let on_loss = fault.clone();
         device.set_device_lost_callback(move |reason, detail| {
-            drop(on_loss.set(format!("it was lost ({reason:?}) {detail}")))
+            let reason = format!("it was lost ({reason:?}) {detail}").trim().to_owned();
+            drop(on_loss.set(GpuError::Lost { reason }));
         });
         let is_software = info.device_type == wgpu::DeviceType::Cpu;
         let shared = Arc::new(Shared {
@@ -172,7 +175,7 @@ impl Gpu {
 
     /// Fails if the device has been lost or has reported an error.
     pub fn check(&self) -> Result<()> {
-        self.shared.fault.get().map_or(Ok(()), |fault| Err(Error::Failure(format!("the GPU failed: {}", fault.trim()))))
+        self.shared.fault.get().map_or(Ok(()), |fault| Err(fault.clone().into()))
     }
 
     /// Runs `work`, and fails if the device is lost meanwhile. wgpu and egui panic at such a loss.
@@ -188,7 +191,7 @@ impl Gpu {
 
     /// Stops all use of the device, for this reason unless it has failed already.
     pub fn give_up(&self, reason: &str) {
-        self.shared.fault.get_or_init(|| reason.into());
+        self.shared.fault.get_or_init(|| GpuError::Lost { reason: reason.into() });
     }
 
     pub fn traffic(&self) -> Traffic {
@@ -290,7 +293,7 @@ impl Gpu {
         self.count(|traffic| traffic.allocations += 1);
         let made = self.catching(make).ok().filter(|_| !self.shared.refuses_allocations.load(Ordering::Relaxed));
         self.check()?;
-        made.ok_or_else(|| Error::Memory(format!("{} has no memory left for {label}", self.name())))
+        made.ok_or_else(|| Shortage::GpuRefused { gpu: self.name(), purpose: label.into() }.into())
     }
 
     /// A zeroed buffer.

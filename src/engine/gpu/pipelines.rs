@@ -10,7 +10,7 @@ use wgpu::{BindGroupLayout, BindingType, BufferBindingType, ComputePipeline, Sha
 use super::Gpu;
 use super::atlas::FORMAT;
 use super::shaders::Kernel;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, Shortage};
 
 #[derive(Clone)]
 pub struct TilePipeline {
@@ -67,7 +67,7 @@ impl Gpu {
         }
         self.check()?;
         compiled.map_err(|error| match error {
-            wgpu::Error::OutOfMemory { .. } => Error::Memory(format!("{} has no memory left for {name}", self.name())),
+            wgpu::Error::OutOfMemory { .. } => Shortage::GpuRefused { gpu: self.name(), purpose: name.into() }.into(),
             _ => {
                 // wgpu gives a chain of causes, with the driver's own words last.
                 let causes = error.to_string();

@@ -106,7 +106,7 @@ impl GpuSource {
         if !lock(&self.shared.warned_of).insert(fault.clone()) {
             return;
         }
-        let message = format!("{fault}, so {instead} is used instead. A newer driver may help; see `agarium selftest`");
+        let message = format!("{fault}, so {instead} is used instead. A newer driver may help");
         let warn = lock(&self.shared.warn).clone();
         match warn {
             Some(warn) => warn(&message),

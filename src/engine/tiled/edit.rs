@@ -1,6 +1,5 @@
 //! Making tiles, and writing cells into them.
 
-use bytesize::ByteSize;
 use foldhash::HashMap;
 
 use super::assemble::InGaps;
@@ -9,7 +8,7 @@ use super::layer::Key;
 use super::store::{Rewrite, SLOT_BYTES, Store, TILE_ROWS};
 use super::{Tiled, Which};
 use crate::engine::EngineKind;
-use crate::error::{Error, Result};
+use crate::error::{Result, Shortage};
 use crate::universe::interleave::{InterleavedRow, PlainRow, interleave};
 use crate::universe::pattern::node::{LEAF_LEVEL, NODE_BYTES, ROWS_BYTES};
 use crate::universe::{Blend, Pattern, Point, Rect, Universe};
@@ -63,10 +62,9 @@ impl<S: Store> Tiled<S> {
         };
         let bytes = u64::try_from(needed.saturating_mul(SLOT_BYTES.into())).unwrap_or(u64::MAX);
         if bytes > limit {
-            let (kind, bytes, limit) = (S::KIND, ByteSize(bytes), ByteSize(limit));
-            return Err(Error::Memory(format!(
-                "the universe is too large for the {kind} engine: it needs at least {bytes}, and the memory limit is {limit}"
-            )));
+            return Err(
+                Shortage::OverLimit { engine: S::KIND.to_string(), needed: bytes, limit, is_ulimit: false }.into()
+            );
         }
         Ok((limit / SLOT_BYTES) as usize)
     }
@@ -99,7 +97,7 @@ impl<S: Store> Tiled<S> {
             .iter()
             .any(|&key| Rect::ALLOWED.grown(4 * TILE).intersection(self.scene(which).layer.grid.rect(key)).is_none())
         {
-            return Err(Error::Memory("the pattern has reached the coordinate limit of ±10^17".into()));
+            return Err(Shortage::Coordinates.into());
         }
         self.allocate(which, &keys)?;
         if let Some(backdrop) = self.backdrop.as_ref().filter(|backdrop| which == Which::Main && backdrop.restless) {

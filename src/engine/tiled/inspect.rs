@@ -1,7 +1,5 @@
 //! Reading, counting and drawing the tiles.
 
-use bytesize::ByteSize;
-
 use super::assemble::InGaps;
 use super::edit::{COPIED_LEAF_BYTES, COPY_BYTES, TILES_AT_ONCE};
 use super::job::{EMPTY_SLOT, HALO, Jobs, TILE};
@@ -10,7 +8,7 @@ use super::store::{Store, TILE_ROWS};
 use super::{Tiled, Which};
 use crate::engine::allowance::Allowance;
 use crate::engine::{EngineKind, Later, Texels};
-use crate::error::{Error, Result};
+use crate::error::{Result, Shortage};
 use crate::universe::census::{Countable, Select};
 use crate::universe::interleave::{InterleavedRow, deinterleave};
 use crate::universe::raster::Blocks;
@@ -85,11 +83,7 @@ impl<S: Store> Tiled<S> {
         if self.tally(Select::Differing, within)?.count * u128::from(COPIED_LEAF_BYTES) <= room.into() {
             return Ok(());
         }
-        Err(Error::Memory(format!(
-            "a copy of these cells may take {}, and the machine has room for {}; a smaller region would fit",
-            ByteSize(if_full),
-            ByteSize(room)
-        )))
+        Err(Shortage::Copy { needed: if_full, room }.into())
     }
 
     pub(super) fn current_background(&mut self) -> Result<Later<Option<Background>>> {

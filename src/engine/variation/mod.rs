@@ -55,7 +55,7 @@ pub(super) fn start(
     let gpu = match kind {
         EngineKind::Gpu if !is_torus => {
             return Err(Error::Unsupported(format!(
-                "the GPU runs {} only on a torus with no shift; choose --engine cpu",
+                "the GPU runs {} only on a torus with no shift; use the cpu engine",
                 universe.rule
             )));
         }

@@ -3,7 +3,7 @@
 use num_bigint::BigUint;
 
 use crate::engine::{Engine, EngineKind, KeepGoing};
-use crate::error::{Error, Result};
+use crate::error::{Result, Shortage};
 use crate::universe::{Blend, Pattern, Rect, Universe};
 
 /// It refuses everything, so that nobody takes it for an empty universe.
@@ -12,7 +12,7 @@ pub struct Vacant {
 }
 
 fn not_loaded<T>() -> Result<T> {
-    Err(Error::Memory("there was no room to load the universe again".into()))
+    Err(Shortage::Reload.into())
 }
 
 impl Engine for Vacant {

@@ -13,7 +13,7 @@ use self::pictures::Pictures;
 use super::player::Activity;
 use super::{Notice, Shared, Status, View};
 use crate::engine::{Engine, EngineKind, Resources, Task};
-use crate::error::{Error, Result};
+use crate::error::{ErrorKind, Result};
 use crate::render::{Follow, Picture};
 use crate::universe::Point;
 
@@ -61,7 +61,7 @@ fn cost_since(began: Instant) -> Duration {
 /// What a task gave, or `None` if its GPU failed. The engine finds that for itself, and may have been replaced already.
 fn outcome_of<T: Send + 'static>(task: Task<Result<T>>) -> Result<Option<T>> {
     match task.wait() {
-        Err(Error::Failure(_)) => Ok(None),
+        Err(error) if error.kind() == ErrorKind::Failure => Ok(None),
         outcome => outcome.map(Some),
     }
 }
