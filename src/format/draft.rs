@@ -1,15 +1,19 @@
-//! What a file says, and how that becomes a universe.
+//! What a file says. `tags` reads its other lines into it, and `placement` makes it a universe.
 
 use std::mem::discriminant;
 
 use num_bigint::BigUint;
 
-use super::endless::Description;
+use super::loss::Loss;
+use super::notes::Notes;
 use super::stated_rule::StatedRule;
-use super::{Loss, Notes, PatternFile, solid};
+use super::text::OwnedLine;
 use crate::error::{Result, bad_input};
 use crate::rule::Rule;
-use crate::universe::{Pattern, Point, Rect, Solid, Topology, Universe, parse_rule_and_grid};
+use crate::universe::{MAX_SOLID_SIDE, Pattern, Point, Topology, parse_rule_and_grid};
+
+/// How far down a reader goes for each slice of a pattern with three dimensions: more than any slice's height.
+pub const SLICE_PITCH: i64 = 2 * MAX_SOLID_SIDE;
 
 /// A file as read, before its rule is parsed and its cells are placed.
 #[derive(Debug, Clone, Default)]
@@ -21,15 +25,16 @@ pub struct Draft {
     pub(super) cells: Pattern,
     /// Those of Immigration's second colour.
     pub(super) second: Pattern,
-    /// 0 unless the file has three dimensions. Each slice of `cells` is then [`solid::SLICE_PITCH`] below the last.
+    /// 0 unless the file has three dimensions. Each slice of `cells` is then [`SLICE_PITCH`] below the last.
     pub(super) stated_depth: i64,
     pub(super) position: Option<Point>,
     pub(super) stated_size: Point,
     pub(super) rule: StatedRule,
-    /// The lines after the pattern's end that may give its rule, each with its number.
-    pub(super) afterwords: Vec<(String, usize)>,
+    /// The lines after the pattern's end that may give its rule.
+    pub(super) afterwords: Vec<OwnedLine>,
     pub(super) generation: BigUint,
-    pub(super) directives: Vec<(String, usize)>,
+    /// The lines that describe a background, less their mark.
+    pub(super) background_lines: Vec<OwnedLine>,
 }
 
 impl Draft {
@@ -39,101 +44,13 @@ impl Draft {
 
     /// The file's own rule, which is Life if it states none.
     pub fn rule(&self) -> Result<Rule> {
-        self.rule.check_agreed().and_then(|()| self.rule.parsed())
+        self.rule.check_agreed()?;
+        self.rule.parsed()
     }
 
     /// The grid that its rule names, which is the plane if it names none.
     pub fn grid(&self) -> Result<Topology> {
         self.rule.grid()
-    }
-
-    /// Places the cells under the file's own rule and grid.
-    pub fn place(self) -> Result<PatternFile> {
-        self.place_replacing(None, None)
-    }
-
-    /// Places the cells with another rule, another grid or both. What is replaced need not be valid.
-    pub fn place_replacing(mut self, rule: Option<Rule>, topology: Option<Topology>) -> Result<PatternFile> {
-        let rule = rule.map_or_else(|| self.rule(), Ok)?;
-        if !self.second.is_empty() && !rule.has_colours() {
-            if !self.states_rule() {
-                return Err(bad_input!(
-                    "a cell has state 2, but the rule has only two states; is it meant for Immigration?"
-                ));
-            }
-            self.lose(Loss::Colours);
-        }
-        // Only a plain rule on the file's own grid gains from knowing how a board was tiled.
-        let is_remade = rule.variation().is_some() || topology.is_some_and(|grid| self.rule.grid().ok() != Some(grid));
-        let background =
-            Description::of(&self.directives)?.filter(|background| !(is_remade && background.is_only_a_shortcut()));
-
-        let is_solid = self.rule.parsed().is_ok_and(|own| own.is_solid());
-        if rule.is_solid() {
-            if background.is_some() {
-                self.lose(Loss::Background);
-            }
-            let own = if is_solid { self.own_solid()? } else { None };
-            let wanted = topology.and_then(|grid| Solid::of(&rule, &grid));
-            return solid::place(self, rule, own, wanted);
-        } else if is_solid
-            || (self.stated_depth > 0 && self.cells.bounds().is_some_and(|bounds| bounds.max.y > solid::SLICE_PITCH))
-        {
-            return Err(bad_input!("the pattern has three dimensions, so it needs the rule Lerman2 or Lerman3"));
-        }
-        match background {
-            Some(background) => self.place_over(background, rule, topology),
-            None => {
-                let topology = topology.map_or_else(|| self.rule.grid(), Ok)?;
-                self.place_on(rule, topology)
-            }
-        }
-    }
-
-    fn own_solid(&self) -> Result<Option<Solid>> {
-        let (rule, grid) = self.rule.locate(parse_rule_and_grid(self.rule.text()))?;
-        Ok(Solid::of(&rule, &grid.unwrap_or_default()))
-    }
-
-    fn place_on(self, rule: Rule, topology: Topology) -> Result<PatternFile> {
-        let size = self.stated_size;
-        let fits = |side: i64, room: i64| side > 0 && (room == 0 || side <= room);
-        let is_centred = !topology.is_plane() && fits(size.x, topology.size.x) && fits(size.y, topology.size.y);
-        let corner = self.position.unwrap_or(if is_centred { size.map(|side| -(side / 2)) } else { topology.anchor() });
-        let placed = self.cells.moved(corner);
-        if placed.bounds().is_some_and(|bounds| !Rect::ALLOWED.encloses(bounds)) {
-            return Err(bad_input!("the pattern reaches past the coordinate limit of ±10^17"));
-        }
-        let stated = Some(Rect::sized(corner, size)).filter(|stated| !stated.is_empty());
-        let frame = Rect::around(stated.into_iter().chain(placed.bounds())).unwrap_or(Rect::square(corner, 1));
-        let cells = placed.crop(topology.board());
-        let clipped = placed.population() - cells.population();
-        let second =
-            if rule.has_colours() { self.second.moved(corner).crop(topology.board()) } else { Pattern::default() };
-        let universe = Universe { rule, topology, generation: self.generation, cells, second, ..Universe::default() };
-        let mut file = PatternFile { universe, notes: self.notes, frame, losses: self.losses };
-        file.count_clipped(clipped);
-        Ok(file)
-    }
-
-    /// The body only has its meaning on the file's own grid, so any other is taken afterwards.
-    fn place_over(self, background: Description, rule: Rule, wanted: Option<Topology>) -> Result<PatternFile> {
-        let own = self.rule.grid()?;
-        let mut file = self.place_on(rule, own)?;
-        file.universe = background.restore(file.universe)?;
-        if own.is_finite() {
-            file.frame = own.board();
-        }
-        let restored = file.universe.topology;
-        let wanted = wanted.unwrap_or(restored);
-        if restored.is_plane() && !wanted.is_plane() {
-            return Err(bad_input!("the background is endless, so the rule cannot have a bounded grid"));
-        } else if wanted != restored {
-            let (universe, clipped) = file.universe.spelt_out()?.regridded(wanted)?;
-            file.universe = universe;
-            file.count_clipped(clipped);
-        }
-        Ok(file)
     }
 
     /// Records the first loss of each kind.
@@ -147,8 +64,11 @@ impl Draft {
     pub(super) fn finish(&mut self) {
         // With more patterns below, the rule may be theirs.
         let has_others = self.losses.iter().any(|loss| matches!(loss, Loss::OtherPattern { .. }));
-        for (text, line) in std::mem::take(&mut self.afterwords).into_iter().filter(|_| !has_others) {
-            self.rule.look_in(&text, line);
+        let afterwords = std::mem::take(&mut self.afterwords);
+        if !has_others {
+            for line in afterwords {
+                self.rule.look_in(&line.text, line.number);
+            }
         }
         if self.rule.is_annotated() {
             self.lose(Loss::Marks);

@@ -1,14 +1,14 @@
 //! Backgrounds, kept in comment lines so that other programs still open the file.
 //! The body holds true cells, and these lines say which parts of the universe they are.
 
-use super::runs::Runs;
-use super::text::{coordinate, point};
-use super::{Format, rle};
+use super::codec::rle;
+use super::codec::runs::Runs;
+use super::limits::{MAX_BACKGROUND_LINES, too_many_background_lines};
+use super::tags::BACKGROUND_MARK;
+use super::text::{OwnedLine, coordinate, point};
 use crate::error::{Error, Result, bad_input, excerpt};
 use crate::universe::{Background, Blend, MAX_LEAVES, Pattern, Point, Rect, Topology, Universe, check_fillable};
 
-pub const MARK: &str = "#CAGARIUM ";
-pub const MAX_DIRECTIVES: usize = 2 * MAX_LEAVES;
 /// Version 2 adds finite boards and the `body` line. A file has the lowest version that can say what it holds.
 const VERSIONS: [&str; 2] = ["1", "2"];
 /// A disturbance is cut into parts of at most `1 << PART_LEVEL` cells a side.
@@ -22,16 +22,18 @@ const MOST_SPELT_SQUARES: u128 = 1 << 14;
 const CORNER_SIDE: i64 = 256;
 
 /// The lines that describe a universe's background, and the universe without one that the rest of the file holds.
-pub fn describe(universe: &Universe, format: Format) -> Result<(Vec<String>, Universe)> {
+/// A format that `shares_repeats` writes a part once, however often it comes.
+pub fn describe(universe: &Universe, shares_repeats: bool) -> Result<(Vec<String>, Universe)> {
     let Some(background) = &universe.background else { return Ok((Vec::new(), universe.flattened())) };
     let board = universe.topology.board();
     let is_tiled = universe.topology.is_finite();
     if is_tiled && universe.rule.variation().is_some() {
         return Ok((Vec::new(), universe.spelt_out()?));
     }
-    let can_spell_board = match format {
-        Format::Macrocell => background.check_affordable(board).is_ok(),
-        _ => board.squares(64).area() <= MOST_SPELT_SQUARES,
+    let can_spell_board = if shares_repeats {
+        background.check_affordable(board).is_ok()
+    } else {
+        board.squares(64).area() <= MOST_SPELT_SQUARES
     };
     let mut lines = Vec::new();
     let body = if let Some(torus) = universe.as_torus() {
@@ -51,14 +53,10 @@ pub fn describe(universe: &Universe, format: Format) -> Result<(Vec<String>, Uni
         let cells = within(background, &parts).blend(&universe.cells, Blend::Xor);
         Universe { cells, background: None, ..universe.clone() }
     };
-    if lines.len() > MAX_DIRECTIVES {
-        return Err(too_many_lines());
+    if lines.len() > MAX_BACKGROUND_LINES {
+        return Err(too_many_background_lines());
     }
-    Ok((lines.into_iter().map(|line| format!("{MARK}{line}")).collect(), body))
-}
-
-pub fn too_many_lines() -> Error {
-    bad_input!("the background passes the limit of 2^22 lines")
+    Ok((lines.into_iter().map(|line| format!("{BACKGROUND_MARK}{line}")).collect(), body))
 }
 
 fn background_lines(background: &Background) -> Result<Vec<String>> {
@@ -137,12 +135,12 @@ pub struct Description {
 }
 
 impl Description {
-    /// `None` if there are no such lines. Each has its number.
-    pub fn of(directives: &[(String, usize)]) -> Result<Option<Self>> {
-        let Some(&(_, first_line)) = directives.first() else { return Ok(None) };
-        let mut description = Self { first_line, ..Self::default() };
-        for (directive, line) in directives {
-            description.read(directive).map_err(|error| error.at_line(*line))?;
+    /// `None` if there are no such lines.
+    pub fn of(lines: &[OwnedLine]) -> Result<Option<Self>> {
+        let Some(first) = lines.first() else { return Ok(None) };
+        let mut description = Self { first_line: first.number, ..Self::default() };
+        for line in lines {
+            description.read(&line.text).map_err(|error| error.at_line(line.number))?;
         }
         Ok(Some(description))
     }

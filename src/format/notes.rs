@@ -1,18 +1,9 @@
-//! The lines of a file that are not cells. Some of them still say where the cells go, or under which rule.
+//! The words that go with a pattern.
 
-use super::draft::Draft;
-use super::line_kinds::{LIVE, is_coordinate_pair, is_surely_cells, tagged};
-use super::loss::Loss;
-use super::stated_rule::{looks_like_rule, rule_in};
-use super::text::{Line, point, strip_prefix};
-use super::{MAX_GENERATION_DIGITS, endless};
-use crate::error::{Result, bad_input, excerpt};
-
-const MAX_COMMENTS: usize = 100_000;
 /// The commands of a LifeViewer script that add or remove cells.
 const CELL_COMMANDS: [&str; 3] = ["PASTE", "RANDOMIZE", "KILLGLIDERS"];
 
-/// The words that go with a pattern.
+/// A pattern's name, author and comments. Any of them may be empty.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Notes {
     pub name: String,
@@ -23,179 +14,19 @@ pub struct Notes {
 impl Notes {
     /// The first command that changes cells in a LifeViewer script, which is the comments between `[[` and `]]`.
     pub(super) fn cell_command(&self) -> Option<&'static str> {
-        let mut is_script = false;
         // Every other piece of a line is the quoted text of a label.
         let unquoted = self.comments.iter().flat_map(|comment| comment.split('"').step_by(2));
-        unquoted.flat_map(str::split_whitespace).find_map(|word| {
-            is_script = word == "[[" || (is_script && word != "]]");
-            CELL_COMMANDS.into_iter().find(|&command| is_script && command == word)
-        })
-    }
-}
-
-/// Whether a line is XLife's `#I NAME X Y`, which includes a pattern, or `#B NAME`, which starts one to include.
-fn is_xlife_part(line: &str) -> bool {
-    let is_name_and_numbers =
-        |rest: &str| !rest.is_empty() && rest.split_whitespace().skip(1).all(|word| word.parse::<i64>().is_ok());
-    ['I', 'B'].into_iter().filter_map(|letter| tagged(line, letter)).any(is_name_and_numbers)
-}
-
-/// The point of `#P X Y` or `#R X Y`, which is the top-left corner of the cells.
-fn position_tag(line: &str) -> Option<&str> {
-    let is_numeric = |rest: &&str| rest.starts_with(|c: char| c.is_ascii_digit() || c == '-' || c == '+');
-    tagged(line, 'P').filter(is_numeric).or(tagged(line, 'R').filter(|rest| is_coordinate_pair(rest)))
-}
-
-/// The rule of `#r RULE`, `#R RULE`, XLife's `#U RULE` or `#Rule RULE`.
-fn rule_tag(line: &str) -> Option<&str> {
-    let body = line.strip_prefix('#')?;
-    if strip_prefix(body, "rule").is_some() {
-        return rule_in(body);
-    }
-    let rest = body.strip_prefix(['r', 'R', 'U'])?;
-    let rule = rest.trim();
-    let is_tag = rest.starts_with(char::is_whitespace);
-    let is_sentence = rule.split_whitespace().count() > 2;
-    (looks_like_rule(rule) || (is_tag && !is_sentence)).then_some(rule)
-}
-
-impl Draft {
-    /// Reads a line above or among the cells: a tag such as `#N`, a comment, or loose text.
-    pub(super) fn read_note(&mut self, line: &Line) -> Result<()> {
-        line.locate(self.read_any_note(line))
-    }
-
-    /// As [`Self::read_note`], for a line between the runs of an RLE. The error has no line number.
-    pub(super) fn read_note_among_runs(&mut self, line: &Line) -> Result<()> {
-        if position_tag(line.text).is_some() {
-            return Err(bad_input!("{} would move the rest of the runs, which RLE cannot do", excerpt(line.text)));
-        }
-        self.read_any_note(line)
-    }
-
-    fn read_any_note(&mut self, line: &Line) -> Result<()> {
-        if line.text.starts_with('#') {
-            self.read_tag(line)
-        } else if let Some(note) = line.text.strip_prefix('!') {
-            self.read_plaintext_note(note, line.number)
-        } else if line.text.is_empty() {
-            Ok(())
-        } else {
-            self.watch_for_losses(line);
-            self.rule.look_in(line.text, line.number);
-            self.add_comment(line.text)
-        }
-    }
-
-    /// Reads a line that comes after the pattern has ended, and so can no longer move it.
-    pub(super) fn read_afterword(&mut self, line: &Line) -> Result<()> {
-        if line.text.is_empty() {
-            return Ok(());
-        }
-        self.watch_for_losses(line);
-        if is_xlife_part(line.text) {
-            self.lose(Loss::OtherPattern { line: line.number });
-        } else if !line.text.starts_with('#') {
-            self.afterwords.push((line.text.to_owned(), line.number));
-        } else if let Some(rule) = rule_tag(line.text).filter(|rule| !is_coordinate_pair(rule)) {
-            self.afterwords.push((format!("Rule: {rule}"), line.number));
-        }
-        self.add_comment(line.text.strip_prefix("#C").unwrap_or(line.text).trim_start())
-    }
-
-    fn watch_for_losses(&mut self, line: &Line) {
-        if line.text.starts_with("@RULE") {
-            self.lose(Loss::RuleTable { line: line.number });
-        } else if is_surely_cells(line.text) {
-            self.lose(Loss::OtherPattern { line: line.number });
-        }
-    }
-
-    fn read_tag(&mut self, line: &Line) -> Result<()> {
-        let text = line.text;
-        if let Some(extension) = strip_prefix(text, "#CXRLE") {
-            return self.read_extension(extension);
-        } else if let Some(directive) = text.strip_prefix(endless::MARK) {
-            if self.directives.len() >= endless::MAX_DIRECTIVES {
-                return Err(endless::too_many_lines());
+        let mut is_in_script = false;
+        for word in unquoted.flat_map(str::split_whitespace) {
+            match word {
+                "[[" => is_in_script = true,
+                "]]" => is_in_script = false,
+                _ if is_in_script && CELL_COMMANDS.contains(&word) => {
+                    return CELL_COMMANDS.into_iter().find(|&command| command == word);
+                }
+                _ => {}
             }
-            self.directives.push((directive.to_owned(), line.number));
-            return Ok(());
-        } else if let Some(position) = position_tag(text) {
-            // `#CXRLE` outranks it, wherever that comes.
-            self.position = self.position.or(Some(point(position)?));
-            return Ok(());
-        } else if let Some(rule) = rule_tag(text) {
-            self.rule.state(rule, line.number);
-            return Ok(());
-        } else if is_xlife_part(text) {
-            return Err(bad_input!("{} builds the pattern from XLife's includes, which are not read", excerpt(text)));
-        } else if text.contains('.')
-            && text.chars().all(|c| "#.".contains(c) || LIVE.contains(&c))
-            && text.contains(LIVE)
-        {
-            return Err(bad_input!("{} may be a row of cells, but '#' starts a comment", excerpt(text)));
         }
-        let (tag, rest) = text.split_at_checked(2).unwrap_or((text, ""));
-        let words = rest.strip_prefix(' ').unwrap_or(rest);
-        match tag {
-            "#N" if self.notes.name.is_empty() => words.clone_into(&mut self.notes.name),
-            "#O" if self.notes.author.is_empty() => words.clone_into(&mut self.notes.author),
-            "#C" | "#c" if rule_in(words).is_some_and(looks_like_rule) => {
-                self.add_comment_or_rule(words, line.number)?
-            }
-            "#N" | "#O" | "#C" | "#c" | "#D" => self.add_comment(words)?,
-            _ => self.add_comment_or_rule(text.trim_start_matches('#').trim_start(), line.number)?,
-        }
-        Ok(())
-    }
-
-    /// `note` is what follows the `!`.
-    fn read_plaintext_note(&mut self, note: &str, line: usize) -> Result<()> {
-        if let Some(name) = strip_prefix(note, "Name:").filter(|_| self.notes.name.is_empty()) {
-            name.trim().clone_into(&mut self.notes.name);
-        } else if let Some(author) = strip_prefix(note, "Author:").filter(|_| self.notes.author.is_empty()) {
-            author.trim().clone_into(&mut self.notes.author);
-        } else if let Some(extension) = note.strip_prefix("CXRLE") {
-            self.read_extension(extension)?;
-        } else if let Some(rule) = rule_in(note).filter(|_| !note.starts_with(' ')) {
-            self.rule.state(rule, line);
-        } else {
-            self.add_comment_or_rule(note.strip_prefix(' ').unwrap_or(note), line)?;
-        }
-        Ok(())
-    }
-
-    /// Reads the `Pos=X,Y Gen=N` of a `#CXRLE` line.
-    fn read_extension(&mut self, text: &str) -> Result<()> {
-        let compact = text.split_whitespace().collect::<String>().to_lowercase();
-        let value = |key: &str| compact.split(key).nth(1).and_then(|rest| rest.split(char::is_alphabetic).next());
-        self.position = value("pos=").map(point).transpose()?.or(self.position);
-        value("gen=").map_or(Ok(()), |digits| self.set_generation(digits))
-    }
-
-    pub(super) fn set_generation(&mut self, digits: &str) -> Result<()> {
-        let digits = digits.trim().replace(',', "");
-        let generation =
-            Some(&digits).filter(|digits| digits.len() <= MAX_GENERATION_DIGITS).and_then(|n| n.parse().ok());
-        self.generation = generation.ok_or_else(|| {
-            bad_input!("{} is not a generation count within the limit of 20,000 digits", excerpt(&digits))
-        })?;
-        Ok(())
-    }
-
-    fn add_comment_or_rule(&mut self, text: &str, line: usize) -> Result<()> {
-        if let Some(rule) = rule_in(text) {
-            self.rule.mention(rule, line);
-        }
-        self.add_comment(text)
-    }
-
-    pub(super) fn add_comment(&mut self, text: &str) -> Result<()> {
-        if self.notes.comments.len() >= MAX_COMMENTS {
-            return Err(bad_input!("the file passes the limit of 100,000 lines of comment"));
-        }
-        self.notes.comments.push(text.to_owned());
-        Ok(())
+        None
     }
 }

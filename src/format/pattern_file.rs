@@ -2,7 +2,8 @@
 
 use num_bigint::BigUint;
 
-use super::{Loss, Notes};
+use super::loss::Loss;
+use super::notes::Notes;
 use crate::error::Result;
 use crate::universe::{Background, Blend, Edges, Pattern, Point, Rect, Topology, Universe};
 

@@ -1,12 +1,11 @@
 //! Placing a file's cells in three dimensions.
 
-use super::{Draft, PatternFile};
+use super::draft::{Draft, SLICE_PITCH};
+use super::pattern_file::PatternFile;
 use crate::error::{Result, bad_input};
 use crate::rule::Rule;
 use crate::universe::{Axis, Blend, MAX_SOLID_SIDE, Pattern, Point, Rect, Solid, Universe};
 
-/// How far down the reader goes for each `/`: more than any slice's height.
-pub const SLICE_PITCH: i64 = 2 * MAX_SOLID_SIDE;
 /// A file that names no torus gets one with this much room on every side.
 const MARGIN: i64 = 15;
 

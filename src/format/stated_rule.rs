@@ -1,6 +1,6 @@
 //! The rule that a file gives, in any of the places where files give one.
 
-use super::text::strip_prefix;
+use super::text::rule_words::{is_spelt_out, labelled_rule};
 use crate::error::{Result, bad_input, excerpt};
 use crate::rule::{Rule, without_annotation};
 use crate::universe::{Topology, parse_rule_and_grid};
@@ -24,44 +24,6 @@ pub struct StatedRule {
     suspect: Option<Spelling>,
     /// Whether there is an RLE header, which stands for Life if it gives no rule.
     has_header: bool,
-}
-
-/// The rule of a line such as `Rule: B36/S23` or `rule = 23/36`.
-pub fn rule_in(line: &str) -> Option<&str> {
-    let line = line.trim_start();
-    let rest = strip_prefix(line, "rules").or_else(|| strip_prefix(line, "rule"))?.trim();
-    rest.strip_prefix([':', '='])
-        .or(looks_like_rule(rest).then_some(rest))
-        .map(str::trim)
-        .filter(|rule| !rule.is_empty())
-}
-
-/// As [`rule_in`], or the rule after `rule =` or `rule:` further along a line.
-fn labelled_rule(line: &str) -> Option<&str> {
-    let after_label = || {
-        let (_, rest) = line.split_at(line.to_ascii_lowercase().rfind("rule")? + "rule".len());
-        let word = rest.trim_start().strip_prefix([':', '='])?.split_whitespace().next()?;
-        Some(word.trim_end_matches([',', '.', ')'])).filter(|word| looks_like_rule(word))
-    };
-    // A rule may hold a space, as `Day & Night` does.
-    rule_in(line).filter(|rule| looks_like_rule(rule)).or_else(after_label).or_else(|| rule_in(line))
-}
-
-/// Whether a word has the form of `B36/S23` or `S23/B36`.
-fn is_spelt_out(word: &str) -> bool {
-    let is_half =
-        |half: &str| half.strip_prefix(['B', 'b', 'S', 's']).is_some_and(|rest| !rest.starts_with(char::is_alphabetic));
-    let has_figures = word.contains(|c: char| c.is_ascii_digit());
-    has_figures
-        && !word.contains(' ')
-        && word.split_once('/').is_some_and(|(first, second)| is_half(first) && is_half(second))
-}
-
-/// Whether text is a rule, or is spelt as one that cannot be run.
-pub fn looks_like_rule(text: &str) -> bool {
-    // A lone B or S is a rule too, but is more likely something else.
-    let could_be_one = text.is_ascii() && (text.len() > 2 || text.contains(|c: char| c.is_ascii_digit()));
-    is_spelt_out(text) || (could_be_one && parse_rule_and_grid(text).is_ok())
 }
 
 impl Spelling {

@@ -2,7 +2,8 @@
 
 use std::io::{self, Write};
 
-use super::contents::Contents;
+use super::contents::{Contents, Marks};
+use crate::format::limits::too_large_for;
 use crate::universe::{Axis, Blend, MAX_LEAVES, Pattern, Point, Rect, Solid, Universe};
 
 const LINE_LENGTH: usize = 70;
@@ -12,7 +13,7 @@ const BAND: i64 = 64;
 pub fn write(contents: &Contents, out: &mut dyn Write) -> io::Result<()> {
     let Contents { universe, cells, .. } = contents;
     if cells.leaves() > MAX_LEAVES as u128 {
-        return Err(super::too_large_for("RLE"));
+        return Err(too_large_for("RLE"));
     }
     // A torus may be used as an agar, whose blank margin matters.
     let frame =
@@ -20,7 +21,7 @@ pub fn write(contents: &Contents, out: &mut dyn Write) -> io::Result<()> {
     let position =
         if universe.solid().is_some() { String::new() } else { format!(" Pos={},{}", frame.min.x, frame.min.y) };
     writeln!(out, "#CXRLE{position} Gen={}", universe.generation)?;
-    contents.write_notes(["#N", "#O", "#C"], out)?;
+    contents.write_notes(Marks::USUAL, out)?;
     write_framed(universe, frame, out)
 }
 

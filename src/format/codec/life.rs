@@ -2,13 +2,14 @@
 
 use std::io::{self, Write};
 
-use super::contents::Contents;
-use super::draft::Draft;
-use super::line_kinds::{is_comment, is_coordinate_pair, tagged};
-use super::picture::Picture;
+use super::contents::{Contents, Marks};
 use super::source::Source;
-use super::text::{point, strip_prefix};
 use crate::error::Result;
+use crate::format::draft::Draft;
+use crate::format::limits::too_large_for;
+use crate::format::text::line_kinds::{is_comment, is_coordinate_pair, tagged};
+use crate::format::text::picture::Picture;
+use crate::format::text::{point, starts_with_number, strip_prefix};
 use crate::universe::{MAX_LEAVES, PatternBuilder, Point};
 
 pub fn read(source: Source, draft: &mut Draft) -> Result<()> {
@@ -25,12 +26,13 @@ pub fn read(source: Source, draft: &mut Draft) -> Result<()> {
             list_origin = line.locate(point(origin))?;
             row_start = list_origin;
         } else if strip_prefix(line.text, "#Life 1.0").is_some() {
-            if std::mem::replace(&mut has_signature, true) {
-                return line.locate(Err(super::second_pattern()));
+            if has_signature {
+                return Err(super::second_pattern().at_line(line.number));
             }
+            has_signature = true;
         } else if is_comment(line.text) {
             draft.read_note(line)?;
-        } else if line.text.starts_with(|c: char| c.is_ascii_digit() || c == '-' || c == '+') {
+        } else if starts_with_number(line.text) {
             let cell = list_origin + line.locate(point(line.text))?;
             line.locate(builder.add_run(cell, 1))?;
             builder.share_rows_above(cell.y);
@@ -47,14 +49,17 @@ pub fn read(source: Source, draft: &mut Draft) -> Result<()> {
 
 pub fn write(contents: &Contents, out: &mut dyn Write) -> io::Result<()> {
     if contents.cells.population() > 1 << 28 || contents.cells.leaves() > MAX_LEAVES as u128 {
-        return Err(super::too_large_for("Life 1.06"));
+        return Err(too_large_for("Life 1.06"));
     }
     writeln!(out, "#Life 1.06")?;
-    contents.write_notes(["#N", "#O", "#D"], out)?;
+    contents.write_notes(Marks { comment: "#D", ..Marks::USUAL }, out)?;
     if contents.universe.generation.bits() > 0 {
         writeln!(out, "#CXRLE Gen={}", contents.universe.generation)?;
     }
     contents.cells.try_for_each_run(|start, length| {
-        (start.x..start.x + length).try_for_each(|x| writeln!(out, "{x} {}", start.y))
+        for x in start.x..start.x + length {
+            writeln!(out, "{x} {}", start.y)?;
+        }
+        Ok(())
     })
 }

@@ -1,33 +1,15 @@
 //! David Bell's dblife: a picture whose cells may have counts, as in `23.O15.3O`.
 
-use super::draft::Draft;
-use super::line_kinds::{is_comment, is_dblife_move};
+use super::counts::{advance, for_each_run};
 use super::source::Source;
-use super::text::{coordinate, lines};
 use crate::error::{Result, bad_input};
-use crate::universe::{MAX_COORDINATE, PatternBuilder, Point};
+use crate::format::draft::Draft;
+use crate::format::text::line_kinds::{is_comment, is_dblife_move};
+use crate::format::text::lines;
+use crate::universe::{PatternBuilder, Point};
 
 pub fn is_row(line: &str) -> bool {
     line.contains(['.', 'O', 'o', '*']) && line.chars().all(|c| c.is_ascii_digit() || ".Oo*".contains(c))
-}
-
-/// Visits each character with the count before it, or 1. Returns the digits that are left at the end.
-pub fn for_each_run(text: &str, mut visit: impl FnMut(i64, char) -> Result<()>) -> Result<&str> {
-    let mut start = 0;
-    for (at, tag) in text.char_indices().filter(|(_, c)| !c.is_ascii_digit()) {
-        visit(if at == start { 1 } else { coordinate(&text[start..at])? }, tag)?;
-        start = at + tag.len_utf8();
-    }
-    Ok(&text[start..])
-}
-
-/// Moves a coordinate on by `count`, unless that takes it past the limit.
-pub fn advance(position: &mut i64, count: i64) -> Result<()> {
-    *position += count;
-    if position.abs() > MAX_COORDINATE {
-        return Err(bad_input!("a count is too large: it passes the coordinate limit of ±10^17"));
-    }
-    Ok(())
 }
 
 /// The 149 of `! "main" (cells 149 length 17 width 48 generation 0)`.

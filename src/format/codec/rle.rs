@@ -1,12 +1,13 @@
 //! Reading run-length encoding, the usual format for Life patterns.
 
-use super::draft::Draft;
-use super::header::Header;
-use super::loss::Loss;
-use super::solid::SLICE_PITCH;
 use super::source::Source;
-use super::text::{Line, count_line_ends, lines, lines_after};
 use crate::error::{Result, bad_input};
+use crate::format::draft::Draft;
+use crate::format::draft::SLICE_PITCH;
+use crate::format::limits::count_too_large;
+use crate::format::loss::Loss;
+use crate::format::text::header::Header;
+use crate::format::text::{Line, count_line_ends, lines, lines_after};
 use crate::universe::{MAX_COORDINATE, MAX_SOLID_SIDE, Pattern, PatternBuilder, Point};
 
 /// Reads a text whose header, or first run, is at the byte `start`.
@@ -18,7 +19,7 @@ pub fn read(source: Source, start: usize, draft: &mut Draft) -> Result<()> {
     let header_line = count_line_ends(&head[..start]) + 1;
     let at_header = |error: crate::Error| error.at_line(header_line);
     let (header, after_header) = Header::parse(&head[start..]).map_err(at_header)?;
-    header.apply(draft, header_line).map_err(at_header)?;
+    take_header(&header, header_line, draft).map_err(at_header)?;
 
     let mut body = Body::default();
     let mut skipped = head.len() - after_header.len();
@@ -38,6 +39,25 @@ pub fn read(source: Source, start: usize, draft: &mut Draft) -> Result<()> {
     body.check_whole(draft)?;
     draft.cells = body.cells.build();
     draft.second = body.second.build();
+    Ok(())
+}
+
+/// Gives what a header says to the draft. `line` is where it starts.
+fn take_header(header: &Header, line: usize, draft: &mut Draft) -> Result<()> {
+    if header.width.is_some() {
+        draft.rule.note_header();
+    }
+    draft.stated_size = Point::new(header.width.unwrap_or(0), header.height.unwrap_or(0));
+    draft.stated_depth = header.depth.unwrap_or(0);
+    if let Some(rule) = header.rule.filter(|rule| !rule.trim().is_empty()) {
+        draft.rule.state(rule, line);
+    }
+    if let Some(generation) = header.generation {
+        draft.set_generation(generation)?;
+    }
+    for remark in &header.remarks {
+        draft.add_comment(remark)?;
+    }
     Ok(())
 }
 
@@ -129,7 +149,7 @@ impl Body {
             self.cells.check_room(0)?;
             cursor.x += length;
             if count.max(cursor.x as u64).max(cursor.y as u64) > 2 * MAX_COORDINATE as u64 + 1 {
-                return Err(bad_input!("a count is too large: it passes the coordinate limit of ±10^17"));
+                return Err(count_too_large());
             } else if length > SHORT as i64 {
                 continue;
             }
@@ -194,7 +214,7 @@ impl Body {
             format!("after {rows} of its {} rows", stated.y)
         } else if width < stated.x {
             format!("before any row is {} cells wide, as its header says", stated.x)
-        } else if !draft.directives.is_empty() {
+        } else if !draft.background_lines.is_empty() {
             "though Agarium wrote one".to_owned()
         } else {
             draft.lose(Loss::NoEndMark);

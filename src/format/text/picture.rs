@@ -1,7 +1,9 @@
 //! Pictures of cells, and the ways in which people draw them.
 
+use std::borrow::Cow;
+
 use super::line_kinds::{LIVE, is_comment, is_picture_row, is_words};
-use super::text::{Line, lines};
+use super::{Line, lines};
 use crate::error::{Result, bad_input};
 use crate::universe::{PatternBuilder, Point};
 
@@ -39,9 +41,10 @@ impl Picture {
         let mut rows: Vec<Line> = lines(text).filter(is_drawn).collect();
         // Among comments that start with `#`, a line of nothing else is a divider.
         let has_hash_comments = lines(text).any(|line| line.text.starts_with('#') && !is_hashes(line.text));
-        let has_hashes = !rows.iter().any(|row| row.text.contains(LIVE))
-            && (!has_hash_comments || rows.iter().any(|row| row.text.contains('.')))
-            && rows.iter().any(|row| is_hashes(row.text) && row.text != "#");
+        let has_letters = rows.iter().any(|row| row.text.contains(LIVE));
+        let has_dots = rows.iter().any(|row| row.text.contains('.'));
+        let has_row_of_hashes = rows.iter().any(|row| is_hashes(row.text) && row.text != "#");
+        let has_hashes = has_row_of_hashes && !has_letters && (has_dots || !has_hash_comments);
         rows.retain(|row| has_hashes || !is_comment(row.text));
         let first = rows.first()?.text;
         // One row among sentences is more likely a divider or an ellipsis.
@@ -68,20 +71,19 @@ impl Picture {
 
     /// Adds one row from `start`, and returns its width.
     pub fn read_row(&self, line: &Line, start: Point, builder: &mut PatternBuilder) -> Result<i64> {
-        let joined;
-        let (indent, row) = match self.spaces {
-            Spaces::Margin => ("", line.text),
-            Spaces::Between => {
-                joined = line.text.replace(' ', "");
-                ("", joined.as_str())
-            }
-            Spaces::Dead { margin } => (line.indent.get(margin..).unwrap_or_default(), line.text),
+        let mut row = Cow::Borrowed(line.text);
+        // The dead cells before the row's text.
+        let mut indent = "";
+        match self.spaces {
+            Spaces::Margin => {}
+            Spaces::Between => row = line.text.replace(' ', "").into(),
+            Spaces::Dead { margin } => indent = line.indent.get(margin..).unwrap_or_default(),
             Spaces::Unclear => {
                 return Err(bad_input!(
                     "the picture has both spaces and dots before its cells; use . for every dead cell"
                 ));
             }
-        };
+        }
         let is_cell = |c: char| {
             c == '.' || LIVE.contains(&c) || (c == '#' && self.has_hashes) || (c == ' ' && self.has_spaces_for_dead())
         };
@@ -91,7 +93,10 @@ impl Picture {
             ));
         }
         for (word, cells) in row.as_bytes().chunks(64).enumerate() {
-            let bits = cells.iter().rev().fold(0, |bits, &cell| bits << 1 | u64::from(cell != b'.' && cell != b' '));
+            let mut bits = 0;
+            for (x, &cell) in cells.iter().enumerate() {
+                bits |= u64::from(cell != b'.' && cell != b' ') << x;
+            }
             builder.add_word(start + Point::new((indent.len() + 64 * word) as i64, 0), bits);
         }
         builder.check_room(0)?;
@@ -105,7 +110,8 @@ impl Spaces {
         let is_uneven = |rows: &[Line]| rows.windows(2).any(|pair| pair[0].indent != pair[1].indent);
         let has_inner_spaces = rows.iter().any(|row| row.text.contains(' '));
         let is_spaced = |row: &Line| row.text.bytes().enumerate().all(|(at, byte)| (byte == b' ') == (at % 2 == 1));
-        if !rows.iter().any(|row| row.text.contains('.')) {
+        let has_dots = rows.iter().any(|row| row.text.contains('.'));
+        if !has_dots {
             if is_uneven(rows) || has_inner_spaces { Self::Dead { margin } } else { Self::Margin }
         } else if has_inner_spaces && rows.iter().all(is_spaced) {
             Self::Between

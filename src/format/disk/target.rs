@@ -1,6 +1,6 @@
 //! Saving: a file is replaced whole or not at all, and is never one that could not be read back.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
@@ -8,14 +8,15 @@ use atomic_write_file::AtomicWriteFile;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
-use super::files::{extension, past_limit};
-use super::{Format, MAX_FILE_BYTES, MAX_UNZIPPED_BYTES, Notes};
+use super::atomic::{check_writable, open_atomically};
+use super::names::{extension, is_gzip, stem};
 use crate::error::{Error, ErrorKind, Result, bad_input};
+use crate::format::limits::{MAX_FILE_BYTES, MAX_UNZIPPED_BYTES, too_many_bytes};
+use crate::format::notes::Notes;
+use crate::format::writing::Format;
 use crate::units::grouped;
 use crate::universe::Universe;
 
-/// The most links that are followed from one name, as in Linux.
-const MOST_LINKS: usize = 40;
 /// The bytes of a name that are kept when more is added to it. Most file systems allow 255 in all.
 const LONGEST_STEM: usize = 200;
 
@@ -68,8 +69,9 @@ impl Target {
     /// As [`Self::save`], but a universe that this format cannot hold is [saved beside it](Self::save_beside).
     pub fn save_or_divert(&self, universe: &Universe, notes: &Notes) -> Result<Option<Diverted>> {
         let refusal = match self.save(universe, notes) {
+            Ok(()) => return Ok(None),
             Err(error) if error.kind() == ErrorKind::Input => error,
-            outcome => return outcome.map(|()| None),
+            Err(error) => return Err(error),
         };
         match self.save_beside(universe, notes) {
             Ok(path) => Ok(Some(Diverted { refusal, path })),
@@ -126,63 +128,6 @@ impl Target {
     }
 }
 
-fn is_gzip(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
-}
-
-/// A file's name less its extension, and less `.gz`. Other dots stay.
-pub(crate) fn stem(path: &Path) -> String {
-    let plain = if is_gzip(path) { path.with_extension("") } else { path.to_owned() };
-    plain.file_stem().unwrap_or_default().to_string_lossy().into_owned()
-}
-
-/// Whether two paths lead to one file, through whatever links.
-pub fn is_same_file(first: &Path, second: &Path) -> bool {
-    #[cfg(unix)]
-    let identity = |path: &Path| {
-        use std::os::unix::fs::MetadataExt;
-        path.metadata().ok().map(|metadata| (metadata.dev(), metadata.ino()))
-    };
-    #[cfg(not(unix))]
-    let identity = |path: &Path| path.canonicalize().ok();
-    identity(first).is_some() && identity(first) == identity(second)
-}
-
-/// Where a chain of links ends, whether or not there is a file there yet.
-fn end_of_links(path: &Path) -> io::Result<PathBuf> {
-    let mut path = path.to_owned();
-    for _ in 0..MOST_LINKS {
-        if !path.is_symlink() {
-            return Ok(path);
-        }
-        path = path.with_file_name("").join(fs::read_link(&path)?);
-    }
-    Err(io::Error::other("its links go round in a circle"))
-}
-
-/// A file that takes the place of `path` only when it is committed.
-pub(crate) fn open_atomically(path: &Path) -> io::Result<AtomicWriteFile> {
-    if path.is_dir() {
-        return Err(io::ErrorKind::IsADirectory.into());
-    } else if path.exists() && !path.is_file() {
-        return Err(io::Error::other("it is a device or a pipe, which a save would replace"));
-    }
-    // Write through a link, not over it.
-    AtomicWriteFile::open(end_of_links(path)?)
-}
-
-pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
-    let written = open_atomically(path).and_then(|mut file| file.write_all(bytes).and_then(|()| file.commit()));
-    written.map_err(|error| Error::write(path, error))
-}
-
-/// Fails now, as a fault of the input, if no file can be made at `path`.
-pub fn check_writable(path: &Path) -> Result<()> {
-    open_atomically(path)
-        .and_then(AtomicWriteFile::discard)
-        .map_err(|error| Error::Unwritable { path: path.to_owned(), source: error.into() })
-}
-
 /// Refuses to write a file that could not be read back.
 struct Limited<'a> {
     out: &'a mut dyn Write,
@@ -194,9 +139,10 @@ impl Write for Limited<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.written += bytes.len() as u64;
         if self.written > self.limit {
-            return Err(io::Error::other(past_limit(self.limit)));
+            return Err(io::Error::other(too_many_bytes(self.limit)));
         }
-        self.out.write_all(bytes).map(|()| bytes.len())
+        self.out.write_all(bytes)?;
+        Ok(bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -1,12 +1,12 @@
 //! Mirek's Cellebration (`.mcl`): keyword lines, with runs on those that start with `#L`.
 
-use super::dblife::{advance, for_each_run};
-use super::draft::Draft;
-use super::line_kinds::{is_comment, is_words};
-use super::loss::Loss;
+use super::counts::{advance, for_each_run};
 use super::source::Source;
-use super::text::{Line, coordinate};
 use crate::error::{Result, bad_input, excerpt};
+use crate::format::draft::Draft;
+use crate::format::loss::Loss;
+use crate::format::text::line_kinds::{is_comment, is_words};
+use crate::format::text::{Line, coordinate};
 use crate::universe::{Edges, PatternBuilder, Point, Topology};
 
 /// What the keyword lines say. The rule and the game each have the number of their line.

@@ -1,4 +1,11 @@
-//! Lines and numbers, as every format needs them.
+//! Text, whatever its format: lines and numbers, and what a line may be.
+
+pub mod header;
+pub mod line_kinds;
+pub mod pasted;
+pub mod picture;
+pub mod rule_words;
+pub mod signs;
 
 use crate::error::{Result, bad_input, excerpt};
 use crate::universe::{MAX_COORDINATE, Point};
@@ -16,6 +23,24 @@ pub struct Line<'a> {
     pub end: usize,
 }
 
+/// A line that is kept after the text that it came from has gone.
+#[derive(Debug, Clone)]
+pub struct OwnedLine {
+    pub text: String,
+    /// Counting from 1.
+    pub number: usize,
+}
+
+impl OwnedLine {
+    pub fn new(text: impl Into<String>, number: usize) -> Self {
+        Self { text: text.into(), number }
+    }
+
+    pub fn borrowed(&self) -> Line<'_> {
+        Line { text: self.text.trim(), indent: "", number: self.number, start: 0, end: 0 }
+    }
+}
+
 impl Line<'_> {
     /// Puts this line's number on an error.
     pub fn locate<T>(&self, result: Result<T>) -> Result<T> {
@@ -28,9 +53,29 @@ impl Line<'_> {
     }
 }
 
+pub fn has_digit(text: &str) -> bool {
+    text.contains(|c: char| c.is_ascii_digit())
+}
+
+/// Whether there is nothing but digits, which holds for an empty text too.
+pub fn is_digits(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// Whether text starts with a digit or a sign.
+pub fn starts_with_number(text: &str) -> bool {
+    text.starts_with(|c: char| c.is_ascii_digit() || c == '-' || c == '+')
+}
+
+/// The longest start of `text` whose characters all pass `test`, and the rest.
+pub fn split_while(text: &str, test: impl Fn(char) -> bool) -> (&str, &str) {
+    text.split_at(text.find(|c| !test(c)).unwrap_or(text.len()))
+}
+
 /// Splits at LF, CRLF or CR.
 pub fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
-    let (mut start, mut number) = (0, 0);
+    let mut start = 0;
+    let mut number = 0;
     std::iter::from_fn(move || {
         let rest = text.get(start..).filter(|rest| !rest.is_empty())?;
         let length = rest.bytes().position(|byte| matches!(byte, b'\n' | b'\r')).unwrap_or(rest.len());
@@ -65,7 +110,8 @@ pub fn first_line(text: &str) -> &str {
 
 /// What follows `prefix`, in either case.
 pub fn strip_prefix<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
-    text.split_at_checked(prefix.len()).filter(|(start, _)| start.eq_ignore_ascii_case(prefix)).map(|(_, rest)| rest)
+    let (start, rest) = text.split_at_checked(prefix.len())?;
+    start.eq_ignore_ascii_case(prefix).then_some(rest)
 }
 
 pub fn coordinate(text: &str) -> Result<i64> {

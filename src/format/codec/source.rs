@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 
-use super::draft::Draft;
-use super::line_kinds::{is_comment, is_words};
-use super::text::{Line, count_line_ends, lines_after};
 use crate::error::{Result, bad_input, excerpt};
+use crate::format::draft::Draft;
+use crate::format::text::line_kinds::{is_comment, is_words};
+use crate::format::text::{Line, count_line_ends, lines_after};
 
 /// Every piece is whole lines.
 pub struct Source<'a> {
@@ -52,15 +52,19 @@ impl<'a> Source<'a> {
         self.for_each_line(|line| {
             if line.text.is_empty() || is_comment(line.text) {
                 return read(draft, line);
-            } else if !is_words(line.text) {
-                has_cells = true;
-                return interruption.take().map_or_else(|| read(draft, line), Err);
-            } else if has_cells && interruption.is_none() {
-                let words = excerpt(line.text);
-                interruption =
-                    Some(bad_input!("{words} is not cells, but there are more below it").at_line(line.number));
             }
-            draft.read_note(line)
+            if is_words(line.text) {
+                if has_cells && interruption.is_none() {
+                    let error = bad_input!("{} is not cells, but there are more below it", excerpt(line.text));
+                    interruption = Some(error.at_line(line.number));
+                }
+                return draft.read_note(line);
+            }
+            if let Some(error) = interruption.take() {
+                return Err(error);
+            }
+            has_cells = true;
+            read(draft, line)
         })
     }
 }

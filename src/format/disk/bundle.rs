@@ -6,10 +6,12 @@ use std::path::Path;
 use zip::ZipArchive;
 use zip::result::ZipError;
 
-use super::files::{extension, has_pattern_extension, past_limit, read_member};
-use super::loss::listed;
-use super::{Draft, Loss, MAX_UNZIPPED_BYTES};
+use super::names::{extension, has_pattern_extension};
+use super::stream;
 use crate::error::{Error, Result, bad_input};
+use crate::format::draft::Draft;
+use crate::format::limits::{MAX_UNZIPPED_BYTES, too_many_bytes};
+use crate::format::loss::{Loss, listed};
 
 /// A zip starts with a file, or else with the end of its empty directory.
 pub fn is_zip(start: &[u8]) -> bool {
@@ -35,24 +37,26 @@ pub fn read(bytes: &[u8], wanted: Option<&Path>) -> Result<Draft> {
     }
     names.retain(|name| !is_clutter(name));
     let name = match wanted {
-        Some(wanted) => names
-            .iter()
-            .find(|name| Path::new(name) == wanted)
-            .ok_or_else(|| bad_input!("the zip has no such file, only {}", listed(&names)))?,
-        None => only_pattern(&names)?,
-    }
-    .clone();
+        Some(wanted) => named(&names, wanted)?.clone(),
+        None => only_pattern(&names)?.clone(),
+    };
 
     let mut member = archive.by_name(&name).map_err(damaged)?;
+    let in_member = |error: Error| error.at(format_args!("{name:?}"));
     if member.size() > MAX_UNZIPPED_BYTES {
-        return Err(past_limit(MAX_UNZIPPED_BYTES).at(format_args!("{name:?}")));
+        return Err(in_member(too_many_bytes(MAX_UNZIPPED_BYTES)));
     }
-    let mut draft = read_member(&mut member, MAX_UNZIPPED_BYTES).map_err(|error| error.at(format_args!("{name:?}")))?;
+    let mut draft = stream::read(&mut member, MAX_UNZIPPED_BYTES).map_err(in_member)?;
     names.retain(|other| *other != name);
     if !names.is_empty() {
         draft.lose(Loss::OtherFiles(names));
     }
     Ok(draft)
+}
+
+fn named<'a>(names: &'a [String], wanted: &Path) -> Result<&'a String> {
+    let found = names.iter().find(|name| Path::new(name) == wanted);
+    found.ok_or_else(|| bad_input!("the zip has no such file, only {}", listed(names)))
 }
 
 fn only_pattern(names: &[String]) -> Result<&String> {

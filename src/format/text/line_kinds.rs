@@ -1,7 +1,6 @@
 //! What one line of text may be, whatever the format.
 
-use super::header;
-use super::text::strip_prefix;
+use super::{has_digit, is_digits, strip_prefix};
 
 /// The letters for a live cell in a picture.
 pub const LIVE: [char; 4] = ['O', 'o', '*', 'X'];
@@ -13,7 +12,7 @@ pub fn is_comment(line: &str) -> bool {
 /// What follows a tag such as `#P`, unless the letter only starts a word, as in `#Pulsar`.
 pub fn tagged(line: &str, letter: char) -> Option<&str> {
     let rest = line.strip_prefix('#')?.strip_prefix(letter)?;
-    (!rest.starts_with(char::is_alphabetic)).then(|| rest.trim())
+    if rest.starts_with(char::is_alphabetic) { None } else { Some(rest.trim()) }
 }
 
 pub fn is_coordinate_pair(line: &str) -> bool {
@@ -32,9 +31,14 @@ fn is_run_character(c: char) -> bool {
     matches!(c, '0'..='9' | 'b' | 'o'..='y' | 'A'..='X' | '.' | '$')
 }
 
+/// The text as far as any `!`, which ends an RLE.
+pub fn before_end_mark(text: &str) -> &str {
+    text.split('!').next().unwrap_or_default()
+}
+
 /// Whether text, as far as any `!`, is RLE and not a word that happens to use its letters.
 pub fn is_runs(text: &str) -> bool {
-    let runs = text.split('!').next().unwrap_or_default();
+    let runs = before_end_mark(text);
     let has_rows = runs.contains('$');
     let is_allowed =
         |c: char| matches!(c, '0'..='9' | 'b' | 'o' | 'A' | '.' | ' ' | '\t') || (has_rows && is_run_character(c));
@@ -43,14 +47,30 @@ pub fn is_runs(text: &str) -> bool {
 
 /// Where runs start that go on to the end of a line or to a `!`, perhaps after some words.
 pub fn start_of_runs(line: &str) -> Option<usize> {
-    if is_runs(line) && !line.split('!').next().unwrap_or_default().contains(' ') {
+    let could_all_be_runs = is_runs(line);
+    if could_all_be_runs && !before_end_mark(line).contains(' ') {
         return Some(0);
     }
+    let start = start_of_last_run_words(line);
+    // Capitals and a dollar alone do not make a sentence into runs, but a count in its first word does.
+    let starts_with_count = line.split(' ').next().is_some_and(has_digit);
+    if could_all_be_runs && (start == Some(0) || starts_with_count || !line.contains('$')) {
+        return Some(0);
+    }
+    let start = start.filter(|&start| start > 0)?;
+    let runs = &line[start..];
+    // In a sentence, "A" and "boo" are words and "$5" is money.
+    let is_no_word = runs.contains(['b', 'o', 'A']) && (runs.contains('$') || has_digit(runs));
+    (is_runs(runs) && is_no_word).then_some(start)
+}
+
+/// Where the last unbroken series of words starts that are each runs or a count.
+fn start_of_last_run_words(line: &str) -> Option<usize> {
     let mut start = None;
     let mut has_rows = false;
     let mut offset = 0;
     for word in line.split(' ') {
-        let is_count = word.bytes().all(|byte| byte.is_ascii_digit());
+        let is_count = is_digits(word);
         if is_runs(word) || (is_count && offset == 0) {
             start.get_or_insert(offset);
             has_rows |= word.contains('$');
@@ -63,14 +83,7 @@ pub fn start_of_runs(line: &str) -> Option<usize> {
         }
         offset += word.len() + 1;
     }
-    // In a sentence, "A" and "boo" are words and "$5" is money.
-    let is_no_word =
-        |runs: &str| runs.contains(['b', 'o', 'A']) && runs.contains(|c: char| c == '$' || c.is_ascii_digit());
-    let after_words = start.filter(|&start| start > 0 && is_runs(&line[start..]) && is_no_word(&line[start..]));
-    // Capitals and a dollar alone do not make a sentence into runs, but a count in its first word does.
-    let starts_with_count = line.split(' ').next().is_some_and(|word| word.contains(|c: char| c.is_ascii_digit()));
-    let is_whole_line = is_runs(line) && (start == Some(0) || starts_with_count || !line.contains('$'));
-    if is_whole_line { Some(0) } else { after_words }
+    start
 }
 
 /// Whether a line is dblife's move to the first cell, such as `8k3h@!`.
@@ -79,34 +92,25 @@ pub fn is_dblife_move(line: &str) -> bool {
 }
 
 /// Whether a line is a title or a sentence, and could not be cells with a slip in them.
+///
+/// It must have more letters than marks of a picture, and nothing in it may pass for cells in any format.
 pub fn is_words(line: &str) -> bool {
     // Most lines of a large file end here.
     if line.bytes().all(|byte| byte <= b'9' || byte == b'O') {
         return false;
     }
     let letters: Vec<char> = line.chars().filter(|&c| c.is_alphabetic() && !"oOxX".contains(c)).collect();
-    let marks = line.chars().filter(|c| ".*O#".contains(*c)).count();
+    let marks = line.chars().filter(|&c| ".*O#".contains(c)).count();
+    let has_different_letters = letters.iter().any(|&letter| letter != letters[0]);
     let is_row = |word: &str| word.len() > 1 && is_picture_row(word) && word.contains(['O', '*']);
-    let mut words = line.split_whitespace();
-    let starts_with_numbers =
-        [words.next(), words.next()].iter().all(|word| word.is_some_and(|word| word.parse::<i64>().is_ok()));
-    let has_only_runs = line.contains(|c: char| c.is_ascii_digit()) && line.chars().all(is_run_character);
+    let leading_numbers = line.split_whitespace().take(2).filter(|word| word.parse::<i64>().is_ok()).count();
+    let has_only_runs = has_digit(line) && line.chars().all(is_run_character);
 
     letters.len() > marks
-        && letters.iter().any(|&letter| letter != letters[0])
+        && has_different_letters
         && !line.split_whitespace().any(is_row)
-        && !starts_with_numbers
+        && leading_numbers < 2
         && !has_only_runs
         && !is_dblife_move(line)
         && start_of_runs(line).is_none()
-}
-
-/// Whether a line that is no comment is part of a pattern beyond reasonable doubt.
-pub fn is_surely_cells(line: &str) -> bool {
-    let is_signature = ["[M2]", "#Life 1.0", "#MCell"].iter().any(|mark| strip_prefix(line, mark).is_some());
-    let is_rle = |runs: &str| runs.contains('$') || (runs.contains('!') && runs.contains(|c: char| c.is_ascii_digit()));
-    is_signature
-        || header::find(line) == Some(0)
-        || (!is_comment(line) && start_of_runs(line).is_some_and(|start| is_rle(&line[start..])))
-        || (is_picture_row(line) && line.contains('.') && line.contains(LIVE))
 }

@@ -1,10 +1,11 @@
 //! Undoing what forums, chat and e-mail do to a pattern: quotes, code boxes, escapes and invisible characters.
 //! Comments are the user's text, so they are left as they are.
 
-use super::apgcode::is_apgcode;
-use super::header;
-use super::line_kinds::{is_comment, is_surely_cells, is_words};
-use super::text::{Line, lines, strip_prefix};
+use std::ops::Range;
+
+use super::line_kinds::{is_comment, is_words};
+use super::signs::is_surely_cells;
+use super::{Line, OwnedLine, header, lines, strip_prefix};
 
 /// What opens or closes a box. Those that end in `=` or a space go on to a closing bracket.
 const BOX_MARKS: [&str; 17] = [
@@ -32,9 +33,9 @@ const ENTITIES: [(&str, &str); 5] = [("&nbsp;", " "), ("&#36;", "$"), ("&#42;", 
 
 /// A text taken apart into its pattern and the rest.
 pub struct Unwrapped {
-    /// The lines before and after the pattern's box, each with its number.
-    pub before: Vec<(String, usize)>,
-    pub after: Vec<(String, usize)>,
+    /// The lines before and after the pattern's box.
+    pub before: Vec<OwnedLine>,
+    pub after: Vec<OwnedLine>,
     /// What is in the box, after enough empty lines to keep the numbers of its own.
     pub pattern: String,
 }
@@ -51,29 +52,38 @@ pub fn is_wrapped(text: &str) -> bool {
     })
 }
 
-pub fn unwrap(text: &str) -> Unwrapped {
+/// `is_code` says whether a line is a whole pattern in one word, as an apgcode is.
+pub fn unwrap(text: &str, is_code: fn(&str) -> bool) -> Unwrapped {
     let mut boxes = split_into_boxes(text);
-    let holding =
-        |test: &dyn Fn(&str) -> bool| boxes.iter().position(|lines| lines.iter().any(|(line, _)| test(line.trim())));
-    let may_be_cells = |line: &str| !line.is_empty() && !is_comment(line) && !is_words(line);
-    let chosen = holding(&|line| {
-        is_surely_cells(line) || is_apgcode(line) || (!is_comment(line) && header::find(line).is_some())
-    })
-    .or_else(|| holding(&|line| may_be_cells(line) && line.contains(|c: char| c.is_alphanumeric() || "*#".contains(c))))
-    .or_else(|| holding(&|line| !line.is_empty()))
-    .unwrap_or(0);
+    let chosen = box_with_pattern(&boxes, is_code);
     let after = boxes.split_off(chosen + 1).concat();
     let inside = boxes.pop().unwrap_or_default();
-    let mut pattern = "\n".repeat(inside.first().map_or(0, |&(_, number)| number - 1));
-    for (line, _) in inside {
-        pattern += &line;
+    let lines_before = inside.first().map_or(0, |line| line.number - 1);
+    let mut pattern = "\n".repeat(lines_before);
+    for line in inside {
+        pattern += &line.text;
         pattern.push('\n');
     }
     Unwrapped { before: boxes.concat(), after, pattern }
 }
 
-/// The cleaned lines with their numbers, cut apart wherever a box opens or closes.
-fn split_into_boxes(text: &str) -> Vec<Vec<(String, usize)>> {
+/// The first box that surely has cells, or else the first that may have, or else the first with anything in it.
+fn box_with_pattern(boxes: &[Vec<OwnedLine>], is_code: fn(&str) -> bool) -> usize {
+    let first_with =
+        |test: &dyn Fn(&str) -> bool| boxes.iter().position(|lines| lines.iter().any(|line| test(line.text.trim())));
+    let has_header = |line: &str| !is_comment(line) && header::find(line).is_some();
+    let is_cells = |line: &str| is_surely_cells(line) || is_code(line) || has_header(line);
+    let may_be_cells = |line: &str| {
+        !is_comment(line) && !is_words(line) && line.contains(|c: char| c.is_alphanumeric() || "*#".contains(c))
+    };
+    first_with(&is_cells)
+        .or_else(|| first_with(&may_be_cells))
+        .or_else(|| first_with(&|line| !line.is_empty()))
+        .unwrap_or(0)
+}
+
+/// The cleaned lines, cut apart wherever a box opens or closes.
+fn split_into_boxes(text: &str) -> Vec<Vec<OwnedLine>> {
     let mut boxes = Vec::new();
     let mut current = Vec::new();
     for line in lines(text) {
@@ -82,14 +92,14 @@ fn split_into_boxes(text: &str) -> Vec<Vec<(String, usize)>> {
         let mut has_mark = false;
         while let Some((before, after)) = split_at_mark(rest, !boxes.is_empty()) {
             if !before.trim().is_empty() {
-                current.push((cleaned(before), line.number));
+                current.push(OwnedLine::new(cleaned(before), line.number));
             }
             boxes.push(std::mem::take(&mut current));
             has_mark = true;
             rest = after;
         }
         if !has_mark || !rest.trim().is_empty() {
-            current.push((cleaned(rest), line.number));
+            current.push(OwnedLine::new(cleaned(rest), line.number));
         }
     }
     boxes.push(current);
@@ -118,7 +128,7 @@ fn unquoted(line: &Line) -> String {
 }
 
 /// The byte range of the first mark of a box.
-fn find_mark(line: &str) -> Option<(usize, usize)> {
+fn find_mark(line: &str) -> Option<Range<usize>> {
     line.match_indices(['`', '~', '[', '<', 'C', 'c']).find_map(|(start, _)| {
         let (mark, rest) = BOX_MARKS.iter().find_map(|mark| Some((mark, strip_prefix(&line[start..], mark)?)))?;
         let rest = match *mark {
@@ -127,7 +137,7 @@ fn find_mark(line: &str) -> Option<(usize, usize)> {
             _ if mark.ends_with(['=', ' ']) => rest.split_once([']', '>']).unwrap_or_default().1,
             _ => rest,
         };
-        Some((start, line.len() - rest.len()))
+        Some(start..line.len() - rest.len())
     })
 }
 
@@ -141,14 +151,27 @@ fn split_at_mark(line: &str, is_after_mark: bool) -> Option<(&str, &str)> {
     if line.trim() == SIGNATURE {
         return Some(("", ""));
     }
-    let (start, end) = find_mark(line)?;
-    let is_mark =
-        !is_kept(line.trim_start()) || (is_after_mark && (end == line.len() || line.trim_start().starts_with("![")));
-    is_mark.then(|| (&line[..start], &line[end..]))
+    let mark = find_mark(line)?;
+    let closes_box = is_after_mark && (mark.end == line.len() || line.trim_start().starts_with("!["));
+    if is_kept(line.trim_start()) && !closes_box {
+        return None;
+    }
+    Some((&line[..mark.start], &line[mark.end..]))
 }
 
 fn is_invisible(c: char) -> bool {
     matches!(c, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}')
+}
+
+fn without_html(mut line: &str) -> String {
+    for ending in ["<br>", "<br/>", "<br />"] {
+        line = line.strip_suffix(ending).unwrap_or(line);
+    }
+    let mut line = line.to_owned();
+    for (entity, plain) in ENTITIES {
+        line = line.replace(entity, plain);
+    }
+    line
 }
 
 /// A line with the characters that were typed in place of those that a program made of them.
@@ -156,8 +179,7 @@ fn cleaned(line: &str) -> String {
     if is_kept(line.trim_start()) {
         return line.to_owned();
     }
-    let line = ["<br>", "<br/>", "<br />"].iter().fold(line, |line, ending| line.strip_suffix(ending).unwrap_or(line));
-    let line = ENTITIES.iter().fold(line.to_owned(), |line, (entity, plain)| line.replace(entity, plain));
+    let line = without_html(line);
     let mut plain = String::with_capacity(line.len());
     let mut characters = line.chars().peekable();
     while let Some(c) = characters.next() {

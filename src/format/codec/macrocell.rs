@@ -6,13 +6,14 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::contents::Contents;
-use super::draft::Draft;
-use super::line_kinds::{is_comment, tagged};
-use super::loss::Loss;
+use super::contents::{Contents, Marks};
 use super::source::Source;
-use super::text::{lines, strip_prefix};
 use crate::error::{Result, bad_input, excerpt};
+use crate::format::draft::Draft;
+use crate::format::limits::reaches_too_far;
+use crate::format::loss::Loss;
+use crate::format::text::line_kinds::{is_comment, tagged};
+use crate::format::text::{lines, strip_prefix};
 use crate::universe::pattern::node::{Body, LEAF_LEVEL, Leaf, Node, Tree, address, quadrant};
 use crate::universe::{MAX_LEAVES, Pattern, Point, Rect};
 
@@ -157,7 +158,7 @@ impl Nodes {
         while level > MAX_LEVEL && quarters != [0; 4] {
             let inner = quarters.map(|quarter| self.quarters(quarter));
             if (0..16).any(|part| part % 4 != 3 - part / 4 && inner[part / 4][part % 4] != 0) {
-                return Err(bad_input!("the pattern reaches past the coordinate limit of ±10^17"));
+                return Err(reaches_too_far());
             }
             (level, quarters) = (level - 1, array::from_fn(|index| inner[index][3 - index]));
         }
@@ -216,7 +217,7 @@ pub fn write(contents: &Contents, out: &mut dyn Write) -> io::Result<()> {
     if contents.universe.generation.bits() > 0 {
         writeln!(out, "#G {}", contents.universe.generation)?;
     }
-    contents.write_notes(["#N", "#O", "#C"], out)?;
+    contents.write_notes(Marks::USUAL, out)?;
     if contents.cells.is_empty() {
         return Ok(());
     }

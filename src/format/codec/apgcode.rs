@@ -1,14 +1,22 @@
 //! Catagolue's codes for still lifes, oscillators and spaceships, such as `xq4_153` for the glider.
+//!
+//! After the underscore, the cells are cut into strips five rows high. Each column of a strip is one digit of base 32,
+//! with the top cell as its lowest bit. `w` and `x` are two and three blank columns, `y` and a digit are four or more,
+//! and `z` starts the next strip.
 
 use std::collections::BTreeMap;
 
-use super::draft::Draft;
-use super::line_kinds::is_comment;
-use super::text::{Line, lines};
 use crate::error::{Result, bad_input, excerpt};
+use crate::format::draft::Draft;
+use crate::format::loss::Loss;
+use crate::format::text::line_kinds::is_comment;
+use crate::format::text::{Line, lines};
 use crate::universe::{Pattern, PatternBuilder, Point, Rect};
 
 const STRIP_HEIGHT: i64 = 5;
+/// The blank columns of `y0`, and of `yz`.
+const FEWEST_IN_Y: i64 = 4;
+const MOST_IN_Y: i64 = 39;
 
 fn strips(text: &str) -> Option<&str> {
     let (prefix, strips) = text.split_once('_')?;
@@ -20,12 +28,13 @@ fn strips(text: &str) -> Option<&str> {
 /// The code and the rule of `xq4_153`, of `xq4_153/b36s23`, or of the address of that page in Catagolue.
 fn code_and_rule(text: &str) -> Option<(&str, Option<&str>)> {
     let is_address = text.contains("catagolue") && !text.contains(char::is_whitespace);
-    let text = text.split_once("/object/").filter(|_| is_address).map_or(text, |(_, page)| page);
-    let (code, rule) = match text.trim_end_matches('/').split_once('/') {
-        Some((code, rule)) => (code, Some(rule)),
-        None => (text.trim_end_matches('/'), None),
+    let page = match text.split_once("/object/") {
+        Some((_, page)) if is_address => page,
+        _ => text,
     };
-    strips(code).map(|_| (code, rule))
+    let mut parts = page.trim_end_matches('/').splitn(2, '/');
+    let code = parts.next().filter(|code| strips(code).is_some())?;
+    Some((code, parts.next()))
 }
 
 pub fn is_apgcode(text: &str) -> bool {
@@ -37,7 +46,7 @@ pub fn read(text: &str, found: &Line, draft: &mut Draft) -> Result<()> {
     let (code, rule) = code_and_rule(found.text).ok_or_else(|| bad_input!("{} is no apgcode", excerpt(found.text)))?;
     for line in lines(text).filter(|line| line.number != found.number) {
         if !is_comment(line.text) && is_apgcode(line.text) {
-            draft.lose(super::Loss::OtherPattern { line: line.number });
+            draft.lose(Loss::OtherPattern { line: line.number });
         }
         draft.read_note(&line)?;
     }
@@ -53,50 +62,68 @@ pub fn read(text: &str, found: &Line, draft: &mut Draft) -> Result<()> {
 }
 
 fn cells_of(code: &str) -> Result<Pattern> {
-    let mut digits = strips(code).unwrap_or_default().chars().filter_map(|c| c.to_digit(36)).map(i64::from);
-    let (mut builder, mut top) = (PatternBuilder::default(), Point::ZERO);
-    while let Some(digit) = digits.next() {
-        match digit {
-            0..32 => {
-                (0..STRIP_HEIGHT).for_each(|y| builder.add_word(top + Point::new(0, y), digit as u64 >> y & 1));
+    let value = |symbol: char| i64::from(symbol.to_digit(36).expect("a code is letters and digits"));
+    let mut symbols = strips(code).unwrap_or_default().chars().map(|symbol| symbol.to_ascii_lowercase());
+    let mut builder = PatternBuilder::default();
+    // The top cell of the next column.
+    let mut top = Point::ZERO;
+    while let Some(symbol) = symbols.next() {
+        match symbol {
+            'w' => top.x += 2,
+            'x' => top.x += 3,
+            'y' => {
+                let more =
+                    symbols.next().ok_or_else(|| bad_input!("the apgcode {} ends in a lone y", excerpt(code)))?;
+                top.x += FEWEST_IN_Y + value(more);
+            }
+            'z' => top = Point::new(0, top.y + STRIP_HEIGHT),
+            column => {
+                for y in 0..STRIP_HEIGHT {
+                    builder.add_word(top + Point::new(0, y), value(column) as u64 >> y & 1);
+                }
                 builder.check_room(0)?;
                 top.x += 1;
             }
-            32 | 33 => top.x += digit - 30,
-            34 => {
-                top.x +=
-                    4 + digits.next().ok_or_else(|| bad_input!("the apgcode {} ends in a lone y", excerpt(code)))?
-            }
-            _ => top = Point::new(0, top.y + STRIP_HEIGHT),
         }
     }
     let cells = builder.build();
-    let stated = code.strip_prefix("xs").and_then(|rest| rest.split('_').next()?.parse::<u128>().ok());
-    if let Some(stated) = stated.filter(|&stated| stated != cells.population()) {
+    if let Some(stated) = stated_population(code).filter(|&stated| stated != cells.population()) {
         return Err(bad_input!("the apgcode says {stated} cells but spells {}; is it cut short?", cells.population()));
     }
     Ok(cells)
 }
 
+/// The code of a still life starts with its population.
+fn stated_population(code: &str) -> Option<u128> {
+    let (digits, _) = code.strip_prefix("xs")?.split_once('_')?;
+    digits.parse().ok()
+}
+
 /// What follows the underscore in the code of these cells as they lie.
 pub fn apgcode_strips(cells: impl Iterator<Item = Point> + Clone) -> String {
     let Some(bounds) = Rect::around(cells.clone().map(|cell| Rect::square(cell, 1))) else { return "0".into() };
-    let mut columns: BTreeMap<(i64, i64), u32> = BTreeMap::new();
+    // By strip, and then by x.
+    let mut columns: BTreeMap<(i64, i64), i64> = BTreeMap::new();
     for Point { x, y } in cells.map(|cell| cell - bounds.min) {
         *columns.entry((y / STRIP_HEIGHT, x)).or_default() |= 1 << (y % STRIP_HEIGHT);
     }
-    let digit = |value: u32| char::from_digit(value, 36).expect("a column and a run are both below 36");
-    let (mut code, mut last_strip, mut next_x) = (String::new(), 0, 0);
+    let digit = |value: i64| char::from_digit(value as u32, 36).expect("a column and a run are both below 36");
+    let mut code = String::new();
+    let mut last_strip = 0;
+    let mut next_x = 0;
     for ((strip, x), column) in columns {
         if strip > last_strip {
             code += &"z".repeat((strip - last_strip) as usize);
-            (last_strip, next_x) = (strip, 0);
+            last_strip = strip;
+            next_x = 0;
         }
         while next_x < x {
-            let blanks = (x - next_x).min(39);
+            let blanks = (x - next_x).min(MOST_IN_Y);
             match blanks {
-                1..=3 => code.push(['0', 'w', 'x'][blanks as usize - 1]),
-                _ => code.extend(['y', digit(blanks as u32 - 4)]),
+                1 => code.push('0'),
+                2 => code.push('w'),
+                3 => code.push('x'),
+                _ => code.extend(['y', digit(blanks - FEWEST_IN_Y)]),
             }
             next_x += blanks;
         }

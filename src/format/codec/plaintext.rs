@@ -2,13 +2,14 @@
 
 use std::io::{self, Read, Write};
 
-use super::contents::Contents;
-use super::draft::Draft;
-use super::line_kinds::is_comment;
-use super::picture::Picture;
+use super::contents::{Contents, Marks};
 use super::source::Source;
-use super::stated_rule::rule_in;
 use crate::error::Result;
+use crate::format::draft::Draft;
+use crate::format::limits::too_large_for;
+use crate::format::text::line_kinds::is_comment;
+use crate::format::text::picture::Picture;
+use crate::format::text::rule_words::rule_in;
 use crate::universe::{PatternBuilder, Point};
 
 pub fn read(source: Source, picture: Picture, draft: &mut Draft) -> Result<()> {
@@ -16,7 +17,7 @@ pub fn read(source: Source, picture: Picture, draft: &mut Draft) -> Result<()> {
     let mut y = 0;
     source.read_lines(draft, |draft, line| {
         if y > 0 && !draft.notes.name.is_empty() && line.text.starts_with("!Name:") {
-            return line.locate(Err(super::second_pattern()));
+            return Err(super::second_pattern().at_line(line.number));
         } else if is_comment(line.text) && !picture.is_row_of_hashes(line.text) {
             draft.read_note(line)?;
         } else if !line.text.is_empty() {
@@ -36,11 +37,12 @@ pub fn read(source: Source, picture: Picture, draft: &mut Draft) -> Result<()> {
 pub fn write(contents: &Contents, out: &mut dyn Write) -> io::Result<()> {
     let frame = contents.cells.bounds().unwrap_or_default();
     if frame.area() > 1 << 30 {
-        return Err(super::too_large_for("plaintext"));
+        return Err(too_large_for("plaintext"));
     }
-    contents.write_notes(["!Name:", "!Author:", "!"], out)?;
+    contents.write_notes(Marks { name: "!Name:", author: "!Author:", comment: "!" }, out)?;
     // This line outranks a comment that could pass for the rule.
-    if contents.notes.comments.iter().flat_map(|comment| comment.lines()).any(|line| rule_in(line).is_some()) {
+    let mut comment_lines = contents.notes.comments.iter().flat_map(|comment| comment.lines());
+    if comment_lines.any(|line| rule_in(line).is_some()) {
         writeln!(out, "!Rule: {}", contents.rule())?;
     }
     if frame.min != Point::ZERO || contents.universe.generation.bits() > 0 {
@@ -53,9 +55,11 @@ pub fn write(contents: &Contents, out: &mut dyn Write) -> io::Result<()> {
             out.write_all(if cursor.x == frame.min.x { b".\n" } else { b"\n" })?;
             cursor = Point::new(frame.min.x, cursor.y + 1);
         }
-        let mut run = io::repeat(b'.').take((start.x - cursor.x) as u64).chain(io::repeat(b'O').take(length as u64));
+        let dead = io::repeat(b'.').take((start.x - cursor.x) as u64);
+        let live = io::repeat(b'O').take(length as u64);
+        io::copy(&mut dead.chain(live), out)?;
         cursor.x = start.x + length;
-        io::copy(&mut run, out).map(drop)
+        io::Result::Ok(())
     })?;
     out.write_all(if frame.is_empty() { b".\n" } else { b"\n" })
 }

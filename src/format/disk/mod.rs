@@ -1,0 +1,8 @@
+//! Files as bytes: their names, compression and encoding, and replacing one whole or not at all.
+
+pub mod atomic;
+mod bundle;
+pub mod files;
+pub mod names;
+mod stream;
+pub mod target;
