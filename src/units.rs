@@ -4,6 +4,9 @@ use std::fmt::Display;
 
 use num_bigint::BigUint;
 
+/// A run has fewer than 2 to this power of generations.
+const MAX_EXPONENT: u32 = 2000;
+
 /// A whole number with its digits in threes, or in scientific notation once it is too long to read.
 pub fn grouped(number: impl Display) -> String {
     let text = number.to_string();
@@ -21,29 +24,32 @@ pub fn rate(value: f64) -> String {
     let thousands = (value.max(1.0).log10() / 3.0) as usize;
     let Some(prefix) = prefixes.get(thousands) else { return format!("{value:.2e}") };
     let scaled = value / 1000f64.powi(thousands as i32);
-    format!(
-        "{scaled:.*}{prefix}",
-        if scaled.fract() == 0.0 { 0 } else { 2usize.saturating_sub(scaled.max(1.0).log10() as usize) }
-    )
+    let whole_digits = 1 + scaled.max(1.0).log10() as usize;
+    let decimals = if scaled.fract() == 0.0 { 0 } else { 3usize.saturating_sub(whole_digits) };
+    format!("{scaled:.decimals$}{prefix}")
 }
 
 /// A count of generations: `1000000`, `1,000,000`, `1e6` or `2^20`.
 pub fn parse_generations(text: &str) -> Result<BigUint, String> {
-    let digits = text.replace([',', '_'], "");
-    let power = |exponent: &str| exponent.parse().ok().filter(|&exponent: &u32| exponent <= 2000);
-    let count = match (digits.split_once('^'), digits.split_once(['e', 'E'])) {
-        (Some((base, exponent)), _) => {
-            base.parse::<u16>().ok().zip(power(exponent)).map(|(base, exponent)| BigUint::from(base).pow(exponent))
-        }
-        (_, Some((factor, exponent))) => factor
-            .parse::<BigUint>()
-            .ok()
-            .zip(power(exponent))
-            .map(|(factor, exponent)| factor * BigUint::from(10u32).pow(exponent)),
-        _ => digits.parse().ok(),
+    let count = whole_number(&text.replace([',', '_'], "")).ok_or("write a whole number like 1000, 1e9 or 2^30")?;
+    if count.bits() > MAX_EXPONENT.into() {
+        return Err(format!("the limit is 2^{MAX_EXPONENT} generations"));
+    }
+    Ok(count)
+}
+
+fn whole_number(text: &str) -> Option<BigUint> {
+    let power = |base: u16, exponent: &str| {
+        let exponent = exponent.parse().ok().filter(|&exponent| exponent <= MAX_EXPONENT)?;
+        Some(BigUint::from(base).pow(exponent))
     };
-    let count = count.ok_or("write a whole number like 1000, 1e9 or 2^30")?;
-    if count.bits() > 2000 { Err("the limit is 2^2000 generations".into()) } else { Ok(count) }
+    if let Some((base, exponent)) = text.split_once('^') {
+        power(base.parse().ok()?, exponent)
+    } else if let Some((factor, exponent)) = text.split_once(['e', 'E']) {
+        Some(factor.parse::<BigUint>().ok()? * power(10, exponent)?)
+    } else {
+        text.parse().ok()
+    }
 }
 
 /// A whole number of any length, as an exact JSON number.

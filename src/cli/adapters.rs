@@ -4,8 +4,9 @@ use clap::Args;
 use serde_json::json;
 
 use super::{Outcome, output};
-use crate::engine::gpu::{self, Gpu, GpuSource};
+use crate::engine::gpu::{self, Gpu};
 use crate::units::grouped;
+use crate::{Error, GpuError, Result};
 
 #[derive(Args)]
 pub struct Adapters {
@@ -18,25 +19,31 @@ impl Adapters {
     pub fn execute(&self) -> Outcome {
         let adapters = gpu::adapters(&gpu::instance(wgpu::InstanceDescriptor::new_without_display_handle()));
         if adapters.is_empty() {
-            GpuSource::default().open()?;
+            return Err(Error::from(GpuError::NoAdapter).into());
         }
         for adapter in adapters {
             let info = adapter.get_info();
             let kind = gpu::kind_of(&adapter);
-            let side = Gpu::open(adapter.clone(), adapter.limits())
-                .and_then(|gpu| gpu.check_can_step().map(|()| gpu::largest_board(gpu.memory(), gpu.most_pages())));
-            output::line(match (self.json, side) {
-                (true, side) => {
-                    let board = side.ok().map(|side| [side, side]);
-                    json!({"name": info.name, "backend": info.backend.to_str(), "kind": kind, "largest_board": board})
-                        .to_string()
-                }
-                (false, Ok(side)) => {
-                    format!("{} ({}): {kind}, boards up to {2} x {2}", info.name, info.backend, grouped(side))
-                }
-                (false, Err(error)) => format!("{} ({}): {kind}, cannot step: {error}", info.name, info.backend),
-            })?;
+            let side = largest_side(&adapter);
+            if self.json {
+                let board = side.ok().map(|side| [side, side]);
+                let backend = info.backend.to_str();
+                output::line(json!({"name": info.name, "backend": backend, "kind": kind, "largest_board": board}))?;
+            } else {
+                let ability = match side {
+                    Ok(side) => format!("boards up to {0} x {0}", grouped(side)),
+                    Err(error) => format!("cannot step: {error}"),
+                };
+                output::line(format_args!("{} ({}): {kind}, {ability}", info.name, info.backend))?;
+            }
         }
         Ok(())
     }
+}
+
+/// The side of the largest square board that an adapter can step.
+fn largest_side(adapter: &wgpu::Adapter) -> Result<i64> {
+    let gpu = Gpu::open(adapter.clone(), adapter.limits())?;
+    gpu.check_can_step()?;
+    Ok(gpu::largest_board(gpu.memory(), gpu.most_pages()))
 }

@@ -6,7 +6,8 @@ use num_traits::ToPrimitive;
 use serde_json::json;
 
 use super::input::Input;
-use super::output::{self, Progress};
+use super::output;
+use super::progress::Progress;
 use super::values;
 use super::{Exit, Hardware, Outcome};
 use crate::Result;
@@ -59,6 +60,7 @@ enum Method {
 }
 
 impl Compare {
+    /// How many windows to sample, or `None` to compare every cell.
     fn windows(&self, universe: &Universe) -> Option<u16> {
         let area =
             if universe.topology.is_finite() { Some(universe.topology.board()) } else { universe.cells.bounds() };
@@ -68,7 +70,7 @@ impl Compare {
         let is_heavy =
             cells > MOST_REFERENCE_CELLS || cells * self.gens.to_f64().unwrap_or(f64::MAX) > MOST_REFERENCE_UPDATES;
         let may_sample = self.against == EngineKind::Reference && !self.full && self.plant.is_none();
-        self.sample.or((is_heavy && may_sample).then_some(DEFAULT_WINDOWS))
+        if self.sample.is_none() && is_heavy && may_sample { Some(DEFAULT_WINDOWS) } else { self.sample }
     }
 
     pub fn execute(&self) -> Outcome {
@@ -81,7 +83,9 @@ impl Compare {
             Some(windows) => Method::Sampled(resources.start_exactly(self.engine, &universe)?, windows),
             None => Method::Whole(Box::new(Pair::new(&universe, &start)?)),
         };
-        if let (Some(cell), Method::Whole(pair)) = (self.plant, &mut method) {
+        if let Some(cell) = self.plant
+            && let Method::Whole(pair) = &mut method
+        {
             let cell = universe
                 .solid()
                 .map_or(universe.topology.fold(cell), |solid| Some(solid.point([cell.x, cell.y, 0])))
@@ -89,8 +93,10 @@ impl Compare {
             pair.engines[0].edit(&[cell].into_iter().collect(), Blend::Xor)?;
         }
 
-        let (first, last) = (&universe.generation, &universe.generation + &self.gens);
-        let (mut progress, mut next) = (Progress::new(first, &self.gens), first.clone());
+        let first = &universe.generation;
+        let last = first + &self.gens;
+        let mut progress = Progress::new(first, &self.gens);
+        let mut next = first.clone();
         loop {
             let verdict = match &mut method {
                 Method::Whole(pair) => pair.check_at(&next, &start),
@@ -114,7 +120,8 @@ impl Compare {
 
     fn report(&self, verdict: &Verdict, method: &Method, solid: Option<Solid>) -> Outcome {
         let coordinates = |cell: Point| solid.map_or(vec![cell.x, cell.y], |solid| solid.cell(cell).to_vec());
-        let (count, cell) = (verdict.differing.population(), verdict.differing.first_cell().map(coordinates));
+        let count = verdict.differing.population();
+        let cell = verdict.differing.first_cell().map(coordinates);
         let windows = if let Method::Sampled(_, windows) = method { Some(*windows) } else { None };
         if self.json {
             return output::line(json!({
@@ -125,7 +132,8 @@ impl Compare {
                 "sampled": windows.is_some(),
             }));
         }
-        let (pair, generation) = (format!("{} and {}", self.engine, self.against), grouped(&verdict.generation));
+        let pair = format!("{} and {}", self.engine, self.against);
+        let generation = grouped(&verdict.generation);
         let scope = windows.map_or("every cell compared".into(), |windows| {
             let samples = match solid {
                 Some(_) => format!("{} cubes of side {CUBE_SIDE}", MOST_CUBES.min(windows.into())),

@@ -6,12 +6,13 @@ use std::time::{Duration, Instant};
 use clap::Args;
 use serde_json::json;
 
-use super::output::{self, Progress};
+use super::output;
+use super::progress::Progress;
 use super::values;
 use super::{Exit, Hardware, Outcome, interrupt};
 use crate::analysis::hunt::{self, Find, MAX_SOUPS, Plan};
 use crate::engine::EngineKind;
-use crate::error::{Result, bad_input};
+use crate::error::{Error, Result, bad_input};
 use crate::format::{self, Format, Notes, Target};
 use crate::units::{exact, grouped, rate};
 use crate::universe::{Edges, Point, Soup, Symmetry, Topology, parse_rule_and_grid};
@@ -79,25 +80,26 @@ impl Hunt {
         let mut hunt = hunt::Hunt::new(plan.clone(), self.engine, &self.hardware.resources())?;
         if let Some(folder) = &self.output {
             std::fs::create_dir_all(folder)
-                .map_err(|error| crate::Error::unusable(format!("make {}", folder.display()), error))?;
+                .map_err(|error| Error::unusable(format!("make {}", folder.display()), error))?;
             format::check_writable(&folder.join("agar.rle"))?;
         }
         interrupt::listen();
-        let (began, limit) = (Instant::now(), self.seconds.unwrap_or(Duration::MAX));
-        let mut progress = Progress::timed(Duration::from_secs(1));
+        let began = Instant::now();
         // Whatever goes wrong, what has been found is still reported.
-        let (mut outcome, keep_going) = (Ok(()), || began.elapsed() < limit && !interrupt::is_asked());
-        while outcome.is_ok() && !hunt.is_done() && keep_going() {
-            outcome = hunt.go_on(&keep_going);
-            let soups = hunt.totals().soups;
-            let share = (soups as f64 / plan.soups as f64).max(began.elapsed().div_duration_f64(limit));
-            progress.draw(share, || format!("{} soups, {} agars", grouped(soups), hunt.finds().len()));
-        }
-        progress.hide();
-        let (totals, seconds, mut finds) = (hunt.totals(), began.elapsed().as_secs_f64(), hunt.finds());
+        let mut outcome = self.search(&mut hunt, plan.soups);
+        let seconds = began.elapsed().as_secs_f64();
+        let mut finds = hunt.finds();
         finds.retain(|find| find.identity.period >= Some(self.min_period.into()));
-        let files: Vec<Option<PathBuf>> =
-            finds.iter().map(|find| self.save(find).map_err(|error| outcome = Err(error)).ok().flatten()).collect();
+        let mut files = Vec::new();
+        for find in &finds {
+            match self.save(find) {
+                Ok(file) => files.push(file),
+                Err(error) => {
+                    files.push(None);
+                    outcome = Err(error);
+                }
+            }
+        }
 
         if !self.json && !finds.is_empty() {
             output::line(format_args!(
@@ -105,30 +107,53 @@ impl Hunt {
                 "count", "period", "velocity", "density", "unit"
             ))?;
         }
-        finds.iter().zip(files).try_for_each(|(find, file)| self.report(find, file))?;
-        let (speed, engine) = (totals.soups as f64 / seconds, hunt.engine().to_string());
-        output::line(match self.json {
-            true => json!({
+        for (find, file) in finds.iter().zip(files) {
+            self.report(find, file)?;
+        }
+        self.report_totals(&hunt, &plan, finds.len(), seconds)?;
+        outcome.map_err(Exit::while_running)?;
+        interrupt::check()
+    }
+
+    /// Goes on until all the `soups` have been tried, the time is up, or the user interrupts.
+    fn search(&self, hunt: &mut hunt::Hunt, soups: u64) -> Result<()> {
+        let began = Instant::now();
+        let limit = self.seconds.unwrap_or(Duration::MAX);
+        let keep_going = || began.elapsed() < limit && !interrupt::is_asked();
+        // The bar is given a share, from 0 to 1.
+        let mut progress = Progress::timed(Duration::from_secs(1));
+        while !hunt.is_done() && keep_going() {
+            hunt.go_on(&keep_going)?;
+            let tried = hunt.totals().soups;
+            let share = (tried as f64 / soups as f64).max(began.elapsed().div_duration_f64(limit));
+            progress.draw(share, || format!("{} soups, {} agars", grouped(tried), hunt.finds().len()));
+        }
+        Ok(())
+    }
+
+    fn report_totals(&self, hunt: &hunt::Hunt, plan: &Plan, agars: usize, seconds: f64) -> Outcome {
+        let totals = hunt.totals();
+        let speed = totals.soups as f64 / seconds;
+        let engine = hunt.engine().to_string();
+        if self.json {
+            return output::line(json!({
                 "soups": totals.soups,
-                "agars": finds.len(),
+                "agars": agars,
                 "unsettled": totals.unsettled,
                 "rule": format!("{}{}", plan.rule, plan.torus.suffix()),
                 "engine": engine,
                 "seconds": seconds,
                 "soups_per_second": speed,
-            })
-            .to_string(),
-            false => format!(
-                "{} agars in {} soups on {}; {} did not settle ({}, {engine}, {seconds:.2} s, {} soups a second)",
-                finds.len(),
-                grouped(totals.soups),
-                plan.torus,
-                grouped(totals.unsettled),
-                plan.rule,
-                rate(speed)
-            ),
-        })?;
-        outcome.map_err(Exit::while_running).and(interrupt::check())
+            }));
+        }
+        output::line(format_args!(
+            "{agars} agars in {} soups on {}; {} did not settle ({}, {engine}, {seconds:.2} s, {} soups a second)",
+            grouped(totals.soups),
+            plan.torus,
+            grouped(totals.unsettled),
+            plan.rule,
+            rate(speed)
+        ))
     }
 
     /// The name comes from the agar alone, so that hunts into one folder replace nothing but the same find.
@@ -136,17 +161,18 @@ impl Hunt {
         let Some(folder) = &self.output else { return Ok(None) };
         let mut checksum = flate2::Crc::new();
         checksum.update(rle_of(find)?.as_bytes());
-        let (size, period) = (find.unit.topology.size, find.identity.period.clone().unwrap_or_default());
+        let size = find.unit.topology.size;
+        let period = find.identity.period.clone().unwrap_or_default();
         let path = folder.join(format!("p{period}-{}x{}-{:08x}.rle", size.x, size.y, checksum.sum()));
         Target::new(&path)?.save(&find.endless()?, &Notes { name: find.name(), ..Notes::default() })?;
         Ok(Some(path))
     }
 
     fn report(&self, find: &Find, file: Option<PathBuf>) -> Outcome {
-        let (identity, rle) = (&find.identity, rle_of(find)?);
-        let velocity = identity.velocity();
-        output::line(match self.json {
-            true => json!({
+        let identity = &find.identity;
+        let rle = rle_of(find)?;
+        if self.json {
+            return output::line(json!({
                 "kind": identity.kind.to_string(),
                 "period": identity.period.as_ref().map(exact),
                 "shift_period": identity.shift_period,
@@ -157,18 +183,18 @@ impl Hunt {
                 "first_soup": find.first_soup,
                 "rle": rle,
                 "file": file.map(|path| path.display().to_string()),
-            })
-            .to_string(),
-            false => format!(
-                "{:>11}{:>8}  {:<12}{:<9.3}{:<12}{}",
-                grouped(find.count),
-                identity.period.clone().unwrap_or_default(),
-                velocity.unwrap_or_default(),
-                identity.density.unwrap_or_default(),
-                find.unit.topology.suffix(),
-                rle.lines().filter(|line| !line.starts_with(['#', 'x'])).collect::<String>(),
-            ),
-        })
+            }));
+        }
+        let runs: String = rle.lines().filter(|line| !line.starts_with(['#', 'x'])).collect();
+        output::line(format_args!(
+            "{:>11}{:>8}  {:<12}{:<9.3}{:<12}{}",
+            grouped(find.count),
+            identity.period.clone().unwrap_or_default(),
+            identity.velocity().unwrap_or_default(),
+            identity.density.unwrap_or_default(),
+            find.unit.topology.suffix(),
+            runs,
+        ))
     }
 }
 

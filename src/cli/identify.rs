@@ -6,12 +6,13 @@ use std::time::Duration;
 use clap::Args;
 
 use super::input::Input;
-use super::output::{self, Progress};
+use super::output;
+use super::progress::Progress;
 use super::values;
 use super::{Hardware, Outcome};
 use crate::analysis::{Identity, Limits, identify};
 use crate::error::bad_input;
-use crate::format::Target;
+use crate::format::{Target, check_writable};
 use crate::units::grouped;
 use crate::universe::{Rect, Topology, Universe};
 
@@ -41,7 +42,9 @@ pub struct Identify {
 impl Identify {
     pub fn execute(&self) -> Outcome {
         let target = self.output.as_deref().map(Target::new).transpose()?;
-        target.iter().try_for_each(|target| crate::format::check_writable(&target.path))?;
+        if let Some(target) = &target {
+            check_writable(&target.path)?;
+        }
         let file = self.input.load_to_write(self.output.as_deref())?;
         let universe = match self.region {
             Some(region) => {
@@ -59,9 +62,9 @@ impl Identify {
         progress.hide();
         self.report(&identity)?;
         if let Some(target) = target {
-            let burn = identity.burn.as_ref();
-            let burn =
-                burn.ok_or_else(|| bad_input!("-o writes an endless fuse, but this is no fuse ({})", identity.kind))?;
+            let Some(burn) = &identity.burn else {
+                return Err(bad_input!("-o writes an endless fuse, but this is no fuse ({})", identity.kind).into());
+            };
             target.save(&burn.endless, &file.notes)?;
         }
         Ok(())
@@ -72,7 +75,9 @@ impl Identify {
             return output::line(identity.to_json());
         }
         output::line(identity.headline())?;
-        identity.facts().iter().try_for_each(|(label, value)| output::line(format_args!("  {label:<18}{value}")))?;
+        for (label, value) in identity.facts() {
+            output::line(format_args!("  {label:<18}{value}"))?;
+        }
         if let Some(census) = identity.listed_census() {
             output::line("Census")?;
             for species in census {

@@ -8,10 +8,7 @@ use std::time::Duration;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 
-use super::{Exit, Outcome};
-
-/// What a shell reports for a program that Ctrl+C has ended.
-pub const STATUS: u8 = 130;
+use super::exit::{Exit, INTERRUPTED, Outcome};
 
 /// Signals that come this close together are one request: `timeout` signals the program and then its whole group.
 const SAME_REQUEST: Duration = Duration::from_secs(1);
@@ -24,7 +21,7 @@ pub fn listen() {
     let next_signal_ends_it = Arc::new(AtomicBool::new(false));
     for signal in [SIGINT, SIGTERM] {
         // Without a handler the signal still ends the program.
-        let _ = flag::register_conditional_shutdown(signal, STATUS.into(), next_signal_ends_it.clone())
+        let _ = flag::register_conditional_shutdown(signal, INTERRUPTED.into(), next_signal_ends_it.clone())
             .and_then(|_| flag::register(signal, ASKED.clone()));
     }
     // A handler may only set a flag, so a thread keeps the time. Without the thread, every signal only asks.

@@ -6,6 +6,8 @@ mod compare;
 mod completions;
 #[cfg(windows)]
 mod console;
+mod exit;
+mod hardware;
 mod hunt;
 mod identify;
 mod input;
@@ -14,6 +16,7 @@ mod output;
 mod parent;
 mod patterns;
 mod print;
+mod progress;
 mod render;
 mod run;
 mod selftest;
@@ -23,13 +26,14 @@ mod watch;
 use std::process::ExitCode;
 
 use clap::error::ContextKind;
-use clap::{Args, CommandFactory, Parser, Subcommand};
-
+use clap::{CommandFactory, Parser, Subcommand};
 use etcetera::BaseStrategy;
 
-use crate::engine::gpu::GpuSource;
-use crate::engine::{EngineKind, Resources};
-use crate::{Error, ErrorKind, app};
+use crate::app;
+use crate::engine::EngineKind;
+use crate::render::Follow;
+use exit::{Exit, Outcome};
+use hardware::Hardware;
 
 /// Explore Conway's Game of Life: huge soups, endless agars and endless fuses.
 ///
@@ -76,66 +80,6 @@ enum Command {
     Completions(completions::Completions),
 }
 
-#[derive(Args)]
-struct Hardware {
-    /// Which GPU: any part of its name
-    #[arg(long, value_name = "NAME")]
-    adapter: Option<String>,
-    /// The most memory for the run, like 2GiB [default: three quarters of the machine's, or nearly all of a GPU's]
-    #[arg(long, value_name = "SIZE", value_parser = |text: &str| parse_size::parse_size(text))]
-    memory: Option<u64>,
-}
-
-impl Hardware {
-    /// `auto` uses the CPU in place of an adapter that cannot step, which whoever named one should know.
-    fn warn_if_unusable(&self, resources: &Resources, engine: EngineKind) {
-        let gpu = (engine == EngineKind::Auto && self.adapter.is_some()).then(|| resources.gpu.open().ok()).flatten();
-        if let Some(Err(error)) = gpu.map(|gpu| gpu.check_can_step()) {
-            output::note(format_args!("running on the CPU: {error}"));
-        }
-    }
-
-    fn resources(&self) -> Resources {
-        let gpu = GpuSource::named(self.adapter.clone());
-        gpu.on_warning(|text| output::note(format_args!("warning: {text}; see `agarium selftest`")));
-        if let Ok(folders) = etcetera::choose_base_strategy() {
-            gpu.remember_shapes_in(folders.cache_dir().join("agarium").join("shapes.json"));
-        }
-        Resources { gpu, memory_limit: self.memory }
-    }
-}
-
-/// Why a command ended early.
-enum Exit {
-    Different,
-    /// Nothing ran: the input or the usage is at fault.
-    Refused(Error),
-    Failed(Error),
-    /// By Ctrl+C, with what was kept.
-    Interrupted(Option<Error>),
-    /// Whoever was reading the output has seen enough.
-    PipeClosed,
-}
-
-impl From<Error> for Exit {
-    fn from(error: Error) -> Self {
-        if matches!(error.kind(), ErrorKind::Failure | ErrorKind::Untrusted) {
-            Self::Failed(error)
-        } else {
-            Self::Refused(error)
-        }
-    }
-}
-
-impl Exit {
-    /// For errors that arise once a run is under way, when running out of memory is no fault of the input.
-    fn while_running(error: Error) -> Self {
-        if error.kind() == ErrorKind::Memory { Self::Failed(error) } else { error.into() }
-    }
-}
-
-type Outcome = Result<(), Exit>;
-
 fn open_window(cli: &Cli) -> Outcome {
     #[cfg(windows)]
     if console::hand_over_to_a_detached_copy() {
@@ -147,8 +91,11 @@ fn open_window(cli: &Cli) -> Outcome {
         cli.input.replace_rule(crate::library::showcase()?)?
     };
     let home = etcetera::choose_base_strategy().ok().map(|folders| folders.config_dir().join("agarium"));
-    let (path, resources, running) = (cli.input.file(), cli.hardware.resources(), !cli.input.is_given());
-    let follow = running.then_some(crate::render::Follow::Everything);
+    // The showcase starts by itself, and the camera keeps up with it.
+    let running = !cli.input.is_given();
+    let follow = running.then_some(Follow::Everything);
+    let path = cli.input.file();
+    let resources = cli.hardware.resources();
     Ok(app::run(app::Launch {
         file,
         path,
@@ -167,14 +114,17 @@ fn mistyped_command() -> Option<clap::Error> {
         .try_get_matches()
         .err()?;
     let word = error.get(ContextKind::InvalidSubcommand)?.to_string();
-    (!input::names_a_pattern(&word)).then_some(error)
+    if input::names_a_pattern(&word) { None } else { Some(error) }
 }
 
 /// Runs the program with the process's arguments.
 pub fn main() -> ExitCode {
     env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("off")).init();
-    let cli = Cli::try_parse()
-        .unwrap_or_else(|error| mistyped_command().filter(|_| error.use_stderr()).unwrap_or(error).exit());
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) if error.use_stderr() => mistyped_command().unwrap_or(error).exit(),
+        Err(help) => help.exit(),
+    };
     let outcome = match &cli.command {
         None => open_window(&cli),
         Some(Command::Run(run)) => run.execute(),
@@ -189,18 +139,16 @@ pub fn main() -> ExitCode {
         Some(Command::Adapters(adapters)) => adapters.execute(),
         Some(Command::Selftest(selftest)) => selftest.execute(),
     };
-    let (status, error) = match outcome {
-        Ok(()) | Err(Exit::PipeClosed) => return ExitCode::SUCCESS,
-        Err(Exit::Different) => return ExitCode::from(1),
-        Err(Exit::Interrupted(kept)) => {
-            output::note(kept.map_or("interrupted".into(), |kept| kept.to_string()));
-            return ExitCode::from(interrupt::STATUS);
+    let Err(exit) = outcome else { return ExitCode::SUCCESS };
+    match &exit {
+        Exit::PipeClosed | Exit::Different => {}
+        Exit::Interrupted(None) => output::note("interrupted"),
+        Exit::Interrupted(Some(kept)) => output::note(kept),
+        Exit::Refused(error) | Exit::Failed(error) => {
+            output::note(format_args!("error: {}", output::with_hint(error)));
+            #[cfg(windows)]
+            console::show_if_detached(error);
         }
-        Err(Exit::Refused(error)) => (2, error),
-        Err(Exit::Failed(error)) => (3, error),
-    };
-    output::note(format_args!("error: {}", output::with_hint(&error)));
-    #[cfg(windows)]
-    console::show_if_detached(&error);
-    ExitCode::from(status)
+    }
+    ExitCode::from(exit.status())
 }

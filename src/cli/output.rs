@@ -1,17 +1,10 @@
-//! Standard output, standard error and progress.
+//! Standard output and standard error.
 
 use std::fmt::Display;
 use std::io::{ErrorKind, Write};
-use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressStyle};
-use num_bigint::BigUint;
-use num_traits::ToPrimitive;
-
-use super::{Exit, Outcome, interrupt};
-use crate::engine::Engine;
-use crate::units::grouped;
-use crate::{Error, GpuError, Result, Shortage};
+use super::exit::{Exit, Outcome};
+use crate::{Error, GpuError, Shortage};
 
 pub fn line(text: impl Display) -> Outcome {
     writeln!(std::io::stdout(), "{text}").map_err(|error| match error.kind() {
@@ -23,78 +16,6 @@ pub fn line(text: impl Display) -> Outcome {
 /// A line on standard error. If that fails there is nowhere left to say so.
 pub fn note(text: impl Display) {
     let _ = writeln!(std::io::stderr(), "{text}");
-}
-
-/// A bar on a terminal's standard error, for work that turns out to take a while.
-pub struct Progress {
-    first: BigUint,
-    span: f64,
-    began: Instant,
-    /// When it is next drawn.
-    due: Duration,
-    bar: Option<ProgressBar>,
-}
-
-impl Progress {
-    const INTERVAL: Duration = Duration::from_millis(500);
-
-    pub fn new(first: &BigUint, generations: &BigUint) -> Self {
-        Self {
-            first: first.clone(),
-            span: generations.to_f64().unwrap_or(f64::MAX),
-            began: Instant::now(),
-            due: Self::INTERVAL,
-            bar: None,
-        }
-    }
-
-    /// For work that ends within `limit`.
-    pub fn timed(limit: Duration) -> Self {
-        Self { first: BigUint::ZERO, span: limit.as_secs_f64(), began: Instant::now(), due: Self::INTERVAL, bar: None }
-    }
-
-    pub fn show(&mut self, generation: &BigUint) {
-        let done = (generation - &self.first).to_f64().unwrap_or(0.0);
-        self.draw(done, || format!("generation {}", grouped(generation)));
-    }
-
-    /// Shows how much of the time has gone.
-    pub fn tell(&mut self, message: impl FnOnce() -> String) {
-        self.draw(self.began.elapsed().as_secs_f64(), message);
-    }
-
-    pub fn draw(&mut self, done: f64, message: impl FnOnce() -> String) {
-        if self.began.elapsed() >= self.due {
-            let style = || ProgressStyle::with_template("{bar:30} {msg}").expect("the template is valid");
-            let bar = self.bar.get_or_insert_with(|| ProgressBar::new(1000).with_style(style()));
-            bar.set_message(message());
-            bar.set_position((1000.0 * done / self.span) as u64);
-            self.due = self.began.elapsed() + Self::INTERVAL / 5;
-        }
-    }
-
-    /// Takes the bar away, so that something else can be printed.
-    pub fn hide(&mut self) {
-        self.bar.take().inspect(ProgressBar::finish_and_clear);
-    }
-
-    /// Advances an engine and waits for it. After Ctrl+C it stops short.
-    pub fn advance(&mut self, engine: &mut dyn Engine, generation: &BigUint) -> Result<()> {
-        while engine.generation() < generation && !interrupt::is_asked() {
-            let start = Instant::now();
-            engine
-                .advance_to(generation, &mut || start.elapsed() < Self::INTERVAL && !interrupt::is_asked())
-                .inspect_err(|_| self.hide())?;
-            self.show(engine.generation());
-        }
-        engine.finish()
-    }
-}
-
-impl Drop for Progress {
-    fn drop(&mut self) {
-        self.hide();
-    }
 }
 
 /// An error's message, and the option or command that would help. The library knows of neither.

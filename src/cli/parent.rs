@@ -7,7 +7,8 @@ use clap::Args;
 use serde_json::json;
 
 use super::input::Input;
-use super::output::{self, Progress};
+use super::output;
+use super::progress::Progress;
 use super::values;
 use super::{Outcome, print};
 use crate::analysis::ancestry::{Ancestry, Answer, Demand, Question};
@@ -21,7 +22,7 @@ pub struct Parent {
     #[command(flatten)]
     input: Input,
     /// How many generations back
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = |text: &str| values::count(text)?.try_into().ok().filter(|&back: &u16| back <= 1000).ok_or("the limit is 1000".to_owned()))]
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = values::generations_back)]
     gens: u16,
     /// The ancestor lies within this many cells of the pattern, and leads to nothing else [default: 1 more than --gens]
     #[arg(long, value_name = "M")]
@@ -53,19 +54,24 @@ impl Parent {
             return Err(bad_input!("the universe is endless, so choose a rectangle of it with --region").into());
         }
         let plain = Universe { background: None, ..universe.shape() };
-        target.iter().try_for_each(|target| target.check(&plain))?;
+        if let Some(target) = &target {
+            target.check(&plain)?;
+        }
         let margin = self.margin.unwrap_or(self.gens + 1);
         let demand = if self.rectangle { Demand::RectangleAlone } else { Demand::EmptySpace { margin } };
         let question = Question { rect: self.region.unwrap_or(board), universe, generations: self.gens, demand };
 
-        let (began, mut progress) = (Instant::now(), Progress::timed(self.seconds));
+        let began = Instant::now();
+        let mut progress = Progress::timed(self.seconds);
         let answer = Ancestry::new(question.universe.rule)?.answer(&question, &mut || {
             progress.tell(|| "searching".into());
             began.elapsed() < self.seconds
         })?;
         progress.hide();
         let found = if let Answer::Found(ancestor) = &answer { Some(&**ancestor) } else { None };
-        if let Some((target, ancestor)) = target.zip(found) {
+        if let Some(target) = target
+            && let Some(ancestor) = found
+        {
             target.save(ancestor, &Notes::default())?;
         }
         if self.json {
@@ -84,6 +90,9 @@ impl Parent {
             }));
         }
         output::line(question.describe(&answer))?;
-        found.into_iter().try_for_each(|ancestor| print::board(ancestor, ancestor.cells.bounds()))
+        if let Some(ancestor) = found {
+            print::board(ancestor, ancestor.cells.bounds())?;
+        }
+        Ok(())
     }
 }

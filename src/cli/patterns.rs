@@ -4,7 +4,8 @@ use clap::Args;
 use serde_json::json;
 
 use super::{Outcome, output};
-use crate::library;
+use crate::format::Notes;
+use crate::library::{self, Entry};
 
 #[derive(Args)]
 pub struct Patterns {
@@ -22,13 +23,15 @@ impl Patterns {
         if found.peek().is_none() {
             output::note(format_args!("no pattern matches {query:?}"));
         }
-        found.try_for_each(|library::Entry { id, kind, notes, .. }| match self.json {
-            true => output::line(
-                json!({"id": id, "name": notes.name, "kind": kind, "author": notes.author, "comments": notes.comments}),
-            ),
-            false => {
-                output::line(format_args!("{id:<30}{kind:<13}{}", notes.comments.first().map_or("", String::as_str)))
+        for Entry { id, kind, notes, .. } in found {
+            if self.json {
+                let Notes { name, author, comments } = notes;
+                output::line(json!({"id": id, "name": name, "kind": kind, "author": author, "comments": comments}))?;
+            } else {
+                let caption = notes.comments.first().map_or("", String::as_str);
+                output::line(format_args!("{id:<30}{kind:<13}{caption}"))?;
             }
-        })
+        }
+        Ok(())
     }
 }

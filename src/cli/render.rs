@@ -6,7 +6,7 @@ use clap::{Args, ValueEnum};
 use num_bigint::BigUint;
 
 use super::input::Input;
-use super::output::Progress;
+use super::progress::Progress;
 use super::values;
 use super::{Exit, Hardware, Outcome};
 use crate::engine::EngineKind;
@@ -73,14 +73,17 @@ pub struct Render {
 
 impl Render {
     pub fn execute(&self) -> Outcome {
-        let frames = self.frames.unwrap_or(if Export::extension(&self.output)? == "png" { 1 } else { 60 });
+        let is_png = Export::extension(&self.output)? == "png";
+        let frames = self.frames.unwrap_or(if is_png { 1 } else { 60 });
         let size = export::checked_size(self.size)?.map(f64::from);
         crate::format::check_writable(&self.output)?;
         let universe = self.input.load_to_write(Some(&self.output))?.universe;
         let resources = self.hardware.resources();
-        let (gpu, mut engine) = (resources.gpu.open()?, resources.start(self.engine, &universe)?);
+        let gpu = resources.gpu.open()?;
+        let mut engine = resources.start(self.engine, &universe)?;
+        let first_frame = &universe.generation + &self.gens;
         Progress::new(engine.generation(), &self.gens)
-            .advance(&mut *engine, &(&universe.generation + &self.gens))
+            .advance(&mut *engine, &first_frame)
             .map_err(Exit::while_running)?;
 
         let follow = self.drift.unwrap_or(match self.follow {
@@ -94,9 +97,11 @@ impl Render {
         } else {
             engine.census()?.bounds()
         };
-        let mut camera =
-            Camera::around(&universe, subject.and_then(|subject| subject.intersection(Rect::ALLOWED)), size);
-        self.region.inspect(|&region| camera.fill_with(region));
+        let subject = subject.and_then(|subject| subject.intersection(Rect::ALLOWED));
+        let mut camera = Camera::around(&universe, subject, size);
+        if let Some(region) = self.region {
+            camera.fill_with(region);
+        }
         let look =
             Look { theme: self.theme, grid_lines: !self.no_grid, dim_background: !self.no_dim, ageing: self.age };
         let export = Export {

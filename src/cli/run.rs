@@ -8,7 +8,8 @@ use num_bigint::BigUint;
 use serde_json::json;
 
 use super::input::Input;
-use super::output::{self, Progress};
+use super::output;
+use super::progress::Progress;
 use super::values;
 use super::watch::{self, Watch};
 use super::{Exit, Hardware, Outcome, interrupt, print};

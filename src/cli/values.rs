@@ -1,11 +1,12 @@
 //! The numbers that options take.
 
-use crate::error::Result;
+use std::time::Duration;
+
+use num_bigint::BigUint;
+
 use crate::render::Follow;
 use crate::units::parse_generations;
 use crate::universe::{MAX_COORDINATE, Point, Rect, Solid};
-use num_bigint::BigUint;
-use std::time::Duration;
 
 const TIMES: [char; 3] = ['x', 'X', '×'];
 
@@ -22,6 +23,7 @@ pub fn sides(text: &str) -> Result<Sides, String> {
     }
 }
 
+/// Exactly `N` numbers. `form` is an example, for the error.
 fn numbers<const N: usize>(text: &str, separators: &[char], form: &str) -> Result<[i64; N], String> {
     let number = |part: &str| part.trim().parse().ok().filter(|n: &i64| n.unsigned_abs() <= 2 * MAX_COORDINATE as u64);
     let parts: Option<Vec<i64>> = text.split(separators).map(number).collect();
@@ -47,19 +49,30 @@ pub fn drift(text: &str) -> Result<Follow, String> {
 
 pub fn region(text: &str) -> Result<Rect, String> {
     let [x, y, width, height] = numbers(text, &[','], "-50,-50,100,100")?;
-    let region = Some(Rect::new(x, y, width, height)).filter(|rect| !rect.is_empty() && Rect::ALLOWED.encloses(*rect));
-    region.ok_or(
-        "a region must have a width and height of at least 1, and lie within the coordinate limit of ±10^17".into(),
-    )
+    let region = Rect::new(x, y, width, height);
+    if region.is_empty() || !Rect::ALLOWED.encloses(region) {
+        return Err(
+            "a region must have a width and height of at least 1, and lie within the coordinate limit of ±10^17".into(),
+        );
+    }
+    Ok(region)
 }
 
 pub fn interval(text: &str) -> Result<BigUint, String> {
-    parse_generations(text)
-        .and_then(|count| if count.bits() == 0 { Err("it must be at least 1".into()) } else { Ok(count) })
+    let count = parse_generations(text)?;
+    if count == BigUint::ZERO { Err("it must be at least 1".into()) } else { Ok(count) }
 }
 
 pub fn count(text: &str) -> Result<u64, String> {
     interval(text)?.try_into().map_err(|_| "the limit is 2^64".into())
+}
+
+/// How far back a search for an ancestor goes.
+pub fn generations_back(text: &str) -> Result<u16, String> {
+    match count(text)? {
+        back @ ..=1000 => Ok(back as u16),
+        _ => Err("the limit is 1000".into()),
+    }
 }
 
 pub fn seconds(text: &str) -> Result<Duration, String> {
