@@ -2,7 +2,7 @@
 //!
 //! A kernel sees a neighbourhood as three *lines* of three cells, and adds up each line once for the three
 //! neighbourhoods that share it. So the inputs are the nine cells and each line's two-bit sum. Lines are
-//! columns here; a kernel whose lines are rows compiles the transposed table.
+//! columns here; a kernel whose lines are rows compiles the transposed table. `synthesis.rs` finds the circuits.
 
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
@@ -40,16 +40,6 @@ pub struct Circuit {
 }
 
 impl Circuit {
-    /// The smallest circuit for `table` that a short, repeatable search finds.
-    pub fn compile(table: &Table) -> Self {
-        Self::compile_for(table, Gates::ThreeInput)
-    }
-
-    /// The same, for hardware with these gates.
-    pub fn compile_for(table: &Table, gates: Gates) -> Self {
-        super::synthesis::search(table, gates)
-    }
-
     /// How many of the hardware's gates it takes.
     pub fn cost(&self, gates: Gates) -> usize {
         match gates {
@@ -78,14 +68,19 @@ impl<T: Copy + BitAnd<Output = T> + BitOr<Output = T> + BitXor<Output = T> + Not
 /// Evaluates a gate. With a constant `truth` this folds to a few instructions.
 #[inline(always)]
 pub fn apply<T: Bits>(truth: u8, [a, b, c]: [T; 3]) -> T {
-    let (low, high) = (apply_two(truth & 15, b, c), apply_two((truth ^ truth >> 4) & 15, b, c));
-    low ^ (a & high)
+    let without_a = apply_two(truth & 15, b, c);
+    let changed_by_a = apply_two((truth ^ truth >> 4) & 15, b, c);
+    without_a ^ (a & changed_by_a)
 }
 
+/// Evaluates a gate of two inputs: bit `2b + c` of `truth` is its value.
 #[inline(always)]
 #[expect(clippy::eq_op, reason = "generic bits have no constant zero")]
 fn apply_two<T: Bits>(truth: u8, b: T, c: T) -> T {
-    let value = match if truth & 1 == 0 { truth } else { truth ^ 15 } {
+    // Half of the sixteen gates are the complements of the others.
+    let is_complement = truth & 1 == 1;
+    let plain_truth = if is_complement { truth ^ 15 } else { truth };
+    let value = match plain_truth {
         0 => b ^ b,
         2 => c & !b,
         4 => b & !c,
@@ -95,9 +90,10 @@ fn apply_two<T: Bits>(truth: u8, b: T, c: T) -> T {
         12 => b,
         _ => b | c,
     };
-    if truth & 1 == 0 { value } else { !value }
+    if is_complement { !value } else { value }
 }
 
+/// The value of each input in every neighbourhood.
 pub(super) fn input_tables() -> [Table; INPUTS] {
     let cell = |column: usize, row: usize| Table::from_fn(|index| index >> (8 - 3 * row - column) & 1 == 1);
     std::array::from_fn(|input| {

@@ -4,6 +4,10 @@
 //! wanted values wherever they matter. If not, it either lets two signals settle as many neighbourhoods as they
 //! can and builds a third for the rest, or splits on one signal and builds both halves. Attempts make these
 //! choices at random from a fixed seed, and the smallest result wins.
+//!
+//! A signal is known by its [`Table`]: its value in each of the 512 neighbourhoods.
+
+use fastrand::Rng;
 
 use super::Table;
 use super::circuit::{Circuit, Gate, Gates, INPUTS, LINE_INPUTS, MAJORITY, ONES, PARITY, TWOS, apply, input_tables};
@@ -11,44 +15,59 @@ use super::circuit::{Circuit, Gate, Gates, INPUTS, LINE_INPUTS, MAJORITY, ONES, 
 /// Candidate gates to try before settling, which takes some tens of milliseconds.
 const EFFORT: u64 = 6_000_000;
 const MOST_ATTEMPTS: u32 = 300;
+/// The input that is the cell itself.
 const CENTRE: usize = LINE_INPUTS + 1;
 
-pub(super) fn search(table: &Table, gates: Gates) -> Circuit {
-    let mut start = Attempt { signals: input_tables().to_vec(), gates: Vec::new(), usable: Vec::new(), spent: 0 };
-    for (bit, truth) in [(ONES, PARITY), (ONES, MAJORITY), (TWOS, PARITY), (TWOS, MAJORITY)] {
-        start.add(Gate { inputs: [0, 1, 2].map(|line| line * LINE_INPUTS + bit), truth });
-    }
-    start.usable.push(CENTRE);
-    let cells: Vec<usize> = (0..INPUTS).filter(|input| input % LINE_INPUTS < ONES).collect();
-    let counts = start.usable.clone();
-    let totalistic = start.decides(&counts, table);
-    if !totalistic {
-        start.usable.extend((0..INPUTS).filter(|&input| input != CENTRE));
+impl Circuit {
+    /// The smallest circuit for `table` that a short, repeatable search finds.
+    pub fn compile(table: &Table) -> Self {
+        Self::compile_for(table, Gates::ThreeInput)
     }
 
-    let mut random = fastrand::Rng::with_seed(1971);
-    let (mut best, mut spent): (Option<Circuit>, u64) = (None, 0);
-    for number in 0..MOST_ATTEMPTS {
-        let mut splits = [counts.clone(), cells.clone()];
-        splits.iter_mut().for_each(|signals| random.shuffle(signals));
-        if !totalistic && number % 2 == 1 {
-            splits[0].clear();
+    /// The same, for hardware with these gates.
+    pub fn compile_for(table: &Table, gates: Gates) -> Self {
+        let mut start = Attempt::with_counts();
+        let counts = start.usable.clone();
+        let cells: Vec<usize> = (0..INPUTS).filter(|input| input % LINE_INPUTS < ONES).collect();
+        let is_totalistic = start.decides(&counts, table);
+        if !is_totalistic {
+            start.usable.extend((0..INPUTS).filter(|&input| input != CENTRE));
         }
-        let mut attempt = start.clone();
-        let style = Style { splits: splits.concat(), greed: 0.35 + 0.5 * random.f32() };
-        let output = attempt.build(*table, !*table, &style, &mut random);
-        let circuit = attempt.pruned(output);
-        if best.as_ref().is_none_or(|best| circuit.cost(gates) < best.cost(gates)) {
-            best = Some(circuit);
+
+        let mut random = Rng::with_seed(1971);
+        let mut best: Option<Self> = None;
+        let mut effort = 0;
+        for number in 0..MOST_ATTEMPTS {
+            let mut splits = shuffled(&counts, &mut random);
+            // Every other attempt at such a rule splits on single cells from the start.
+            if !is_totalistic && number % 2 == 1 {
+                splits.clear();
+            }
+            splits.extend(shuffled(&cells, &mut random));
+            let style = Style { splits, greed: 0.35 + 0.5 * random.f32() };
+
+            let mut attempt = start.clone();
+            let output = attempt.build(Goal { on: *table, off: !*table }, &style, &mut random);
+            let circuit = attempt.pruned(output);
+            if best.as_ref().is_none_or(|best| circuit.cost(gates) < best.cost(gates)) {
+                best = Some(circuit);
+            }
+            effort += attempt.effort;
+            if effort > EFFORT {
+                break;
+            }
         }
-        spent += attempt.spent;
-        if spent > EFFORT {
-            break;
-        }
+        best.expect("there is always one attempt")
     }
-    best.expect("there is always one attempt")
 }
 
+fn shuffled(signals: &[usize], random: &mut Rng) -> Vec<usize> {
+    let mut signals = signals.to_vec();
+    random.shuffle(&mut signals);
+    signals
+}
+
+/// The random choices that hold throughout one attempt.
 struct Style {
     /// The signals to split on, in order of preference.
     splits: Vec<usize>,
@@ -56,113 +75,203 @@ struct Style {
     greed: f32,
 }
 
-#[derive(Clone)]
-struct Attempt {
-    signals: Vec<Table>,
-    gates: Vec<Gate>,
-    usable: Vec<usize>,
-    spent: u64,
+/// The neighbourhoods that must give 1 and those that must give 0. The others do not matter.
+#[derive(Clone, Copy)]
+struct Goal {
+    on: Table,
+    off: Table,
 }
 
-/// The neighbourhoods that must give 1 and that must give 0.
-type Demand = (Table, Table);
+impl Goal {
+    /// The neighbourhoods that matter.
+    #[inline]
+    fn cared_for(&self) -> Table {
+        self.on | self.off
+    }
+
+    #[inline]
+    fn within(&self, part: Table) -> Self {
+        Self { on: self.on & part, off: self.off & part }
+    }
+
+    /// Whether `signal` or its complement is right wherever it matters.
+    #[inline]
+    fn is_met_by(&self, signal: &Table) -> bool {
+        let (on, off) = (&self.on.0, &self.off.0);
+        let is_right = |flip: u64| (0..8).all(|word| (signal.0[word] ^ flip) & (on[word] | off[word]) == on[word]);
+        is_right(0) || is_right(u64::MAX)
+    }
+
+    /// A guess at how much work it is: the geometric mean of the sizes of its two sides.
+    #[inline]
+    fn difficulty(&self) -> f32 {
+        (self.on.count() as f32 * self.off.count() as f32).sqrt()
+    }
+
+    /// One goal that stands for separate `parts`. The gate that reads it can invert each part, so the rarer value of
+    /// each goes on the same side.
+    fn merged(parts: &[Self]) -> Self {
+        let mut all = Self { on: Table::NEVER, off: Table::NEVER };
+        for &Self { on, off } in parts {
+            let (rarer, commoner) = if on.count() <= off.count() { (on, off) } else { (off, on) };
+            all = Self { on: all.on | rarer, off: all.off | commoner };
+        }
+        all
+    }
+}
+
+/// Two signals, and the difficulty of what they leave undecided.
+struct Pair {
+    signals: [usize; 2],
+    difficulty: f32,
+}
+
+/// What the signals that exist can do for a goal.
+enum Prospect {
+    /// One gate over these meets it.
+    Finished([usize; 3]),
+    /// None does. This is the pair that settles the most, if any settles anything.
+    Unfinished(Option<Pair>),
+}
+
+#[derive(Clone)]
+struct Attempt {
+    /// The inputs, then the output of each gate.
+    signals: Vec<Table>,
+    gates: Vec<Gate>,
+    /// The signals that a new gate may read.
+    usable: Vec<usize>,
+    /// About how many candidate gates have been tried.
+    effort: u64,
+}
 
 impl Attempt {
+    /// An attempt that can use the cell itself, and the four bits that add up the sums of the three lines.
+    fn with_counts() -> Self {
+        let mut attempt = Self { signals: input_tables().to_vec(), gates: Vec::new(), usable: Vec::new(), effort: 0 };
+        for bit in [ONES, TWOS] {
+            for truth in [PARITY, MAJORITY] {
+                attempt.add(Gate { inputs: [0, 1, 2].map(|line| line * LINE_INPUTS + bit), truth });
+            }
+        }
+        attempt.usable.push(CENTRE);
+        attempt
+    }
+
+    /// Adds a gate, and gives its output's signal.
     fn add(&mut self, gate: Gate) -> usize {
+        let output = self.signals.len();
         self.signals.push(apply(gate.truth, gate.inputs.map(|input| self.signals[input])));
         self.gates.push(gate);
-        self.usable.push(self.signals.len() - 1);
-        self.signals.len() - 1
+        self.usable.push(output);
+        output
     }
 
     /// Whether the values of `signals` are enough to tell the value of `table`.
     fn decides(&self, signals: &[usize], table: &Table) -> bool {
-        let mut seen = vec![None; 1 << signals.len()];
+        let mut value_by_key = vec![None; 1 << signals.len()];
         (0..512).all(|index| {
             let key = signals.iter().fold(0, |key, &signal| key << 1 | usize::from(self.signals[signal].get(index)));
-            *seen[key].get_or_insert(table.get(index)) == table.get(index)
+            *value_by_key[key].get_or_insert(table.get(index)) == table.get(index)
         })
     }
 
-    /// Adds the gate over `inputs` that is true on `on`.
-    fn join(&mut self, inputs: [usize; 3], on: Table) -> usize {
+    /// Adds the gate over `inputs` that is true wherever the goal must be.
+    fn add_gate_for(&mut self, inputs: [usize; 3], goal: Goal) -> usize {
         let tables = inputs.map(|input| self.signals[input]);
-        let truth = (0..8).filter(|row| !(apply(1 << row, tables) & on).is_never()).map(|row| 1 << row).sum();
+        let is_true_in = |row: &u8| !(apply(1 << row, tables) & goal.on).is_never();
+        let truth = (0..8).filter(is_true_in).map(|row| 1 << row).sum();
         self.add(Gate { inputs, truth })
     }
 
-    /// What is still in doubt once the signals `a` and `b` are known: up to four separate demands.
-    fn undecided(&self, a: usize, b: usize, (on, off): Demand, into: &mut Vec<Demand>) {
-        let (a, b) = (self.signals[a], self.signals[b]);
-        let parts = [a & b, a & !b, !a & b, !a & !b].map(|part| (on & part, off & part));
+    /// What is still in doubt once two signals are known: up to four separate goals.
+    fn undecided(&self, pair: [usize; 2], goal: Goal, into: &mut Vec<Goal>) {
+        let [a, b] = pair.map(|signal| self.signals[signal]);
+        let parts = [a & b, a & !b, !a & b, !a & !b].map(|part| goal.within(part));
         into.clear();
-        into.extend(parts.into_iter().filter(|(on, off)| !on.is_never() && !off.is_never()));
+        into.extend(parts.into_iter().filter(|part| !part.on.is_never() && !part.off.is_never()));
     }
 
-    /// A signal that tells `on` from `off`; unless it is a new gate, it may be the complement.
-    fn build(&mut self, on: Table, off: Table, style: &Style, random: &mut fastrand::Rng) -> usize {
-        let separates = |signal: &Table, (on, off): &Demand| {
-            let meets = |flip: u64| (0..8).all(|i| (signal.0[i] ^ flip) & (on.0[i] | off.0[i]) == on.0[i]);
-            meets(0) || meets(u64::MAX)
-        };
-        let is_output = (on | off) == Table::ALWAYS && self.spent == 0;
-        self.spent += 1;
-        let existing = self.usable.iter().find(|&&signal| separates(&self.signals[signal], &(on, off)));
-        if let Some(&signal) = existing.filter(|_| !is_output) {
-            return signal;
-        }
-
-        let doubt = |(on, off): &Demand| (on.count() as f32 * off.count() as f32).sqrt();
+    /// Tries every gate over the usable signals.
+    fn prospect(&mut self, goal: Goal, random: &mut Rng) -> Prospect {
         let mut parts = Vec::new();
-        let mut best_pair = (f32::INFINITY, 0, 0);
-        for (position, &a) in self.usable.iter().enumerate() {
-            for (earlier, &b) in self.usable[..position].iter().enumerate() {
-                self.undecided(a, b, (on, off), &mut parts);
-                self.spent += 16 + earlier as u64;
-                let finishes = |&&c: &&usize| parts.iter().all(|part| separates(&self.signals[c], part));
-                if let Some(&c) = self.usable[..earlier].iter().find(finishes) {
-                    return self.join([a, b, c], on);
+        let mut best: Option<Pair> = None;
+        for (place_of_a, &a) in self.usable.iter().enumerate() {
+            for (place_of_b, &b) in self.usable[..place_of_a].iter().enumerate() {
+                self.undecided([a, b], goal, &mut parts);
+                self.effort += 16 + place_of_b as u64;
+                let finishes = |&&c: &&usize| parts.iter().all(|part| part.is_met_by(&self.signals[c]));
+                if let Some(&c) = self.usable[..place_of_b].iter().find(finishes) {
+                    return Prospect::Finished([a, b, c]);
                 }
-                let left = parts.iter().map(doubt).sum::<f32>() * (1.0 + 0.15 * random.f32());
-                let settles_some =
-                    || parts.iter().map(|&(on, off)| (on | off).count()).sum::<u32>() < (on | off).count();
-                if left < best_pair.0 && settles_some() {
-                    best_pair = (left, a, b);
+
+                // A little noise makes each attempt prefer other pairs.
+                let difficulty = parts.iter().map(Goal::difficulty).sum::<f32>() * (1.0 + 0.15 * random.f32());
+                let is_easiest = best.as_ref().is_none_or(|best| difficulty < best.difficulty);
+                let in_doubt = || parts.iter().map(|part| part.cared_for().count()).sum::<u32>();
+                if is_easiest && in_doubt() < goal.cared_for().count() {
+                    best = Some(Pair { signals: [a, b], difficulty });
                 }
             }
         }
+        Prospect::Unfinished(best)
+    }
 
-        let (left, a, b) = best_pair;
-        if left <= style.greed * doubt(&(on, off)) {
-            self.undecided(a, b, (on, off), &mut parts);
-            let (rest_on, rest_off) =
-                parts.iter().fold((Table::NEVER, Table::NEVER), |(all_on, all_off), &(on, off)| {
-                    // The final gate can invert each part, so put the rarer value on the same side.
-                    if on.count() <= off.count() { (all_on | on, all_off | off) } else { (all_on | off, all_off | on) }
-                });
-            let rest = self.build(rest_on, rest_off, style, random);
-            return self.join([a, b, rest], on);
+    /// A signal that meets the goal. Unless it is a new gate, it may be the complement.
+    fn build(&mut self, goal: Goal, style: &Style, random: &mut Rng) -> usize {
+        // The circuit's output is its last gate, so the first goal always gets a new one.
+        let is_output = self.effort == 0;
+        self.effort += 1;
+        if !is_output && let Some(&signal) = self.usable.iter().find(|&&signal| goal.is_met_by(&self.signals[signal])) {
+            return signal;
         }
 
-        let divides = |signal: Table| [signal, !signal].iter().all(|&side| !(side & (on | off)).is_never());
-        let split = *style.splits.iter().find(|&&signal| divides(self.signals[signal])).expect("some cell differs");
-        let [high, low] =
-            [self.signals[split], !self.signals[split]].map(|side| self.build(on & side, off & side, style, random));
-        self.join([split, high, low], on)
+        let inputs = match self.prospect(goal, random) {
+            Prospect::Finished(inputs) => inputs,
+            Prospect::Unfinished(Some(pair)) if pair.difficulty <= style.greed * goal.difficulty() => {
+                let mut parts = Vec::new();
+                self.undecided(pair.signals, goal, &mut parts);
+                let [a, b] = pair.signals;
+                [a, b, self.build(Goal::merged(&parts), style, random)]
+            }
+            Prospect::Unfinished(_) => {
+                let split = self.signal_to_split_on(goal, style);
+                let is_set = self.signals[split];
+                let where_set = self.build(goal.within(is_set), style, random);
+                let where_clear = self.build(goal.within(!is_set), style, random);
+                [split, where_set, where_clear]
+            }
+        };
+        self.add_gate_for(inputs, goal)
+    }
+
+    /// The first of the style's signals that has some of the goal on each side.
+    fn signal_to_split_on(&self, goal: Goal, style: &Style) -> usize {
+        let matters = |side: Table| !(side & goal.cared_for()).is_never();
+        let divides = |&signal: &usize| matters(self.signals[signal]) && matters(!self.signals[signal]);
+        style.splits.iter().copied().find(divides).expect("some cell differs")
     }
 
     /// The gates that `output` depends on, renumbered.
     fn pruned(&self, output: usize) -> Circuit {
-        let mut needed = vec![false; self.signals.len()];
-        needed[output] = true;
+        let mut is_needed = vec![false; self.signals.len()];
+        is_needed[output] = true;
         for (number, gate) in self.gates.iter().enumerate().rev() {
-            if needed[INPUTS + number] {
-                gate.inputs.iter().for_each(|&input| needed[input] = true);
+            if is_needed[INPUTS + number] {
+                for input in gate.inputs {
+                    is_needed[input] = true;
+                }
             }
         }
-        let renumbered =
-            |signal: usize| signal.min(INPUTS) + (INPUTS..signal).filter(|&earlier| needed[earlier]).count();
-        let kept = self.gates.iter().zip(&needed[INPUTS..]).filter(|(_, needed)| **needed);
-        Circuit { gates: kept.map(|(gate, _)| Gate { inputs: gate.inputs.map(renumbered), ..*gate }).collect() }
+
+        let kept_before = |signal: usize| (INPUTS..signal).filter(|&earlier| is_needed[earlier]).count();
+        let renumbered = |signal: usize| if signal < INPUTS { signal } else { INPUTS + kept_before(signal) };
+        let mut gates = Vec::new();
+        for (number, gate) in self.gates.iter().enumerate() {
+            if is_needed[INPUTS + number] {
+                gates.push(Gate { inputs: gate.inputs.map(renumbered), ..*gate });
+            }
+        }
+        Circuit { gates }
     }
 }

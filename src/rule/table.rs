@@ -11,8 +11,13 @@ impl Table {
     pub const NEVER: Self = Self([0; 8]);
     pub const ALWAYS: Self = Self([u64::MAX; 8]);
 
+    /// The table that is true for each neighbourhood of which `holds` is.
     pub fn from_fn(mut holds: impl FnMut(usize) -> bool) -> Self {
-        Self(array::from_fn(|word| (0..64).map(|bit| u64::from(holds(word * 64 + bit)) << bit).sum()))
+        let mut words = [0; 8];
+        for index in 0..512 {
+            words[index / 64] |= u64::from(holds(index)) << (index % 64);
+        }
+        Self(words)
     }
 
     #[inline]
@@ -25,6 +30,7 @@ impl Table {
         self.0.iter().fold(0, |any, word| any | word) == 0
     }
 
+    /// For how many neighbourhoods it is true.
     #[inline]
     pub fn count(&self) -> u32 {
         self.0.iter().map(|word| word.count_ones()).sum()
@@ -38,8 +44,17 @@ impl Table {
 
 /// Moves every live cell of a neighbourhood from its offset (dx, dy) to `place(dx, dy)`.
 pub(super) fn rearrange(index: usize, place: impl Fn(i64, i64) -> (i64, i64)) -> usize {
-    let live = (0..9).filter(|bit| index >> bit & 1 == 1);
-    live.map(|bit| place(1 - bit % 3, 1 - bit / 3)).map(|(dx, dy)| 1 << (4 - 3 * dy - dx)).sum()
+    let bit_at = |dx: i64, dy: i64| 1 << (4 - 3 * dy - dx);
+    let mut moved = 0;
+    for dy in -1..=1 {
+        for dx in -1..=1 {
+            if index & bit_at(dx, dy) != 0 {
+                let (new_dx, new_dy) = place(dx, dy);
+                moved |= bit_at(new_dx, new_dy);
+            }
+        }
+    }
+    moved
 }
 
 macro_rules! wordwise {
