@@ -1,5 +1,8 @@
 //! The bit order of the fast engines: of 512 cells in a row, cell x is bit x / 16 of word x % 16.
 //! A cell's neighbours are then whole words away, and stepping needs almost no shifts.
+//!
+//! Think of the row as 32 *groups* of 16 cells. Word n of the interleaved row holds cell n of every group, so going
+//! from one order to the other is transposing a matrix of bits.
 
 use std::array;
 
@@ -20,15 +23,22 @@ pub fn deinterleave(row: &InterleavedRow) -> PlainRow {
     array::from_fn(|word| (0..4).map(|part| group(4 * word + part) << (16 * part)).sum())
 }
 
-/// Transposes the low halves of the words as one 16 x 16 bit matrix, and the high halves as another.
+/// Transposes the low halves of the words as one 16 x 16 bit matrix, and the high halves as another. It swaps the two
+/// off-diagonal blocks of 8 x 8, then those of 4 x 4 within every block, and so on down to single bits.
 #[inline(always)]
 fn transpose_halves(words: InterleavedRow) -> InterleavedRow {
     #[inline(always)]
     fn swap_blocks<const WIDTH: usize>(words: InterleavedRow) -> InterleavedRow {
+        // `WIDTH` ones, then as many zeros, over and over.
         let low = u32::MAX / ((1 << WIDTH) + 1);
-        array::from_fn(|i| match i & WIDTH {
-            0 => words[i] & low | (words[i ^ WIDTH] & low) << WIDTH,
-            _ => words[i] & !low | (words[i ^ WIDTH] & !low) >> WIDTH,
+        array::from_fn(|index| {
+            let own = words[index];
+            let partner = words[index ^ WIDTH];
+            if index & WIDTH == 0 {
+                own & low | (partner & low) << WIDTH
+            } else {
+                own & !low | (partner & !low) >> WIDTH
+            }
         })
     }
     swap_blocks::<1>(swap_blocks::<2>(swap_blocks::<4>(swap_blocks::<8>(words))))

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::Pattern;
 use super::algebra::frame;
-use super::node::{LEAF_LEVEL, LEAF_SIDE, Leaf, Node, Tree, address, quadrant, rows};
+use super::node::{LEAF_LEVEL, LEAF_SIDE, Leaf, Node, Tree, address, child_index, quadrant, rows};
 use crate::error::{Result, bad_input};
 use crate::universe::{Blend, Point, Rect};
 
@@ -22,13 +22,21 @@ pub(crate) fn check_can_fill(rect: Rect, what: &str) -> Result<()> {
     Ok(())
 }
 
+/// A run of more cells than this is built from shared leaves.
 const LONG_RUN: i64 = 1 << 18;
 /// Fewer leaves than this are not worth searching for repeats.
 const FEW_LEAVES: usize = 1 << 12;
 
+/// A square, with its place on the grid of squares of its size.
+struct NumberedSquare {
+    number: Point,
+    tree: Tree,
+}
+
 /// Collects live cells in any order.
 #[derive(Default)]
 pub struct PatternBuilder {
+    /// The leaves that are still being filled, by their number on the grid of leaves.
     leaves: HashMap<Point, Box<Leaf>>,
     /// The runs of more than [`LONG_RUN`] cells, whose leaves are shared.
     long_runs: Pattern,
@@ -38,7 +46,7 @@ pub struct PatternBuilder {
 /// Leaves that no more cells are expected for. Those that are alike are stored once.
 #[derive(Default)]
 struct FinishedRows {
-    squares: Vec<(Point, Tree)>,
+    squares: Vec<NumberedSquare>,
     by_hash: HashMap<u64, Tree>,
     /// The first row of leaves that is not finished, if any is.
     end: Option<i64>,
@@ -53,7 +61,7 @@ impl FinishedRows {
         if *rows(known.as_ref()) != *leaf {
             *known = Node::leaf(leaf);
         }
-        self.squares.push((number, known.clone()));
+        self.squares.push(NumberedSquare { number, tree: known.clone() });
     }
 
     fn holds_row(&self, row: i64) -> bool {
@@ -65,6 +73,7 @@ impl PatternBuilder {
     /// Adds the cell `start + (n, 0)` for each set bit n of `bits`.
     #[inline(always)]
     pub fn add_word(&mut self, start: Point, bits: u64) {
+        // The word may lie across two leaves.
         let wide = u128::from(bits) << (start.x & (LEAF_SIDE - 1));
         for (step, part) in [(0, wide as u64), (1, (wide >> 64) as u64)] {
             if part != 0 {
@@ -75,10 +84,13 @@ impl PatternBuilder {
         }
     }
 
+    /// Adds every cell of a pattern.
     pub fn add(&mut self, pattern: &Pattern) {
         let Some(bounds) = pattern.bounds() else { return };
         pattern.for_each_leaf(bounds, |corner, rows| {
-            for y in (bounds.min.y - corner.y).max(0)..(bounds.max.y - corner.y).min(LEAF_SIDE) {
+            let top = (bounds.min.y - corner.y).max(0);
+            let bottom = (bounds.max.y - corner.y).min(LEAF_SIDE);
+            for y in top..bottom {
                 self.add_word(corner + Point::new(0, y), rows[y as usize]);
             }
         });
@@ -92,12 +104,13 @@ impl PatternBuilder {
         }
         self.check_room((length / LEAF_SIDE) as usize)?;
         if length > LONG_RUN {
-            self.long_runs =
-                self.long_runs.blend(&Pattern::filled(Rect::sized(start, Point::new(length, 1))), Blend::Or);
+            let run = Pattern::filled(Rect::sized(start, Point::new(length, 1)));
+            self.long_runs = self.long_runs.blend(&run, Blend::Or);
             return self.check_room(0);
         }
         for x in (start.x..end).step_by(LEAF_SIDE as usize) {
-            self.add_word(Point::new(x, start.y), u64::MAX >> (LEAF_SIDE - (end - x).min(LEAF_SIDE)));
+            let cells = (end - x).min(LEAF_SIDE);
+            self.add_word(Point::new(x, start.y), u64::MAX >> (LEAF_SIDE - cells));
         }
         Ok(())
     }
@@ -106,10 +119,11 @@ impl PatternBuilder {
     /// little memory. Cells may still be added there.
     #[inline]
     pub fn share_rows_above(&mut self, y: i64) {
-        let end = y >> LEAF_LEVEL;
+        // Each search goes through all the open leaves, so it waits until they have doubled.
         if self.leaves.len() < FEW_LEAVES.max(2 * self.finished.left_open) {
             return;
         }
+        let end = y >> LEAF_LEVEL;
         let old_end = self.finished.end.unwrap_or(i64::MIN);
         for (number, leaf) in self.leaves.extract_if(|number, _| (old_end..end).contains(&number.y)) {
             self.finished.add(number, leaf);
@@ -120,8 +134,8 @@ impl PatternBuilder {
 
     /// Fails if the cells so far, or a run across `coming` squares, are past [`MAX_LEAVES`].
     pub fn check_room(&self, coming: usize) -> Result<()> {
-        if (self.leaves.len() + self.finished.squares.len() + self.long_runs.leaves() as usize).max(coming) > MAX_LEAVES
-        {
+        let so_far = self.leaves.len() + self.finished.squares.len() + self.long_runs.leaves() as usize;
+        if so_far.max(coming) > MAX_LEAVES {
             return Err(bad_input!(
                 "the pattern is too large: its live cells pass the memory limit of 1 GiB for a file"
             ));
@@ -130,46 +144,59 @@ impl PatternBuilder {
     }
 
     pub fn build(self) -> Pattern {
-        let open = self.leaves.into_iter().map(|(number, leaf)| (number, Node::leaf(leaf)));
-        let (late, mut squares): (Vec<_>, Vec<_>) = open.partition(|(number, _)| self.finished.holds_row(number.y));
+        let mut squares = Vec::with_capacity(self.leaves.len() + self.finished.squares.len());
+        // Cells that came after their row was finished may share a square with earlier ones.
+        let mut latecomers = Vec::new();
+        for (number, leaf) in self.leaves {
+            let list = if self.finished.holds_row(number.y) { &mut latecomers } else { &mut squares };
+            list.push(NumberedSquare { number, tree: Node::leaf(leaf) });
+        }
         let may_repeat = !self.finished.squares.is_empty();
         squares.extend(self.finished.squares);
-        assembled(squares, may_repeat).blend(&assembled(late, false), Blend::Or).blend(&self.long_runs, Blend::Or)
+        let pattern = assembled(squares, may_repeat).blend(&assembled(latecomers, false), Blend::Or);
+        pattern.blend(&self.long_runs, Blend::Or)
     }
 }
 
-/// The pattern with these leaves, each with its number on the grid of leaves.
-fn assembled(mut squares: Vec<(Point, Tree)>, may_repeat: bool) -> Pattern {
-    let Some(numbers) = Rect::around(squares.iter().map(|&(number, _)| Rect::square(number, 1))) else {
+/// The pattern with these leaves. They are put together in fours, level by level, until one square is left.
+fn assembled(mut squares: Vec<NumberedSquare>, may_repeat: bool) -> Pattern {
+    let Some(numbers) = Rect::around(squares.iter().map(|square| Rect::square(square.number, 1))) else {
         return Pattern::default();
     };
-    for (number, _) in &mut squares {
-        *number = *number - numbers.min;
+    for square in &mut squares {
+        square.number = square.number - numbers.min;
     }
     let mut level = LEAF_LEVEL;
-    while squares.len() > 1 || squares[0].0 != Point::ZERO {
-        let mut parents: HashMap<Point, [Tree; 4]> = HashMap::default();
-        for (number, tree) in squares {
-            parents.entry(number.map(|n| n / 2)).or_default()[(number.y % 2 * 2 + number.x % 2) as usize] = tree;
-        }
+    while squares.len() > 1 || squares[0].number != Point::ZERO {
         level += 1;
-        let mut made: HashMap<[usize; 4], Tree> = HashMap::default();
-        let mut branch = |children: [Tree; 4]| {
-            if !may_repeat {
-                return Node::branch(children, level);
-            }
-            let key = children.each_ref().map(|child| address(child.as_ref()));
-            made.entry(key).or_insert_with(|| Node::branch(children, level)).clone()
-        };
-        squares = parents.into_iter().map(|(number, children)| (number, branch(children))).collect();
+        squares = parents_of(squares, level, may_repeat);
     }
-    Pattern { root: squares.swap_remove(0).1, level, origin: numbers.min.map(|n| n << LEAF_LEVEL) }
+    Pattern { root: squares.swap_remove(0).tree, level, origin: numbers.min.map(|n| n << LEAF_LEVEL) }
+}
+
+/// The squares of `level` that hold `squares`. If the pattern `may_repeat`, those with the same children are shared.
+fn parents_of(squares: Vec<NumberedSquare>, level: u32, may_repeat: bool) -> Vec<NumberedSquare> {
+    let mut families: HashMap<Point, [Tree; 4]> = HashMap::default();
+    for NumberedSquare { number, tree } in squares {
+        families.entry(number.map(|n| n / 2)).or_default()[child_index(number)] = tree;
+    }
+    let mut built: HashMap<[usize; 4], Tree> = HashMap::default();
+    let mut branch = |children: [Tree; 4]| {
+        if !may_repeat {
+            return Node::branch(children, level);
+        }
+        let key = children.each_ref().map(|child| address(child.as_ref()));
+        built.entry(key).or_insert_with(|| Node::branch(children, level)).clone()
+    };
+    families.into_iter().map(|(number, children)| NumberedSquare { number, tree: branch(children) }).collect()
 }
 
 impl FromIterator<Point> for Pattern {
     fn from_iter<I: IntoIterator<Item = Point>>(cells: I) -> Self {
         let mut builder = PatternBuilder::default();
-        cells.into_iter().for_each(|cell| builder.add_word(cell, 1));
+        for cell in cells {
+            builder.add_word(cell, 1);
+        }
         builder.build()
     }
 }
@@ -188,8 +215,9 @@ impl Pattern {
         leaf: &dyn Fn(Point) -> Leaf,
     ) -> Self {
         let (origin, level) = frame(rect, rect.min);
-        let mut source = Repeating { rect, phase, leaf, done: HashMap::default() };
-        Self { root: source.square(origin, level), level, origin }.crop(rect)
+        let mut source = Repeating { rect, phase, leaf, built: HashMap::default() };
+        let root = source.square(origin, level);
+        Self { root, level, origin }.crop(rect)
     }
 }
 
@@ -197,24 +225,33 @@ struct Repeating<'a, K> {
     rect: Rect,
     phase: &'a dyn Fn(Rect) -> Option<K>,
     leaf: &'a dyn Fn(Point) -> Leaf,
-    done: HashMap<(K, u32, Point), Tree>,
+    built: HashMap<SquareKey<K>, Tree>,
+}
+
+/// Squares with the same key have the same cells.
+#[derive(PartialEq, Eq, Hash)]
+struct SquareKey<K> {
+    phase: K,
+    level: u32,
+    /// Squares that the rectangle cuts short are only alike if it cuts them alike.
+    wanted_size: Point,
 }
 
 impl<K: Hash + Eq> Repeating<'_, K> {
     fn square(&mut self, corner: Point, level: u32) -> Tree {
         let square = Rect::square(corner, 1 << level);
-        // Squares that the rectangle cuts short are only alike if it cuts them alike.
-        let wanted = square.intersection(self.rect)?.size();
-        let key = ((self.phase)(square)?, level, wanted);
-        if let Some(tree) = self.done.get(&key) {
+        let wanted_size = square.intersection(self.rect)?.size();
+        let key = SquareKey { phase: (self.phase)(square)?, level, wanted_size };
+        if let Some(tree) = self.built.get(&key) {
             return tree.clone();
         }
         let tree = if level == LEAF_LEVEL {
             Node::leaf(Box::new((self.leaf)(corner)))
         } else {
-            Node::branch(array::from_fn(|index| self.square(corner + quadrant(index, level), level - 1)), level)
+            let children = array::from_fn(|index| self.square(corner + quadrant(index, level), level - 1));
+            Node::branch(children, level)
         };
-        self.done.insert(key, tree.clone());
+        self.built.insert(key, tree.clone());
         tree
     }
 }

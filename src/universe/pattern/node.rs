@@ -44,24 +44,30 @@ pub fn quadrant(index: usize, level: u32) -> Point {
     Point::new(index as i64 & 1, index as i64 >> 1).map(|half| half << (level - 1))
 }
 
+/// Which child holds the square with this number, when the parent's squares are numbered from an even one.
+pub fn child_index(number: Point) -> usize {
+    (2 * (number.y & 1) + (number.x & 1)) as usize
+}
+
 /// Identifies a node, for as long as it lives, so that work on a shared subtree is done once.
 pub fn address(node: Option<&Arc<Node>>) -> usize {
     node.map_or(0, |node| Arc::as_ptr(node) as usize)
 }
 
 impl Node {
+    /// The tree of one leaf; `None` if it has no live cell.
     pub fn leaf(rows: Box<Leaf>) -> Tree {
         let top = rows.iter().position(|&row| row != 0)?;
         let bottom = rows.iter().rposition(|&row| row != 0)?;
         let columns = rows.iter().fold(0, |any, row| any | row);
-        let bounds = Rect::spanning(
-            Point::new(columns.trailing_zeros().into(), top as i64),
-            Point::new(columns.ilog2().into(), bottom as i64),
-        );
+        let top_left = Point::new(columns.trailing_zeros().into(), top as i64);
+        let bottom_right = Point::new(columns.ilog2().into(), bottom as i64);
+        let bounds = Rect::spanning(top_left, bottom_right);
         let population = rows.iter().map(|row| row.count_ones()).sum::<u32>().into();
         Some(Arc::new(Self { body: Body::Leaf(rows), population, leaves: 1, bounds }))
     }
 
+    /// The tree of a square of side `1 << level`; `None` if all four children are empty.
     pub fn branch(children: [Tree; 4], level: u32) -> Tree {
         let present = || children.iter().enumerate().filter_map(|(index, child)| Some((index, child.as_ref()?)));
         let bounds = Rect::around(present().map(|(index, child)| child.bounds.moved(quadrant(index, level))))?;

@@ -7,6 +7,18 @@ use super::Pattern;
 use super::node::{Body, LEAF_LEVEL, LEAF_SIDE, Leaf, NODE_BYTES, Node, ROWS_BYTES, child, quadrant, rows};
 use crate::universe::{Point, Rect};
 
+/// Live cells side by side in one row.
+struct Run {
+    start: Point,
+    length: i64,
+}
+
+/// One of a row of squares of the same size.
+struct StripSquare<'a> {
+    left: i64,
+    node: &'a Arc<Node>,
+}
+
 impl Pattern {
     /// Visits each leaf whose live cells may reach into `rect`, with its corner.
     pub(crate) fn for_each_leaf(&self, rect: Rect, mut visit: impl FnMut(Point, &Leaf)) {
@@ -27,11 +39,14 @@ impl Pattern {
     pub(crate) fn copy_bits(&self, rect: Rect, corner: Point, bitmap: &mut [u64], stride: usize) {
         self.for_each_leaf(rect, |leaf_corner, rows| {
             let Some(part) = rect.intersection(Rect::square(leaf_corner, LEAF_SIDE)) else { return };
-            let (from, to) = (part.min - leaf_corner, part.min - corner);
+            let in_leaf = part.min - leaf_corner;
+            let in_bitmap = part.min - corner;
             let mask = u64::MAX >> (LEAF_SIDE - part.size().x);
-            for (down, row) in rows[from.y as usize..][..part.size().y as usize].iter().enumerate() {
-                let wide = u128::from(row >> from.x & mask) << (to.x % 64);
-                let word = (to.y as usize + down) * stride + to.x as usize / 64;
+            let rows = &rows[in_leaf.y as usize..][..part.size().y as usize];
+            for (y, row) in (in_bitmap.y as usize..).zip(rows) {
+                // The row may lie across two words of the bitmap.
+                let wide = u128::from(row >> in_leaf.x & mask) << (in_bitmap.x % 64);
+                let word = y * stride + in_bitmap.x as usize / 64;
                 bitmap[word] |= wide as u64;
                 if wide >> 64 != 0 {
                     bitmap[word + 1] |= (wide >> 64) as u64;
@@ -43,20 +58,30 @@ impl Pattern {
     /// Visits each maximal run of live cells as (first cell, length), in reading order, until `visit` fails.
     pub fn try_for_each_run<E>(&self, mut visit: impl FnMut(Point, i64) -> Result<(), E>) -> Result<(), E> {
         let Some(root) = &self.root else { return Ok(()) };
-        let mut open: Option<(Point, i64)> = None;
-        scan_strip(&[(self.origin.x, root)], self.origin.y, self.level, &mut |start, mut bits| {
+        // A run may go on in the next word, so each is held back until another starts.
+        let mut latest: Option<Run> = None;
+        let strip = [StripSquare { left: self.origin.x, node: root }];
+        scan_strip(&strip, self.origin.y, self.level, &mut |word_start, mut bits| {
             while bits != 0 {
                 let skipped = bits.trailing_zeros();
-                let (first, length) = (start + Point::new(skipped.into(), 0), (bits >> skipped).trailing_ones().into());
+                let start = word_start + Point::new(skipped.into(), 0);
+                let length = (bits >> skipped).trailing_ones().into();
+                // The carry of this sum clears the lowest run of ones.
                 bits &= bits.wrapping_add(1 << skipped);
-                match &mut open {
-                    Some((start, so_far)) if *start + Point::new(*so_far, 0) == first => *so_far += length,
-                    _ => open.replace((first, length)).map_or(Ok(()), |(start, length)| visit(start, length))?,
+                if let Some(run) = &mut latest
+                    && run.start + Point::new(run.length, 0) == start
+                {
+                    run.length += length;
+                } else if let Some(ended) = latest.replace(Run { start, length }) {
+                    visit(ended.start, ended.length)?;
                 }
             }
             Ok(())
         })?;
-        open.map_or(Ok(()), |(start, length)| visit(start, length))
+        match latest {
+            Some(run) => visit(run.start, run.length),
+            None => Ok(()),
+        }
     }
 
     /// Every live cell, in reading order.
@@ -79,12 +104,15 @@ impl Pattern {
     /// The memory that it takes. Where cells lie far apart, most of that is branches.
     pub fn bytes(&self) -> u64 {
         let mut bytes = 0;
-        self.for_each_distinct_node(|level| bytes += NODE_BYTES + if level == LEAF_LEVEL { ROWS_BYTES } else { 0 });
+        self.for_each_distinct_node(|level| {
+            bytes += if level == LEAF_LEVEL { NODE_BYTES + ROWS_BYTES } else { NODE_BYTES };
+        });
         bytes
     }
 
     /// At least [`Self::bytes`], found with no walk.
     pub(crate) fn most_bytes(&self) -> u64 {
+        // At worst, each leaf has a branch of its own at every level.
         let lone_leaf = ROWS_BYTES + NODE_BYTES * u64::from(self.level - LEAF_LEVEL + 1);
         u64::try_from(self.leaves()).unwrap_or(u64::MAX).saturating_mul(lone_leaf)
     }
@@ -105,7 +133,8 @@ impl Pattern {
     /// The first live cell in reading order.
     pub fn first_cell(&self) -> Option<Point> {
         let bounds = self.bounds()?;
-        Some(self.crop(Rect::sized(bounds.min, Point::new(bounds.size().x, 1))).bounds()?.min)
+        let top_row = self.crop(Rect::sized(bounds.min, Point::new(bounds.size().x, 1)));
+        Some(top_row.bounds()?.min)
     }
 }
 
@@ -116,32 +145,42 @@ fn descend(
     rect: Rect,
     enter: &mut impl FnMut(Point, u32, &Arc<Node>) -> bool,
 ) {
-    let Some(present) = node.filter(|node| rect.intersection(node.bounds.moved(corner)).is_some()) else { return };
-    if enter(corner, level, present) && level > LEAF_LEVEL {
-        (0..4).for_each(|index| descend(child(node, index), corner + quadrant(index, level), level - 1, rect, enter));
+    let Some(present) = node else { return };
+    let reaches_rect = rect.intersection(present.bounds.moved(corner)).is_some();
+    if reaches_rect && enter(corner, level, present) && level > LEAF_LEVEL {
+        for index in 0..4 {
+            descend(child(node, index), corner + quadrant(index, level), level - 1, rect, enter);
+        }
     }
 }
 
-/// Visits the words of a left-to-right strip of squares, a row at a time.
+/// Visits the words of a left-to-right strip of squares, a row at a time. A strip of branches is the strip of their
+/// northern children, then that of their southern ones.
 fn scan_strip<E>(
-    strip: &[(i64, &Arc<Node>)],
+    strip: &[StripSquare],
     top: i64,
     level: u32,
     visit: &mut impl FnMut(Point, u64) -> Result<(), E>,
 ) -> Result<(), E> {
     if level == LEAF_LEVEL {
         for y in 0..LEAF_SIDE {
-            strip.iter().try_for_each(|&(x, node)| visit(Point::new(x, top + y), rows(Some(node))[y as usize]))?;
+            for square in strip {
+                visit(Point::new(square.left, top + y), rows(Some(square.node))[y as usize])?;
+            }
         }
         return Ok(());
     }
-    for first in [0, 2] {
-        let children = |&(x, node)| {
-            [first, first + 1].map(|index| Some((x + quadrant(index, level).x, child(Some(node), index)?)))
-        };
-        let half: Vec<(i64, &Arc<Node>)> = strip.iter().flat_map(children).flatten().collect();
+    for [west, east] in [[0, 1], [2, 3]] {
+        let mut half = Vec::new();
+        for square in strip {
+            for index in [west, east] {
+                if let Some(node) = child(Some(square.node), index) {
+                    half.push(StripSquare { left: square.left + quadrant(index, level).x, node });
+                }
+            }
+        }
         if !half.is_empty() {
-            scan_strip(&half, top + quadrant(first, level).y, level - 1, visit)?;
+            scan_strip(&half, top + quadrant(west, level).y, level - 1, visit)?;
         }
     }
     Ok(())
