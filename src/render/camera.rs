@@ -1,7 +1,6 @@
 //! Which cells are in view. A whole cell and a fraction are kept apart, so that the picture is as steady 10^17
 //! cells from the origin as beside it.
 
-use super::Follow;
 use crate::rule::Neighbourhood;
 use crate::universe::{MAX_COORDINATE, Point, Rect, Universe};
 
@@ -13,6 +12,13 @@ const MOST_ZOOM: f64 = 64.0;
 const LEAST_ZOOM: f64 = 1.0 / (1u64 << 44) as f64;
 /// The distance between rows of hexagons that are 1 apart.
 const HEX_ROW: f64 = 0.866_025_403_784_438_6;
+/// A first view shows at least this many cells on each side of its middle.
+const LEAST_ROOM: i64 = 44;
+
+/// Whether it is a wick with an end, which is then where things happen.
+pub(super) fn is_fuse(universe: &Universe) -> bool {
+    universe.background.as_ref().is_some_and(|wick| wick.gaps.is_endless())
+}
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Camera {
@@ -33,17 +39,21 @@ impl Camera {
 
     /// A first view of a universe: what is going on, or for a fuse its burning end.
     pub fn framing(universe: &Universe, size: Pixel) -> Self {
-        let is_fuse = Follow::for_opening(universe) == Follow::BurningEnd;
-        let end = is_fuse.then(|| universe.burning_end().ok().flatten()).flatten();
-        Self::around(universe, end.map(|end| Rect::square(end, 1)).or(universe.cells.bounds()), size)
+        if is_fuse(universe)
+            && let Ok(Some(end)) = universe.burning_end()
+        {
+            return Self::around(universe, Some(Rect::square(end, 1)), size);
+        }
+        Self::around(universe, universe.cells.bounds(), size)
     }
 
     /// All of a finite board, or else `subject` with room around it.
     pub fn around(universe: &Universe, subject: Option<Rect>, size: Pixel) -> Self {
-        let mut camera =
-            Self { hexagonal: universe.rule.neighbourhood() == Neighbourhood::Hexagonal, ..Self::new(size) };
+        let hexagonal = universe.rule.neighbourhood() == Neighbourhood::Hexagonal;
+        let mut camera = Self { hexagonal, ..Self::new(size) };
         let subject = subject.unwrap_or_default();
-        let roomy = subject.grown(subject.size().reach() / 16).union(Rect::square(subject.centre(), 0).grown(44));
+        let least = Rect::square(subject.centre(), 0).grown(LEAST_ROOM);
+        let roomy = subject.grown(subject.size().reach() / 16).union(least);
         let board = universe.solid().map_or(universe.topology.board(), |solid| solid.slice(solid.depth / 2));
         camera.fit(if universe.topology.is_finite() { board } else { roomy });
         camera
@@ -63,28 +73,48 @@ impl Camera {
     /// Where the point `plus` cells on from a cell's top-left corner is shown.
     pub fn to_pixel(&self, cell: Point, plus: [f64; 2]) -> Pixel {
         let whole = cell - self.centre;
-        let [x, y] =
-            self.project([whole.x as f64 + plus[0] - self.fraction[0], whole.y as f64 + plus[1] - self.fraction[1]]);
-        [x * self.zoom + self.size[0] / 2.0, y * self.zoom + self.size[1] / 2.0]
+        let cells_right = whole.x as f64 + plus[0] - self.fraction[0];
+        let cells_down = whole.y as f64 + plus[1] - self.fraction[1];
+        let [x, y] = self.project([cells_right, cells_down]);
+        let [middle_x, middle_y] = self.middle();
+        [x * self.zoom + middle_x, y * self.zoom + middle_y]
+    }
+
+    fn middle(&self) -> Pixel {
+        self.size.map(|side| side / 2.0)
+    }
+
+    fn offset_from_middle(&self, [x, y]: Pixel) -> Pixel {
+        let [middle_x, middle_y] = self.middle();
+        [x - middle_x, y - middle_y]
     }
 
     /// The square or hexagon under a pixel.
     pub fn cell_at(&self, [x, y]: Pixel) -> Point {
-        let [dx, dy] = self.unproject([x - self.size[0] / 2.0, y - self.size[1] / 2.0]);
-        let square =
-            self.centre + Point::new((dx + self.fraction[0]).floor() as i64, (dy + self.fraction[1]).floor() as i64);
+        let offset = self.unproject(self.offset_from_middle([x, y]));
+        let square = self.centre + whole_cells(self.plus_fraction(offset));
+        if !self.hexagonal {
+            return square;
+        }
+        // A hexagon is the pixels that are nearer to its middle than to any other's.
         let distance = |&cell: &Point| {
-            let middle = self.to_pixel(cell, [0.5; 2]);
-            (middle[0] - x).hypot(middle[1] - y)
+            let [middle_x, middle_y] = self.to_pixel(cell, [0.5; 2]);
+            (middle_x - x).hypot(middle_y - y)
         };
-        let candidates = Rect::square(square, 1).grown(self.hexagonal.into()).points();
+        let candidates = Rect::square(square, 1).grown(1).points();
         candidates.min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(square)
+    }
+
+    /// An offset in cells from the middle of the view, as one from the corner of [`Self::centre`].
+    fn plus_fraction(&self, [x, y]: [f64; 2]) -> [f64; 2] {
+        [x + self.fraction[0], y + self.fraction[1]]
     }
 
     /// Moves the view by an offset in cells.
     pub fn travel(&mut self, [x, y]: [f64; 2]) {
-        let moved = [x + self.fraction[0], y + self.fraction[1]].map(|n| n.clamp(-1e18, 1e18));
-        let centre = self.centre + Point::new(moved[0].floor() as i64, moved[1].floor() as i64);
+        // The limit keeps the sum below within an `i64`.
+        let moved = self.plus_fraction([x, y]).map(|n| n.clamp(-1e18, 1e18));
+        let centre = self.centre + whole_cells(moved);
         self.centre = centre.map(|n| n.clamp(-MAX_COORDINATE, MAX_COORDINATE));
         self.fraction = moved.map(|n| n - n.floor());
     }
@@ -96,16 +126,19 @@ impl Camera {
 
     /// Zooms, keeping what is under `pixel` there. It stops when a finite `board` has become small.
     pub fn zoom_about(&mut self, pixel: Pixel, factor: f64, board: Rect) {
-        let from_middle = [pixel[0] - self.size[0] / 2.0, pixel[1] - self.size[1] / 2.0];
+        let from_middle = self.offset_from_middle(pixel);
         self.drag(from_middle.map(|n| -n));
         let least = (self.zoom_for(board) / 4.0).clamp(LEAST_ZOOM, 8.0).min(self.zoom);
         self.zoom = (self.zoom * factor).clamp(least, MOST_ZOOM);
         self.drag(from_middle);
     }
 
+    /// The zoom at which `rect` just fits.
     fn filling_zoom(&self, rect: Rect) -> f64 {
-        let [width, height] = self.project([rect.size().x.max(1) as f64, -rect.size().y.max(1) as f64]);
-        (self.size[0] / width).min(self.size[1] / -height)
+        let size = rect.size().map(|side| side.max(1));
+        // Among hexagons, the diagonal that goes up and to the right is the longer one.
+        let [width, height] = self.project([size.x as f64, -size.y as f64]).map(f64::abs);
+        (self.size[0] / width).min(self.size[1] / height)
     }
 
     /// The zoom at which `rect` fits with a small margin.
@@ -113,12 +146,14 @@ impl Camera {
         (0.94 * self.filling_zoom(rect)).clamp(LEAST_ZOOM, MOST_ZOOM)
     }
 
+    /// Puts `rect` in the middle, as large as fits.
     pub fn fit(&mut self, rect: Rect) {
         let zoom = self.zoom_for(rect);
         // Whole pixels a cell keep small cells even.
         self.zoom = if zoom >= 3.0 { zoom.floor() } else { zoom };
-        (self.centre, self.fraction) =
-            (rect.centre(), [(rect.size().x % 2) as f64 / 2.0, (rect.size().y % 2) as f64 / 2.0]);
+        self.centre = rect.centre();
+        // The middle of an odd side is half way through a cell.
+        self.fraction = [rect.size().x, rect.size().y].map(|side| (side % 2) as f64 / 2.0);
     }
 
     /// As [`Self::fit`], with no margin and no limit to the zoom.
@@ -129,8 +164,13 @@ impl Camera {
 
     /// A rectangle around every cell that is in view or within `margin` pixels of it.
     pub fn visible(&self, margin: f64) -> Rect {
-        let [x, y] = self.unproject([self.size[0] / 2.0 + margin, self.size[1] / 2.0 + margin]);
+        let [x, y] = self.unproject(self.middle().map(|half| half + margin));
         let reach = Point::new(x as i64 + 2, y as i64 + 2).map(|n| n.min(MAX_COORDINATE));
         Rect { min: self.centre - reach, max: self.centre + reach }
     }
+}
+
+/// An offset in cells, rounded down.
+fn whole_cells([x, y]: [f64; 2]) -> Point {
+    Point::new(x.floor() as i64, y.floor() as i64)
 }

@@ -1,6 +1,6 @@
 //! Cameras that move by themselves.
 
-use super::Camera;
+use super::camera::{Camera, is_fuse};
 use crate::Result;
 use crate::engine::Engine;
 use crate::universe::{Point, Rect, Universe};
@@ -19,15 +19,13 @@ pub enum Follow {
 
 /// A flame may wander this many cells before the camera goes after it.
 const SLACK: f64 = 6.0;
+/// The share of the view that is kept clear at each edge, around a pattern that is followed.
+const BORDER: f64 = 0.03;
 
 impl Follow {
     /// A fuse would soon burn out of sight, so it is followed from the start.
     pub fn for_opening(universe: &Universe) -> Self {
-        if universe.background.as_ref().is_some_and(|wick| wick.gaps.is_endless()) {
-            Self::BurningEnd
-        } else {
-            Self::Nothing
-        }
+        if is_fuse(universe) { Self::BurningEnd } else { Self::Nothing }
     }
 
     /// Moves `camera` for the engine's present state, `generations` after it was last moved.
@@ -35,12 +33,14 @@ impl Follow {
         match self {
             Self::Nothing => {}
             Self::Drift { offset, period } => {
-                camera.travel([offset.x, offset.y].map(|n| n as f64 * generations / f64::from(period.max(1))))
+                let travelled = |cells: i64| cells as f64 * generations / f64::from(period.max(1));
+                camera.travel([travelled(offset.x), travelled(offset.y)]);
             }
             Self::BurningEnd => {
                 if let Some(end) = engine.burning_end()? {
                     let away = end - camera.centre;
-                    camera.travel([away.x as f64, away.y as f64].map(|n| n - n.clamp(-SLACK, SLACK)));
+                    let beyond_slack = |cells: f64| cells - cells.clamp(-SLACK, SLACK);
+                    camera.travel([beyond_slack(away.x as f64), beyond_slack(away.y as f64)]);
                 }
             }
             Self::Everything => {
@@ -56,14 +56,18 @@ impl Follow {
 /// Moves and zooms as little as will do, so that a pattern that pulses does not shake the picture.
 fn keep_in_view(camera: &mut Camera, bounds: Rect) {
     let fitting = camera.zoom_for(bounds);
-    camera.zoom = camera.zoom.min(fitting).max((fitting / 4.0).min(8.0));
+    let least = (fitting / 4.0).min(8.0);
+    camera.zoom = camera.zoom.min(fitting).max(least);
+
     let Rect { min, max } = bounds;
-    let corners =
-        [min, max, Point::new(min.x, max.y), Point::new(max.x, min.y)].map(|corner| camera.to_pixel(corner, [0.0; 2]));
-    camera.drag([0, 1].map(|axis| {
-        let (low, high) = corners
-            .iter()
-            .fold((f64::MAX, f64::MIN), |(low, high), corner| (low.min(corner[axis]), high.max(corner[axis])));
-        (0.03 * camera.size[axis] - low).max(0.0) + (0.97 * camera.size[axis] - high).min(0.0)
-    }));
+    let corners = [min, max, Point::new(min.x, max.y), Point::new(max.x, min.y)];
+    let pixels = corners.map(|corner| camera.to_pixel(corner, [0.0; 2]));
+    let drag_along = |axis: usize| {
+        let low = pixels.iter().map(|pixel| pixel[axis]).fold(f64::MAX, f64::min);
+        let high = pixels.iter().map(|pixel| pixel[axis]).fold(f64::MIN, f64::max);
+        let past_start = (BORDER * camera.size[axis] - low).max(0.0);
+        let past_end = (high - (1.0 - BORDER) * camera.size[axis]).max(0.0);
+        past_start - past_end
+    };
+    camera.drag([drag_along(0), drag_along(1)]);
 }

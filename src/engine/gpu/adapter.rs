@@ -20,10 +20,21 @@ pub fn adapters(instance: &wgpu::Instance) -> Vec<Adapter> {
     let mut adapters = pollster::block_on(instance.enumerate_adapters(Backends::all()));
     adapters.sort_by_key(|adapter| {
         let info = adapter.get_info();
-        let kinds = [DeviceType::DiscreteGpu, DeviceType::IntegratedGpu, DeviceType::VirtualGpu, DeviceType::Other];
-        (kinds.iter().position(|&kind| kind == info.device_type).unwrap_or(kinds.len()), info.backend == Backend::Gl)
+        let is_opengl = info.backend == Backend::Gl;
+        (rank_of(info.device_type), is_opengl)
     });
     adapters
+}
+
+/// The fastest kind has the lowest rank.
+fn rank_of(kind: DeviceType) -> u8 {
+    match kind {
+        DeviceType::DiscreteGpu => 0,
+        DeviceType::IntegratedGpu => 1,
+        DeviceType::VirtualGpu => 2,
+        DeviceType::Other => 3,
+        DeviceType::Cpu => 4,
+    }
 }
 
 /// An adapter's name and back end, by which it is chosen.
@@ -59,7 +70,10 @@ pub(super) fn open_best(adapters: &[Adapter], name: &str) -> Result<Gpu> {
 /// The first success, or else the first failure, which is that of the best candidate.
 fn first_success<T>(mut attempts: impl Iterator<Item = Result<T>>) -> Option<Result<T>> {
     let first = attempts.next()?;
-    Some(first.or_else(|error| attempts.find(Result::is_ok).unwrap_or(Err(error))))
+    if first.is_ok() {
+        return Some(first);
+    }
+    Some(attempts.find(Result::is_ok).unwrap_or(first))
 }
 
 #[cfg(test)]

@@ -18,6 +18,7 @@ const MOST_GROUPS: usize = 128;
 pub struct BindCache<K> {
     groups: HashMap<K, BindGroup>,
     pool: Arc<Pool>,
+    /// How many the pool had let go of when the cache was last cleared.
     buffers_dropped: u64,
 }
 
@@ -26,6 +27,7 @@ impl<K: Hash + Eq> BindCache<K> {
         Self { groups: HashMap::default(), pool: gpu.shared.pool.clone(), buffers_dropped: 0 }
     }
 
+    /// The group for `key`, made now if there is none.
     pub fn get(&mut self, key: K, make: impl FnOnce() -> BindGroup) -> &BindGroup {
         let buffers_dropped = self.pool.dropped();
         let is_full = self.groups.len() >= MOST_GROUPS && !self.groups.contains_key(&key);

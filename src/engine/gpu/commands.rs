@@ -57,7 +57,8 @@ impl Commands {
         if length == 0 {
             return Ok(());
         }
-        if self.staging.last().is_none_or(|staging| self.staged_bytes + length > staging.size()) {
+        let has_room = self.staging.last().is_some_and(|staging| self.staged_bytes + length <= staging.size());
+        if !has_room {
             self.staging.push(self.gpu.lease(Purpose::Upload, bytes.len())?);
             self.staged_bytes = 0;
         }
@@ -83,6 +84,7 @@ impl Commands {
     }
 
     pub fn submit(self) -> Result<Ticket> {
+        // Each staging buffer is mapped again once the GPU has read it, and only then goes back to the pool.
         for mut staging in self.staging {
             let buffer = staging.clone();
             buffer.unmap();
@@ -100,8 +102,13 @@ impl Commands {
         let (sender, mapped) = mpsc::channel();
         buffer.is_reusable = false;
         self.encoder.copy_buffer_to_buffer(source, 0, &buffer, 0, bytes as u64);
-        self.encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., move |result| drop(sender.send(result)));
-        Ok(Readback { gpu: self.gpu.clone(), buffer, bytes, ticket: self.submit()?, mapped })
+        self.encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., move |result| {
+            // Nobody listens if the readback has been dropped.
+            let _ = sender.send(result);
+        });
+        let gpu = self.gpu.clone();
+        let ticket = self.submit()?;
+        Ok(Readback { gpu, buffer, bytes, ticket, mapped })
     }
 
     /// Submits, and waits for the first `count` items of `source`.
@@ -113,7 +120,7 @@ impl Commands {
 }
 
 impl Readback {
-    /// It waits for no later work.
+    /// Waits for the bytes, and for no later work.
     pub fn finish<T: Pod>(mut self) -> Result<Vec<T>> {
         self.gpu.wait(&self.ticket)?;
         let mapping = self.mapped.recv();

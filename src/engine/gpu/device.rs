@@ -30,6 +30,7 @@ pub struct Gpu {
 pub(super) struct Shared {
     pub info: wgpu::AdapterInfo,
     pub limits: wgpu::Limits,
+    /// The first thing that went wrong. Nothing is submitted after it.
     fault: Arc<OnceLock<GpuError>>,
     /// Whether frames are drawn with it, from a thread of their own.
     draws_frames: AtomicBool,
@@ -90,12 +91,12 @@ impl Gpu {
         let fault = Arc::new(OnceLock::new());
         let on_error = fault.clone();
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
-            drop(on_error.set(GpuError::Fault { source: error.into() }))
+            on_error.get_or_init(|| GpuError::Fault { source: error.into() });
         }));
         let on_loss = fault.clone();
         device.set_device_lost_callback(move |reason, detail| {
             let reason = format!("it was lost ({reason:?}) {detail}").trim().to_owned();
-            drop(on_loss.set(GpuError::Lost { reason }));
+            on_loss.get_or_init(|| GpuError::Lost { reason });
         });
         let is_software = info.device_type == wgpu::DeviceType::Cpu;
         let shared = Arc::new(Shared {
@@ -155,27 +156,29 @@ impl Gpu {
             ));
         }
         let limits = &self.shared.limits;
-        let needs = [
-            (
-                "threads in a workgroup",
-                128,
-                limits.max_compute_workgroup_size_x.min(limits.max_compute_invocations_per_workgroup),
-            ),
-            ("bytes of workgroup memory", 16 << 10, limits.max_compute_workgroup_storage_size),
-            ("storage buffers", 3, limits.max_storage_buffers_per_shader_stage),
-            ("storage textures", 1, limits.max_storage_textures_per_shader_stage),
-        ];
-        needs.into_iter().find(|(_, needed, actual)| actual < needed).map_or(Ok(()), |(what, needed, actual)| {
-            Err(Error::Unsupported(format!(
-                "{} offers {actual} {what}, and stepping needs {needed}; use the cpu engine",
-                self.name()
-            )))
-        })
+        let threads = limits.max_compute_workgroup_size_x.min(limits.max_compute_invocations_per_workgroup);
+        self.require(128, "threads in a workgroup", threads)?;
+        self.require(16 << 10, "bytes of workgroup memory", limits.max_compute_workgroup_storage_size)?;
+        self.require(3, "storage buffers", limits.max_storage_buffers_per_shader_stage)?;
+        self.require(1, "storage textures", limits.max_storage_textures_per_shader_stage)
+    }
+
+    fn require(&self, needed: u32, what: &str, offered: u32) -> Result<()> {
+        if offered >= needed {
+            return Ok(());
+        }
+        let name = self.name();
+        Err(Error::Unsupported(format!(
+            "{name} offers {offered} {what}, and stepping needs {needed}; use the cpu engine"
+        )))
     }
 
     /// Fails if the device has been lost or has reported an error.
     pub fn check(&self) -> Result<()> {
-        self.shared.fault.get().map_or(Ok(()), |fault| Err(fault.clone().into()))
+        match self.shared.fault.get() {
+            Some(fault) => Err(fault.clone().into()),
+            None => Ok(()),
+        }
     }
 
     /// Runs `work`, and fails if the device is lost meanwhile. wgpu and egui panic at such a loss.
@@ -195,10 +198,10 @@ impl Gpu {
     }
 
     pub fn traffic(&self) -> Traffic {
-        self.count(|traffic| *traffic)
+        self.with_traffic(|traffic| *traffic)
     }
 
-    fn count<T>(&self, update: impl FnOnce(&mut Traffic) -> T) -> T {
+    fn with_traffic<T>(&self, update: impl FnOnce(&mut Traffic) -> T) -> T {
         update(&mut self.shared.traffic.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
@@ -208,9 +211,9 @@ impl Gpu {
         encoder.on_submitted_work_done(move || flag.store(true, Ordering::Release));
         let commands = encoder.finish();
         self.check()?;
-        let _shared = self.shared.gate.read().unwrap_or_else(PoisonError::into_inner);
+        let _submitting = self.shared.gate.read().unwrap_or_else(PoisonError::into_inner);
         let index = self.surviving_loss(|| self.queue.submit([commands]))?;
-        let number = self.count(|traffic| {
+        let number = self.with_traffic(|traffic| {
             traffic.submissions += 1;
             traffic.submissions
         });
@@ -254,7 +257,7 @@ impl Gpu {
     /// Waits for one submission, and for none that came after it.
     pub fn wait(&self, ticket: &Ticket) -> Result<()> {
         let is_stall = !is_in_task() && ticket.number >= self.shared.latest_step.load(Ordering::Relaxed);
-        self.count(|traffic| {
+        self.with_traffic(|traffic| {
             traffic.waits += 1;
             traffic.stalls += u64::from(is_stall);
         });
@@ -280,7 +283,10 @@ impl Gpu {
         let full = self.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
         let made = make();
         let errors = [full, invalid, internal].map(|scope| pollster::block_on(scope.pop()));
-        errors.into_iter().flatten().next().map_or(Ok(made), Err)
+        match errors.into_iter().flatten().next() {
+            Some(error) => Err(error),
+            None => Ok(made),
+        }
     }
 
     /// While this is on, every allocation fails as if the GPU were full. It is for tests.
@@ -290,10 +296,13 @@ impl Gpu {
 
     /// Every buffer and texture is made through this, so that running out is an [`Error::Memory`] and no fault.
     pub(super) fn allocate<T>(&self, label: &str, make: impl FnOnce() -> T) -> Result<T> {
-        self.count(|traffic| traffic.allocations += 1);
-        let made = self.catching(make).ok().filter(|_| !self.shared.refuses_allocations.load(Ordering::Relaxed));
+        self.with_traffic(|traffic| traffic.allocations += 1);
+        let made = self.catching(make);
         self.check()?;
-        made.ok_or_else(|| Shortage::GpuRefused { gpu: self.name(), purpose: label.into() }.into())
+        match made {
+            Ok(made) if !self.shared.refuses_allocations.load(Ordering::Relaxed) => Ok(made),
+            _ => Err(Shortage::GpuRefused { gpu: self.name(), purpose: label.into() }.into()),
+        }
     }
 
     /// A zeroed buffer.
@@ -334,9 +343,9 @@ impl Gpu {
         layout: &wgpu::BindGroupLayout,
         resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
     ) -> wgpu::BindGroup {
-        self.count(|traffic| traffic.bind_groups += 1);
-        let entries: Vec<_> =
-            (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
+        self.with_traffic(|traffic| traffic.bind_groups += 1);
+        let entry = |(binding, resource)| wgpu::BindGroupEntry { binding, resource };
+        let entries: Vec<_> = (0..).zip(resources).map(entry).collect();
         self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
     }
 }

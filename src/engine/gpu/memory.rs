@@ -30,6 +30,7 @@ pub struct Memory {
     pub largest_allocation: u64,
 }
 
+/// The budget of one GPU, once it has been found, and the bytes of it that engines hold.
 #[derive(Default)]
 pub(super) struct Ledger {
     memory: OnceLock<Memory>,
@@ -80,9 +81,11 @@ impl Gpu {
 
     /// What is left of the budget, or else a part of that which is at least `wanted`.
     pub(crate) fn unclaimed(&self, wanted: u64) -> u64 {
-        self.budget_for(wanted).saturating_sub(self.shared.ledger.claimed.load(Ordering::Relaxed))
+        let budget = self.budget_for(wanted);
+        budget.saturating_sub(self.shared.ledger.claimed.load(Ordering::Relaxed))
     }
 
+    /// Takes `bytes` of the budget, if that many are left.
     pub(crate) fn claim(&self, bytes: u64) -> Option<Claim> {
         let budget = self.budget_for(bytes);
         let ledger = self.shared.ledger.clone();
@@ -106,7 +109,9 @@ fn find_budget(info: &wgpu::AdapterInfo, limits: &wgpu::Limits) -> u64 {
 }
 
 fn less_headroom(free: u64) -> u64 {
-    free - (free / 16).max(LEAST_HEADROOM).min(free / 2)
+    let headroom = (free / 16).max(LEAST_HEADROOM);
+    // A small card keeps half for cells.
+    free - headroom.min(free / 2)
 }
 
 /// What the operating system says is free on the card.
@@ -114,7 +119,8 @@ fn free_by_the_system(info: &wgpu::AdapterInfo) -> Option<u64> {
     let address: sysinfo::PCI = info.device_pci_bus_id.parse().ok()?;
     let cards = sysinfo::Gpus::new_with_refreshed_list().ok()?;
     let card = cards.iter().find(|card| *card.pci() == address)?;
-    card.total_memory()?.checked_sub(card.used_memory().unwrap_or(0)).filter(|&free| free > 0)
+    let free = card.total_memory()?.saturating_sub(card.used_memory().unwrap_or(0));
+    (free > 0).then_some(free)
 }
 
 /// What a second device for the same card can allocate before wgpu's guard, which reads the driver's budget, refuses.
@@ -135,7 +141,8 @@ fn free_by_probing(info: &wgpu::AdapterInfo) -> Option<u64> {
     let probe = Gpu::open(adapter.clone(), adapter.limits()).ok()?;
     let allocate = |_| probe.buffer("a probe", PROBE_BYTES as usize, wgpu::BufferUsages::STORAGE).ok();
     let granted: Vec<wgpu::Buffer> = (0..MOST_PROBES).map_while(allocate).collect();
-    (1..MOST_PROBES).contains(&granted.len()).then_some(granted.len() as u64 * PROBE_BYTES)
+    let has_met_guard = (1..MOST_PROBES).contains(&granted.len());
+    has_met_guard.then_some(granted.len() as u64 * PROBE_BYTES)
 }
 
 #[cfg(test)]

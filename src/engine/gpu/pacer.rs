@@ -10,11 +10,14 @@ use crate::error::Result;
 
 /// How long a submission should take. About two are queued at a time.
 const SLICE: Duration = Duration::from_millis(4);
-/// However little work they hold.
+/// The most submissions that are queued, however little work they hold.
 const MOST_QUEUED: usize = 4;
+/// The most passes in one submission.
 const MOST_PASSES: usize = 64;
 /// An idle GPU is given this many passes at first, so that it starts while the host is recording the rest.
 const FIRST_PASSES: usize = 4;
+/// The most tile passes in one submission, however fast the GPU seems.
+const MOST_BUDGET: usize = 1 << 24;
 
 struct Queued {
     ticket: Ticket,
@@ -34,7 +37,8 @@ pub struct Pacer {
 
 impl Pacer {
     pub fn new(gpu: &Gpu) -> Self {
-        let (budget, least_budget) = if gpu.is_software() { (64, 32) } else { (4096, 256) };
+        let budget = if gpu.is_software() { 64 } else { 4096 };
+        let least_budget = if gpu.is_software() { 32 } else { 256 };
         Self { budget, least_budget, most_passes: FIRST_PASSES, queued: VecDeque::new(), last_ending: Instant::now() }
     }
 
@@ -58,16 +62,19 @@ impl Pacer {
         self.queued.iter().skip(1).map(|queued| queued.work).sum()
     }
 
+    /// Waits for one submission, and corrects the budget by how long it took.
     fn wait_for(&mut self, gpu: &Gpu, queued: &Queued) -> Result<()> {
         let was_done = gpu.is_done(&queued.ticket)?;
         if !was_done {
             gpu.wait(&queued.ticket)?;
         }
-        let took = queued.submitted.max(self.last_ending).elapsed();
+        let began = queued.submitted.max(self.last_ending);
+        let took = began.elapsed();
         let fitting = (queued.work as f64 * SLICE.div_duration_f64(took)) as usize;
         // Work that was done before it was asked after took less than it seems to, so it can only raise the budget.
         if fitting > self.budget || (!was_done && took > SLICE) {
-            self.budget = fitting.clamp(self.budget / 2, self.budget * 2).clamp(self.least_budget, 1 << 24);
+            let gradual = fitting.clamp(self.budget / 2, self.budget * 2);
+            self.budget = gradual.clamp(self.least_budget, MOST_BUDGET);
         }
         if !was_done {
             self.last_ending = Instant::now();
@@ -80,6 +87,9 @@ impl Pacer {
         self.most_passes = FIRST_PASSES;
         let latest = self.queued.pop_back();
         self.queued.clear();
-        latest.map_or_else(|| gpu.check(), |latest| gpu.wait(&latest.ticket))
+        match latest {
+            Some(latest) => gpu.wait(&latest.ticket),
+            None => gpu.check(),
+        }
     }
 }

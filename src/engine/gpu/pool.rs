@@ -70,8 +70,8 @@ impl Pool {
     /// The latest to come back is taken, since there is probably a bind group for it.
     fn take(&self, purpose: Purpose, bytes: usize) -> Option<Buffer> {
         let mut idle = self.idle();
-        let index =
-            idle.iter().rposition(|buffer| buffer.usage() == purpose.usage() && buffer.size() == bytes as u64)?;
+        let suits = |buffer: &Buffer| buffer.usage() == purpose.usage() && buffer.size() == bytes as u64;
+        let index = idle.iter().rposition(suits)?;
         Some(idle.remove(index))
     }
 
@@ -83,7 +83,8 @@ impl Pool {
         let mut idle = self.idle();
         idle.push(buffer);
         let largest = idle.iter().map(Buffer::size).max().unwrap_or(0);
-        while idle.iter().map(Buffer::size).sum::<u64>() > MOST_IDLE_BYTES.max(BUFFERS_FOR_PICTURES * largest) {
+        let most_bytes = MOST_IDLE_BYTES.max(BUFFERS_FOR_PICTURES * largest);
+        while idle.iter().map(Buffer::size).sum::<u64>() > most_bytes {
             idle.remove(0);
             self.dropped.fetch_add(1, Ordering::Relaxed);
         }
@@ -116,7 +117,9 @@ impl Deref for Lease {
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        if let Some(pool) = self.pool.upgrade().filter(|_| self.is_reusable) {
+        if self.is_reusable
+            && let Some(pool) = self.pool.upgrade()
+        {
             pool.put(self.buffer.clone());
         }
     }
@@ -134,7 +137,9 @@ impl Gpu {
             Some(buffer) => buffer,
             None => {
                 if size == SMALL && purpose != Purpose::Storage {
-                    (1..BATCH).try_for_each(|_| make().map(|spare| pool.put(spare)))?;
+                    for _ in 1..BATCH {
+                        pool.put(make()?);
+                    }
                 }
                 make()?
             }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use super::{Gpu, Shape, describe};
@@ -41,7 +41,9 @@ pub struct Profile {
 }
 
 fn key(gpu: &Gpu, rule: &Rule, size: WorkSize) -> String {
-    format!("{}; {}; agarium {}; {rule}; {size}", describe(&gpu.adapter), gpu.driver(), env!("CARGO_PKG_VERSION"))
+    let adapter = describe(&gpu.adapter);
+    let driver = gpu.driver();
+    format!("{adapter}; {driver}; agarium {}; {rule}; {size}", env!("CARGO_PKG_VERSION"))
 }
 
 impl Profile {
@@ -50,8 +52,9 @@ impl Profile {
     }
 
     fn stored(&self) -> Winners {
-        let bytes = self.file.get().and_then(|file| std::fs::read(file).ok());
-        bytes.and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default()
+        let Some(file) = self.file.get() else { return Winners::new() };
+        let Ok(bytes) = std::fs::read(file) else { return Winners::new() };
+        serde_json::from_slice(&bytes).unwrap_or_default()
     }
 
     pub fn winner(&self, gpu: &Gpu, rule: &Rule, size: WorkSize) -> Option<Shape> {
@@ -67,14 +70,15 @@ impl Profile {
         // Another program may have added to the file.
         let mut all = self.stored();
         all.extend(winners.clone());
-        let write = || {
-            std::fs::create_dir_all(file.parent().unwrap_or(file))?;
-            let mut out = atomic_write_file::AtomicWriteFile::open(file)?;
-            serde_json::to_writer_pretty(&mut out, &all)?;
-            out.commit()
-        };
-        if let Err(error) = write() {
+        if let Err(error) = write(file, &all) {
             log::warn!("cannot write {}: {error}", file.display());
         }
     }
+}
+
+fn write(file: &Path, winners: &Winners) -> std::io::Result<()> {
+    std::fs::create_dir_all(file.parent().unwrap_or(file))?;
+    let mut out = atomic_write_file::AtomicWriteFile::open(file)?;
+    serde_json::to_writer_pretty(&mut out, winners)?;
+    out.commit()
 }

@@ -38,18 +38,22 @@ pub enum Check {
 }
 
 type Warn = Arc<dyn Fn(&str) + Send + Sync>;
+/// The outcome of a check. It is empty while some thread is making that check.
+type Verdict = Arc<OnceLock<Result<()>>>;
 
 #[derive(Default)]
 struct Shared {
     /// Part of the wanted adapter's name.
     name: Option<String>,
     opened: OnceLock<Result<Gpu>>,
-    verdicts: Mutex<HashMap<Check, Arc<OnceLock<Result<()>>>>>,
+    verdicts: Mutex<HashMap<Check, Verdict>>,
     profile: Profile,
     warn: Mutex<Option<Warn>>,
+    /// The faults that the user has been told of.
     warned_of: Mutex<HashSet<String>>,
 }
 
+/// A handle to the GPU, which may not be open yet. Its clones share the device and the outcomes of its checks.
 #[derive(Clone, Default)]
 pub struct GpuSource {
     shared: Arc<Shared>,
@@ -103,7 +107,8 @@ impl GpuSource {
     /// If `error` is that a kernel failed its check, tells the user so, once, and what is used `instead`.
     pub(crate) fn warn_if_untrusted(&self, error: &Error, instead: &str) {
         let Error::Untrusted(fault) = error else { return };
-        if !lock(&self.shared.warned_of).insert(fault.clone()) {
+        let is_news = lock(&self.shared.warned_of).insert(fault.clone());
+        if !is_news {
             return;
         }
         let message = format!("{fault}, so {instead} is used instead. A newer driver may help");
@@ -123,9 +128,13 @@ impl GpuSource {
         self.shared.opened.get()?.as_ref().ok()
     }
 
+    /// Every adapter's name holds the empty string, so that stands for any.
+    fn wanted_name(&self) -> &str {
+        self.shared.name.as_deref().unwrap_or_default()
+    }
+
     fn open_among(&self, adapters: impl FnOnce() -> Vec<Adapter>) -> Result<Gpu> {
-        let name = self.shared.name.as_deref().unwrap_or_default();
-        self.shared.opened.get_or_init(|| open_best(&adapters(), name)).clone()
+        self.shared.opened.get_or_init(|| open_best(&adapters(), self.wanted_name())).clone()
     }
 
     pub fn open(&self) -> Result<Gpu> {
@@ -134,18 +143,23 @@ impl GpuSource {
 
     /// Opens one of the `adapters` that can draw to a window.
     pub fn open_for_window(&self, adapters: Vec<Adapter>) -> Result<Gpu> {
-        self.open_among(|| adapters).inspect(Gpu::share_with_frames)
+        let gpu = self.open_among(|| adapters)?;
+        gpu.share_with_frames();
+        Ok(gpu)
     }
 
     /// Opens another device on one of the `adapters`, which no engine will use. It replaces a lost one in a window.
     pub fn open_another(&self, adapters: &[Adapter]) -> Result<Gpu> {
-        open_best(adapters, self.shared.name.as_deref().unwrap_or_default()).inspect(Gpu::share_with_frames)
+        let gpu = open_best(adapters, self.wanted_name())?;
+        gpu.share_with_frames();
+        Ok(gpu)
     }
 
     /// A real GPU that can step, if one is open already, or is named, or there is enough work to pay for opening it.
     pub fn if_worthwhile(&self, is_much_work: bool) -> Option<Gpu> {
-        let gpu = if is_much_work || self.is_named() { self.open().ok() } else { self.opened().cloned() };
-        gpu.filter(|gpu| (self.is_named() || !gpu.is_software()) && gpu.check_can_step().is_ok())
+        let gpu = if is_much_work || self.is_named() { self.open().ok()? } else { self.opened()?.clone() };
+        let is_wanted = self.is_named() || !gpu.is_software();
+        (is_wanted && gpu.check_can_step().is_ok()).then_some(gpu)
     }
 
     /// The outcome of a check, if it has been made.
@@ -190,6 +204,7 @@ impl GpuSource {
 
     /// Waits for the checks that are under way in the background.
     pub fn finish_checks(&self) {
+        // Dropping a task waits for it, which must not be done under the lock.
         let tasks = std::mem::take(&mut *lock(&self.background));
         drop(tasks);
     }
