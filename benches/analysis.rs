@@ -32,7 +32,8 @@ fn identifying(criterion: &mut Criterion) {
 
 /// Stephen Gray showed in 1971 that every one has a father, in 90 minutes on a machine built for it.
 fn all_4_by_4_fathers(criterion: &mut Criterion) {
-    let (ancestry, rect) = (Ancestry::new(Default::default()).expect("Life has two states"), Rect::new(0, 0, 4, 4));
+    let ancestry = Ancestry::new(Default::default()).expect("Life has two states");
+    let rect = Rect::new(0, 0, 4, 4);
     let has_father = |bits: u32| {
         let cells = rect.points().zip(0..).filter(|(_, at)| bits >> at & 1 == 1).map(|(cell, _)| cell).collect();
         let universe = Universe::plane(Default::default(), cells);
