@@ -26,38 +26,55 @@ impl Default for Limits {
     }
 }
 
-/// Why an analysis ended without an answer.
+/// A common period of two things. Absurdly long ones are capped, since nothing could be followed that far.
+pub fn capped_lcm(a: u64, b: u64) -> u64 {
+    (a / num_integer::gcd(a, b)).saturating_mul(b).min(Limits::MAX_GENERATIONS)
+}
+
+/// Why some work ended without an answer.
 #[derive(Debug, Clone)]
-pub(super) enum Halt {
-    /// A limit was reached, the user cancelled, or the work was too large or hopeless to go on with.
-    Spent,
+pub enum Halt {
+    /// A limit was reached, or the user cancelled. A larger budget might have given an answer.
+    OutOfBudget,
+    /// The work was too large or too hopeless to go on with, as it would be on any budget.
+    GaveUp,
     Failed(Error),
 }
 
 impl From<Error> for Halt {
     fn from(error: Error) -> Self {
-        if matches!(error, Error::Memory(_)) { Self::Spent } else { Self::Failed(error) }
+        if matches!(error, Error::Memory(_)) { Self::GaveUp } else { Self::Failed(error) }
     }
 }
 
-pub(super) type Attempt<T> = Result<T, Halt>;
+pub type Attempt<T> = Result<T, Halt>;
 
-/// `None` if the budget ran out first.
-pub(super) fn if_affordable<T>(attempt: Attempt<T>) -> crate::Result<Option<T>> {
+/// The answer, or `None` if the work ran out of budget or gave up.
+pub fn if_finished<T>(attempt: Attempt<T>) -> crate::Result<Option<T>> {
     match attempt {
         Ok(answer) => Ok(Some(answer)),
-        Err(Halt::Spent) => Ok(None),
+        Err(Halt::OutOfBudget | Halt::GaveUp) => Ok(None),
         Err(Halt::Failed(error)) => Err(error),
     }
 }
 
-pub(super) struct Budget<'a> {
+/// The answer, or `None` if the work gave up. Running out of budget is passed on, so that no conclusion depends on
+/// the size of the budget.
+pub fn unless_given_up<T>(attempt: Attempt<T>) -> Attempt<Option<T>> {
+    match attempt {
+        Ok(answer) => Ok(Some(answer)),
+        Err(Halt::GaveUp) => Ok(None),
+        Err(halt) => Err(halt),
+    }
+}
+
+/// What is left of an analysis's [`Limits`].
+pub struct Budget<'a> {
     generations: u64,
+    /// `None` if the time is too long to count.
     deadline: Cell<Option<Instant>>,
     /// The furthest generation that has been seen.
     reached: Cell<u64>,
-    /// How often a limit has refused to let something go on.
-    refusals: Cell<u64>,
     keep_going: &'a dyn Fn(u64) -> bool,
 }
 
@@ -67,7 +84,6 @@ impl<'a> Budget<'a> {
             generations: limits.generations.min(Limits::MAX_GENERATIONS),
             deadline: Cell::new(Instant::now().checked_add(limits.time)),
             reached: Cell::new(0),
-            refusals: Cell::new(0),
             keep_going,
         }
     }
@@ -76,54 +92,47 @@ impl<'a> Budget<'a> {
         self.reached.get()
     }
 
-    /// Asks to go on to a generation.
-    pub fn pass(&self, generation: u64) -> Attempt<()> {
+    /// Halts if the time is up, or the user has cancelled.
+    pub fn check(&self) -> Attempt<()> {
+        let is_in_time = self.deadline.get().is_none_or(|deadline| Instant::now() < deadline);
+        if is_in_time && (self.keep_going)(self.reached()) { Ok(()) } else { Err(Halt::OutOfBudget) }
+    }
+
+    /// Asks to go on to a generation, and notes that it has been seen.
+    pub fn reach(&self, generation: u64) -> Attempt<()> {
         if generation > self.generations {
-            return Err(self.refuse());
+            return Err(Halt::OutOfBudget);
         }
         self.check()?;
         self.reached.set(self.reached().max(generation));
         Ok(())
     }
 
-    fn refuse(&self) -> Halt {
-        self.refusals.set(self.refusals.get() + 1);
-        Halt::Spent
-    }
-
-    /// `None` if `work` gives up of itself, as it would on any budget. If this budget stops it, more might have given
-    /// another answer, so the halt is passed on.
-    pub fn unless_given_up<T>(&self, work: impl FnOnce() -> Attempt<T>) -> Attempt<Option<T>> {
-        let refusals = self.refusals.get();
-        match work() {
-            Err(Halt::Spent) if self.refusals.get() == refusals => Ok(None),
-            attempt => attempt.map(Some),
-        }
-    }
-
-    pub fn check(&self) -> Attempt<()> {
-        let in_time = self.deadline.get().is_none_or(|deadline| Instant::now() < deadline);
-        if in_time && (self.keep_going)(self.reached()) { Ok(()) } else { Err(self.refuse()) }
-    }
-
     /// Takes an engine all the way to one of its own generations.
     pub fn advance(&self, engine: &mut dyn Engine, target: &BigUint) -> Attempt<()> {
         engine.advance_to(target, &mut || self.check().is_ok())?;
-        if engine.generation() < target { Err(Halt::Spent) } else { Ok(()) }
+        if engine.generation() < target { Err(Halt::OutOfBudget) } else { Ok(()) }
     }
 
     /// Runs `work` on a `share` of the time that is left.
     pub fn with_share<T>(&self, share: f64, work: impl FnOnce() -> T) -> T {
-        let (whole, now) = (self.deadline.get(), Instant::now());
-        self.deadline.set(whole.map(|deadline| now + (deadline - now).mul_f64(share)));
+        let final_deadline = self.deadline.get();
+        let now = Instant::now();
+        self.deadline.set(final_deadline.map(|deadline| now + (deadline - now).mul_f64(share)));
         let result = work();
-        self.deadline.set(whole);
+        self.deadline.set(final_deadline);
         result
     }
 
     /// The generation to look at after `generation`: half as far again, and even, since B0 rules alternate.
     pub fn next_look(&self, generation: u64) -> Attempt<u64> {
-        let next = (generation + (generation / 2).max(8)).min(self.generations) & !1;
-        if next > generation { Ok(next) } else { Err(self.refuse()) }
+        let stride = (generation / 2).max(8);
+        let next = even_below((generation + stride).min(self.generations));
+        if next > generation { Ok(next) } else { Err(Halt::OutOfBudget) }
     }
+}
+
+/// The latest even generation that is no later than this one.
+pub fn even_below(generation: u64) -> u64 {
+    generation - generation % 2
 }

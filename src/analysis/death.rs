@@ -14,6 +14,9 @@ pub fn can_die(universe: &Universe) -> bool {
 
 /// The first generation with no live cell, for a universe that has none at `dead`. It costs a few runs up to then,
 /// and is `None` if `keep_going` stops them.
+///
+/// One run takes ever longer strides until it finds the universe dead, so that an early death is found cheaply.
+/// The last stride is then bisected.
 pub fn generation_of_death(
     start: Universe,
     dead: &BigUint,
@@ -21,28 +24,50 @@ pub fn generation_of_death(
     resources: &Resources,
     keep_going: KeepGoing,
 ) -> Result<Option<BigUint>> {
-    let mut is_dead_at = |engine: &mut dyn Engine, generation: &BigUint| -> Result<Option<bool>> {
-        engine.advance_to(generation, keep_going)?;
-        Ok((engine.generation() == generation).then_some(engine.census()?.population == BigUint::ZERO))
-    };
-    let (mut alive, mut dead, mut next) = (start.generation.clone(), dead.clone(), start.generation.clone());
+    let mut alive = start.generation.clone();
+    let mut dead = dead.clone();
+
     let mut engine = resources.start(kind, &start)?;
+    let mut next = start.generation.clone();
     while next < dead {
-        match is_dead_at(&mut *engine, &next)? {
-            Some(true) => dead.clone_from(&next),
-            Some(false) => (alive, next) = (next.clone(), 2u32 * &next - &start.generation + 1u32),
-            None => return Ok(None),
+        match look_at(&mut *engine, &next, keep_going)? {
+            Finding::Dead => dead.clone_from(&next),
+            Finding::Alive => {
+                alive.clone_from(&next);
+                next += &alive - &start.generation + 1u32;
+            }
+            Finding::Stopped => return Ok(None),
         }
     }
     drop(engine);
-    let mut earlier = start;
+
+    let mut latest_alive = start;
     while &alive + 1u32 < dead {
-        let (middle, mut engine) = ((&alive + &dead) / 2u32, resources.start(kind, &earlier)?);
-        match is_dead_at(&mut *engine, &middle)? {
-            Some(true) => dead = middle,
-            Some(false) => (alive, earlier) = (middle, engine.snapshot(Rect::EVERYTHING)?),
-            None => return Ok(None),
+        let middle = (&alive + &dead) / 2u32;
+        let mut engine = resources.start(kind, &latest_alive)?;
+        match look_at(&mut *engine, &middle, keep_going)? {
+            Finding::Dead => dead = middle,
+            Finding::Alive => {
+                alive = middle;
+                latest_alive = engine.snapshot(Rect::EVERYTHING)?;
+            }
+            Finding::Stopped => return Ok(None),
         }
     }
     Ok(Some(dead))
+}
+
+enum Finding {
+    Alive,
+    Dead,
+    /// The engine was stopped before it got there.
+    Stopped,
+}
+
+fn look_at(engine: &mut dyn Engine, generation: &BigUint, keep_going: KeepGoing) -> Result<Finding> {
+    engine.advance_to(generation, keep_going)?;
+    if engine.generation() != generation {
+        return Ok(Finding::Stopped);
+    }
+    Ok(if engine.census()?.population == BigUint::ZERO { Finding::Dead } else { Finding::Alive })
 }

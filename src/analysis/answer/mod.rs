@@ -1,5 +1,5 @@
 //! What an identification says, and how it is put in words and in JSON.
 
-pub(super) mod description;
-pub(super) mod identity;
-pub(super) mod json;
+pub mod description;
+pub mod identity;
+mod json;

@@ -1,183 +1,278 @@
-//! Watching an endless fuse. Seen only as far as its front, it is a puffer, and is measured as one.
+//! Watching an endless wick that has been lit or disturbed.
+//!
+//! Cut the wick off just past the furthest cell that has burnt, and what is left is a finite pattern. If the fuse
+//! burns steadily, that pattern is a puffer: its front moves on, and leaves ash behind. So the proof for puffers
+//! serves, with one addition: nothing may be on its way to the part of the wick that was cut off.
 
-use crate::analysis::Burn;
+use crate::analysis::answer::identity::Burn;
 use crate::analysis::budget::{Attempt, Halt};
-use crate::analysis::growing::growth::Growth;
+use crate::analysis::growing::growth::{Growth, Source};
+use crate::analysis::growing::search::find_growth;
 use crate::analysis::objects::census;
-use crate::analysis::objects::orbit::{Orbit, union};
-use crate::analysis::objects::track::Track;
+use crate::analysis::objects::trajectory::Trajectory;
+use crate::analysis::sets::SetAlgebra;
+use crate::analysis::stepping::context::Context;
+use crate::analysis::stepping::orbit::Orbit;
 use crate::analysis::stepping::recording::Frames;
-use crate::analysis::stepping::space::Space;
-use crate::engine::{Engine, EngineKind, Resources};
-use crate::universe::{Axis, Background, Blend, Pattern, Point, Rect, Topology, Universe};
+use crate::engine::{Engine, EngineKind};
+use crate::universe::{Axis, Background, Pattern, Point, Rect, Universe};
 
 /// The longest period of a wick by itself.
 const LONGEST_WICK_PERIOD: u64 = 1024;
 /// Sorting more cells than this into objects would take too long to cancel.
 const MOST_CELLS: u128 = 1 << 22;
 
-/// The cells of an endless fuse, with its wick cut off one unit past the furthest cell that has burnt.
-pub(in crate::analysis) struct Burning<'a> {
-    pub space: &'a Space<'a>,
-    engine: Box<dyn Engine>,
-    pub step: Point,
-    pub is_two_way: bool,
-    frame: Pattern,
-    populations: Vec<u64>,
-    /// For each generation, how far along the step the wick has burnt.
-    pub fronts: Vec<i64>,
-    /// The same for the other way; only a two-way wick has anything there.
-    rears: Vec<i64>,
-    /// The cells that are live only in the frame, then only in the wick.
-    pub differing: [Pattern; 2],
-    /// The generation since which the wick has been whole. A one-way wick is whole if it has nothing but a start.
-    pub healed: Option<u64>,
+/// What a whole wick does by itself, if it soon comes back.
+pub fn wick_orbit(context: &Context, wick: &Background) -> Attempt<Option<Orbit>> {
+    let limit = LONGEST_WICK_PERIOD.min(64 * wick.step.unwrap_or_default().reach() as u64);
+    context.on(wick.lattice).find_orbit(wick.unit.clone(), limit)
 }
 
-impl<'a> Burning<'a> {
-    pub fn new(space: &'a Space<'a>, resources: &Resources, universe: &Universe, step: Point) -> Attempt<Self> {
-        // A short unit is slow to spell out, and that is done for every frame.
-        let copies = |wick: &Background| Point::on(wick.axis(), (64 / step.reach()).max(1), 1);
-        let background = universe.background.as_ref().map(|wick| wick.enlarged(copies(wick)));
-        let engine = resources.start(EngineKind::Cpu, &Universe { background, ..universe.clone() })?;
-        let (frame, populations, fronts, rears, differing) = Default::default();
-        let is_two_way = universe.background.as_ref().is_some_and(|wick| !wick.gaps.is_endless());
-        let mut burning =
-            Self { space, engine, step, is_two_way, frame, populations, fronts, rears, differing, healed: None };
-        burning.take_frame()?;
-        Ok(burning)
+/// One way along a wick. A *position* is a coordinate on the wick's longer axis, negated if need be to grow that way.
+#[derive(Clone, Copy)]
+pub struct Way {
+    /// The offset from each unit to the next.
+    pub step: Point,
+}
+
+/// The positions from `first` to `last`, both included.
+#[derive(Clone, Copy)]
+struct Span {
+    first: i64,
+    last: i64,
+}
+
+impl Way {
+    fn reversed(self) -> Self {
+        Self { step: -self.step }
     }
 
-    /// How far an offset goes along the wick.
-    pub fn along(&self, offset: Point) -> i64 {
-        offset[Axis::longer(self.step)] * self.step[Axis::longer(self.step)].signum()
+    /// A cell's position, or how far an offset goes.
+    pub fn along(self, offset: Point) -> i64 {
+        let axis = Axis::longer(self.step);
+        offset[axis] * self.step[axis].signum()
     }
 
-    /// The cells that are from `first` to `last` along the wick.
-    pub fn slab(&self, first: i64, last: i64) -> Rect {
+    /// The cells whose positions are from `first` to `last`.
+    pub fn slab(self, first: i64, last: i64) -> Rect {
         let axis = Axis::longer(self.step);
         if self.step[axis] > 0 { Rect::slab(axis, first, last + 1) } else { Rect::slab(axis, -last, 1 - first) }
     }
 
+    fn span_between(self, corner: Point, opposite: Point) -> Span {
+        let [a, b] = [corner, opposite].map(|cell| self.along(cell));
+        Span { first: a.min(b), last: a.max(b) }
+    }
+}
+
+/// The generations of an endless wick, each cut off a little past what has burnt.
+pub struct BurningWick<'a> {
+    context: &'a Context<'a>,
+    engine: Box<dyn Engine>,
+    pub way: Way,
+    /// Whether the wick is endless both ways, so that it may burn backward too.
+    pub is_two_way: bool,
+    frame: Pattern,
+    populations: Vec<u64>,
+    /// For each generation, the positions between which the wick has burnt: its rear and its front. The rear of a
+    /// one-way wick is just the position of its first cell.
+    burnt: Vec<Span>,
+    /// The live cells that the whole wick would not have.
+    pub extra: Pattern,
+    /// The cells of the whole wick that are dead.
+    pub missing: Pattern,
+    /// The generation since which the wick has been whole. A one-way wick is whole if it has nothing but a start.
+    pub healed_since: Option<u64>,
+}
+
+impl<'a> BurningWick<'a> {
+    /// For a `universe` whose background is `wick`.
+    pub fn new(context: &'a Context<'a>, universe: &Universe, wick: &Background, step: Point) -> Attempt<Self> {
+        // A short unit is slow to spell out, and that is done for every frame.
+        let copies = Point::on(wick.axis(), (64 / step.reach()).max(1), 1);
+        let universe = Universe { background: Some(wick.enlarged(copies)), ..universe.clone() };
+        let mut burning = Self {
+            context,
+            engine: context.resources.start(EngineKind::Cpu, &universe)?,
+            way: Way { step },
+            is_two_way: !wick.gaps.is_endless(),
+            frame: Pattern::default(),
+            populations: Vec::new(),
+            burnt: Vec::new(),
+            extra: Pattern::default(),
+            missing: Pattern::default(),
+            healed_since: None,
+        };
+        burning.take_frame()?;
+        Ok(burning)
+    }
+
+    /// The position of the furthest cell that is missing from the wick in a generation.
+    pub fn front_at(&self, generation: u64) -> i64 {
+        self.burnt[generation as usize].last
+    }
+
+    fn rear_at(&self, generation: u64) -> i64 {
+        self.burnt[generation as usize].first
+    }
+
+    /// How far beyond what has burnt the frame keeps the wick: one unit, and the cells that can affect it.
+    fn margin(&self) -> i64 {
+        self.way.step.reach() + 2
+    }
+
+    fn slab_with_margin(&self, span: Span) -> Rect {
+        self.way.slab(span.first - self.margin(), span.last + self.margin())
+    }
+
+    /// Reads the engine's generation, and records how far it has burnt.
     fn take_frame(&mut self) -> Attempt<()> {
         let universe = self.engine.snapshot(Rect::EVERYTHING)?;
         let Some(wick) = &universe.background else { unreachable!("an engine keeps its background") };
+        let previous = self.burnt.last().copied();
+
+        // Spell out the wick wherever anything differs from it, or has done.
         let extent = Rect::around(universe.cells.bounds().into_iter().chain(wick.cut_bounds())).unwrap_or_default();
-        let ends = [extent.min, extent.max].map(|corner| self.along(corner));
-        let last_rear = self.rears.last().copied().unwrap_or(Rect::FAR);
-        let (first, last) = (ends[0].min(ends[1]).min(last_rear), ends[0].max(ends[1]));
-        let (margin, last_front) = (self.margin(), self.fronts.last().copied());
-        let whole = wick.undisturbed(self.slab(first - margin, last.max(last_front.unwrap_or(last)) + margin));
-        let live = wick.without_gaps(&whole).blend(&universe.cells, Blend::Xor);
-        self.differing = [live.blend(&whole, Blend::AndNot), whole.blend(&live, Blend::AndNot)];
-        let missing = self.differing[1].bounds();
-        let burnt = missing.map(|missing| [missing.min, missing.max.map(|n| n - 1)].map(|corner| self.along(corner)));
-        let front = burnt.map(|[a, b]| a.max(b)).or(last_front).unwrap_or(first);
-        // Before a one-way wick starts there is nothing to cut off.
-        let rear = if self.is_two_way { last_rear.min(burnt.map_or(front, |[a, b]| a.min(b))) } else { first };
-        self.frame = live.crop(self.slab(rear - margin, front + margin)).blend(&self.differing[0], Blend::Or);
-        if self.frame.population() > MOST_CELLS {
-            return Err(Halt::Spent);
+        let mut disturbed = self.way.span_between(extent.min, extent.max);
+        if let Some(previous) = previous {
+            disturbed = Span { first: disturbed.first.min(previous.first), last: disturbed.last.max(previous.last) };
         }
-        let is_whole = self.differing[0].is_empty()
-            && if self.is_two_way { missing.is_none() } else { self.lacks_only_earlier_units(&live, &whole) };
-        self.healed = is_whole.then(|| self.healed.unwrap_or(self.fronts.len() as u64));
+        let whole = wick.undisturbed(self.slab_with_margin(disturbed));
+        let live = wick.without_gaps(&whole).xor(&universe.cells);
+        self.extra = live.without(&whole);
+        self.missing = whole.without(&live);
+
+        let burnt = self.burnt_now(previous, disturbed);
+        self.frame = live.crop(self.slab_with_margin(burnt)).with(&self.extra);
+        if self.frame.population() > MOST_CELLS {
+            return Err(Halt::GaveUp);
+        }
+        if self.is_whole(&live, &whole) {
+            self.healed_since.get_or_insert(self.burnt.len() as u64);
+        } else {
+            self.healed_since = None;
+        }
         self.populations.push(self.frame.population() as u64);
-        self.fronts.push(front);
-        self.rears.push(rear);
+        self.burnt.push(burnt);
         Ok(())
     }
 
-    /// Whether each live cell has its copy one step further on, as far as the `whole` wick has been spelt out.
-    fn lacks_only_earlier_units(&self, live: &Pattern, whole: &Pattern) -> bool {
-        live.moved(self.step).common(whole).blend(live, Blend::AndNot).is_empty()
+    /// The rear and the front, from the cells that are missing. If none are, the front stays where it was.
+    fn burnt_now(&self, previous: Option<Span>, disturbed: Span) -> Span {
+        let missing = self.missing.bounds().map(|bounds| self.way.span_between(bounds.min, bounds.max.map(|n| n - 1)));
+        let front = missing.or(previous).map_or(disturbed.first, |span| span.last);
+        if !self.is_two_way {
+            // Before a one-way wick starts there is nothing to cut off.
+            return Span { first: disturbed.first, last: front };
+        }
+        let rear = missing.map_or(front, |missing| missing.first);
+        Span { first: previous.map_or(rear, |previous| rear.min(previous.first)), last: front }
     }
 
-    /// The steady state, unless `is_hopeless` first says so of the generation and the distance burnt.
-    pub fn steady(&mut self, wick: &Orbit, is_hopeless: impl Fn(u64, i64) -> bool) -> Attempt<Growth> {
+    /// Whether the `live` cells are the `whole` wick, as far as that has been spelt out.
+    fn is_whole(&self, live: &Pattern, whole: &Pattern) -> bool {
+        if !self.extra.is_empty() {
+            return false;
+        }
+        if self.is_two_way {
+            return self.missing.is_empty();
+        }
+        // A one-way wick may start anywhere, so long as each live cell has its copy one step further on.
+        live.includes(&live.moved(self.way.step).common(whole))
+    }
+
+    /// Runs until the frames are proved to grow steadily, or to have settled. It gives up once `is_hopeless` says so.
+    pub fn run_until_steady(&mut self, wick: &Orbit, is_hopeless: impl Fn(&Self) -> bool) -> Attempt<Growth> {
         loop {
-            let next = self.space.budget.next_look(self.generation())?;
+            let next = self.context.budget.next_look(self.generation())?;
             while self.generation() < next {
-                self.tick()?;
+                self.step()?;
             }
-            if let Some(growth) = Growth::find(self.space, self)?.filter(|growth| self.spares_wick(growth, wick)) {
+            if let Some(growth) = find_growth(self.context, self)?
+                && self.spares_cut_off_wick(&growth, wick)
+            {
                 return Ok(growth);
-            } else if is_hopeless(self.generation(), self.fronts[self.fronts.len() - 1] - self.fronts[0]) {
-                return Err(Halt::Spent);
+            }
+            if is_hopeless(self) {
+                return Err(Halt::GaveUp);
             }
         }
     }
 
-    /// How far beyond what has burnt the frame keeps the wick.
-    fn margin(&self) -> i64 {
-        self.step.reach() + 2
+    /// Whether nothing will reach a part of the wick that has been cut off, before that part has burnt.
+    fn spares_cut_off_wick(&self, growth: &Growth, wick: &Orbit) -> bool {
+        let now = self.generation();
+        let unit_bounds = wick.all_phases_at_once().bounds().unwrap_or_default();
+        // The wick itself may move, as a line of ships does.
+        let unit = Trajectory::on_plane(unit_bounds, wick.displacement, wick.period()).after(now as i64);
+        let trajectories = growth.trajectories(self.context, now);
+        let follows_wick = |source: &&Trajectory| source.drift_of(&unit).cross(self.way.step) == 0;
+        let (flames, stray_sources): (Vec<&Trajectory>, Vec<&Trajectory>) =
+            trajectories.sources.iter().partition(follows_wick);
+        let moving_objects = trajectories.objects().filter(|object| !object.keeps_pace(&unit));
+        let threats: Vec<&Trajectory> = moving_objects.chain(stray_sources).collect();
+
+        let spares_beyond = |cut: i64, outward: Way| {
+            // The first unit that the frame does not hold whole.
+            let unit_end = outward.span_between(unit.bounds().min, unit.bounds().max).last;
+            let units_held = (cut + self.margin() - unit_end).div_euclid(outward.step.reach());
+            let first_cut_off = unit.bounds().moved(outward.step * (units_held + 1));
+            // The start of the unburnt wick draws back at least as fast as the slowest flame at the cut.
+            let near_cut = outward.slab(cut - self.margin(), cut + self.margin());
+            let flames_at_cut = flames.iter().copied().filter(|flame| flame.overlaps(near_cut));
+            let slowest = flames_at_cut.min_by_key(|flame| outward.along(flame.drift_of(&unit))).unwrap_or(&unit);
+            let unburnt = slowest.holding(first_cut_off);
+            !threats.iter().any(|threat| threat.may_meet_copies(&unburnt, &[outward.step]))
+        };
+        spares_beyond(self.front_at(now), self.way)
+            && (!self.is_two_way || spares_beyond(-self.rear_at(now), self.way.reversed()))
     }
 
-    /// Whether nothing is on its way to the wick that has been cut off, before that has burnt.
-    fn spares_wick(&self, growth: &Growth, wick: &Orbit) -> bool {
-        let unit = union(wick.phases.iter().cloned()).bounds().unwrap_or_default();
-        let own = Track::new(&Topology::PLANE, unit, wick.displacement, wick.period());
-        let unit = own.after(self.generation() as i64).bounds();
-        let slides = |track: &Track| track.drift_of(&own).cross(self.step) == 0;
-        let (objects, sources) = growth.tracks(self.space, self.generation());
-        let strays = sources.iter().filter(|track| !slides(track));
-        let movers: Vec<&Track> = objects.iter().filter(|track| !track.keeps_pace(&own)).chain(strays).collect();
-
-        let [front, rear] = [&self.fronts, &self.rears].map(|cuts| cuts[cuts.len() - 1]);
-        [(front, 1)].into_iter().chain(self.is_two_way.then_some((rear, -1))).all(|(cut, way)| {
-            let near = self.slab(cut - self.margin(), cut + self.margin());
-            let flames = sources.iter().filter(|track| slides(track) && track.bounds().intersection(near).is_some());
-            // The first unit that the frame does not hold whole, and the slowest that it may draw back.
-            let far_end = [unit.min, unit.max].map(|corner| self.along(corner) * way).into_iter().max().unwrap_or(0);
-            let units = (cut * way + self.margin() - far_end).div_euclid(self.step.reach()) + 1;
-            let flame = flames.min_by_key(|track| self.along(track.drift_of(&own)) * way).unwrap_or(&own);
-            let unburnt = flame.holding(unit.moved(self.step * (way * units)));
-            !movers.iter().any(|mover| mover.may_meet_copies(&unburnt, &[self.step * way]))
-        })
-    }
-
+    /// The burn, if one of the sources of a proved `growth` is a flame that keeps up with the front or the rear.
     pub fn burn(&self, growth: &Growth, endless: &Universe) -> Attempt<Option<Burn>> {
-        let advance = |cuts: &[i64]| cuts[cuts.len() - 1] - cuts[cuts.len() - 1 - growth.period as usize];
-        let fronts = growth.sources.iter().filter(|source| {
-            let along = self.along(source.displacement);
-            source.displacement.cross(self.step) == 0
-                && ((along > 0 && along == advance(&self.fronts))
-                    || (along < 0 && self.is_two_way && along == advance(&self.rears)))
-        });
-        let Some(front) = fronts.max_by_key(|source| self.along(source.displacement)) else { return Ok(None) };
-        let leaves = census::take(self.space, &front.output, 0)?;
-        let travelled = front.displacement.map(|n| n * growth.generation as i64 / growth.period as i64);
-        let origin = front.cells.bounds().unwrap_or_default().centre() - travelled;
+        let now = self.generation();
+        let before = now - growth.period;
+        let is_flame = |source: &&Source| {
+            let advance = self.way.along(source.displacement);
+            let is_at_front = advance > 0 && advance == self.front_at(now) - self.front_at(before);
+            let is_at_rear = advance < 0 && self.is_two_way && advance == self.rear_at(now) - self.rear_at(before);
+            source.displacement.cross(self.way.step) == 0 && (is_at_front || is_at_rear)
+        };
+        let flames = growth.sources.iter().filter(is_flame);
+        let Some(flame) = flames.max_by_key(|flame| self.way.along(flame.displacement)) else { return Ok(None) };
+        let travelled = flame.displacement.map(|n| n * growth.generation as i64 / growth.period as i64);
         Ok(Some(Burn {
             period: growth.period,
-            displacement: front.displacement,
-            leaves,
-            origin,
+            displacement: flame.displacement,
+            leaves: census::take(self.context, &flame.output, 0)?,
+            origin: flame.cells.bounds().unwrap_or_default().centre() - travelled,
             endless: endless.clone(),
         }))
     }
 
     /// The generation from which the front has moved as `burn` says.
     pub fn steady_since(&self, burn: &Burn) -> u64 {
-        let (period, distance) = (burn.period as usize, self.along(burn.displacement));
-        self.fronts
-            .windows(period + 1)
-            .rposition(|span| span[period] - span[0] != distance)
-            .map_or(0, |last| last as u64 + 1)
+        let period = burn.period as usize;
+        let advance = self.way.along(burn.displacement);
+        let is_unsteady = |spans: &[Span]| spans[period].last - spans[0].last != advance;
+        match self.burnt.windows(period + 1).rposition(is_unsteady) {
+            Some(last_unsteady) => last_unsteady as u64 + 1,
+            None => 0,
+        }
     }
 }
 
-impl Frames for Burning<'_> {
+impl Frames for BurningWick<'_> {
     fn generation(&self) -> u64 {
-        self.fronts.len() as u64 - 1
+        self.burnt.len() as u64 - 1
     }
 
     fn frame(&self) -> &Pattern {
         &self.frame
     }
 
-    fn tick(&mut self) -> Attempt<()> {
-        self.space.budget.pass(self.generation() + 1)?;
+    fn step(&mut self) -> Attempt<()> {
+        self.context.budget.reach(self.generation() + 1)?;
         self.engine.advance(1)?;
         self.take_frame()
     }
@@ -185,24 +280,4 @@ impl Frames for Burning<'_> {
     fn populations(&self) -> &[u64] {
         &self.populations
     }
-}
-
-pub(in crate::analysis) fn wick_orbit(space: &Space, wick: &Background) -> Attempt<Option<Orbit>> {
-    Orbit::find(
-        &space.on(wick.lattice),
-        wick.unit.clone(),
-        LONGEST_WICK_PERIOD.min(64 * wick.step.unwrap_or_default().reach() as u64),
-    )
-}
-
-/// Any universe, some generations on.
-pub(in crate::analysis) fn after(
-    space: &Space,
-    resources: &Resources,
-    universe: &Universe,
-    generations: u64,
-) -> Attempt<Universe> {
-    let mut engine = resources.start(EngineKind::Cpu, universe)?;
-    space.budget.advance(&mut *engine, &(&universe.generation + generations))?;
-    Ok(engine.snapshot(Rect::EVERYTHING)?)
 }

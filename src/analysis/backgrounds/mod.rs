@@ -1,7 +1,10 @@
 //! Agars, wicks and fuses: how they burn, and what damage does to them.
+//!
+//! An *agar* repeats in two directions and a *wick* in one. A *fuse* is a wick that burns from one end.
 
-pub(super) mod burning;
-pub(super) mod damage;
-pub(super) mod endless_wick;
-pub(super) mod fuse;
-pub(super) mod wick;
+pub mod agar;
+pub mod burning;
+pub mod damage;
+pub mod endless_wick;
+pub mod fuse;
+pub mod wick;

@@ -1,78 +1,87 @@
 //! Identifying what is on a finite board, where everything ends in a cycle.
+//!
+//! The board is run until it comes back, which gives the lifespan and the period. What is left is to say what the
+//! cycle is: separate objects that would live as well on the plane, or a wick or an agar that needs the torus.
 
-use super::scattering::{directions_round, objects_of};
-use crate::analysis::budget::Attempt;
-use crate::analysis::objects::census;
-use crate::analysis::objects::settled;
-use crate::analysis::stepping::cycle::{Cycle, moves_to_return};
+use super::scattering::{Contents, Wrapping, contents_of, wrapping_of};
+use crate::analysis::answer::identity::{Identity, Kind};
+use crate::analysis::budget::{Attempt, unless_given_up};
+use crate::analysis::objects::classes::Class;
+use crate::analysis::objects::{census, settled};
+use crate::analysis::stepping::context::Context;
+use crate::analysis::stepping::cycle::Cycle;
 use crate::analysis::stepping::recording::Recording;
-use crate::analysis::stepping::space::Space;
-use crate::analysis::{Class, Identity, Kind};
-use crate::engine::Resources;
 use crate::universe::{Pattern, Point};
 
-pub(in crate::analysis) fn identify(space: &Space, resources: &Resources, cells: &Pattern) -> Attempt<Identity> {
-    let mut recording = Recording::new(space, resources, cells);
+pub fn identify(context: &Context, cells: &Pattern) -> Attempt<Identity> {
+    let topology = &context.topology;
+    let mut recording = Recording::new(context, cells);
     let cycle = loop {
-        recording.look_further()?;
-        if let Some(cycle) = Cycle::of(space, &mut recording)? {
+        if let Some(cycle) = recording.look_further()? {
             break cycle;
         }
     };
-    let period = cycle.exact_period(space).unwrap_or(cycle.period.into());
-    let shift_period = (u128::from(cycle.period) < period).then_some(cycle.period);
-    let unit_cell = space.topology.is_torus().then(|| {
-        let side = |offset| moves_to_return(space, &cycle.cells, offset).unwrap_or(0) as i64;
-        Point::new(side(Point::new(1, 0)), side(Point::new(0, 1)))
-    });
+    let period = cycle.exact_period(topology).unwrap_or(cycle.period.into());
+    let unit_cell = cycle.unit_cell(topology);
 
     let even = cycle.start.next_multiple_of(2);
     let even_cells = recording.at(even)?;
-    let objects = space.budget.unless_given_up(|| objects_of(space, &even_cells, &cycle, period))?;
-    let (is_bound, objects) = (matches!(objects, Some(None)), objects.flatten());
-    let census = match &objects {
-        Some(objects) => {
-            space.budget.unless_given_up(|| census::take(space, objects, cycle.start as i64 - even as i64))?
-        }
+    let contents = unless_given_up(contents_of(context, &even_cells, &cycle, period))?;
+    let objects = contents.as_ref().and_then(Contents::objects);
+    let census = match objects {
+        Some(objects) => unless_given_up(census::take(context, objects, cycle.start as i64 - even as i64))?,
         None => None,
     };
-    let repeats = unit_cell.is_some_and(|unit| unit.x < space.topology.size.x || unit.y < space.topology.size.y);
-    let is_field = space.topology.is_torus() && !cycle.cells.is_empty() && (cycle.start == 0 || is_bound || repeats);
-    let steady = match (is_field.then(|| directions_round(space, &even_cells, cycle.period)).flatten(), &objects) {
-        (Some(1), _) => Identity { kind: Kind::Wick, ..Identity::default() },
-        (Some(directions), _) if directions == 2 || repeats || is_bound => {
-            Identity { kind: Kind::Agar, ..Identity::default() }
-        }
-        (_, Some(objects)) if cycle.start == 0 => settled::describe(space, objects, &cycle.cells)?,
+
+    let needs_board = matches!(contents, Some(Contents::BoundToBoard));
+    let mut steady = match (wick_or_agar(context, &cycle, &even_cells, unit_cell, needs_board), objects) {
+        (Some(kind), _) => Identity::of_kind(kind),
+        (None, Some(objects)) if cycle.start == 0 => settled::describe(context, objects, &cycle.cells)?,
         _ => Identity::default(),
     };
+    if steady.kind == Kind::StillLife && period > 1 {
+        // Only the vacuum flashes.
+        steady = Identity { class: Some(Class::FlipFlop), ..Identity::of_kind(Kind::Oscillator) };
+    } else if steady.kind == Kind::Unknown && cycle.start == 0 {
+        // Ships that pass for ever, or walls that hold things up, make the whole board one thing.
+        steady.kind = if period == 1 { Kind::StillLife } else { Kind::Oscillator };
+        steady.class = (period > 1).then_some(Class::Miscellaneous);
+    }
+
     let ash_class = match &census {
         Some(census) => Class::of_ash(census),
         None if period == 1 => Class::LeavesStillLifes,
         None => Class::LeavesOscillators,
     };
-    // A flashing vacuum, ships that pass for ever, or walls that hold things up, make the whole board one thing.
-    let steady = match steady.kind {
-        Kind::StillLife if period > 1 => {
-            Identity { kind: Kind::Oscillator, class: Some(Class::FlipFlop), ..Identity::default() }
-        }
-        Kind::Unknown if cycle.start == 0 && period == 1 => Identity { kind: Kind::StillLife, ..steady },
-        Kind::Unknown if cycle.start == 0 => {
-            Identity { kind: Kind::Oscillator, class: Some(Class::Miscellaneous), ..steady }
-        }
-        _ => steady,
-    };
     let population = cycle.cells.population();
     let steady = Identity {
-        period: Some(period.into()),
-        shift_period,
-        displacement: shift_period.map(|_| cycle.displacement),
-        is_shift_ambiguous: cycle.is_shift_ambiguous(space),
         unit_cell,
-        density: Some(population as f64 / space.topology.board().area() as f64),
+        density: Some(population as f64 / topology.board().area() as f64),
         final_population: Some(population),
         census,
-        ..steady
+        ..steady.with_periods(&cycle, period, &context.recurrences())
     };
     Ok(steady.reached_after(cycle.start, ash_class, recording.greatest_population()))
+}
+
+/// Whether a cycle on a torus is a wick or an agar. `cells` are one of its even generations.
+fn wick_or_agar(
+    context: &Context,
+    cycle: &Cycle,
+    cells: &Pattern,
+    unit_cell: Option<Point>,
+    needs_board: bool,
+) -> Option<Kind> {
+    let unit_cell = unit_cell?;
+    let repeats = unit_cell.x < context.topology.size.x || unit_cell.y < context.topology.size.y;
+    // The ash of a soup may reach round a small torus by chance, and is still only ash.
+    let is_mere_ash = cycle.start > 0 && !needs_board && !repeats;
+    if cycle.cells.is_empty() || is_mere_ash {
+        return None;
+    }
+    match wrapping_of(context, cells, cycle.period)? {
+        Wrapping::OneWay => Some(Kind::Wick),
+        Wrapping::BothWays => Some(Kind::Agar),
+        Wrapping::NoWay => (repeats || needs_board).then_some(Kind::Agar),
+    }
 }

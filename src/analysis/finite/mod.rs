@@ -1,5 +1,5 @@
 //! Identifying a pattern that has no endless background.
 
-pub(super) mod board;
-pub(super) mod plane;
-pub(super) mod scattering;
+pub mod board;
+pub mod plane;
+pub mod scattering;

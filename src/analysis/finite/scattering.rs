@@ -1,104 +1,148 @@
-//! Whether what is on a board is separate objects, or hangs together round it.
+//! Whether what is on a board is a scattering of separate objects, or hangs together round it.
+
+use foldhash::HashMap;
 
 use crate::analysis::budget::{Attempt, Halt};
-use crate::analysis::objects::ash;
-use crate::analysis::objects::census;
-use crate::analysis::objects::connectivity::{Sets, clusters};
-use crate::analysis::objects::orbit::{Object, Orbit, union};
-use crate::analysis::objects::track::NEAR;
+use crate::analysis::objects::connectivity::{DisjointSets, OwnedCell, clusters};
+use crate::analysis::objects::object::Object;
+use crate::analysis::objects::trajectory::NEAR;
+use crate::analysis::objects::{ash, census};
+use crate::analysis::sets::{SetAlgebra, cells_around};
+use crate::analysis::stepping::context::Context;
 use crate::analysis::stepping::cycle::Cycle;
-use crate::analysis::stepping::space::Space;
-use crate::universe::{Pattern, Point, Rect};
-use foldhash::HashMap;
-use std::rc::Rc;
+use crate::analysis::stepping::orbit::Orbit;
+use crate::analysis::stepping::shifts::{shortest, unrolled};
+use crate::universe::{Pattern, Point, Topology};
 
 /// The most live cells, over all phases, of a board that is taken apart as one group.
 const MOST_CELLS_AS_ONE: u128 = 1 << 22;
+/// The longest that a group gets to recur, before the board is taken as one.
+const MOST_PATIENCE: u64 = 1024;
 /// Generations that show whether moving cells hang together round the board, but too few for a ship to go round.
 const GLIMPSE: u64 = 8;
 
-/// The objects of a cycle, one of whose even generations is `cells`. `None` if some part could not live on the plane.
-pub(in crate::analysis) fn objects_of(
-    space: &Space,
-    cells: &Pattern,
-    cycle: &Cycle,
-    exact_period: u128,
-) -> Attempt<Option<Vec<Object>>> {
-    let groups = ash::groups(space, cells, cycle.period.clamp(ash::QUICK, 1024))?;
-    let groups = match groups.filter(|groups| groups.iter().all(|group| !group.orbit.moves())) {
-        Some(groups) => groups,
-        // With ships about, only the whole cycle shows what meets what.
-        None => {
-            let is_travel = 2 * cycle.displacement.reach() as u64 <= cycle.period;
-            let (period, displacement) =
-                if is_travel { (cycle.period.into(), cycle.displacement) } else { (exact_period, Point::ZERO) };
-            if period.saturating_mul(cells.population()) > MOST_CELLS_AS_ONE {
-                return Err(Halt::Spent);
-            }
-            let mut phases = vec![cells.clone()];
-            for generation in 1..period as u64 {
-                space.budget.check()?;
-                phases.push(space.tick(&phases[phases.len() - 1], generation - 1));
-            }
-            vec![Object { orbit: Rc::new(Orbit::new(space.topology, phases, displacement)), at: Point::ZERO }]
+/// What a board's cycle is made of.
+pub enum Contents {
+    Objects(Vec<Object>),
+    /// Some part of it could not live on the plane.
+    BoundToBoard,
+}
+
+impl Contents {
+    pub fn objects(&self) -> Option<&[Object]> {
+        match self {
+            Self::Objects(objects) => Some(objects),
+            Self::BoundToBoard => None,
         }
+    }
+}
+
+/// Takes a cycle apart. `cells` are one of its even generations.
+pub fn contents_of(context: &Context, cells: &Pattern, cycle: &Cycle, exact_period: u128) -> Attempt<Contents> {
+    let groups = match ash::groups(context, cells, cycle.period.clamp(ash::QUICK, MOST_PATIENCE))? {
+        Some(groups) if !groups.iter().any(Object::moves) => groups,
+        // With ships about, only the whole cycle shows what meets what.
+        _ => vec![whole_orbit(context, cells, cycle, exact_period)?.into()],
     };
     let mut objects = Vec::new();
     for group in groups {
-        match group.orbit.topology.is_plane() {
-            true => objects.push(group),
-            false => objects.extend(census::split(space, &group.orbit)?),
+        if group.orbit.topology.is_plane() {
+            objects.push(group);
+        } else {
+            objects.extend(census::split(context, &group.orbit)?);
         }
     }
-    let is_free = |object: &Object| object.orbit.topology.is_plane() || space.topology.has_dead_edges();
-    Ok(objects.iter().all(is_free).then_some(objects))
+    // What leans on a wall is still an object.
+    let are_free = context.topology.has_dead_edges() || objects.iter().all(|object| object.orbit.topology.is_plane());
+    Ok(if are_free { Contents::Objects(objects) } else { Contents::BoundToBoard })
+}
+
+/// Every phase of the whole board, from `cells` on.
+fn whole_orbit(context: &Context, cells: &Pattern, cycle: &Cycle, exact_period: u128) -> Attempt<Orbit> {
+    // A shift that is faster than c/2 is more likely one object taking another's place than anything travelling.
+    let is_travel = 2 * cycle.displacement.reach() as u64 <= cycle.period;
+    let period = if is_travel { cycle.period.into() } else { exact_period };
+    let displacement = if is_travel { cycle.displacement } else { Point::ZERO };
+    if period.saturating_mul(cells.population()) > MOST_CELLS_AS_ONE {
+        return Err(Halt::GaveUp);
+    }
+    let mut phases = vec![cells.clone()];
+    for generation in 1..period as u64 {
+        context.budget.check()?;
+        phases.push(context.step(&phases[phases.len() - 1], generation - 1));
+    }
+    Ok(Orbit::new(context.topology, phases, displacement))
 }
 
 /// A quick test that passes most scatterings on a torus: each cluster rests on the plane, well clear of all others.
-pub(in crate::analysis) fn at_rest_apart(space: &Space, cells: &Pattern) -> Attempt<bool> {
+pub fn is_at_rest_and_apart(context: &Context, cells: &Pattern) -> Attempt<bool> {
+    let topology = &context.topology;
+    let clusters = clusters(topology, cells.cells());
     let mut envelopes = Vec::new();
-    let clusters = clusters(&space.topology, cells.cells());
-    for (number, cluster) in clusters.iter().enumerate() {
-        let object =
-            space.unrolled(cluster).map(|cells| Object::on_plane(space, &cells, ash::QUICK)).transpose()?.flatten();
-        let fits = |object: &Object| {
-            space
-                .topology
-                .board()
-                .encloses(Rect::sized(space.topology.anchor(), object.track().bounds().grown(1).size()))
-        };
-        let Some(object) = object.filter(|object| !object.orbit.moves() && fits(object)) else { return Ok(false) };
-        envelopes.extend(object.orbit.envelope().iter().map(|&cell| (space.shortest(cell + object.at), number)));
+    for (owner, cluster) in clusters.iter().enumerate() {
+        let Some(cells) = unrolled(topology, cluster) else { return Ok(false) };
+        let Some(object) = Object::find_on_plane(context, &cells, ash::QUICK)? else { return Ok(false) };
+        // It must also keep clear of itself, round the torus.
+        let room = object.trajectory().bounds().grown(1).size();
+        if object.moves() || room.x > topology.size.x || room.y > topology.size.y {
+            return Ok(false);
+        }
+        envelopes.extend(object.envelope().map(|cell| OwnedCell { cell: shortest(topology, cell), owner }));
     }
-    let mut sets = Sets::new(clusters.len());
-    sets.join_near(&space.topology, envelopes);
-    Ok(sets.gather(&clusters).len() == clusters.len())
+    let mut sets = DisjointSets::new(clusters.len());
+    sets.join_near(topology, envelopes);
+    Ok(sets.into_groups(&clusters).len() == clusters.len())
 }
 
-/// In how many directions, 0 to 2, the cells hang together all the way round a torus.
-pub(in crate::analysis) fn directions_round(space: &Space, cells: &Pattern, period: u64) -> Option<usize> {
-    let frames = (0..period.clamp(2, GLIMPSE))
-        .scan(cells.clone(), |cells, generation| Some(std::mem::replace(cells, space.tick(cells, generation))));
-    let envelope = Some(union(frames)).filter(|envelope| envelope.population() <= MOST_CELLS_AS_ONE)?.cells();
-    // Where on the plane each cell was first reached. Reaching it somewhere else is a way round.
-    let mut places: HashMap<Point, Option<Point>> = envelope.iter().map(|&cell| (cell, None)).collect();
-    let mut way_round: Option<Point> = None;
-    for start in envelope {
-        let mut open: Vec<Point> = places[&start].is_none().then_some(start).into_iter().collect();
-        places.entry(start).and_modify(|place| *place = place.or(Some(start)));
-        while let Some(cell) = open.pop() {
-            for near in Rect::square(cell, 1).grown(NEAR).points() {
-                let Some(place) = places.get_mut(&space.shortest(near)) else { continue };
-                let Some(lap) = place.map(|first| near - first) else {
-                    *place = Some(near);
-                    open.push(near);
+/// In how many directions cells hang together all the way round a torus.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Wrapping {
+    NoWay,
+    OneWay,
+    BothWays,
+}
+
+/// How the first few generations of `cells`, laid over each other, wrap round a torus; `None` if they are too many.
+pub fn wrapping_of(context: &Context, cells: &Pattern, period: u64) -> Option<Wrapping> {
+    let mut frame = cells.clone();
+    let mut envelope = cells.clone();
+    for generation in 0..period.clamp(2, GLIMPSE) - 1 {
+        frame = context.step(&frame, generation);
+        envelope = envelope.with(&frame);
+    }
+    wrapping_of_envelope(&context.topology, &envelope)
+}
+
+/// A flood fill from cell to near cell, which walks on the plane that the torus tiles. If it comes to one cell of the
+/// torus at two places on the plane, it has been round. Two such laps that are not parallel go round both ways.
+fn wrapping_of_envelope(torus: &Topology, envelope: &Pattern) -> Option<Wrapping> {
+    if envelope.population() > MOST_CELLS_AS_ONE {
+        return None;
+    }
+    let cells = envelope.cells();
+    // For each live cell of the torus, where on the plane it was first reached, once it has been.
+    let mut reached_at: HashMap<Point, Option<Point>> = cells.iter().map(|&cell| (cell, None)).collect();
+    let mut first_lap: Option<Point> = None;
+    for start in cells {
+        if reached_at[&start].is_some() {
+            continue;
+        }
+        reached_at.insert(start, Some(start));
+        let mut to_visit = vec![start];
+        while let Some(place) = to_visit.pop() {
+            for near in cells_around(place, NEAR) {
+                let Some(reached) = reached_at.get_mut(&shortest(torus, near)) else { continue };
+                let Some(first) = *reached else {
+                    *reached = Some(near);
+                    to_visit.push(near);
                     continue;
                 };
-                if lap != Point::ZERO && way_round.get_or_insert(lap).cross(lap) != 0 {
-                    return Some(2);
+                let lap = near - first;
+                if lap != Point::ZERO && first_lap.get_or_insert(lap).cross(lap) != 0 {
+                    return Some(Wrapping::BothWays);
                 }
             }
         }
     }
-    Some(way_round.iter().count())
+    Some(if first_lap.is_some() { Wrapping::OneWay } else { Wrapping::NoWay })
 }

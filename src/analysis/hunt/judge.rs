@@ -1,28 +1,59 @@
 //! Deciding whether a cycle on the hunted torus is an agar, and which.
+//!
+//! A cycle is an agar unless it is a *scattering*: objects that would each live just the same alone on the plane.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use rayon::prelude::*;
 
-use super::unit::{Field, Unit, unit_of};
-use super::{Find, LAST_SPAN, Plan};
-use crate::Error;
-use crate::analysis::Limits;
-use crate::analysis::budget::{Attempt, Budget, if_affordable};
-use crate::analysis::finite::{board, scattering};
-use crate::analysis::objects::orbit::Orbit;
+use super::plan::{LAST_SPAN, Plan};
+use super::unit::{AgarPhase, Unit};
+use crate::analysis::answer::identity::Identity;
+use crate::analysis::budget::{Attempt, Budget, Limits, if_finished};
+use crate::analysis::finite::board;
+use crate::analysis::finite::scattering::{Contents, contents_of, is_at_rest_and_apart};
+use crate::analysis::sets::SetAlgebra;
+use crate::analysis::stepping::context::Context;
 use crate::analysis::stepping::cycle::Cycle;
-use crate::analysis::stepping::space::Space;
+use crate::analysis::stepping::orbit::Orbit;
 use crate::engine::{EngineKind, Resources, Ticker};
-use crate::universe::{Blend, Edges, Orientation, Pattern, Point, Rect, Topology, Universe};
+use crate::error::{Error, Result};
+use crate::universe::{Background, Orientation, Pattern, Point, Rect, Universe};
 
+/// On a torus with more cells than this, the same scattering hardly ever comes up twice.
 const SMALL_TORUS: u128 = 144;
 /// The most forms of one state that are worked out in case they come up.
 const MOST_ALIKE: usize = 2048;
 
+/// One agar, whatever its phase, place and orientation.
+#[derive(Debug, Clone)]
+pub struct Find {
+    /// Its smallest unit, on a torus of that size.
+    pub unit: Universe,
+    pub identity: Identity,
+    pub count: u64,
+    /// The number of the first soup that made it.
+    pub first_soup: u64,
+}
+
+impl Find {
+    pub fn name(&self) -> String {
+        let period = self.identity.period.clone().unwrap_or_default();
+        let Point { x: width, y: height } = self.unit.topology.size;
+        format!("Period-{period} {}, {width} x {height}", self.identity.kind)
+    }
+
+    /// The agar over the whole plane.
+    pub fn endless(&self) -> Result<Universe> {
+        let background = Some(Background::agar(self.unit.topology, &self.unit.cells)?);
+        Ok(Universe { background, ..Universe::plane(self.unit.rule, Default::default()) })
+    }
+}
+
 #[derive(Default)]
 pub struct Verdict {
-    /// None for a scattering of objects that would live alike on the plane.
+    /// `None` for a scattering.
     pub unit: Option<Unit>,
     /// Other phases and orientations of the state, in their standard places.
     pub alike: Vec<Box<[u32]>>,
@@ -35,113 +66,151 @@ pub struct Judge<'a> {
     pub keep_going: &'a (dyn Fn() -> bool + Sync),
 }
 
+fn no_cycle() -> Error {
+    Error::Failure("the sieve passed a state that does not recur".into())
+}
+
 impl Judge<'_> {
-    /// Halts as spent only when told to stop.
-    fn in_space<T>(&self, work: impl FnOnce(&Space) -> Attempt<T>) -> Attempt<T> {
+    /// Runs `work` on the hunted torus, with a budget that only the user ends.
+    fn with_context<T>(&self, work: impl FnOnce(&Context) -> Attempt<T>) -> Attempt<T> {
         let keep_going = |_| (self.keep_going)();
-        let budget = Budget::new(Limits { time: std::time::Duration::MAX, ..Limits::default() }, &keep_going);
+        let budget = Budget::new(Limits { time: Duration::MAX, ..Limits::default() }, &keep_going);
         let universe = Universe { rule: self.plan.rule, topology: self.plan.torus, ..Universe::default() };
-        work(&Space::with_ticker(&universe, &budget, self.ticker.clone()))
+        work(&Context::with_ticker(&universe, self.resources, &budget, self.ticker.clone()))
     }
 
-    /// The same rows, moved so that any two states that differ only in their place come out equal.
+    /// The same rows, moved so that any two states that differ only in their place come out equal. Of all the moves,
+    /// it takes the one whose rows sort last.
     pub fn in_standard_place(&self, rows: &[u32]) -> Box<[u32]> {
-        let ([width, _], [shift_x, shift_y]) = (self.plan.size(), self.plan.shift());
-        // Moving across a sideways shift would mix the rows; such states are only moved up and down.
-        let moves =
-            (0..rows.len()).flat_map(|up| (0..if shift_y == 0 { width } else { 1 }).map(move |left| (up, left)));
-        let moved = |(up, left): (usize, u32)| {
-            (up..up + rows.len()).map(move |y| {
-                let (row, left) =
-                    if y < rows.len() { (rows[y], left) } else { (rows[y - rows.len()], (left + shift_x) % width) };
-                ((u64::from(row) << width | u64::from(row)) >> left) as u32 & u32::MAX >> (32 - width)
+        let torus = self.plan.word_torus();
+        let rotated = move |row: u32, left: u32| {
+            let twice = u64::from(row) << torus.width | u64::from(row);
+            (twice >> left) as u32 & torus.row_mask()
+        };
+        let moved = |up: usize, left: u32| {
+            (up..up + rows.len()).map(move |y| match y.checked_sub(rows.len()) {
+                None => rotated(rows[y], left),
+                Some(past_seam) => rotated(rows[past_seam], (left + torus.shift_x) % torus.width),
             })
         };
-        moves.max_by(|&a, &b| moved(a).cmp(moved(b))).map(moved).into_iter().flatten().collect()
+
+        // Moving across a sideways shift would mix the rows; such states are only moved up and down.
+        let columns = if torus.shift_y == 0 { torus.width } else { 1 };
+        let mut best = moved(0, 0);
+        for up in 0..rows.len() {
+            for left in 0..columns {
+                if moved(up, left).gt(best.clone()) {
+                    best = moved(up, left);
+                }
+            }
+        }
+        best.collect()
     }
 
+    /// The verdict on each state, on all threads.
     pub fn verdicts(&self, states: &[&[u32]]) -> Attempt<Vec<Verdict>> {
+        // The states of one share have one context, and so try each shape once between them.
+        let judge_share = |states: &[&[u32]]| {
+            self.with_context(|context| states.iter().map(|rows| self.verdict(context, rows)).collect())
+        };
         let share = states.len().div_ceil(4 * rayon::current_num_threads()).max(1);
-        let shares = states
-            .par_chunks(share)
-            .map(|states| self.in_space(|space| states.iter().map(|rows| self.verdict(space, rows)).collect()));
-        Ok(shares.collect::<Attempt<Vec<Vec<_>>>>()?.into_iter().flatten().collect())
+        let shares: Vec<Vec<Verdict>> = states.par_chunks(share).map(judge_share).collect::<Attempt<_>>()?;
+        Ok(shares.into_iter().flatten().collect())
     }
 
-    fn verdict(&self, space: &Space, rows: &[u32]) -> Attempt<Verdict> {
-        let frame = Rect::sized(Point::ZERO, space.topology.size);
+    fn verdict(&self, context: &Context, rows: &[u32]) -> Attempt<Verdict> {
+        let torus = context.topology;
+        let frame = Rect::sized(Point::ZERO, torus.size);
         let live = frame.points().filter(|cell| rows[cell.y as usize] >> cell.x & 1 == 1);
-        let cells = live.collect::<Pattern>().moved(space.topology.anchor());
-        if scattering::at_rest_apart(space, &cells)? {
+        let cells = live.collect::<Pattern>().moved(torus.anchor());
+        if is_at_rest_and_apart(context, &cells)? {
             return Ok(Verdict::default());
         }
-        let no_cycle = || Error::Failure("the sieve passed a state that does not recur".into());
-        let orbit = Orbit::find(space, cells, LAST_SPAN.into())?.ok_or_else(no_cycle)?;
-        let phases = true_phases(space, &orbit);
-        // Under a flashing vacuum, objects that began in an odd generation are no more an agar than the others.
-        let mut is_agar = true;
-        for (parity, cells) in phases.iter().take(space.beat as usize).enumerate() {
-            let cycle =
-                Cycle { start: 0, cells: cells.clone(), period: orbit.period(), displacement: orbit.displacement };
-            let period = cycle.exact_period(space).ok_or_else(no_cycle)?;
-            let is_at_rest = parity > 0 && scattering::at_rest_apart(space, cells)?;
-            // What is too much to take apart on so small a torus is no scattering.
-            is_agar = is_agar
-                && !is_at_rest
-                && if_affordable(scattering::objects_of(space, cells, &cycle, period))?.flatten().is_none();
-        }
-        space.budget.check()?;
 
-        let fields: Vec<Field> = phases.iter().map(|cells| Field::new(space.topology, cells)).collect();
-        let keeps_torus = |turn: &&Orientation| match self.plan.shift() {
-            [0, 0] => !turn.transpose || frame.max.x == frame.max.y,
-            _ => [Orientation::UPRIGHT, Orientation::HALF_TURN].contains(turn),
+        let orbit = context.find_orbit(cells, LAST_SPAN.into())?.ok_or_else(no_cycle)?;
+        let phases = true_phases(context, &orbit);
+        let is_agar = is_agar(context, &orbit, &phases)?;
+        if !is_agar && frame.area() > SMALL_TORUS {
+            return Ok(Verdict::default());
+        }
+        let phases: Vec<AgarPhase> = phases.iter().map(|cells| AgarPhase::new(torus, cells)).collect();
+        let unit = if is_agar { Unit::of(&phases, &context.symmetries) } else { None };
+        Ok(Verdict { unit, alike: self.other_forms(context, &phases) })
+    }
+
+    /// Each phase in each orientation that could come up on this torus, in its standard place.
+    fn other_forms(&self, context: &Context, phases: &[AgarPhase]) -> Vec<Box<[u32]>> {
+        let torus = self.plan.word_torus();
+        let keeps_torus = |turn: &Orientation| {
+            if torus.is_shifted() {
+                [Orientation::UPRIGHT, Orientation::HALF_TURN].contains(turn)
+            } else {
+                !turn.transpose || torus.width == torus.height
+            }
         };
-        // On a large torus the same scattering hardly ever comes up twice.
-        let turns = space.symmetries.iter().filter(keeps_torus).filter(|_| is_agar || frame.area() <= SMALL_TORUS);
-        let alike = turns.flat_map(|&turn| fields.iter().map(move |field| (field, turn)));
-        let alike = alike.take(MOST_ALIKE).map(|(field, turn)| self.in_standard_place(&field.rows(turn)));
-        Ok(Verdict { unit: is_agar.then(|| unit_of(space, &fields)).flatten(), alike: alike.collect() })
+        let turns = context.symmetries.iter().copied().filter(keeps_torus);
+        let forms = turns.flat_map(|turn| phases.iter().map(move |phase| phase.rows(turn)));
+        forms.take(MOST_ALIKE).map(|rows| self.in_standard_place(&rows)).collect()
     }
 
     /// Describes an agar, and checks its period with the reference engine.
     pub fn confirmed(&self, unit: &Unit) -> Attempt<Find> {
-        let [_, height, width, slide] = unit.shape;
-        let shift = Point::new(if 2 * slide < width { -slide } else { width - slide }, 0);
-        let topology = Topology { size: Point::new(width, height), edges: Edges::Torus { shift } };
-        let cells =
-            topology.board().points().zip(&unit.dead).filter(|(_, dead)| !**dead).map(|(cell, _)| cell).collect();
+        let topology = unit.torus();
+        let cells = unit.cells();
+        let identity = self.with_context(|context| board::identify(&context.on(topology), &cells))?;
         let unit = Universe { rule: self.plan.rule, topology, cells, ..Universe::default() };
-        let identity = self.in_space(|space| board::identify(&space.on(topology), self.resources, &unit.cells))?;
+        match self.reference_period(&unit)? {
+            Some(period) if identity.period == Some(period.into()) => {
+                Ok(Find { unit, identity, count: 0, first_soup: u64::MAX })
+            }
+            _ => {
+                let fault = format!("the reference engine does not confirm an agar that was found on {topology}");
+                Err(Error::Failure(fault).into())
+            }
+        }
+    }
 
-        let (mut reference, mut period) = (self.resources.start(EngineKind::Reference, &unit)?, 0u32);
-
-        while period <= LAST_SPAN
-            && (period == 0
-                || (period % 2 == 1 && self.plan.rule.alternates())
-                || reference.snapshot(Rect::EVERYTHING)?.cells != unit.cells)
-        {
+    /// When the reference engine brings a unit back, if it does in the time that the sieve allows.
+    fn reference_period(&self, unit: &Universe) -> Result<Option<u32>> {
+        let mut reference = self.resources.start(EngineKind::Reference, unit)?;
+        for period in 1..=LAST_SPAN {
             reference.advance(1)?;
-            period += 1;
+            let has_same_vacuum = period % 2 == 0 || !unit.rule.alternates();
+            if has_same_vacuum && reference.snapshot(Rect::EVERYTHING)?.cells == unit.cells {
+                return Ok(Some(period));
+            }
         }
-        if identity.period != Some(period.into()) {
-            return Err(Error::Failure(format!(
-                "the reference engine does not confirm an agar that was found on {topology}"
-            ))
-            .into());
-        }
-        Ok(Find { unit, identity, count: 0, first_soup: u64::MAX })
+        Ok(None)
     }
 }
 
+/// Whether an orbit, with these true `phases`, is more than a scattering.
+fn is_agar(context: &Context, orbit: &Orbit, phases: &[Pattern]) -> Attempt<bool> {
+    // Under a flashing vacuum, objects that began in an odd generation are no more an agar than the others.
+    for (generation, cells) in phases.iter().take(context.rule_period as usize).enumerate() {
+        if generation > 0 && is_at_rest_and_apart(context, cells)? {
+            return Ok(false);
+        }
+        let cycle = Cycle { cells: cells.clone(), ..Cycle::of_orbit(orbit) };
+        let period = cycle.exact_period(&context.topology).ok_or_else(no_cycle)?;
+        // What is too much to take apart on so small a torus is no scattering.
+        if let Some(Contents::Objects(_)) = if_finished(contents_of(context, cells, &cycle, period))? {
+            return Ok(false);
+        }
+    }
+    // It may have been the user who stopped it being taken apart.
+    context.budget.check()?;
+    Ok(true)
+}
+
 /// Each phase as a soup could start with it. While the vacuum is live, an orbit holds the dead cells.
-fn true_phases(space: &Space, orbit: &Orbit) -> Vec<Pattern> {
-    let board = Pattern::filled(space.topology.board());
-    let is_inverted = |generation: usize| space.rule.alternates() && generation % 2 == 1;
-    let phases = orbit.phases.iter().enumerate();
+fn true_phases(context: &Context, orbit: &Orbit) -> Vec<Pattern> {
+    let mut phases = orbit.phases.clone();
+    if context.rule.alternates() {
+        let board = Pattern::filled(context.topology.board());
+        for odd_phase in phases.iter_mut().skip(1).step_by(2) {
+            *odd_phase = odd_phase.xor(&board);
+        }
+    }
     phases
-        .map(
-            |(generation, cells)| if is_inverted(generation) { cells.blend(&board, Blend::Xor) } else { cells.clone() },
-        )
-        .collect()
 }

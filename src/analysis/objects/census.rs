@@ -6,12 +6,14 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 
-use super::connectivity::by_envelope;
+use super::connectivity::clusters_of_envelope;
 use super::names;
-use super::orbit::{Object, Orbit};
+use super::object::Object;
 use super::separation::objects_in;
-use crate::analysis::budget::{Attempt, Halt};
-use crate::analysis::stepping::space::Space;
+use crate::analysis::budget::{Attempt, Halt, capped_lcm};
+use crate::analysis::stepping::context::Context;
+use crate::analysis::stepping::orbit::Orbit;
+use crate::analysis::stepping::shifts::unrolled;
 use crate::universe::{Pattern, Point, Rect};
 
 /// The most live cells, over all phases, of a group that is split into objects.
@@ -29,6 +31,7 @@ pub struct Species {
     pub sightings: Vec<Sighting>,
 }
 
+/// Where one object is, and where it is going.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Sighting {
     pub bounds: Rect,
@@ -44,81 +47,127 @@ impl Species {
     /// How many go each way, by compass point.
     pub fn headings(&self) -> BTreeMap<&'static str, usize> {
         let mut headings = BTreeMap::new();
-        for heading in self
-            .sightings
-            .iter()
-            .filter_map(|sighting| crate::analysis::answer::description::heading(sighting.displacement))
-        {
-            *headings.entry(heading).or_default() += 1;
+        for sighting in &self.sightings {
+            if let Some(heading) = heading(sighting.displacement) {
+                *headings.entry(heading).or_default() += 1;
+            }
         }
         headings
     }
 }
 
-/// The single objects of a group. Each is on the plane if it can live there.
-pub(in crate::analysis) fn split(space: &Space, group: &Orbit) -> Attempt<Vec<Object>> {
-    let space = &space.on(group.topology);
-    let mut objects = Vec::new();
-    // Parts that never come near each other have shorter periods of their own, and are far cheaper to go through.
-    let apart = if group.moves() {
-        Vec::new()
-    } else {
-        by_envelope(&group.topology, group.phases[0].cells(), group.envelope())
-    };
-    if apart.len() > 1 {
-        for cells in apart {
-            let part = Object::of(space, &cells, group.period())?.ok_or(Halt::Spent)?;
-            objects.extend(split(space, &part.orbit)?.iter().map(|object| object.moved(part.at)));
-        }
-        return Ok(objects);
+/// The compass point that an offset goes towards, with north at the top. Anything oblique counts as diagonal.
+pub fn heading(offset: Point) -> Option<&'static str> {
+    match (offset.x.signum(), offset.y.signum()) {
+        (0, -1) => Some("N"),
+        (1, -1) => Some("NE"),
+        (1, 0) => Some("E"),
+        (1, 1) => Some("SE"),
+        (0, 1) => Some("S"),
+        (-1, 1) => Some("SW"),
+        (-1, 0) => Some("W"),
+        (-1, -1) => Some("NW"),
+        _ => None,
     }
-    let is_affordable = group.phases.iter().map(Pattern::population).sum::<u128>() <= MOST_SPLIT_CELLS;
-    let parts = if is_affordable { objects_in(space, group)? } else { vec![group.phases[0].cells()] };
+}
+
+/// The single objects of a group. Each is on the plane if it can live there.
+pub fn split(context: &Context, group: &Orbit) -> Attempt<Vec<Object>> {
+    let context = &context.on(group.topology);
+    // A part recurs with its group or sooner, so only room for its phases can be lacking.
+    let part_of = |cells: &[Point]| Object::find(context, cells, group.period())?.ok_or(Halt::GaveUp);
+    let mut objects = Vec::new();
+
+    // Parts that never come near each other have shorter periods of their own, and are far cheaper to go through.
+    if !group.moves() {
+        let far_apart = clusters_of_envelope(&group.topology, group.phases[0].cells(), group.envelope());
+        if far_apart.len() > 1 {
+            for cells in far_apart {
+                let part = part_of(&cells)?;
+                objects.extend(split(context, &part.orbit)?.iter().map(|object| object.moved(part.offset)));
+            }
+            return Ok(objects);
+        }
+    }
+
+    let is_affordable = group.total_population() <= MOST_SPLIT_CELLS;
+    let parts = if is_affordable { objects_in(context, group)? } else { vec![group.phases[0].cells()] };
     for cells in parts {
-        // It recurs with its group or sooner, so only room for its phases can be lacking.
-        let own = Object::of(space, &cells, group.period())?.ok_or(Halt::Spent)?;
-        let free = match space.unrolled(&cells).filter(|_| !own.orbit.topology.is_plane()) {
-            Some(cells) => Object::on_plane(space, &cells, 4 * own.orbit.period())?,
-            None => None,
-        };
-        let lives_alike = |free: &Object| {
-            let period = crate::analysis::lcm(free.orbit.period(), own.orbit.period()) as i64;
-            (0..=period).all(|generation| space.topology.wrap(&free.after(generation)) == own.after(generation))
-        };
-        objects.push(free.filter(lives_alike).unwrap_or(own));
+        let object = part_of(&cells)?;
+        objects.push(lifted_to_plane(context, &object, &cells)?.unwrap_or(object));
     }
     Ok(objects)
 }
 
+/// An `object` that lies across a seam or beside a wall, as an object of the plane, if it lives just the same there.
+fn lifted_to_plane(context: &Context, object: &Object, cells: &[Point]) -> Attempt<Option<Object>> {
+    if object.orbit.topology.is_plane() {
+        return Ok(None);
+    }
+    let Some(cells) = unrolled(&context.topology, cells) else { return Ok(None) };
+    // A board may hide part of a period, as when a glider comes back flipped.
+    let Some(lifted) = Object::find_on_plane(context, &cells, 4 * object.period())? else { return Ok(None) };
+    let period = capped_lcm(lifted.period(), object.period()) as i64;
+    let agrees_at = |generation| context.topology.wrap(&lifted.after(generation)) == object.after(generation);
+    Ok((0..=period).all(agrees_at).then_some(lifted))
+}
+
+/// One object of a group, and its place in the list of species.
+struct Member {
+    object: Object,
+    species: usize,
+}
+
+/// The species that have been seen so far.
+#[derive(Default)]
+struct Catalogue {
+    species: Vec<Species>,
+    by_apgcode: HashMap<String, usize>,
+}
+
+impl Catalogue {
+    fn classify(&mut self, context: &Context, object: Object) -> Member {
+        let apgcode = names::apgcode(context, &object.orbit);
+        let species = *self.by_apgcode.entry(apgcode).or_insert_with_key(|apgcode| {
+            self.species.push(Species {
+                name: names::name(context, apgcode).unwrap_or(apgcode).into(),
+                apgcode: apgcode.clone(),
+                period: object.period(),
+                specimen: object.orbit.phases[0].clone(),
+                sightings: Vec::new(),
+            });
+            self.species.len() - 1
+        });
+        Member { object, species }
+    }
+}
+
 /// The objects in `groups` as they are `generations` on, the commonest first.
-pub(in crate::analysis) fn take(space: &Space, groups: &[Object], generations: i64) -> Attempt<Vec<Species>> {
-    let mut all: Vec<Species> = Vec::new();
-    let mut by_code: HashMap<String, usize> = HashMap::default();
-    let mut by_group: HashMap<*const Orbit, Vec<(usize, Object)>> = HashMap::default();
+pub fn take(context: &Context, groups: &[Object], generations: i64) -> Attempt<Vec<Species>> {
+    let mut catalogue = Catalogue::default();
+    // Groups of one shape share an orbit, which is split only once.
+    let mut members_by_orbit: HashMap<*const Orbit, Vec<Member>> = HashMap::default();
     for group in groups {
-        let parts = match by_group.entry(Rc::as_ptr(&group.orbit)) {
+        let members = match members_by_orbit.entry(Rc::as_ptr(&group.orbit)) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(unknown) => {
-                let with_species = |object: Object| {
-                    let species = *by_code.entry(names::apgcode(space, &object.orbit)).or_insert_with_key(|code| {
-                        let (name, period) = (names::name(space, code).unwrap_or(code).into(), object.orbit.period());
-                        let specimen = object.orbit.phases[0].clone();
-                        all.push(Species { name, apgcode: code.clone(), period, specimen, sightings: Vec::new() });
-                        all.len() - 1
-                    });
-                    (species, object)
-                };
-                unknown.insert(split(space, &group.orbit)?.into_iter().map(with_species).collect())
+                let objects = split(context, &group.orbit)?;
+                unknown.insert(objects.into_iter().map(|object| catalogue.classify(context, object)).collect())
             }
         };
-        for (species, object) in parts {
-            let bounds = object.moved(group.at).after(generations).bounds().unwrap_or_default();
-            let home = space.topology.fold(bounds.min).map_or(Point::ZERO, |corner| corner - bounds.min);
-            all[*species]
-                .sightings
-                .push(Sighting { bounds: bounds.moved(home), displacement: object.orbit.displacement });
+        for Member { object, species } in members {
+            let sighting = sighting(context, &object.moved(group.offset), generations);
+            catalogue.species[*species].sightings.push(sighting);
         }
     }
-    all.sort_by(|a, b| b.sightings.len().cmp(&a.sightings.len()).then(a.name.cmp(&b.name)));
-    Ok(all)
+    let mut census = catalogue.species;
+    census.sort_by(|a, b| b.sightings.len().cmp(&a.sightings.len()).then(a.name.cmp(&b.name)));
+    Ok(census)
+}
+
+/// Where an object is some generations on, with its top-left corner on the board.
+fn sighting(context: &Context, object: &Object, generations: i64) -> Sighting {
+    let bounds = object.after(generations).bounds().unwrap_or_default();
+    let corner = context.topology.fold(bounds.min).unwrap_or(bounds.min);
+    Sighting { bounds: Rect::sized(corner, bounds.size()), displacement: object.orbit.displacement }
 }

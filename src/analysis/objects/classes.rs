@@ -2,15 +2,17 @@
 
 use foldhash::HashSet;
 
-use super::orbit::{Orbit, union};
+use super::census::Species;
 use super::separation::is_one_piece;
-use crate::analysis::Species;
-use crate::analysis::stepping::space::Space;
-use crate::universe::{Axis, Blend, Isometry, Orientation, Pattern, Point, Rect};
+use crate::analysis::sets::SetAlgebra;
+use crate::analysis::stepping::context::Context;
+use crate::analysis::stepping::orbit::Orbit;
+use crate::universe::{Axis, Isometry, Orientation, Pattern, Point, Rect};
 
 /// With more live cells than this over all its phases, only a sample of them is looked at for one that is whole.
 const MOST_WORK: u128 = 1 << 20;
 
+/// `docs/identify.md` gives the test for each.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Class {
     FullySymmetric,
@@ -75,11 +77,19 @@ impl Class {
         }
     }
 
+    pub fn code(self) -> &'static str {
+        let (code, _) = self.describe();
+        code
+    }
+
     pub(in crate::analysis) fn of_still_life(cells: &Pattern) -> Self {
-        let has = |orientation| has_symmetry(cells, cells.bounds().unwrap_or_default(), orientation);
-        let orthogonal = has(Orientation::FLIP_X) || has(Orientation::FLIP_Y);
-        let diagonal = has(Orientation::TRANSPOSE) || has(Orientation { transpose: true, ..Orientation::HALF_TURN });
-        match (orthogonal, diagonal, has(Orientation::HALF_TURN)) {
+        let bounds = cells.bounds().unwrap_or_default();
+        let has = |orientation| has_symmetry(cells, bounds, orientation);
+        let other_diagonal = Orientation { transpose: true, ..Orientation::HALF_TURN };
+        let has_orthogonal_mirror = has(Orientation::FLIP_X) || has(Orientation::FLIP_Y);
+        let has_diagonal_mirror = has(Orientation::TRANSPOSE) || has(other_diagonal);
+        // A mirror and a half turn make a second mirror, at right angles to the first.
+        match (has_orthogonal_mirror, has_diagonal_mirror, has(Orientation::HALF_TURN)) {
             (true, true, _) => Self::FullySymmetric,
             (true, false, true) => Self::TwoOrthogonalMirrors,
             (true, false, false) => Self::OrthogonalMirror,
@@ -91,26 +101,23 @@ impl Class {
         }
     }
 
-    /// For one object, of a period above 2.
-    pub(in crate::analysis) fn of_oscillator(space: &Space, orbit: &Orbit) -> Self {
-        let envelope = union(orbit.phases.iter().cloned());
+    /// For one object, of a period above 2. Its *stator* is the cells that are always live, and its *rotor* those
+    /// that change.
+    pub(in crate::analysis) fn of_oscillator(context: &Context, orbit: &Orbit) -> Self {
+        let envelope = orbit.all_phases_at_once();
         let stator = orbit.phases.iter().fold(envelope.clone(), |stator, phase| stator.common(phase));
-        let (rotor, bounds) = (envelope.blend(&stator, Blend::AndNot), envelope.bounds().unwrap_or_default());
+        let rotor = envelope.without(&stator);
+        let bounds = envelope.bounds().unwrap_or_default();
         let always_has = |orientation| orbit.phases.iter().all(|phase| has_symmetry(phase, bounds, orientation));
+        // A gutter is a line of symmetry that is always empty.
         let has_gutter = |axis: Axis, mirror| {
             let middle = bounds.centre()[axis];
-            bounds.size()[axis] % 2 == 1
-                && envelope.crop(Rect::slab(axis, middle, middle + 1)).is_empty()
-                && always_has(mirror)
+            let has_middle_line = bounds.size()[axis] % 2 == 1;
+            has_middle_line && envelope.crop(Rect::slab(axis, middle, middle + 1)).is_empty() && always_has(mirror)
         };
-        let (space, work) = (&space.on(orbit.topology), orbit.phases.iter().map(Pattern::population).sum::<u128>());
         if is_walled_in(&rotor, &stator) {
             Self::BilliardTable
-        } else if !(0..)
-            .zip(&orbit.phases)
-            .step_by(1 + (work / MOST_WORK) as usize)
-            .any(|(generation, phase)| is_one_piece(space, phase, generation))
-        {
+        } else if !is_ever_one_piece(context, orbit) {
             Self::Shuttle
         } else if has_gutter(Axis::X, Orientation::FLIP_X) || has_gutter(Axis::Y, Orientation::FLIP_Y) {
             Self::Inductor
@@ -131,32 +138,52 @@ impl Class {
 
     /// The highest class that is left decides.
     pub(in crate::analysis) fn of_ash(census: &[Species]) -> Self {
-        match census.iter().filter(|species| species.is_ship()).count() {
-            _ if census.is_empty() => Self::Dies,
-            0 if census.iter().all(|species| species.period == 1) => Self::LeavesStillLifes,
-            0 => Self::LeavesOscillators,
-            ships if ships < census.len() => Self::LeavesShipsAndMore,
-            _ => Self::LeavesOnlyShips,
+        if census.is_empty() {
+            Self::Dies
+        } else if census.iter().all(Species::is_ship) {
+            Self::LeavesOnlyShips
+        } else if census.iter().any(Species::is_ship) {
+            Self::LeavesShipsAndMore
+        } else if census.iter().any(|species| species.period > 1) {
+            Self::LeavesOscillators
+        } else {
+            Self::LeavesStillLifes
         }
     }
 }
 
+/// Whether turning `frame` on the spot leaves the cells in it as they are.
 fn has_symmetry(cells: &Pattern, frame: Rect, orientation: Orientation) -> bool {
     cells.transformed(Isometry::laying(frame, orientation, frame.min)) == *cells
 }
 
-/// Whether no path of orthogonal steps leads from the rotor to the outside without crossing the stator.
+fn is_ever_one_piece(context: &Context, orbit: &Orbit) -> bool {
+    let context = context.on(orbit.topology);
+    let stride = 1 + (orbit.total_population() / MOST_WORK) as usize;
+    let mut sample = (0..).zip(&orbit.phases).step_by(stride);
+    sample.any(|(generation, phase)| is_one_piece(&context, phase, generation))
+}
+
+/// Whether no path of orthogonal steps leads from the rotor to the outside without crossing the stator. It is a flood
+/// fill from the rotor.
 fn is_walled_in(rotor: &Pattern, stator: &Pattern) -> bool {
-    let (walls, inside) = (stator.cells().into_iter().collect::<HashSet<Point>>(), stator.bounds().unwrap_or_default());
-    let mut open = rotor.cells();
-    let mut seen: HashSet<Point> = open.iter().copied().collect();
-    while let Some(cell) = open.pop() {
-        // A table's walls hold few more cells than move in it, so a flood that runs on has found a way out.
-        if !inside.contains(cell) || seen.len() as u128 > 16 * (rotor.population() + stator.population()) {
+    let walls: HashSet<Point> = stator.cells().into_iter().collect();
+    let inside = stator.bounds().unwrap_or_default();
+    // A table's walls hold few more cells than move in it, so a flood that runs on has found a way out.
+    let most_flooded = 16 * (rotor.population() + stator.population());
+
+    let mut to_visit = rotor.cells();
+    let mut flooded: HashSet<Point> = to_visit.iter().copied().collect();
+    while let Some(cell) = to_visit.pop() {
+        if !inside.contains(cell) || flooded.len() as u128 > most_flooded {
             return false;
         }
-        let steps = [(1, 0), (-1, 0), (0, 1), (0, -1)].map(|(x, y)| cell + Point::new(x, y));
-        open.extend(steps.into_iter().filter(|next| !walls.contains(next) && seen.insert(*next)));
+        for step in [Point::new(1, 0), Point::new(-1, 0), Point::new(0, 1), Point::new(0, -1)] {
+            let next = cell + step;
+            if !walls.contains(&next) && flooded.insert(next) {
+                to_visit.push(next);
+            }
+        }
     }
     true
 }

@@ -1,58 +1,80 @@
-//! A rule on a grid: stepping cells there, and telling when two sets of cells are the same but for their place.
+//! What every part of an analysis of two states works with: a rule, a grid, and a budget.
 
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
+use super::orbit::Orbit;
+use super::shifts::Recurrences;
 use crate::analysis::budget::{Attempt, Budget};
-use crate::analysis::objects::orbit::Orbit;
-use crate::engine::{Engine, Ticker};
-use crate::rule::Rule;
-use crate::universe::{Axis, Edges, Orientation, Pattern, Point, Rect, Topology, Universe};
+use crate::analysis::sets::bounds_of;
+use crate::engine::{Engine, EngineKind, Resources, Ticker};
+use crate::rule::{Rule, Table};
+use crate::universe::{Orientation, Pattern, Point, Rect, Topology, Universe};
 
-/// Each shape that has been tried alone on the plane, with its orbit or how long it went without one.
-pub(in crate::analysis) type Known = HashMap<Vec<Point>, Result<Rc<Orbit>, u64>>;
+/// The most 64 x 64 squares that are kept as the phases of one orbit: about 600 MB.
+const MOST_PHASE_LEAVES: u128 = 1 << 20;
+
+/// What a shape did when it was tried alone on the plane.
+#[derive(Clone)]
+enum Trial {
+    Recurs(Rc<Orbit>),
+    /// It did not come back in this many generations.
+    NotWithin(u64),
+}
 
 /// Generations count from the one that is being identified, and objects are only picked out at even ones.
 #[derive(Clone)]
-pub(in crate::analysis) struct Space<'a> {
+pub struct Context<'a> {
     pub rule: Rule,
     pub topology: Topology,
     /// The orientations that leave the rule as it is.
     pub symmetries: Rc<[Orientation]>,
+    /// 2 if even and odd generations have different rules, so that nothing truly recurs in an odd number; or else 1.
+    pub rule_period: u64,
     pub budget: &'a Budget<'a>,
-    pub known: Rc<RefCell<Known>>,
+    pub resources: &'a Resources,
+    /// By the cells of each shape. Ash is mostly the same few shapes.
+    trials: Rc<RefCell<HashMap<Vec<Point>, Trial>>>,
     ticker: Arc<Ticker>,
+    /// For the universe's even generations, then for its odd ones.
+    tables: [Table; 2],
     starts_odd: bool,
-    /// 2 if even and odd generations have different rules, so that nothing truly recurs in an odd number.
-    pub beat: u64,
-    /// Whether a half turn round a cylinder counts as coming back. It does for a wick, whose shift is reported.
+    /// See [`Recurrences::counts_half_turns`].
     counts_half_turns: bool,
 }
 
-impl<'a> Space<'a> {
-    pub fn new(universe: &Universe, budget: &'a Budget<'a>) -> Self {
-        Self::with_ticker(universe, budget, Arc::new(Ticker::new(&universe.rule)))
+impl<'a> Context<'a> {
+    pub fn new(universe: &Universe, resources: &'a Resources, budget: &'a Budget<'a>) -> Self {
+        Self::with_ticker(universe, resources, budget, Arc::new(Ticker::new(&universe.rule)))
     }
 
-    /// For many spaces with one rule, whose circuit is slow to make.
-    pub fn with_ticker(universe: &Universe, budget: &'a Budget<'a>, ticker: Arc<Ticker>) -> Self {
+    /// For many contexts with one rule, whose circuit is slow to make.
+    pub fn with_ticker(
+        universe: &Universe,
+        resources: &'a Resources,
+        budget: &'a Budget<'a>,
+        ticker: Arc<Ticker>,
+    ) -> Self {
         let rule = universe.rule;
         Self {
-            rule,
             topology: universe.topology,
             symmetries: Orientation::all().filter(|orientation| orientation.preserves(&rule)).collect(),
+            rule_period: if rule.alternates() { 2 } else { 1 },
+            tables: rule.phases(),
+            rule,
             budget,
-            known: Rc::default(),
+            resources,
+            trials: Rc::default(),
             ticker,
             starts_odd: universe.generation.bit(0),
-            beat: if rule.alternates() { 2 } else { 1 },
             counts_half_turns: true,
         }
     }
 
+    /// The same rule and budget on another grid.
     pub fn on(&self, topology: Topology) -> Self {
         Self { topology, counts_half_turns: true, ..self.clone() }
     }
@@ -62,118 +84,85 @@ impl<'a> Space<'a> {
         Self { counts_half_turns: false, ..self.clone() }
     }
 
-    /// Whether `offset` goes round a cylinder, and going as far the other way round would lay `from` on `to` as well.
-    fn is_half_turn(&self, from: &Pattern, to: &Pattern, offset: Point) -> bool {
-        let is_cylinder = self.topology.edges == Edges::Torus { shift: Point::ZERO } && !self.topology.is_finite();
-        let round = Axis::longer(self.topology.size);
-        let mut other_way = offset;
-        other_way[round] = -offset[round];
-        is_cylinder && other_way != offset && self.moved(from, other_way) == *to
-    }
-
+    /// Whether one of this analysis's generations is an odd one of the universe.
     pub fn is_odd(&self, generation: u64) -> bool {
         self.starts_odd ^ (generation % 2 == 1)
     }
 
+    /// The table that takes `generation` to the next.
+    pub fn table_at(&self, generation: u64) -> &Table {
+        &self.tables[usize::from(self.is_odd(generation))]
+    }
+
     /// What follows `cells`, which are those of `generation`.
-    pub fn tick(&self, cells: &Pattern, generation: u64) -> Pattern {
+    pub fn step(&self, cells: &Pattern, generation: u64) -> Pattern {
         self.ticker.tick(&self.topology, cells, self.is_odd(generation))
     }
 
+    /// `cells`, which are those of `generation`, as something that an engine can run.
     pub fn universe(&self, cells: Pattern, generation: u64) -> Universe {
-        let generation = (generation + u64::from(self.starts_odd)).into();
+        let generation = self.engine_generation(generation).into();
         Universe { rule: self.rule, topology: self.topology, generation, cells, ..Universe::default() }
+    }
+
+    /// An engine's count must be odd whenever the real universe's is.
+    fn engine_generation(&self, generation: u64) -> u64 {
+        generation + u64::from(self.starts_odd)
     }
 
     /// Takes an engine that was started from [`Self::universe`] to a generation.
     pub fn advance(&self, engine: &mut dyn Engine, generation: u64) -> Attempt<()> {
-        self.budget.advance(engine, &self.universe(Pattern::default(), generation).generation)
+        self.budget.advance(engine, &self.engine_generation(generation).into())
     }
 
-    /// `cells` moved over the grid.
-    pub fn moved(&self, cells: &Pattern, by: Point) -> Pattern {
-        if by == Point::ZERO { cells.clone() } else { self.topology.wrap(&cells.moved(by)) }
+    /// Any universe, some generations on.
+    pub fn run(&self, universe: &Universe, generations: u64) -> Attempt<Universe> {
+        let mut engine = self.resources.start(EngineKind::Cpu, universe)?;
+        self.budget.advance(&mut *engine, &(&universe.generation + generations))?;
+        Ok(engine.snapshot(Rect::EVERYTHING)?)
     }
 
-    /// How `from` has moved, if `to` is the same cells so many `generations` later.
-    pub fn recurrence(&self, from: &Pattern, to: &Pattern, generations: u64) -> Option<Point> {
-        // Half a turn round a cylinder may also lay one on the other, but nothing travels that fast.
-        let is_possible = |offset: &Point| self.topology.is_finite() || offset.reach() as u64 <= generations;
-        let offset = generations.is_multiple_of(self.beat).then(|| self.offset_between(from, to))?.filter(is_possible);
-        offset.filter(|&offset| self.counts_half_turns || !self.is_half_turn(from, to, offset))
+    /// What counts as coming back, here.
+    pub fn recurrences(&self) -> Recurrences {
+        let Self { topology, rule_period, counts_half_turns, .. } = *self;
+        Recurrences { topology, rule_period, counts_half_turns, light_speed: 1 }
     }
 
-    /// The shortest move over the grid that lays `from` on `to`.
-    fn offset_between(&self, from: &Pattern, to: &Pattern) -> Option<Point> {
-        if from.population() != to.population() {
-            return None;
+    /// The orbit of `cells`, if they come back within `limit` generations.
+    pub fn find_orbit(&self, cells: Pattern, limit: u64) -> Attempt<Option<Orbit>> {
+        let recurrences = self.recurrences();
+        let mut phases = vec![cells];
+        let mut leaves = 0;
+        for generation in 1..=limit {
+            let next = self.step(&phases[phases.len() - 1], generation - 1);
+            if let Some(displacement) = recurrences.displacement(&phases[0], &next, generation) {
+                return Ok(Some(Orbit::new(self.topology, phases, displacement)));
+            }
+            leaves += next.leaves();
+            // Most of what does not come back soon dies, or falls into a cycle of 1 or 2 that it cannot leave.
+            let is_stuck = self.rule_period == 1 && generation >= 2 && next == phases[phases.len() - 2];
+            if next.is_empty() || is_stuck || leaves > MOST_PHASE_LEAVES {
+                break;
+            }
+            self.budget.check()?;
+            phases.push(next);
         }
-        let (Some(old), Some(new)) = (from.bounds(), to.bounds()) else { return Some(Point::ZERO) };
-        if !matches!(self.topology.edges, Edges::Torus { .. }) {
-            let offset = new.min - old.min;
-            let is_free = self.topology.is_free_along(offset);
-            return (is_free && old.size() == new.size() && from.moved(offset) == *to).then_some(offset);
-        } else if from == to {
-            return Some(Point::ZERO);
+        Ok(None)
+    }
+
+    /// As [`Self::find_orbit`], for a `shape` that is alone on the plane. Each shape is only tried once.
+    pub fn find_orbit_on_plane(&self, shape: Vec<Point>, limit: u64) -> Attempt<Option<Rc<Orbit>>> {
+        match self.trials.borrow().get(&shape) {
+            Some(Trial::Recurs(orbit)) => return Ok(Some(orbit.clone())),
+            Some(&Trial::NotWithin(tried)) if tried >= limit => return Ok(None),
+            _ => {}
         }
-        let (mut cells, targets) = (from.cells(), to.cells());
-        let mut offsets: Vec<Point> = targets.iter().map(|&target| self.shortest(target - cells[0])).collect();
-        offsets.sort_unstable_by_key(|offset| (offset.x.abs() + offset.y.abs(), offset.y.abs(), -offset.x, -offset.y));
-        let targets: HashSet<Point> = targets.into_iter().collect();
-        offsets.into_iter().find(|&offset| {
-            let lands = |cell: &Point| self.topology.fold(*cell + offset).is_some_and(|cell| targets.contains(&cell));
-            // In an agar with a flaw nearly every cell lands, so the last one that did not is tried first.
-            cells.iter().position(|cell| !lands(cell)).map(|missed| cells.swap(0, missed)).is_none()
-        })
+        // Away from a leaf's corner, most objects stay within the one leaf.
+        let corner = bounds_of(&shape).min - Point::new(16, 16);
+        let in_one_leaf: Pattern = shape.iter().map(|&cell| cell - corner).collect();
+        let orbit = self.on(Topology::PLANE).find_orbit(in_one_leaf.moved(corner), limit)?.map(Rc::new);
+        let trial = orbit.clone().map_or(Trial::NotWithin(limit), Trial::Recurs);
+        self.trials.borrow_mut().insert(shape, trial);
+        Ok(orbit)
     }
-
-    /// The shortest offset that moves cells over a torus as `offset` does.
-    pub fn shortest(&self, offset: Point) -> Point {
-        let (folded, size) = (self.topology.fold(offset).unwrap_or(offset), self.topology.size);
-        let (Edges::Torus { shift }, false) = (self.topology.edges, self.topology.is_finite()) else { return folded };
-        // On a wick's shifted cylinder, going some way round may save more than it costs.
-        let (lap, across) = (size - shift, Axis::longer(size).other());
-        let laps = -folded[across] * lap[across].signum() / (size.reach() + shift.reach());
-        [0, laps - 1, laps, laps + 1]
-            .map(|laps| folded + lap * laps)
-            .into_iter()
-            .min_by_key(|offset| offset.reach())
-            .unwrap_or(folded)
-    }
-
-    /// Going round one way may slide the cells the other way, so that way comes last.
-    pub fn axes_in_order(&self) -> [Axis; 2] {
-        let slides_in_x = matches!(self.topology.edges, Edges::Torus { shift } if shift.x != 0);
-        if slides_in_x { [Axis::Y, Axis::X] } else { Axis::BOTH }
-    }
-
-    /// `cells` laid out on the plane in one piece, if there is an empty row and column to cut the board along.
-    pub fn unrolled(&self, cells: &[Point]) -> Option<Vec<Point>> {
-        if self.topology.edges == Edges::Dead {
-            return Some(cells.to_vec());
-        }
-        let mut window = self.topology.reach_of(bounds_of(cells));
-        let mut laid = cells.to_vec();
-        // Courses of a shifted torus slide past each other, so they are joined before they are cut.
-        for axis in self.axes_in_order().into_iter().filter(|&axis| self.topology.size[axis] > 0) {
-            let side = self.topology.size[axis];
-            let mut lines: Vec<i64> = laid.iter().map(|cell| cell[axis]).collect();
-            lines.sort_unstable();
-            lines.push(lines.first()? + side);
-            let gap = lines.windows(2).max_by_key(|pair| pair[1] - pair[0]).filter(|pair| pair[1] - pair[0] > 1)?;
-            let start = if gap[1] < window.max[axis] { gap[1] } else { lines[0] };
-            (window.min[axis], window.max[axis]) = (start, start + side);
-            laid.clear();
-            self.topology.for_each_image(window, |image| {
-                let images = cells.iter().map(|&cell| image.to_board.inverse().point(cell));
-                laid.extend(images.filter(|&cell| image.part.contains(cell)));
-            });
-        }
-        laid.sort_unstable_by_key(Point::reading_order);
-        (laid.len() == cells.len()).then_some(laid)
-    }
-}
-
-pub(in crate::analysis) fn bounds_of(cells: &[Point]) -> Rect {
-    Rect::around(cells.iter().map(|&cell| Rect::square(cell, 1))).unwrap_or_default()
 }

@@ -1,5 +1,7 @@
 //! Stepping the cells that are being analysed, and finding when they come back.
 
-pub(super) mod cycle;
-pub(super) mod recording;
-pub(super) mod space;
+pub mod context;
+pub mod cycle;
+pub mod orbit;
+pub mod recording;
+pub mod shifts;
