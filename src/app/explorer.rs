@@ -1,32 +1,37 @@
-//! The window's state, and what one frame does with it.
+//! The window's parts, what one frame does with them, and which of them each action goes to.
 
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::sync::mpsc::Receiver;
 use std::time::Duration;
 
 use egui::{Context, Ui, ViewportCommand};
 
-use super::canvas::{Drag, Stamp, Tool};
-use super::dialogs::{Dialog, GameInProgress};
-use super::dispatcher::{Callback, Dispatcher};
-use super::framing::{Awaited, Subject};
-use super::identifying::Identifying;
-use super::notices::Toast;
-use super::panels::{self, Browser, Hunting};
-use super::paths::file_name;
-use super::recovery::Recovery;
-use super::settings::Settings;
-use super::{actions, style};
+use super::action::{
+    Action, Actions, AnalysisAction, DocumentAction, FileAction, LibraryAction, MenuAction, Next, Opening, Purpose,
+    Question, Saving, ToolAction, ViewAction,
+};
+use super::dialogs::Dialogs;
+use super::document::Document;
+use super::files::{Files, NewFileDialog, file_name};
+use super::identification::Identification;
+use super::input::Input;
+use super::panels::Panels;
+use super::scene::Scene;
+use super::services::Services;
+use super::settings::{Settings, SettingsFile};
+use super::stamp::{Origin, PickedUp};
+use super::tools::Tools;
+use super::view::{Arrival, View};
+use super::{overlay, panels, style};
+use crate::analysis::Limits;
 use crate::engine::gpu::{Commands, Gpu};
-use crate::engine::{EngineKind, Raster, Resources, Task};
-use crate::error::{Error, Result};
-use crate::format::PatternFile;
-use crate::render::{Camera, Follow, Picture, Pixel, Renderer, Viewpoint};
-use crate::rule::{Neighbourhood, Rule};
-use crate::session::editing::PasteMode;
-use crate::session::{Command, Metadata, Notice, PATIENCE, Session, Speed, Status, View};
-use crate::universe::{Pattern, Point, Rect};
+use crate::engine::{EngineKind, Resources};
+use crate::error::{Error, ErrorKind, Result};
+use crate::format::{self, PatternFile};
+use crate::render::{Camera, Follow, Picture, Renderer};
+use crate::session::{Edit, Metadata, PATIENCE, Session, Status};
+use crate::universe::{Point, Universe};
+
+const LONGEST_TITLE: usize = 120;
 
 /// What the window opens with.
 #[derive(Default)]
@@ -45,311 +50,451 @@ pub struct Launch {
 }
 
 pub struct Explorer {
-    pub(super) context: Context,
-    pub(super) session: Session,
-    pub(super) resources: Resources,
-    pub(super) dispatcher: Dispatcher,
-    inbox: Receiver<Callback>,
-    pub(super) status: Status,
-    /// Whether `status` takes in every command that was sent.
-    pub(super) is_current: bool,
+    // These two are dropped first. That cancels their jobs, which dropping `services` waits for.
+    dialogs: Dialogs,
+    panels: Panels,
+    services: Services,
+    view: View,
+    tools: Tools,
+    files: Files,
+    settings_file: Option<SettingsFile>,
+    /// A picture that has come, and has not been drawn yet.
     picture: Option<Picture>,
-
-    pub(super) camera: Camera,
-    /// The view's top-left pixel in the window.
-    pub(super) corner: [f32; 2],
-    pub(super) to_frame: Option<Subject>,
-    pub(super) awaited: Option<Awaited>,
-    pub(super) follow: Follow,
-    sent_view: Option<View>,
-    /// The logarithm of the zoom that is still to be eased in, and the pixel that it is about.
-    pub(super) zooming: (f64, [f64; 2]),
-
-    /// The cell under the pointer.
-    pub(super) cursor: Option<Point>,
-    pub(super) tool: Tool,
-    pub(super) brush: i64,
-    /// Whether painting gives Immigration's second colour.
-    pub(super) paints_second: bool,
-    pub(super) viewpoint: Viewpoint,
-    /// The corner and the size of the 3D view, if there is one.
-    pub(super) solid_view: Option<[Pixel; 2]>,
-    pub(super) paste_mode: PasteMode,
-    pub(super) drag: Option<Drag>,
-    pub(super) stamp: Option<Stamp>,
-    /// The rule that an empty universe takes when the stamp is put down.
-    pub(super) rule_to_take: Option<Rule>,
-    pub(super) selection: Option<Rect>,
-    /// What Select all last selected. While that is the selection, it stands for an endless background too.
-    pub(super) whole_selection: Option<Rect>,
-    /// Painted cells that the picture does not show yet.
-    pub(super) wet_paint: Vec<(Pattern, bool)>,
+    title: String,
     /// Whether the text that has been asked of the clipboard is to be opened, and not pasted.
-    pub(super) opens_clipboard: bool,
-
-    pub(super) speed: Speed,
-    pub(super) strobe: Option<u32>,
-    pub(super) dialog: Option<Dialog>,
-    /// Work on the GPU that a dialog began. It stops soon after the dialog goes, and the program must wait for that.
-    background: Vec<Task<()>>,
-    pub(super) notices: Vec<Toast>,
-    pub(super) browser: Browser,
-    pub(super) identifying: Option<Identifying>,
-    pub(super) hunting: Hunting,
-    pub(super) game: Option<GameInProgress>,
-    pub(super) minimap: Option<(Arc<Raster>, egui::TextureHandle)>,
-    pub(super) has_system_dialogs: bool,
-    /// Makes one that belongs to the window, if there is one.
-    pub(super) new_file_dialog: Box<dyn Fn() -> rfd::AsyncFileDialog>,
+    opens_clipboard: bool,
     /// Whether the window has had to move to a device that is not the engines'.
     has_lost_gpu: bool,
-    pub(super) settings: Settings,
-    /// Where settings go, and what was last written there.
-    stored: Option<(PathBuf, Settings)>,
-    pub(super) recovery: Option<Recovery>,
-    title: String,
-    /// Files that are being written. Quitting waits for them.
-    pub(super) writes: usize,
-    pub(super) is_quitting: bool,
-    /// Whether Compare took the engine off auto, and should put it back.
-    pub(super) restores_auto: bool,
 }
 
 impl Explorer {
     pub fn new(context: &Context, launch: Launch) -> Result<Self> {
         let Launch { file, path, engine, resources, running, follow, home, system_dialogs } = launch;
-        let (waker, (dispatcher, inbox)) = (context.clone(), Dispatcher::new(context));
         let metadata = Metadata::of(&file, path.clone());
-        let session = Session::start(file.universe.clone(), metadata, engine, resources.clone(), move || {
-            waker.request_repaint()
-        })?;
-        let loaded = home.as_deref().map(Settings::load).transpose();
-        let settings = loaded.clone().ok().flatten().unwrap_or_default();
-        let recovery = home.as_deref().map(Recovery::new);
+        let document = Document::new(file.universe.clone(), metadata, engine, resources, context)?;
         let mut explorer = Self {
-            context: context.clone(),
-            status: session.news(Duration::ZERO).status,
-            session,
-            resources,
-            dispatcher,
-            inbox,
-            is_current: true,
+            dialogs: Dialogs::default(),
+            panels: Panels::new(),
+            services: Services::new(context, document, Settings::default()),
+            view: View::new(&file.universe, follow.unwrap_or(Follow::for_opening(&file.universe))),
+            tools: Tools::default(),
+            files: Files::new(home.as_deref(), system_dialogs),
+            settings_file: home.map(SettingsFile::new),
             picture: None,
-            camera: Camera::new([1.0; 2]),
-            corner: [0.0; 2],
-            to_frame: Some(Subject::Opening(Box::new(file.universe.clone()))),
-            awaited: None,
-            follow: Follow::Nothing,
-            sent_view: None,
-            zooming: (0.0, [0.0; 2]),
-            cursor: None,
-            tool: Tool::Draw,
-            brush: 1,
-            paints_second: false,
-            viewpoint: Viewpoint::default(),
-            solid_view: None,
-            paste_mode: PasteMode::default(),
-            drag: None,
-            stamp: None,
-            rule_to_take: None,
-            selection: None,
-            whole_selection: None,
-            wet_paint: Vec::new(),
-            opens_clipboard: false,
-            speed: Speed::default(),
-            strobe: None,
-            dialog: recovery.as_ref().and_then(Recovery::orphan).map(Dialog::Recover),
-            background: Vec::new(),
-            notices: Vec::new(),
-            browser: Browser::new(),
-            identifying: None,
-            hunting: Hunting::default(),
-            game: None,
-            minimap: None,
-            has_system_dialogs: system_dialogs,
-            new_file_dialog: Box::new(rfd::AsyncFileDialog::new),
-            has_lost_gpu: false,
-            stored: home.map(|home| (home, settings.clone())),
-            settings,
-            recovery,
             title: String::new(),
-            writes: 0,
-            is_quitting: false,
-            restores_auto: false,
+            opens_clipboard: false,
+            has_lost_gpu: false,
         };
-        style::apply(context, explorer.settings.look.theme);
-        loaded.err().inspect(|error| explorer.complain(error));
-        if let Some(Err(error)) = explorer.resources.gpu.opened().map(Gpu::check_can_step) {
-            explorer.say(format!("Running on the CPU. {error}"));
+        explorer.load_settings();
+        if let Some(Err(error)) = explorer.services.document.resources().gpu.opened().map(Gpu::check_can_step) {
+            explorer.services.notices.say(format!("Running on the CPU. {error}"));
         }
-        explorer.note_opening(&file, path.as_deref());
-        explorer.settings.folders.clone().into_iter().for_each(|folder| explorer.add_folder(folder));
-        explorer.follow = follow.unwrap_or(Follow::for_opening(&explorer.status.shape));
-        explorer.send(Command::Run(running));
+        if let Some(autosave) = explorer.files.orphaned_work() {
+            explorer.dialogs.ask(Question::Recover(autosave));
+        }
+        explorer.begin_with(&Opening { file, path, runs: running });
         Ok(explorer)
     }
 
+    fn load_settings(&mut self) {
+        match self.settings_file.as_mut().map(SettingsFile::load) {
+            Some(Ok(settings)) => self.services.settings = settings,
+            Some(Err(error)) => self.services.notices.complain(&error),
+            None => {}
+        }
+        style::apply(&self.services.context, self.services.settings.look.theme);
+        for folder in self.services.settings.folders.clone() {
+            self.act(LibraryAction::AddFolder(folder));
+        }
+    }
+
+    pub(super) fn make_file_dialogs_with(&mut self, new_dialog: NewFileDialog) {
+        self.files.make_dialogs_with(new_dialog);
+    }
+
     pub fn status(&self) -> &Status {
-        &self.status
+        self.services.status()
     }
 
     pub fn camera(&self) -> &Camera {
-        &self.camera
+        self.view.camera()
     }
 
     pub fn session(&mut self) -> &mut Session {
-        &mut self.session
+        self.services.document.session()
     }
 
     /// Where the middle of a cell is in the window, in points.
     pub fn position_of(&self, cell: Point) -> egui::Pos2 {
-        self.to_screen(self.camera.to_pixel(cell, [0.5; 2]))
+        self.view.position_of(cell)
     }
 
     /// Whether all that was asked for has been done and shown.
     pub fn is_settled(&self) -> bool {
-        let is_shown = self.to_frame.is_none() && self.status.is_counted;
-        self.is_current && is_shown && self.writes == 0 && self.status.seek.is_none() && self.dispatcher.is_idle()
+        let is_done = self.services.document.is_current() && self.status().seek.is_none();
+        let is_shown = self.view.is_framed() && self.status().is_counted;
+        is_done && is_shown && self.services.is_idle() && !self.files.is_writing(&self.services)
+    }
+
+    pub(super) fn is_quitting(&self) -> bool {
+        self.files.is_quitting()
     }
 
     pub fn has_quit(&self) -> bool {
-        self.is_quitting && self.writes == 0
+        self.files.has_quit(&self.services)
     }
 
-    pub(super) fn send(&mut self, command: Command) {
-        self.session.send(command);
-        self.is_current = false;
+    /// Writes unsaved work now, because the window cannot go on. Returns what to tell the user.
+    pub fn rescue(&mut self) -> &'static str {
+        self.files.rescue(&mut self.services)
     }
 
-    pub(super) fn run_in_background(&mut self, work: impl FnOnce() + Send + 'static) {
-        self.background.retain(|task| !task.is_done());
-        self.background.push(Task::spawn(work));
+    fn scene(&self) -> Scene<'_> {
+        Scene { services: &self.services, view: &self.view, tools: &self.tools }
     }
 
     /// Lays out one frame.
     pub fn ui(&mut self, ui: &mut Ui) {
-        while let Ok(callback) = self.inbox.try_recv() {
-            callback(self);
-        }
-        let was_busy = self.dialog.is_some() || egui::Popup::is_any_open(ui.ctx());
-        self.hear_news(Duration::ZERO);
-        if let Some(path) = ui.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned())) {
-            self.open_path(path);
-        }
-        let events = actions::take_events(ui.ctx(), !was_busy && !ui.ctx().text_edit_focused());
-        panels::show(self, ui);
-        let view = ui.available_rect_before_wrap();
-        self.operate_canvas(ui, view, events, was_busy);
-        self.show_dialog();
+        self.begin_frame(ui);
+        let input = Input::take(ui.ctx(), self.dialogs.is_open());
 
-        self.camera.hexagonal = self.status.shape.rule.neighbourhood() == Neighbourhood::Hexagonal;
-        let wanted = View { camera: self.camera, follow: self.follow, minimap: self.settings.minimap };
-        if self.sent_view.replace(wanted) != Some(wanted) {
-            self.send(Command::Look(wanted));
+        let mut actions = Actions::default();
+        let scene = Scene { services: &self.services, view: &self.view, tools: &self.tools };
+        let layout = self.panels.show(ui, &scene, &mut actions);
+        self.act_on_all(actions);
+
+        self.view.lay_out(layout.flat, layout.solid, ui.pixels_per_point(), self.services.status());
+        self.act_on_all(input.actions(ui, &self.view, layout.flat));
+        let pointer = input.pointer(ui, &self.view, layout.flat);
+        self.view.finish_moving(ui, pointer, self.services.status());
+
+        let mut actions = Actions::default();
+        let scene = Scene { services: &self.services, view: &self.view, tools: &self.tools };
+        self.dialogs.show(&scene, &mut actions);
+        self.act_on_all(actions);
+
+        // The overlay is drawn last, so that it agrees with the picture of this frame's own input.
+        if let Some(request) = self.view.next_request(self.services.settings.minimap) {
+            self.services.document.look(request);
         }
         self.hear_news(PATIENCE);
-        self.paint_overlay(ui, view);
+        let mut actions = Actions::default();
+        overlay::show(ui, layout.flat, &self.scene(), &self.panels.marked_objects(self.status()));
+        panels::notices::show(ui, layout.flat, &self.scene(), self.dialogs.is_open(), &mut actions);
+        self.act_on_all(actions);
         self.end_frame();
     }
 
+    fn begin_frame(&mut self, ui: &Ui) {
+        let finished = self.services.take_finished();
+        self.act_on_all(finished);
+        self.panels.collect_results(&mut self.services.notices);
+        self.services.notices.drop_faded();
+        self.hear_news(Duration::ZERO);
+        if let Some(path) = ui.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned())) {
+            self.act(FileAction::UsePath(Purpose::Open, path));
+        }
+    }
+
     fn hear_news(&mut self, patience: Duration) {
-        let news = self.session.news(patience);
-        for notice in news.notices {
-            match notice {
-                Notice::Remark(text) => self.say(text),
-                Notice::Fault(error) => self.complain(&error),
-            }
+        let Services { document, notices, context, .. } = &mut self.services;
+        let update = document.update(patience, notices);
+        let status = document.status();
+        let is_current = document.is_current();
+
+        let arrival = self.view.arrive(&update.previous, status, is_current);
+        if arrival != Arrival::SamePlace {
+            self.tools.selection.clear();
+            context.request_repaint();
         }
-        let before = std::mem::replace(&mut self.status, news.status);
-        self.is_current = news.is_current;
-        self.notice_change_of_place(&before);
-        if self.is_current {
-            self.drop_stale_identification();
-            self.wet_paint.clear();
+        if arrival == Arrival::Unexpected {
+            notices.clear_warnings();
         }
-        let Some(picture) = news.picture else { return };
-        if let Some(view) =
-            self.sent_view.as_mut().filter(|view| view.follow == self.follow && view.follow != Follow::Nothing)
-        {
-            let zoom = if self.follow == Follow::Everything && self.is_current {
-                picture.camera.zoom
-            } else {
-                self.camera.zoom
-            };
-            self.camera =
-                Camera { centre: picture.camera.centre, fraction: picture.camera.fraction, zoom, ..self.camera };
-            view.camera = Camera {
-                zoom: if self.follow == Follow::Everything { zoom } else { view.camera.zoom },
-                size: view.camera.size,
-                ..self.camera
-            };
+        self.tools.catch_up(&self.view, status, is_current);
+        if is_current {
+            self.panels.identification.take_if(|identification| identification.is_stale(status));
         }
-        self.picture = Some(picture);
+        if let Some(picture) = update.picture {
+            self.view.catch_up_with(&picture, is_current);
+            self.picture = Some(picture);
+        }
     }
 
     fn end_frame(&mut self) {
-        let metadata = &self.status.metadata;
-        let file = metadata.path().map(file_name);
-        let name = file.unwrap_or_else(|| {
-            if metadata.notes.name.is_empty() { "Untitled".into() } else { metadata.notes.name.clone() }
-        });
-        let name: String = name.chars().filter(|c| !c.is_control()).take(120).collect();
-        let title = format!("{}{name} - Agarium", if self.status.is_unsaved { "*" } else { "" });
+        self.files.end_frame(&mut self.services);
+        let has_quit = self.has_quit();
+        let Services { context, settings, document, notices, .. } = &mut self.services;
+        let title = title(document.status());
         if title != self.title {
-            self.context.send_viewport_cmd(ViewportCommand::Title(title.clone()));
+            context.send_viewport_cmd(ViewportCommand::Title(title.clone()));
             self.title = title;
         }
-        if self.has_quit() {
-            let size = self.context.content_rect().size() * self.context.zoom_factor();
-            self.settings.window_size = [size.x as u32, size.y as u32];
-            self.recovery.take().iter_mut().for_each(Recovery::clear);
-        } else if !self.is_quitting {
-            self.autosave();
+        if has_quit {
+            let size = context.content_rect().size() * context.zoom_factor();
+            settings.window_size = [size.x as u32, size.y as u32];
         }
-        let is_adjusting = self.context.input(|input| input.pointer.any_down());
-        if let Some((home, stored)) =
-            self.stored.as_mut().filter(|(_, stored)| *stored != self.settings && !is_adjusting)
+        let is_adjusting = context.input(|input| input.pointer.any_down());
+        if !is_adjusting
+            && let Some(file) = &mut self.settings_file
+            && let Err(error) = file.save_if_changed(settings)
         {
-            stored.clone_from(&self.settings);
-            stored.save(home).err().inspect(|error| self.complain(error));
+            notices.complain(&error);
         }
+    }
+
+    fn act_on_all(&mut self, actions: Actions) {
+        for action in actions {
+            self.act(action);
+        }
+    }
+
+    fn act(&mut self, action: impl Into<Action>) {
+        let action = action.into();
+        // Moving the pointer brings a frame of itself. Anything else may have changed what is already drawn.
+        if !matches!(action, Action::Tool(ToolAction::MoveTo(_))) {
+            self.services.context.request_repaint();
+        }
+        match action {
+            Action::Menu(action) => self.perform(action),
+            Action::Edit(edit) => self.edit(edit),
+            Action::Document(action) => self.services.document.perform(action),
+            Action::View(action) => self.view.perform(action),
+            Action::Tool(action) => self.tools.perform(action, &mut self.view, &mut self.services),
+            Action::File(action) => {
+                if let Some(next_step) = self.files.perform(action, &mut self.services) {
+                    self.act(next_step);
+                }
+            }
+            Action::Library(action) => self.panels.library.perform(action, &mut self.services),
+            Action::Analysis(action) => self.analyse(action),
+            Action::ChangeSettings(settings) => {
+                style::apply(&self.services.context, settings.look.theme);
+                self.services.settings = settings;
+            }
+
+            Action::Paste(text) => self.paste(text),
+            Action::Copy(text) => self.services.context.copy_text(text),
+            Action::OnceWorkIsSafe(next) if self.services.document.has_unsaved_work() => {
+                self.dialogs.ask(Question::SaveEdits(next))
+            }
+            Action::OnceWorkIsSafe(next) | Action::Proceed(next) => match next {
+                Next::Quit => self.files.quit(),
+                Next::Open(opening) => self.open(&opening),
+            },
+            Action::Resume(journal, autosave) => {
+                self.files.adopt(autosave);
+                self.make_way_for(&journal.start);
+                self.services.document.resume(journal);
+            }
+            Action::Ask(question) => self.dialogs.ask(question),
+
+            Action::Say(text) => self.services.notices.say(text),
+            Action::Complain(error) => self.services.notices.complain(&error),
+            Action::DismissNotice(text) => drop(self.services.notices.dismiss(&text)),
+            Action::AcceptOffer(text) => {
+                if let Some(offer) = self.services.notices.dismiss(&text).and_then(|toast| toast.offer) {
+                    self.edit(offer.edit);
+                }
+            }
+            Action::Nothing => {}
+        }
+    }
+
+    /// Does what an item of a menu does, if that can be done now.
+    pub fn perform(&mut self, action: MenuAction) {
+        if !self.scene().can_perform(action) {
+            return;
+        }
+        let step = self.services.settings.step.max(1);
+        let speed = self.services.document.speed();
+        match action {
+            MenuAction::Ask(form) => {
+                if form.pauses() {
+                    self.act(DocumentAction::Pause);
+                }
+                self.dialogs.open(form, &Scene { services: &self.services, view: &self.view, tools: &self.tools });
+            }
+            MenuAction::Open => self.act(FileAction::ChoosePath(Purpose::Open)),
+            MenuAction::Save => self.act(FileAction::Save(None)),
+            MenuAction::SaveAs => self.act(FileAction::ChoosePath(Purpose::Save(Saving::default()))),
+            MenuAction::Quit => self.act(Action::OnceWorkIsSafe(Next::Quit)),
+            MenuAction::Paste | MenuAction::OpenClipboard => {
+                self.opens_clipboard = action == MenuAction::OpenClipboard;
+                self.services.context.send_viewport_cmd(ViewportCommand::RequestPaste);
+            }
+
+            MenuAction::Use(tool) => self.tools.choose(tool),
+            MenuAction::SwapColour => self.tools.swap_colour(),
+            MenuAction::SelectAll => self.tools.selection.select_all(&self.view, self.services.status()),
+            MenuAction::OnSelection(action) => self.tools.work_on_selection(action, &self.view, &mut self.services),
+            MenuAction::Turn(orientation) => self.tools.turn(orientation, &self.view, &mut self.services),
+            MenuAction::Escape => {
+                if !self.tools.escape(&mut self.services) {
+                    self.act(AnalysisAction::CancelIdentify);
+                    self.act(DocumentAction::Pause);
+                }
+            }
+
+            MenuAction::Undo => self.act(DocumentAction::Undo),
+            MenuAction::Redo => self.act(DocumentAction::Redo),
+            MenuAction::RunOrPause => self.act(DocumentAction::RunOrPause),
+            MenuAction::Generation => self.act(DocumentAction::Forward(1)),
+            MenuAction::Step => self.act(DocumentAction::Forward(step)),
+            MenuAction::GenerationBack => self.act(DocumentAction::Back(1)),
+            MenuAction::StepBack => self.act(DocumentAction::Back(step)),
+            MenuAction::Reset => self.act(DocumentAction::Reset),
+            MenuAction::Faster => self.act(DocumentAction::SetSpeed(speed.faster())),
+            MenuAction::Slower => self.act(DocumentAction::SetSpeed(speed.slower())),
+
+            MenuAction::Fit => self.view.fit_everything(self.services.status()),
+            MenuAction::Zoom(factor) => self.act(ViewAction::EaseZoom { about: self.view.middle(), factor }),
+            MenuAction::Scroll { right, down } => self.view.scroll(right, down),
+            MenuAction::Follow(follow) => self.view.toggle_follow(follow),
+            MenuAction::Slice(count) => self.view.move_by_slices(count.into()),
+            MenuAction::ToggleLibrary => self.services.settings.library = !self.services.settings.library,
+
+            MenuAction::Identify => self.identify(Limits::default().time),
+            MenuAction::Hunt => self.panels.open_hunt(self.services.status()),
+        }
+    }
+
+    fn edit(&mut self, edit: Edit) {
+        // A torus lies about the origin.
+        if let Edit::MakeTorus { rect, .. } = edit {
+            self.view.shift(-rect.centre());
+        }
+        self.tools.edit(edit, &self.view, &mut self.services);
+    }
+
+    fn analyse(&mut self, action: AnalysisAction) {
+        let identification = self.panels.identification.as_mut();
+        match action {
+            AnalysisAction::Identify(time_limit) => self.identify(time_limit),
+            AnalysisAction::CancelIdentify => {
+                if let Some(identification) = identification {
+                    identification.cancel();
+                }
+            }
+            AnalysisAction::CloseIdentify => self.panels.identification = None,
+            AnalysisAction::Visit(row) => {
+                if let Some(finding) = identification.and_then(|identification| identification.finding.as_mut()) {
+                    finding.visit(row, &mut self.view, &mut self.services);
+                }
+            }
+            AnalysisAction::GoOnWith(universe) => {
+                self.act(ViewAction::Follow(Follow::for_opening(&universe)));
+                self.edit(Edit::Replace(universe));
+                self.identify(Limits::default().time);
+            }
+            AnalysisAction::StartHunt(plan) => self.panels.hunt.start(*plan, &self.services),
+            AnalysisAction::StopHunt => self.panels.hunt.hunting.stop(),
+            AnalysisAction::CloseHunt => self.panels.hunt.close(),
+            AnalysisAction::SearchForParent(query) => {
+                let snapshot = self.services.document.snapshot();
+                self.dialogs.await_parent(query.start(snapshot, &self.services.jobs));
+            }
+        }
+    }
+
+    fn identify(&mut self, time_limit: Duration) {
+        match Identification::start(self.tools.selection.rect(), time_limit, &mut self.services) {
+            Ok(identification) => self.panels.identification = Some(identification),
+            Err(error) => self.services.notices.complain(&error),
+        }
+    }
+
+    /// Takes text from the clipboard.
+    pub fn paste(&mut self, text: String) {
+        let opens = std::mem::take(&mut self.opens_clipboard);
+        let in_use = self.status().shape.rule;
+        let context = self.services.context.clone();
+        self.services.later(move || {
+            let draft = format::parse(&text).map_err(|error| error.at("The clipboard"))?;
+            if opens {
+                return Ok(Action::open(draft.place()?, false));
+            }
+            let picked_up = PickedUp::new(draft, Origin::Clipboard, in_use, &context)?;
+            Ok(ToolAction::Hold(Box::new(picked_up)).into())
+        });
+    }
+
+    fn open(&mut self, opening: &Opening) {
+        let Opening { file, path, .. } = opening;
+        self.make_way_for(&file.universe);
+        self.services.document.open(file.universe.clone(), Metadata::of(file, path.clone()));
+        self.begin_with(opening);
+    }
+
+    /// Drops all that speaks of the document that is going.
+    fn make_way_for(&mut self, universe: &Universe) {
+        self.view.expect(universe, self.services.status());
+        self.tools.selection.clear();
+        self.tools.hand.let_go();
+        self.panels.identification = None;
+        self.dialogs.close_with_document();
+        self.services.notices.clear_warnings();
+    }
+
+    /// Remembers the file that a document came from, says what was dropped from it, and runs it if it should run.
+    fn begin_with(&mut self, Opening { file, path, runs }: &Opening) {
+        if let Some(path) = path {
+            self.services.settings.remember(path);
+        }
+        let name = path.as_deref().map_or("it".into(), file_name);
+        self.services.notices.warn_of_losses(&format!("Opened {name}"), &file.losses);
+        self.services.document.set_running(*runs);
     }
 
     /// Draws the universe, under what [`Self::ui`] laid out. With no memory for that, it pauses the run and says so.
     pub fn draw(&mut self, renderer: &mut Renderer, commands: &mut Commands, target: &wgpu::TextureView) -> Result<()> {
-        let picture = self.picture.take().filter(|picture| !self.has_lost_gpu || picture.is_on_host());
-        let updated = picture.map_or(Ok(()), |picture| renderer.update(&picture, commands));
-        let look = &self.settings.look;
-        let drawn =
-            renderer.draw(commands, target, self.corner, &self.camera, look).and_then(|()| match self.solid_view {
-                Some(place) => renderer.draw_solid(commands, target, place, &self.viewpoint, look),
-                None => Ok(()),
-            });
+        let updated = match self.picture.take() {
+            Some(picture) if picture.is_on_host() || !self.has_lost_gpu => renderer.update(&picture, commands),
+            _ => Ok(()),
+        };
+        // If the new picture did not fit, the last one is drawn again.
+        let drawn = self.draw_views(renderer, commands, target);
         match updated.and(drawn) {
-            Err(error @ Error::Memory(_)) => {
-                if self.status.is_running {
-                    self.send(Command::Run(false));
+            Err(error) if error.kind() == ErrorKind::Memory => {
+                if self.status().is_running {
+                    self.services.document.set_running(false);
                 }
-                self.complain(&error);
+                self.services.notices.complain(&error);
                 Ok(())
             }
             outcome => outcome,
         }
     }
 
+    fn draw_views(&self, renderer: &mut Renderer, commands: &mut Commands, target: &wgpu::TextureView) -> Result<()> {
+        let look = &self.services.settings.look;
+        renderer.draw(commands, target, self.view.corner(), self.view.camera(), look)?;
+        if let Some(area) = self.view.solid_area() {
+            renderer.draw_solid(commands, target, [area.corner, area.size], &self.view.viewpoint(), look)?;
+        }
+        Ok(())
+    }
+
     /// Gives up the GPU that the window was drawing with. The universe moves to the CPU, and is drawn afresh.
     pub(super) fn lose_gpu(&mut self, error: &Error) {
-        if let Some(gpu) = self.resources.gpu.opened() {
+        log::warn!("{error}");
+        if let Some(gpu) = self.services.document.resources().gpu.opened() {
             gpu.give_up(&error.to_string());
         }
         self.has_lost_gpu = true;
-        log::warn!("{error}");
-        self.complain(&Error::Failure(
-            "The GPU stopped working. No work is lost, and the CPU steps from now on".into(),
-        ));
-        // If the engine was on the GPU, this makes the session notice, and replay its timeline.
-        self.send(Command::Inspect(Box::new(|engine| engine.finish())));
-        self.sent_view = None;
-        self.context.request_repaint();
+        self.services.document.check_engine();
+        self.view.request_afresh();
+        let news = "The GPU stopped working. No work is lost, and the CPU steps from now on";
+        self.act(Action::Complain(Error::Failure(news.into())));
     }
+}
+
+fn title(status: &Status) -> String {
+    let name = match status.metadata.path() {
+        Some(path) => file_name(path),
+        None if status.metadata.notes.name.is_empty() => "Untitled".into(),
+        None => status.metadata.notes.name.clone(),
+    };
+    let name: String = name.chars().filter(|c| !c.is_control()).take(LONGEST_TITLE).collect();
+    let star = if status.is_unsaved { "*" } else { "" };
+    format!("{star}{name} - Agarium")
 }

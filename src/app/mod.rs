@@ -1,30 +1,37 @@
-//! The window. Input becomes [`Action`]s, actions become commands to the session, and panels only draw.
+//! The window.
+//!
+//! `panels` and `dialogs` draw a `scene`, and return `action`s, as does `input` for the keys and the pointer. The
+//! [`Explorer`] hands each action to the part that owns what it changes: the `view`, the `tools`, the `files` and so
+//! on. Only `document` sends commands to the session.
+//!
 //! Only `window` and `screen` know of winit, so tests drive an [`Explorer`] with egui alone.
 
-mod actions;
-mod canvas;
+mod action;
 mod dialogs;
-mod dispatcher;
-mod documents;
+mod document;
 mod explorer;
-mod framing;
-mod identifying;
+mod files;
+mod hunting;
+mod identification;
+mod input;
+mod jobs;
+mod library;
 mod notices;
 mod overlay;
 mod panels;
-mod pasting;
-mod paths;
-mod perform;
-mod recovery;
-mod saving;
+mod parent_search;
+mod scene;
 mod screen;
-mod selection;
+mod services;
 mod settings;
+mod stamp;
 mod style;
 mod thumbnail;
+mod tools;
+mod view;
+mod widgets;
 mod window;
 
-pub use actions::Action;
-pub use dialogs::Form;
+pub use action::{Form, MenuAction};
 pub use explorer::{Explorer, Launch};
 pub use window::run;

@@ -2,162 +2,200 @@
 
 use egui::{Color32, Mesh, Painter, Pos2, Shape, Stroke, TextureHandle, Ui};
 
-use super::Explorer;
-use super::canvas::{Drag, Tool};
+use super::action::Tool;
+use super::scene::Scene;
 use super::style::colour;
-use crate::render::images;
-use crate::session::editing::stroke;
-use crate::universe::{Axis, Pattern, Point, Rect};
+use super::tools::Drag;
+use crate::render::{Camera, images};
+use crate::session::edit::shapes::stroke;
+use crate::universe::{Axis, Image, Isometry, Pattern, Point, Rect};
 
 /// The most runs of cells that are drawn as shapes in a frame.
 const MOST_RUNS: usize = 4000;
 /// With more copies of the board in view, seams would hide the cells.
 const MOST_SEAMS: usize = 200;
+/// The most copies of the board that objects and wrong cells are marked in.
+const MOST_MARKED_COPIES: usize = 16;
+/// Shapes are cut off this many pixels outside the view, so that their corners are exact.
+const MARGIN: f64 = 16.0;
 const WRONG: Color32 = Color32::from_rgb(255, 60, 160);
 
-impl Explorer {
-    /// The corners of a rectangle of cells, cut to just outside the view so that they are exact.
-    fn outline(&self, rect: Rect) -> Option<Vec<Pos2>> {
-        let Rect { min, max } = rect.intersection(self.camera.visible(16.0))?;
-        Some(
-            [min, Point::new(max.x, min.y), max, Point::new(min.x, max.y)]
-                .map(|corner| self.to_screen(self.camera.to_pixel(corner, [0.0; 2])))
-                .into(),
-        )
+/// `marked` are the objects that Identify has been asked to show.
+pub fn show(ui: &Ui, area: egui::Rect, scene: &Scene, marked: &[Rect]) {
+    let camera = scene.view.camera();
+    let overlay = Overlay {
+        painter: ui.painter_at(area),
+        scene,
+        camera,
+        copies: images(camera, &scene.status().shape.topology, MARGIN),
+        accent: colour(scene.palette().accent),
+        cell_side: camera.zoom as f32 / ui.pixels_per_point(),
+    };
+    overlay.seams();
+    overlay.slice();
+    overlay.wet_strokes();
+    overlay.wrong_cells();
+    overlay.marked_objects(marked);
+    overlay.selection();
+    overlay.pointer();
+    if let Some(cell) = scene.view.cursor() {
+        ui.ctx().set_cursor_icon(scene.tools.cursor_icon(cell));
     }
+}
 
-    fn paint_rect(&self, painter: &Painter, rect: Rect, fill: Color32, stroke: Stroke) {
-        painter.extend(self.outline(rect).map(|corners| Shape::convex_polygon(corners, fill, stroke)));
-    }
+struct Overlay<'a> {
+    painter: Painter,
+    scene: &'a Scene<'a>,
+    camera: &'a Camera,
+    /// The copies of the board that are in view.
+    copies: Vec<Image>,
+    accent: Color32,
+    /// In points.
+    cell_side: f32,
+}
 
-    fn paint_texture(&self, painter: &Painter, texture: &TextureHandle, covered: Rect, tint: Color32) {
-        let Some((shown, corners)) = covered.intersection(self.camera.visible(16.0)).zip(self.outline(covered)) else {
+impl Overlay<'_> {
+    fn seams(&self) {
+        if self.scene.status().shape.topology.is_plane() || self.copies.len() > MOST_SEAMS {
             return;
-        };
-        let share = |cell: Point| {
-            let (offset, size) = (cell - covered.min, covered.size());
-            Pos2::new(offset.x as f32 / size.x as f32, offset.y as f32 / size.y as f32)
-        };
-        let (uv, mut mesh) =
-            (egui::Rect::from_min_max(share(shown.min), share(shown.max)), Mesh::with_texture(texture.id()));
-        mesh.add_rect_with_uv(uv, uv, tint);
-        // The mesh's corners are in reading order, and the outline's go round.
-        mesh.vertices.iter_mut().zip([0, 1, 3, 2]).for_each(|(vertex, corner)| vertex.pos = corners[corner]);
-        painter.add(mesh);
+        }
+        for copy in &self.copies {
+            let strength = if copy.to_board == Isometry::IDENTITY { 0.5 } else { 0.12 };
+            self.outline(copy.part, self.accent.gamma_multiply(strength));
+        }
     }
 
-    fn for_runs_in_view(&self, cells: &Pattern, mut visit: impl FnMut(Rect)) {
-        let mut left = MOST_RUNS;
+    /// In three dimensions, hides the other slices of the stack.
+    fn slice(&self) {
+        let Some(slice) = self.scene.view.slice_rect() else { return };
+        let outside = colour(self.scene.palette().outside);
+        self.fill(Rect::slab(Axis::Y, -Rect::FAR, slice.min.y), outside);
+        self.fill(Rect::slab(Axis::Y, slice.max.y, Rect::FAR), outside);
+        self.outline(slice, self.accent);
+    }
+
+    fn wet_strokes(&self) {
+        let palette = self.scene.palette();
+        for stroke in self.scene.tools.wet_strokes() {
+            self.fill_cells(&stroke.cells, colour([palette.dead, palette.live, palette.second][stroke.state as usize]));
+        }
+    }
+
+    fn wrong_cells(&self) {
+        let Some(comparison) = &self.scene.status().comparison else { return };
+        for copy in self.copies.iter().take(MOST_MARKED_COPIES) {
+            for run in self.runs_in_view(&comparison.differing.transformed(copy.to_board.inverse())) {
+                self.fill(run, WRONG);
+                let middle = self.scene.view.position_of(run.centre());
+                self.painter.circle_stroke(middle, self.cell_side.max(9.0), Stroke::new(1.5, WRONG));
+            }
+        }
+    }
+
+    fn marked_objects(&self, marked: &[Rect]) {
+        let topology = self.scene.status().shape.topology;
+        let on_board = |bounds: Rect| topology.fold(bounds.min).map_or(bounds, |min| Rect::sized(min, bounds.size()));
+        // Far out, a margin of a few pixels keeps each one in sight.
+        let margin = (4.0 / self.camera.zoom).ceil() as i64;
+        for copy in self.copies.iter().take(MOST_MARKED_COPIES) {
+            let in_this_copy = marked.iter().map(|&bounds| copy.to_board.inverse().rect(on_board(bounds)));
+            let in_view = in_this_copy.filter(|&bounds| copy.part.intersection(bounds).is_some());
+            for bounds in in_view.take(MOST_RUNS) {
+                self.highlight(bounds.grown(margin));
+            }
+        }
+    }
+
+    fn selection(&self) {
+        let Some(rect) = self.scene.selection() else { return };
+        match self.scene.tools.drag() {
+            Some(Drag::Move { from, to }) => self.highlight(rect.moved(to - from)),
+            _ => self.highlight(rect),
+        }
+    }
+
+    /// What the next click, or the end of this drag, would do.
+    fn pointer(&self) {
+        let tools = self.scene.tools;
+        if let Some(Drag::Line { from, to, .. }) = tools.drag() {
+            return self.fill_cells(&stroke(from, to, tools.brush()), self.accent.gamma_multiply(0.8));
+        }
+        let Some(cell) = self.scene.view.cursor() else { return };
+        if let Some(stamp) = tools.hand.stamp() {
+            self.polygon(stamp.frame.moved(cell), self.accent.gamma_multiply(0.1), Stroke::new(1.0, self.accent));
+            self.texture(&stamp.ghost, stamp.ghost_rect.moved(cell), self.accent);
+        } else if tools.drag().is_none() && matches!(tools.tool(), Tool::Draw | Tool::Erase | Tool::Line) {
+            self.brush(cell, tools.brush());
+        }
+    }
+
+    fn brush(&self, cell: Point, brush: i64) {
+        if self.camera.hexagonal && brush == 1 {
+            let middle = self.scene.view.position_of(cell);
+            self.painter.circle_stroke(middle, self.cell_side / 2.0, Stroke::new(1.0, self.accent));
+        } else {
+            self.outline(stroke(cell, cell, brush).bounds().unwrap_or_default(), self.accent);
+        }
+    }
+
+    fn visible_part(&self, rect: Rect) -> Option<Rect> {
+        rect.intersection(self.camera.visible(MARGIN))
+    }
+
+    /// Where a cell's top-left corner is in the window.
+    fn corner_of(&self, cell: Point) -> Pos2 {
+        self.scene.view.to_screen(self.camera.to_pixel(cell, [0.0; 2]))
+    }
+
+    /// A rectangle of cells is a parallelogram on a hexagonal grid.
+    fn polygon(&self, rect: Rect, fill: Color32, stroke: Stroke) {
+        let Some(Rect { min, max }) = self.visible_part(rect) else { return };
+        let clockwise = [min, Point::new(max.x, min.y), max, Point::new(min.x, max.y)];
+        self.painter.add(Shape::convex_polygon(clockwise.map(|corner| self.corner_of(corner)).into(), fill, stroke));
+    }
+
+    fn fill(&self, rect: Rect, fill: Color32) {
+        self.polygon(rect, fill, Stroke::NONE);
+    }
+
+    fn outline(&self, rect: Rect, ink: Color32) {
+        self.polygon(rect, Color32::TRANSPARENT, Stroke::new(1.0, ink));
+    }
+
+    fn highlight(&self, rect: Rect) {
+        self.polygon(rect, self.accent.gamma_multiply(0.16), Stroke::new(1.5, self.accent));
+    }
+
+    fn fill_cells(&self, cells: &Pattern, fill: Color32) {
+        for run in self.runs_in_view(cells) {
+            self.fill(run, fill);
+        }
+    }
+
+    fn runs_in_view(&self, cells: &Pattern) -> Vec<Rect> {
+        let mut runs = Vec::new();
+        // The error only stops the scan.
         let _ = cells.crop(self.camera.visible(0.0)).try_for_each_run(|start, length| {
-            visit(Rect::sized(start, Point::new(length, 1)));
-            left -= 1;
-            if left > 0 { Ok(()) } else { Err(()) }
+            runs.push(Rect::sized(start, Point::new(length, 1)));
+            if runs.len() < MOST_RUNS { Ok(()) } else { Err(()) }
         });
+        runs
     }
 
-    pub(super) fn paint_overlay(&mut self, ui: &mut Ui, view: egui::Rect) {
-        let (painter, palette) = (ui.painter_at(view), self.settings.look.theme.palette());
-        let (accent, topology) = (colour(palette.accent), self.status.shape.topology);
-        let paint_cells = |cells: &Pattern, fill: Color32| {
-            self.for_runs_in_view(cells, |run| self.paint_rect(&painter, run, fill, Stroke::NONE))
+    /// Stretches a picture over the cells that it `covers`.
+    fn texture(&self, texture: &TextureHandle, covers: Rect, tint: Color32) {
+        let Some(Rect { min, max }) = self.visible_part(covers) else { return };
+        let in_texture = |cell: Point| {
+            let offset = cell - covers.min;
+            Pos2::new(offset.x as f32 / covers.size().x as f32, offset.y as f32 / covers.size().y as f32)
         };
-
-        let copies = images(&self.camera, &topology, 16.0);
-        for image in copies.iter().filter(|_| !topology.is_plane() && copies.len() <= MOST_SEAMS) {
-            let strength = if image.to_board == Default::default() { 0.5 } else { 0.12 };
-            self.paint_rect(
-                &painter,
-                image.part,
-                Color32::TRANSPARENT,
-                Stroke::new(1.0, accent.gamma_multiply(strength)),
-            );
+        let part = egui::Rect::from_min_max(in_texture(min), in_texture(max));
+        let mut mesh = Mesh::with_texture(texture.id());
+        mesh.add_rect_with_uv(part, part, tint);
+        let reading_order = [min, Point::new(max.x, min.y), Point::new(min.x, max.y), max];
+        for (vertex, corner) in mesh.vertices.iter_mut().zip(reading_order) {
+            vertex.pos = self.corner_of(corner);
         }
-        if let Some(slice) = self.slice_rect() {
-            // The other slices of the stack are hidden.
-
-            for (start, end) in [(-Rect::FAR, slice.min.y), (slice.max.y, Rect::FAR)] {
-                self.paint_rect(&painter, Rect::slab(Axis::Y, start, end), colour(palette.outside), Stroke::NONE);
-            }
-            self.paint_rect(&painter, slice, Color32::TRANSPARENT, Stroke::new(1.0, accent));
-        }
-        for (cells, live) in self.wet_paint.iter().rev().take(64).rev() {
-            paint_cells(
-                cells,
-                colour(if !*live {
-                    palette.dead
-                } else if self.is_tinting() {
-                    palette.second
-                } else {
-                    palette.live
-                }),
-            );
-        }
-        if let Some(comparison) = self.status.comparison.as_ref().filter(|comparison| !comparison.differing.is_empty())
-        {
-            for image in copies.iter().take(16) {
-                self.for_runs_in_view(&comparison.differing.transformed(image.to_board.inverse()), |run| {
-                    self.paint_rect(&painter, run, WRONG, Stroke::NONE);
-                    let radius = (self.camera.zoom as f32 / ui.pixels_per_point()).max(9.0);
-                    painter.circle_stroke(self.position_of(run.centre()), radius, Stroke::new(1.5, WRONG));
-                });
-            }
-        }
-        let marked = self.marked_objects();
-        for image in copies.iter().take(16) {
-            let seen = marked.iter().map(|&bounds| {
-                let home = topology.fold(bounds.min).map_or(bounds, |corner| Rect::sized(corner, bounds.size()));
-                image.to_board.inverse().rect(home)
-            });
-            // Far out, a margin of a few pixels keeps each one in sight.
-            let margin = (4.0 / self.camera.zoom).ceil() as i64;
-            for bounds in seen.filter(|bounds| image.part.intersection(*bounds).is_some()).take(MOST_RUNS) {
-                self.paint_rect(&painter, bounds.grown(margin), accent.gamma_multiply(0.15), Stroke::new(1.5, accent));
-            }
-        }
-        if let Some(rect) = self.selection {
-            let offset = if let Some(Drag::Move { from, to }) = self.drag { to - from } else { Point::ZERO };
-            self.paint_rect(&painter, rect.moved(offset), accent.gamma_multiply(0.16), Stroke::new(1.5, accent));
-        }
-        match (self.drag, &self.stamp, self.cursor) {
-            (Some(Drag::Line { from, to, .. }), ..) => {
-                paint_cells(&stroke(from, to, self.brush), accent.gamma_multiply(0.8))
-            }
-            (_, Some(stamp), Some(cell)) => {
-                self.paint_rect(
-                    &painter,
-                    stamp.frame.moved(cell),
-                    accent.gamma_multiply(0.1),
-                    Stroke::new(1.0, accent),
-                );
-                let (covered, second) = (stamp.ghost.1.moved(cell), colour(palette.second));
-                self.paint_texture(
-                    &painter,
-                    &stamp.ghost.0,
-                    covered,
-                    if stamp.is_all_tinted(self) { second } else { accent },
-                );
-                if let Some(tinted) = &stamp.tinted_ghost {
-                    self.paint_texture(&painter, tinted, covered, second);
-                }
-            }
-            (None, None, Some(cell)) if matches!(self.tool, Tool::Draw | Tool::Erase | Tool::Line) => {
-                if self.camera.hexagonal && self.brush == 1 {
-                    painter.circle_stroke(
-                        self.position_of(cell),
-                        self.camera.zoom as f32 / 2.0 / ui.pixels_per_point(),
-                        Stroke::new(1.0, accent),
-                    );
-                } else {
-                    self.paint_rect(
-                        &painter,
-                        stroke(cell, cell, self.brush).bounds().unwrap_or_default(),
-                        Color32::TRANSPARENT,
-                        Stroke::new(1.0, accent),
-                    );
-                }
-            }
-            _ => {}
-        }
-        self.show_notices(view);
+        self.painter.add(mesh);
     }
 }

@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use wgpu::{Adapter, CurrentSurfaceTexture, PresentMode};
 use winit::window::Window;
 
-use super::Explorer;
+use super::explorer::Explorer;
 use crate::engine::gpu::{self, Gpu};
 use crate::render::{Renderer, begin_pass};
 use crate::{Cause, Error, Result};
@@ -125,13 +125,15 @@ impl Screen {
     pub fn acquire(&mut self) -> Result<Target> {
         let size = self.window.inner_size();
         let most = self.gpu.device.limits().max_texture_dimension_2d;
-        let size = [size.width.min(most), size.height.min(most)];
-        if size.contains(&0) {
+        let width = size.width.min(most);
+        let height = size.height.min(most);
+        if width == 0 || height == 0 {
             return Ok(Target::Hidden);
         }
         self.gpu.check_afresh()?;
-        if !self.is_configured || size != [self.configuration.width, self.configuration.height] {
-            [self.configuration.width, self.configuration.height] = size;
+        if !self.is_configured || width != self.configuration.width || height != self.configuration.height {
+            self.configuration.width = width;
+            self.configuration.height = height;
             let configure = || self.surface.configure(&self.gpu.device, &self.configuration);
             self.gpu.surviving_loss(|| self.gpu.exclusively(configure))?;
             self.is_configured = true;
@@ -142,7 +144,10 @@ impl Screen {
                 return Ok(Target::Ready(texture));
             }
             CurrentSurfaceTexture::Suboptimal(texture) => {
-                self.is_configured = std::mem::replace(&mut self.was_suboptimal, true);
+                if !self.was_suboptimal {
+                    self.is_configured = false;
+                }
+                self.was_suboptimal = true;
                 return Ok(Target::Ready(texture));
             }
             CurrentSurfaceTexture::Occluded => return Ok(Target::Hidden),

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Result, bad_input};
+use crate::error::{Error, Result, bad_input};
 use crate::format::write_atomically;
 use crate::render::Look;
 
@@ -41,43 +41,79 @@ impl Default for Settings {
     }
 }
 
+/// A path that can be kept. JSON holds only Unicode.
+fn storable(path: &Path) -> Option<PathBuf> {
+    std::path::absolute(path).ok().filter(|path| path.to_str().is_some())
+}
+
 impl Settings {
-    fn read(path: &Path) -> serde_json::Result<Self> {
-        std::fs::read(path)
-            .map_or(Ok(Self::default()), |bytes| serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0))
+    /// Puts a file at the top of the recent ones.
+    pub fn remember(&mut self, path: &Path) {
+        let Some(path) = storable(path) else { return };
+        self.recent.retain(|other| *other != path);
+        self.recent.insert(0, path);
+        self.recent.truncate(MOST_RECENT);
+    }
+
+    /// Adds a folder of patterns. Gives its whole path if it is new.
+    pub fn remember_folder(&mut self, folder: &Path) -> Option<PathBuf> {
+        let folder = storable(folder).filter(|folder| !self.folders.contains(folder))?;
+        self.folders.push(folder.clone());
+        Some(folder)
+    }
+}
+
+pub struct SettingsFile {
+    folder: PathBuf,
+    /// What it is known to hold.
+    stored: Settings,
+}
+
+impl SettingsFile {
+    pub fn new(folder: PathBuf) -> Self {
+        Self { folder, stored: Settings::default() }
+    }
+
+    fn path(&self) -> PathBuf {
+        self.folder.join(FILE)
+    }
+
+    /// With no file, it gives the defaults.
+    fn read(&self) -> serde_json::Result<Settings> {
+        let Ok(bytes) = std::fs::read(self.path()) else { return Ok(Settings::default()) };
+        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+        serde_json::from_str(&text)
     }
 
     /// Needed before there is a window to complain in, so damage is left for [`Self::load`] to find.
     pub fn window_size(folder: Option<&Path>) -> [u32; 2] {
-        let stored = folder.and_then(|folder| Self::read(&folder.join(FILE)).ok()).unwrap_or_default();
-        stored.window_size.map(|side| side.clamp(400, 8192))
+        let stored = folder.and_then(|folder| Self::new(folder.to_owned()).read().ok());
+        stored.unwrap_or_default().window_size.map(|side| side.clamp(400, 8192))
     }
 
     /// A damaged file is set aside, so that saving new settings does not lose it.
-    pub fn load(folder: &Path) -> Result<Self> {
-        let path = folder.join(FILE);
-        Self::read(&path).map_err(|error| {
+    pub fn load(&mut self) -> Result<Settings> {
+        self.stored = self.read().map_err(|error| {
+            let path = self.path();
             let aside = path.with_extension("damaged.json");
-            let kept = std::fs::rename(&path, &aside).map_or(&path, |()| &aside);
+            let kept = if std::fs::rename(&path, &aside).is_ok() { aside } else { path };
             bad_input!(
                 "The settings were damaged ({error}), so the defaults are in use. They are kept as {}",
                 kept.display()
             )
-        })
+        })?;
+        Ok(self.stored.clone())
     }
 
-    pub fn save(&self, folder: &Path) -> Result<()> {
-        let path = folder.join(FILE);
-        let prepared = std::fs::create_dir_all(folder).and_then(|()| Ok(serde_json::to_vec_pretty(self)?));
-        write_atomically(&path, &prepared.map_err(|error| crate::Error::write(&path, error))?)
-    }
-
-    pub fn remember(&mut self, path: &Path) {
-        // JSON holds only Unicode.
-        if let Some(path) = std::path::absolute(path).ok().filter(|path| path.to_str().is_some()) {
-            self.recent.retain(|other| *other != path);
-            self.recent.insert(0, path);
-            self.recent.truncate(MOST_RECENT);
+    /// A write that fails is not tried again until there is another change.
+    pub fn save_if_changed(&mut self, settings: &Settings) -> Result<()> {
+        if *settings == self.stored {
+            return Ok(());
         }
+        self.stored = settings.clone();
+        let path = self.path();
+        std::fs::create_dir_all(&self.folder).map_err(|error| Error::write(&path, error))?;
+        let json = serde_json::to_vec_pretty(settings).map_err(|error| Error::write(&path, error))?;
+        write_atomically(&path, &json)
     }
 }

@@ -1,6 +1,6 @@
 //! The panels' look, taken from the theme.
 
-use egui::{Color32, Context, CornerRadius, Response, Stroke, TextStyle, Visuals, vec2};
+use egui::{Color32, Context, CornerRadius, Stroke, TextStyle, Visuals, vec2};
 
 use crate::render::Theme;
 
@@ -10,11 +10,14 @@ pub fn colour(rgb: u32) -> Color32 {
 
 pub fn apply(context: &Context, theme: Theme) {
     let palette = theme.palette();
-    let (ground, accent) = (colour(palette.dead), colour(palette.accent));
+    let ground = colour(palette.dead);
+    let accent = colour(palette.accent);
     let ink = if palette.is_dark { Color32::WHITE } else { Color32::BLACK };
     let shade = |share: f32| ground.lerp_to_gamma(ink, share);
     let mut visuals = if palette.is_dark { Visuals::dark() } else { Visuals::light() };
-    (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) = (shade(0.05), shade(0.06), ground);
+    visuals.panel_fill = shade(0.05);
+    visuals.window_fill = shade(0.06);
+    visuals.extreme_bg_color = ground;
     visuals.window_stroke = Stroke::new(1.0, shade(0.2));
     visuals.selection.bg_fill = ground.lerp_to_gamma(accent, if palette.is_dark { 0.42 } else { 0.3 });
     visuals.selection.stroke = Stroke::new(1.0, ink);
@@ -28,7 +31,9 @@ pub fn apply(context: &Context, theme: Theme) {
         (&mut widgets.hovered, 0.22),
         (&mut widgets.open, 0.18),
     ] {
-        (widget.bg_fill, widget.weak_bg_fill, widget.corner_radius) = (shade(fill), shade(fill), CornerRadius::same(4));
+        widget.bg_fill = shade(fill);
+        widget.weak_bg_fill = shade(fill);
+        widget.corner_radius = CornerRadius::same(4);
         widget.fg_stroke.color = shade(0.8 + fill / 2.0);
     }
     context.set_theme(if palette.is_dark { egui::Theme::Dark } else { egui::Theme::Light });
@@ -40,10 +45,4 @@ pub fn apply(context: &Context, theme: Theme) {
         style.interaction.selectable_labels = false;
         style.text_styles.insert(TextStyle::Small, egui::FontId::proportional(11.0));
     });
-}
-
-/// Gives a control with no label of its own a name for screen readers, and shows it on hover with `more`.
-pub fn named(response: Response, name: &str, more: &str) -> Response {
-    response.ctx.accesskit_node_builder(response.id, |node| node.set_label(name));
-    response.on_hover_text(format!("{name}   {more}").trim_end())
 }

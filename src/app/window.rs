@@ -3,15 +3,17 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use egui::{ViewportCommand, ViewportId};
+use egui::epaint::{ClippedShape, ImageDelta};
+use egui::{TextureId, ViewportCommand, ViewportId};
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
 use winit::window::{UserAttentionType, Window, WindowId};
 
+use super::action::MenuAction;
+use super::explorer::{Explorer, Launch};
 use super::screen::{Screen, Target, TextureLog};
-use super::settings::Settings;
-use super::{Action, Explorer, Launch};
+use super::settings::SettingsFile;
 use crate::engine::gpu::{self, GpuSource};
 use crate::{Error, Result};
 
@@ -68,7 +70,7 @@ struct OpenWindow {
     /// `None` from when the GPU is lost until another is open.
     screen: Option<Screen>,
     textures: TextureLog,
-    /// Devices that have been tried since a frame was last shown, and when the next may be.
+    /// Devices that have been tried since a frame was last shown.
     reopenings: u32,
     next_reopening: Instant,
     source: GpuSource,
@@ -87,7 +89,7 @@ fn frame_time(window: &Window) -> Duration {
 impl OpenWindow {
     fn new(event_loop: &ActiveEventLoop, launch: Launch, proxy: EventLoopProxy<Instant>) -> Result<Self> {
         let size = |width, height| winit::dpi::LogicalSize::new(width, height);
-        let [width, height] = Settings::window_size(launch.home.as_deref());
+        let [width, height] = SettingsFile::window_size(launch.home.as_deref());
         let attributes = Window::default_attributes()
             .with_title("Agarium")
             .with_inner_size(size(width, height))
@@ -104,7 +106,10 @@ impl OpenWindow {
 
         let context = egui::Context::default();
         context.set_request_repaint_callback(move |request| {
-            Instant::now().checked_add(request.delay).map(|when| proxy.send_event(when));
+            if let Some(when) = Instant::now().checked_add(request.delay) {
+                // This fails only once the window has closed.
+                let _ = proxy.send_event(when);
+            }
         });
         let most_side = screen.gpu.device.limits().max_texture_dimension_2d as usize;
         let input = egui_winit::State::new(
@@ -117,7 +122,7 @@ impl OpenWindow {
         );
         let mut explorer = Explorer::new(&context, launch)?;
         let parent = window.clone();
-        explorer.new_file_dialog = Box::new(move || rfd::AsyncFileDialog::new().set_parent(&*parent));
+        explorer.make_file_dialogs_with(Box::new(move || rfd::AsyncFileDialog::new().set_parent(&*parent)));
         Ok(Self {
             explorer,
             input,
@@ -139,13 +144,9 @@ impl OpenWindow {
         self.earliest_frame = (self.earliest_frame + self.frame_time).max(Instant::now() + self.frame_time / 2);
         self.reopen_screen()?;
         // Waiting for the display comes first, so that the input and the picture are as late as they can be.
-        let target = self.screen.as_mut().filter(|_| is_shown).map_or(Ok(Target::Hidden), Screen::acquire);
-        let target = target.unwrap_or_else(|error| {
-            self.lose_screen(&error);
-            Target::Hidden
-        });
+        let target = if is_shown { self.acquire() } else { Target::Hidden };
         let context = self.input.egui_ctx().clone();
-        let mut output = context.run_ui(self.input.take_egui_input(&self.window), |ui| self.explorer.ui(ui));
+        let output = context.run_ui(self.input.take_egui_input(&self.window), |ui| self.explorer.ui(ui));
         self.input.handle_platform_output(&self.window, output.platform_output);
         for command in output.viewport_output.into_values().flat_map(|viewport| viewport.commands) {
             match command {
@@ -155,37 +156,56 @@ impl OpenWindow {
             }
         }
 
-        for (id, deltas) in std::mem::take(&mut output.textures_delta.set) {
+        let mut textures = output.textures_delta;
+        for (id, deltas) in std::mem::take(&mut textures.set) {
             for delta in deltas {
-                if let Some(screen) = &mut self.screen {
-                    screen.update_texture(id, &delta);
-                }
-                self.textures.add(id, delta);
+                self.set_texture(id, delta);
             }
         }
-        let drawn = match (target, &mut self.screen) {
-            (Target::Ready(target), Some(screen)) => {
-                let shapes = context.tessellate(output.shapes, output.pixels_per_point);
-                screen
-                    .present(target, &mut self.explorer, &shapes, output.pixels_per_point)
-                    .map(|()| self.reopenings = 0)
-            }
-            (Target::TryAgain, _) => {
-                context.request_repaint_after(RETRY);
-                Ok(())
-            }
-            _ => Ok(()),
-        };
-        for id in std::mem::take(&mut output.textures_delta.free) {
-            if let Some(screen) = &mut self.screen {
-                screen.free_texture(id);
-            }
-            self.textures.free(id);
+        let drawn = self.draw(target, output.shapes, output.pixels_per_point);
+        for id in std::mem::take(&mut textures.free) {
+            self.free_texture(id);
         }
         if let Err(error) = drawn {
             self.lose_screen(&error);
         }
         Ok(())
+    }
+
+    fn acquire(&mut self) -> Target {
+        let Some(screen) = &mut self.screen else { return Target::Hidden };
+        screen.acquire().unwrap_or_else(|error| {
+            self.lose_screen(&error);
+            Target::Hidden
+        })
+    }
+
+    fn draw(&mut self, target: Target, shapes: Vec<ClippedShape>, pixels_per_point: f32) -> Result<()> {
+        let context = self.input.egui_ctx();
+        match (target, &mut self.screen) {
+            (Target::Ready(target), Some(screen)) => {
+                let meshes = context.tessellate(shapes, pixels_per_point);
+                screen.present(target, &mut self.explorer, &meshes, pixels_per_point)?;
+                self.reopenings = 0;
+            }
+            (Target::TryAgain, _) => context.request_repaint_after(RETRY),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn set_texture(&mut self, id: TextureId, delta: ImageDelta) {
+        if let Some(screen) = &mut self.screen {
+            screen.update_texture(id, &delta);
+        }
+        self.textures.add(id, delta);
+    }
+
+    fn free_texture(&mut self, id: TextureId) {
+        if let Some(screen) = &mut self.screen {
+            screen.free_texture(id);
+        }
+        self.textures.free(id);
     }
 
     fn lose_screen(&mut self, error: &Error) {
@@ -237,8 +257,9 @@ impl Shell {
 
 impl ApplicationHandler<Instant> for Shell {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        match self.launch.take().map(|launch| OpenWindow::new(event_loop, launch, self.proxy.clone())).transpose() {
-            Ok(open) => self.open = open.or(self.open.take()),
+        let Some(launch) = self.launch.take() else { return };
+        match OpenWindow::new(event_loop, launch, self.proxy.clone()) {
+            Ok(open) => self.open = Some(open),
             Err(error) => {
                 self.outcome = Err(error);
                 event_loop.exit();
@@ -258,9 +279,9 @@ impl ApplicationHandler<Instant> for Shell {
         match event {
             WindowEvent::RedrawRequested => return self.frame(event_loop, true),
             WindowEvent::CloseRequested => {
-                open.explorer.perform(Action::Quit);
+                open.explorer.perform(MenuAction::Quit);
                 // A hidden window may now have a question for its user.
-                if !open.explorer.is_quitting && !open.window.has_focus() {
+                if !open.explorer.is_quitting() && !open.window.has_focus() {
                     open.window.request_user_attention(Some(UserAttentionType::Informational));
                 }
             }
@@ -275,14 +296,14 @@ impl ApplicationHandler<Instant> for Shell {
             self.frame(event_loop, false);
         }
         let Some(open) = &self.open else { return };
-        let due = self.next_frame.map(|next| next.max(open.earliest_frame));
-        if due.is_some_and(|due| due <= Instant::now()) {
+        let mut due = self.next_frame.map(|next| next.max(open.earliest_frame));
+        if due.take_if(|due| *due <= Instant::now()).is_some() {
             open.window.request_redraw();
             self.next_frame = None;
             self.awaits_redraw_since.get_or_insert_with(Instant::now);
         }
         let redraw_is_late = self.awaits_redraw_since.map(|since| since + HIDDEN_FRAME);
-        let wake = self.next_frame.and(due).into_iter().chain(redraw_is_late).min();
+        let wake = [due, redraw_is_late].into_iter().flatten().min();
         event_loop.set_control_flow(wake.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
     }
 

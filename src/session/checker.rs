@@ -2,7 +2,8 @@
 
 use num_bigint::BigUint;
 
-use super::{Changes, Comparison};
+use super::edit::Changes;
+use super::status::Comparison;
 use crate::Result;
 use crate::engine::compare::{WINDOW_GENERATIONS, WINDOW_SIDE, check_windows, differences};
 use crate::engine::{Engine, EngineKind, KeepGoing, Resources};
@@ -12,7 +13,7 @@ use crate::universe::{Point, Rect};
 const MOST_REFERENCE_CELLS: u128 = 1 << 21;
 
 pub struct Checker {
-    pub state: Comparison,
+    comparison: Comparison,
     /// `None` while sampling.
     second: Option<Box<dyn Engine>>,
 }
@@ -20,27 +21,27 @@ pub struct Checker {
 impl Checker {
     pub fn new(against: EngineKind, shown: &mut dyn Engine, resources: &Resources) -> Result<Self> {
         let topology = shown.snapshot(Rect::default())?.topology;
-        let area =
-            if topology.is_finite() { topology.board() } else { shown.census()?.bounds().unwrap_or_default() }.area();
-        let is_sampled = against == EngineKind::Reference && area > MOST_REFERENCE_CELLS;
-        let second =
-            if is_sampled { None } else { Some(resources.start(against, &shown.snapshot(Rect::EVERYTHING)?)?) };
-        Ok(Self { state: Comparison { against, is_sampled, ..Comparison::default() }, second })
-    }
-
-    /// Compares the engines as they stand.
-    pub fn check(&mut self, shown: &mut dyn Engine) -> Result<()> {
-        if let Some(second) = &mut self.second {
-            self.state.differing = differences(shown, &mut **second)?.differing;
+        let extent = if topology.is_finite() { topology.board() } else { shown.census()?.bounds().unwrap_or_default() };
+        let is_sampled = against == EngineKind::Reference && extent.area() > MOST_REFERENCE_CELLS;
+        let mut second = None;
+        if !is_sampled {
+            second = Some(resources.start(against, &shown.snapshot(Rect::EVERYTHING)?)?);
         }
-        Ok(())
+        Ok(Self { comparison: Comparison { against, is_sampled, ..Comparison::default() }, second })
     }
 
+    pub fn comparison(&self) -> &Comparison {
+        &self.comparison
+    }
+
+    /// Makes changes in the second engine, and compares the two.
     pub fn edit(&mut self, shown: &mut dyn Engine, changes: &Changes) -> Result<()> {
-        if let Some(second) = &mut self.second {
-            changes.iter().try_for_each(|(cells, blend)| second.edit(cells, *blend))?;
+        let Some(second) = &mut self.second else { return Ok(()) };
+        for (cells, blend) in changes {
+            second.edit(cells, *blend)?;
         }
-        self.check(shown)
+        self.comparison.differing = differences(shown, &mut **second)?.differing;
+        Ok(())
     }
 
     /// Moves both engines some way towards `generation`, and compares them. A sample is taken around `focus`.
@@ -51,28 +52,31 @@ impl Checker {
         focus: Point,
         keep_going: KeepGoing,
     ) -> Result<()> {
-        let before = shown.generation().clone();
-        if self.second.as_ref().is_some_and(|second| {
-            second.kind() == EngineKind::Reference && u128::from(second.memory()) > 2 * MOST_REFERENCE_CELLS
-        }) {
-            (self.second, self.state.is_sampled) = (None, true);
+        if self.has_outgrown_the_reference() {
+            self.second = None;
+            self.comparison.is_sampled = true;
         }
-        match &mut self.second {
+        let before = shown.generation().clone();
+        let generations_to = |later: &BigUint| u64::try_from(later - &before).unwrap_or(u64::MAX);
+        self.comparison.differing = match &mut self.second {
             Some(second) => {
-                // The slower engine, as a rule, sets the pace.
+                // The slower engine, as a rule, sets the pace. Even if it fails, the two must stay in step.
                 let stepped = second.advance_to(generation, keep_going);
                 shown.advance_to(second.generation(), &mut || true)?;
                 stepped?;
-                self.check(shown)?;
+                differences(shown, &mut **second)?.differing
             }
             None => {
-                let generations = u64::try_from(generation - &before).unwrap_or(u64::MAX).min(WINDOW_GENERATIONS);
-                self.state.differing =
-                    check_windows(shown, &[Rect::square(focus, 0).grown(WINDOW_SIDE / 2)], generations)?.differing;
+                let window = Rect::square(focus, 0).grown(WINDOW_SIDE / 2);
+                check_windows(shown, &[window], generations_to(generation).min(WINDOW_GENERATIONS))?.differing
             }
-        }
-        self.state.generations =
-            self.state.generations.saturating_add(u64::try_from(shown.generation() - before).unwrap_or(u64::MAX));
+        };
+        self.comparison.generations = self.comparison.generations.saturating_add(generations_to(shown.generation()));
         Ok(())
+    }
+
+    fn has_outgrown_the_reference(&self) -> bool {
+        let Some(second) = &self.second else { return false };
+        second.kind() == EngineKind::Reference && u128::from(second.memory()) > 2 * MOST_REFERENCE_CELLS
     }
 }

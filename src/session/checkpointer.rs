@@ -15,11 +15,16 @@ const THRIFT: u32 = 30;
 /// and this many times as long as one keeps another core busy.
 const BACKGROUND_THRIFT: u32 = 4;
 
+/// A checkpoint, and how long it took to come.
+struct Arrival {
+    checkpoint: Checkpoint,
+    took: Duration,
+}
+
 pub struct Checkpointer {
     /// Stepping that is still to be done before the next.
     work_left: Duration,
-    /// With how long it took.
-    coming: Option<Task<Result<(Checkpoint, Duration)>>>,
+    coming: Option<Task<Result<Arrival>>>,
 }
 
 impl Checkpointer {
@@ -36,8 +41,9 @@ impl Checkpointer {
             if let Ok(universe) = engine.snapshot_later() {
                 history.await_checkpoint(now.clone());
                 let moment = now.clone();
-                let checkpoint = universe.map(move |universe| (Checkpoint::new(moment, universe), began.elapsed()));
-                self.coming = Some(checkpoint.spawn());
+                let arrive =
+                    move |universe| Arrival { checkpoint: Checkpoint::new(moment, universe), took: began.elapsed() };
+                self.coming = Some(universe.map(arrive).spawn());
             }
             self.work_left = LEAST_WORK.max(THRIFT * began.elapsed());
         }
@@ -46,7 +52,8 @@ impl Checkpointer {
 
     /// Adds the checkpoint that was on its way, if it has come.
     pub fn collect(&mut self, history: &mut History) {
-        if let Some(Ok((checkpoint, took))) = self.coming.take_if(|task| task.is_done()).map(Task::wait) {
+        let Some(task) = self.coming.take_if(|task| task.is_done()) else { return };
+        if let Ok(Arrival { checkpoint, took }) = task.wait() {
             history.add_checkpoint(checkpoint);
             self.work_left = self.work_left.max(BACKGROUND_THRIFT * took);
         }

@@ -1,4 +1,7 @@
 //! How far a running universe should have got by now.
+//!
+//! A run is cut into *legs*. Each ends on a *flash*, which is a generation that may be shown: with a strobe of 3,
+//! every third one.
 
 use std::time::{Duration, Instant};
 
@@ -38,6 +41,14 @@ impl Speed {
     pub fn rate(self) -> Option<u64> {
         RATES.get(self.0).copied()
     }
+
+    pub fn faster(self) -> Self {
+        Self(self.0 + 1).min(Self::FULL)
+    }
+
+    pub fn slower(self) -> Self {
+        Self(self.0.saturating_sub(1))
+    }
 }
 
 impl Default for Speed {
@@ -50,11 +61,17 @@ impl Default for Speed {
 pub const SLICE: Duration = Duration::from_millis(6);
 /// At this stride a glider takes days to reach the coordinate limit.
 const LONGEST_STRIDE: u64 = 1 << 32;
+const SHORTEST_STRIDE: u64 = 64;
+/// More legs than this would never be seen.
+const MOST_LEGS_A_SECOND: f64 = 120.0;
+/// A universe that cannot keep up is owed no more than this many seconds of generations.
+const LONGEST_DEBT: f64 = 0.125;
 
 pub struct Clock {
     pub speed: Speed,
-    /// When the last leg was handed out, and the generations that were owed but not in it.
+    /// When the last leg was handed out.
     since: Instant,
+    /// The generations that were due then, but not in it.
     owed: f64,
     /// The length of a leg at full speed. HashLife is the faster, the longer it is.
     stride: u64,
@@ -78,37 +95,45 @@ impl Clock {
 
     /// The generation to run to next, a multiple of `strobe`, or else how long to wait before asking again.
     pub fn next_leg(&mut self, generation: &BigUint, strobe: u32) -> Result<BigUint, Duration> {
-        let (elapsed, strobe) = (self.since.elapsed(), u64::from(strobe.max(1)));
-        let to_flash = strobe - u64::try_from(generation % strobe).unwrap_or(0);
-        let legs = match self.speed.rate() {
-            None if self.stride == LONGEST_STRIDE && elapsed < SLICE => return Err(SLICE - elapsed),
-            None => {
-                let wanted = if elapsed < 4 * SLICE {
-                    self.stride * 2
-                } else if elapsed > 16 * SLICE {
-                    self.stride / 2
-                } else {
-                    self.stride
-                };
-                self.stride = wanted.clamp(64, LONGEST_STRIDE);
-                self.stride.div_ceil(strobe)
-            }
-            Some(rate) => {
-                // A universe that cannot keep up does not save up its debt.
-                let owed =
-                    (self.owed + rate as f64 * elapsed.as_secs_f64()).min((rate as f64 / 8.0).max(2.0 * strobe as f64));
-                let least = (to_flash as f64).max(rate as f64 / 120.0);
-                if owed < least {
-                    return Err(Duration::from_secs_f64((least - owed) / rate as f64));
-                }
-                // Round numbers are far quicker for HashLife.
-                let legs = (owed as u64 - to_flash) / strobe + 1;
-                let legs = if legs > 64 { 1 << legs.ilog2() } else { legs };
-                self.owed = owed - (to_flash + (legs - 1) * strobe) as f64;
-                legs
-            }
+        let strobe = u64::from(strobe.max(1));
+        let to_first_flash = strobe - u64::try_from(generation % strobe).unwrap_or(0);
+        let flashes = match self.speed.rate() {
+            None => self.next_stride()?.div_ceil(strobe),
+            Some(rate) => self.flashes_due(rate as f64, to_first_flash, strobe)?,
         };
         self.since = Instant::now();
-        Ok(generation + to_flash + (legs - 1) * strobe)
+        Ok(generation + to_first_flash + (flashes - 1) * strobe)
+    }
+
+    /// At full speed, legs grow or shrink until each takes a few slices.
+    fn next_stride(&mut self) -> Result<u64, Duration> {
+        let last_leg = self.since.elapsed();
+        if self.stride == LONGEST_STRIDE && last_leg < SLICE {
+            return Err(SLICE - last_leg);
+        }
+        if last_leg < 4 * SLICE {
+            self.stride *= 2;
+        } else if last_leg > 16 * SLICE {
+            self.stride /= 2;
+        }
+        self.stride = self.stride.clamp(SHORTEST_STRIDE, LONGEST_STRIDE);
+        Ok(self.stride)
+    }
+
+    /// How many flashes have come due at `rate` generations a second.
+    fn flashes_due(&mut self, rate: f64, to_first_flash: u64, strobe: u64) -> Result<u64, Duration> {
+        let most_owed = (rate * LONGEST_DEBT).max(2.0 * strobe as f64);
+        let owed = (self.owed + rate * self.since.elapsed().as_secs_f64()).min(most_owed);
+        let shortest_leg = (to_first_flash as f64).max(rate / MOST_LEGS_A_SECOND);
+        if owed < shortest_leg {
+            return Err(Duration::from_secs_f64((shortest_leg - owed) / rate));
+        }
+        let mut flashes = (owed as u64 - to_first_flash) / strobe + 1;
+        if flashes > SHORTEST_STRIDE {
+            // Powers of two are far quicker for HashLife.
+            flashes = 1 << flashes.ilog2();
+        }
+        self.owed = owed - (to_first_flash + (flashes - 1) * strobe) as f64;
+        Ok(flashes)
     }
 }

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use num_traits::ToPrimitive;
 
-use super::{Command, Metadata, PATIENCE, Session, Speed, View};
+use super::{Command, Metadata, Notice, PATIENCE, Session, Speed, View};
 use crate::Result;
 use crate::engine::{EngineKind, Resources};
 use crate::render::export::Canvas;
@@ -13,7 +13,7 @@ use crate::universe::Universe;
 
 /// A 60 Hz display's frame.
 const FRAME: Duration = Duration::from_micros(16_667);
-const WARM_UP_FRAMES: usize = 10;
+const WARM_UP_PICTURES: usize = 10;
 const FRAMES: usize = 120;
 
 pub struct FrameTimes {
@@ -47,37 +47,38 @@ pub fn measure_frames(
     }
     let mut canvas = Canvas::new(&gpu, camera.size.map(|side| side as u32))?;
     let mut session = Session::start(universe.clone(), Metadata::default(), kind, resources.clone(), || {})?;
-    for command in [
-        Command::Look(View { camera, follow: Follow::Nothing, minimap: false }),
-        Command::SetSpeed(Speed::FULL),
-        Command::Run(true),
-    ] {
-        session.send(command);
-    }
-    let (mut frames, mut pictures, mut first, mut last) = (Vec::new(), 0, None, None);
-    while frames.len() < FRAMES || pictures < WARM_UP_FRAMES + 2 {
-        let start = Instant::now();
+    session.send(Command::Look(View { camera, follow: Follow::Nothing, minimap: false }));
+    session.send(Command::SetSpeed(Speed::FULL));
+    session.send(Command::Run(true));
+
+    let mut frames = Vec::new();
+    // The status that came with each new picture.
+    let mut statuses = Vec::new();
+    while frames.len() < FRAMES || statuses.len() < WARM_UP_PICTURES + 2 {
+        let began = Instant::now();
         let mut news = session.news(PATIENCE);
-        if let Some(super::Notice::Fault(error)) = news.notices.pop() {
+        if let Some(Notice::Fault(error)) = news.notices.pop() {
             return Err(error);
         }
-        gpu.wait(&canvas.draw(news.picture.as_ref(), &camera, &Look::default())?.submit()?)?;
+        let commands = canvas.draw(news.picture.as_ref(), &camera, &Look::default())?;
+        gpu.wait(&commands.submit()?)?;
         if news.picture.is_some() {
-            pictures += 1;
-            last = Some(news.status);
-            first = first.or(last.clone().filter(|_| pictures == WARM_UP_FRAMES));
+            statuses.push(news.status);
         }
-        frames.extend(first.is_some().then(|| start.elapsed()));
-        std::thread::sleep(FRAME.saturating_sub(start.elapsed()));
+        if statuses.len() >= WARM_UP_PICTURES {
+            frames.push(began.elapsed());
+        }
+        std::thread::sleep(FRAME.saturating_sub(began.elapsed()));
     }
     frames.sort_unstable();
-    let (first, last) = first.zip(last).expect("the loop waits for pictures");
+    let first = &statuses[WARM_UP_PICTURES - 1];
+    let last = &statuses[statuses.len() - 1];
     Ok(FrameTimes {
         engine: last.engine,
-        generations: (last.shape.generation - first.shape.generation).to_u64().unwrap_or(u64::MAX),
+        generations: (&last.shape.generation - &first.shape.generation).to_u64().unwrap_or(u64::MAX),
         seconds: (last.age - first.age).as_secs_f64(),
         cell_updates: (last.engine != EngineKind::Hashlife).then_some(last.cell_updates - first.cell_updates),
         frames,
-        pictures: pictures - WARM_UP_FRAMES,
+        pictures: statuses.len() - WARM_UP_PICTURES,
     })
 }

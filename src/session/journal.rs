@@ -1,10 +1,8 @@
 //! A document as how it began and what was done to it. A soup of billions of cells takes a few lines this way,
 //! and needs no reading back.
 
-use num_bigint::BigUint;
-
-use super::Metadata;
-use super::history::Operation;
+use super::history::{Operation, Step};
+use super::metadata::Metadata;
 use crate::Result;
 use crate::engine::{EngineKind, Resources};
 use crate::format::PatternFile;
@@ -13,9 +11,9 @@ use crate::universe::{Rect, Universe};
 pub struct Journal {
     pub start: Universe,
     pub metadata: Metadata,
-    /// Edits, replacements and runs, each with the generation at its end.
-    pub(super) operations: Vec<(Operation, BigUint)>,
-    /// What the operations lead to, if it was to hand. It saves replaying a long run.
+    /// Edits, replacements and runs.
+    pub(super) steps: Vec<Step>,
+    /// What the steps lead to, if it was to hand. It saves replaying a long run.
     pub(super) end: Option<Universe>,
 }
 
@@ -23,20 +21,24 @@ pub struct Journal {
 impl From<PatternFile> for Journal {
     fn from(file: PatternFile) -> Self {
         let metadata = Metadata { notes: file.notes, opens_unsaved: true, ..Metadata::default() };
-        Self { start: file.universe, metadata, operations: Vec::new(), end: None }
+        Self { start: file.universe, metadata, steps: Vec::new(), end: None }
     }
 }
 
 impl Journal {
     /// The universe that it leads to, worked out in an engine of its own if need be.
     pub fn replay(self, resources: &Resources) -> Result<Universe> {
-        if self.operations.is_empty() {
+        if self.steps.is_empty() {
             return Ok(self.start);
         }
         let mut engine = resources.start(EngineKind::Auto, &self.start)?;
-        for (operation, generation) in self.operations {
+        for Step { operation, generation } in self.steps {
             match operation {
-                Operation::Edit(changes) => changes.iter().try_for_each(|(cells, blend)| engine.edit(cells, *blend))?,
+                Operation::Edit(changes) => {
+                    for (cells, blend) in changes {
+                        engine.edit(&cells, blend)?;
+                    }
+                }
                 Operation::Open(universe, _) | Operation::Replace(universe) => {
                     engine = resources.start(EngineKind::Auto, &universe)?
                 }

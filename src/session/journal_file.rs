@@ -6,8 +6,10 @@ use std::path::PathBuf;
 use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
 
-use super::history::Operation;
-use super::{Changes, DocumentFile, Journal, Metadata};
+use super::edit::Changes;
+use super::history::{Operation, Step};
+use super::journal::Journal;
+use super::metadata::{DocumentFile, Metadata};
 use crate::error::{Error, Result, bad_input};
 use crate::format::{self, Format, Notes, PatternFile};
 use crate::universe::{Blend, Soup, Universe};
@@ -132,16 +134,21 @@ impl StoredFile {
     }
 }
 
-fn read_operations(stored: impl IntoIterator<Item = (StoredOperation, String)>) -> Result<Vec<(Operation, BigUint)>> {
-    stored.into_iter().map(|(operation, generation)| Ok((operation.read()?, read_generation(&generation)?))).collect()
+fn read_operations(stored: impl IntoIterator<Item = (StoredOperation, String)>) -> Result<Vec<Step>> {
+    stored
+        .into_iter()
+        .map(|(operation, generation)| {
+            Ok(Step { operation: operation.read()?, generation: read_generation(&generation)? })
+        })
+        .collect()
 }
 
 impl Journal {
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         let operations = self
-            .operations
+            .steps
             .iter()
-            .map(|(operation, generation)| Ok((StoredOperation::new(operation)?, generation.to_string())));
+            .map(|Step { operation, generation }| Ok((StoredOperation::new(operation)?, generation.to_string())));
         let stored = Stored::Version2 {
             start: StoredUniverse::new(&self.start, &self.metadata.notes)?,
             opens_unsaved: self.metadata.opens_unsaved,
@@ -160,7 +167,7 @@ impl Journal {
                     (if changes.is_empty() { StoredOperation::Run } else { StoredOperation::Edit(changes) }, generation)
                 });
                 let start = StoredUniverse { text: start, soup }.read()?;
-                Ok(Self { operations: read_operations(operations)?, ..start.into() })
+                Ok(Self { steps: read_operations(operations)?, ..start.into() })
             }
             Stored::Version2 { start, opens_unsaved, files, operations, end } => {
                 let start = start.read()?;
@@ -168,7 +175,7 @@ impl Journal {
                 Ok(Self {
                     start: start.universe,
                     metadata: Metadata { notes: start.notes, files, opens_unsaved, ..Metadata::default() },
-                    operations: read_operations(operations)?,
+                    steps: read_operations(operations)?,
                     end: end.map(StoredUniverse::read).transpose()?.map(|end| end.universe),
                 })
             }

@@ -50,6 +50,11 @@ impl Metadata {
         self.files.iter().rfind(|file| file.generation == *generation)
     }
 
+    pub(super) fn set_notes(&mut self, notes: Notes) {
+        self.is_unsaved |= self.notes != notes;
+        self.notes = notes;
+    }
+
     pub(super) fn record_save(&mut self, file: DocumentFile) {
         self.files.retain(|old| old.path != file.path && !is_same_file(&old.path, &file.path));
         self.files.push(file);

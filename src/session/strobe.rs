@@ -1,6 +1,6 @@
 //! Keeping an oscillating agar from flashing the whole screen.
 
-use super::Speed;
+use super::clock::Speed;
 use crate::Result;
 use crate::engine::{EngineKind, Resources};
 use crate::universe::{Pattern, Rect, Universe};

@@ -7,7 +7,7 @@
 use num_bigint::BigUint;
 
 use super::history::{History, Moment};
-use super::{DocumentFile, Metadata};
+use super::metadata::{DocumentFile, Metadata};
 
 /// One generation of a document, with the edits made in it.
 #[derive(Debug, Clone)]
@@ -36,23 +36,27 @@ pub enum SavePlan {
 
 /// The document that ends at `head`.
 pub(super) struct Document<'a> {
-    pub history: &'a History,
-    pub head: &'a Moment,
-    pub metadata: &'a Metadata,
+    history: &'a History,
+    head: &'a Moment,
+    metadata: &'a Metadata,
 }
 
-impl Document<'_> {
+impl<'a> Document<'a> {
+    pub fn new(history: &'a History, head: &'a Moment) -> Self {
+        Self { history, head, metadata: history.metadata(head) }
+    }
+
     fn number(&self) -> u64 {
         self.history.version(self.head).document
     }
 
     fn has_unsaved_edits_at(&self, generation: &BigUint) -> bool {
         let Some(moment) = self.history.last_edit_in(self.head, generation) else { return false };
-        let revision = self.history.version(&moment).revision;
+        let version = self.history.version(&moment);
         let files = self.metadata.files.iter().filter(|file| file.generation == *generation);
         let written: Vec<u64> = files.filter_map(|file| file.revision).collect();
-        let is_as_opened = revision == self.number() && !self.metadata.opens_unsaved && written.is_empty();
-        !is_as_opened && !written.contains(&revision)
+        let is_as_opened = !version.has_edits() && !self.metadata.opens_unsaved && written.is_empty();
+        !is_as_opened && !written.contains(&version.revision)
     }
 
     /// The earliest start that has unsaved edits.
@@ -63,8 +67,9 @@ impl Document<'_> {
     }
 
     fn is_last_edit_unsaved(&self) -> bool {
-        let revision = self.history.version(self.head).revision;
-        revision != self.number() && !self.metadata.files.iter().any(|file| file.revision == Some(revision))
+        let version = self.history.version(self.head);
+        let is_in_a_file = self.metadata.files.iter().any(|file| file.revision == Some(version.revision));
+        version.has_edits() && !is_in_a_file
     }
 
     pub fn is_unsaved(&self) -> bool {
@@ -93,8 +98,8 @@ impl Document<'_> {
         let here = self.start_at(shown.generation.clone());
         let last_edit = self.history.last_edit(self.head).generation;
         let later_edit = (last_edit > here.generation && self.is_last_edit_unsaved()).then_some(last_edit);
-        let leaves_edits_out =
-            later_edit.is_some() || self.unsaved_start().is_some_and(|generation| generation != here.generation);
+        let has_another_unsaved_start = self.unsaved_start().is_some_and(|generation| generation != here.generation);
+        let leaves_edits_out = later_edit.is_some() || has_another_unsaved_start;
         match self.metadata.files.last() {
             None if !leaves_edits_out => SavePlan::Name,
             // Once this generation is saved, saving again leads on to the edits that it leaves out.

@@ -1,39 +1,42 @@
-//! The session's thread: takes commands, keeps the player moving, and publishes what it shows.
+//! The session's thread. Each turn of its loop takes the commands that have come, obeys those that can be obeyed
+//! now, gives the player a few milliseconds of work, and publishes what there is to show.
+//!
+//! Commands are obeyed in order. One that speaks of the universe on screen has to wait while the player is replaying
+//! its way there, and so all those behind it wait too.
 
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::Duration;
 
+use super::clipboard::Clipping;
 use super::clock::{Clock, SLICE};
+use super::command::Command;
+use super::edit::{Edit, Source};
 use super::player::Player;
 use super::publish::{Occasion, Publisher};
+use super::reply::Reply;
+use super::status::Notice;
 use super::strobe::may_flash;
-use super::{Command, Notice, SavePlan};
+use super::unsaved::SavePlan;
 use crate::engine::EngineKind;
+use crate::universe::Rect;
 use crate::{Error, Result};
+
+/// How long to sleep when only a command can bring more work.
+const IDLE: Duration = Duration::from_secs(3600);
 
 pub struct Worker {
     player: Player,
     publisher: Publisher,
-    /// Commands that are waiting for a replay to end, or behind one that is.
+    /// Commands that have come, and have not been obeyed yet.
     waiting: VecDeque<Command>,
-    running: bool,
+    is_running: bool,
     clock: Clock,
-    /// The user's choice, and what is in force.
+    /// The user's choice of strobe. With none, it follows the universe.
     strobe: Option<u32>,
+    /// Whether only the end of the present leg of the run may be shown.
     is_strobing: bool,
-}
-
-impl Command {
-    pub(super) fn may_edit(&self) -> bool {
-        matches!(self, Self::Edit(_) | Self::EditWith(_) | Self::Transform(_) | Self::SetNotes(_))
-    }
-
-    /// Whether it speaks of the universe that the user is waiting to see.
-    fn needs_arrival(&self) -> bool {
-        self.may_edit() || matches!(self, Self::Inspect(_) | Self::PlanSave(_) | Self::Save(_) | Self::Run(true))
-    }
 }
 
 impl Worker {
@@ -42,7 +45,7 @@ impl Worker {
             player,
             publisher,
             waiting: VecDeque::new(),
-            running: false,
+            is_running: false,
             clock: Clock::new(),
             strobe: None,
             is_strobing: false,
@@ -51,118 +54,132 @@ impl Worker {
         Ok(worker)
     }
 
+    /// Returns when the session is dropped.
     pub fn serve(mut self, inbox: &Receiver<Command>) {
-        let mut wait = Duration::ZERO;
+        let mut rest = Duration::ZERO;
         loop {
-            let first = match inbox.recv_timeout(wait) {
+            match inbox.recv_timeout(rest) {
+                Ok(command) => self.receive(command),
+                Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => return,
-                first => first.ok(),
-            };
-            let handled = self.publisher.handled;
-            first.into_iter().chain(inbox.try_iter()).for_each(|command| self.receive(command));
-            while let Some(command) =
-                self.waiting.pop_front_if(|command| !(command.needs_arrival() && self.player.is_replaying()))
-            {
-                self.publisher.handled += 1;
-                self.attempt(|worker| worker.obey(command));
             }
-            // An edit is shown before the universe moves on, and a short seek after it is over.
-            let has_obeyed = self.publisher.handled > handled;
-            wait =
-                if has_obeyed && self.running { Duration::ZERO } else { self.attempt(Self::work).unwrap_or_default() };
-            if self.attempt(|worker| worker.publish(has_obeyed)) == Some(false) {
-                wait = wait.min(SLICE);
+            for command in inbox.try_iter() {
+                self.receive(command);
             }
+            rest = self.take_a_turn();
         }
     }
 
+    /// Returns how long there is nothing more to do for.
+    fn take_a_turn(&mut self) -> Duration {
+        let has_obeyed = self.obey_waiting_commands();
+        // During a run, an edit is shown before the universe moves on. Otherwise the work comes first, so that a
+        // short seek is shown only when it is over.
+        let mut rest = Duration::ZERO;
+        if !(has_obeyed && self.is_running) {
+            rest = self.attempt(Self::work).unwrap_or_default();
+        }
+        let has_published = self.attempt(|worker| worker.publish(has_obeyed)).is_some();
+        if has_published && !self.publisher.is_up_to_date() {
+            rest = rest.min(SLICE);
+        }
+        rest
+    }
+
     fn receive(&mut self, command: Command) {
-        // A long replay can be cancelled, whatever is waiting for it. Edits were meant for where it would have ended.
-        let is_held_up =
-            !self.running && self.player.is_replaying() && self.waiting.front().is_some_and(Command::needs_arrival);
-        if is_held_up && matches!(command, Command::Run(false)) {
+        // A long replay can be cancelled, whatever is waiting for it.
+        if matches!(command, Command::Run(false)) && !self.is_running && self.is_held_up() {
             self.halt();
+            // Edits were meant for where it would have ended.
             let before = self.waiting.len();
             self.waiting.retain(|command| !command.may_edit());
-            self.publisher.handled += (before - self.waiting.len()) as u64;
+            self.publisher.count_handled(before - self.waiting.len());
         }
         self.waiting.push_back(command);
     }
 
-    fn halt(&mut self) {
-        self.player.halt();
-        self.running = false;
+    /// Whether the next command is waiting for a replay to end.
+    fn is_held_up(&self) -> bool {
+        self.player.is_replaying() && self.waiting.front().is_some_and(Command::waits_for_replay)
     }
 
-    /// Stops and reports on any error. If the engine itself has failed, the timeline is replayed on the CPU.
+    /// Says whether there were any that could be obeyed.
+    fn obey_waiting_commands(&mut self) -> bool {
+        let mut has_obeyed = false;
+        while !self.is_held_up()
+            && let Some(command) = self.waiting.pop_front()
+        {
+            self.publisher.count_handled(1);
+            self.attempt(|worker| worker.obey(command));
+            has_obeyed = true;
+        }
+        has_obeyed
+    }
+
+    fn halt(&mut self) {
+        self.player.halt();
+        self.is_running = false;
+    }
+
+    /// Gives the result of `work`. After an error or a panic it gives `None`, with the run stopped and the user told.
     fn attempt<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Option<T> {
-        let (error, is_broken) = match catch_unwind(AssertUnwindSafe(|| work(self))) {
+        let error = match catch_unwind(AssertUnwindSafe(|| work(self))) {
             Ok(Ok(value)) => return Some(value),
             Ok(Err(error)) => {
-                let is_lost = self.player.resources.gpu.opened().is_some_and(|gpu| gpu.check().is_err());
-                (error, is_lost && self.player.engine.kind() == EngineKind::Gpu)
+                if self.player.runner.has_lost_its_gpu() {
+                    self.start_again_on_the_cpu();
+                } else {
+                    self.player.halt();
+                }
+                error
             }
-            Err(_) => {
-                (Error::Failure("Agarium hit a bug, and has gone back to just before it. Please save".into()), true)
+            Err(_panic) => {
+                self.start_again_on_the_cpu();
+                Error::Failure("Agarium hit a bug, and has gone back to just before it. Please save".into())
             }
         };
-        if !is_broken
-            || !catch_unwind(AssertUnwindSafe(|| self.player.rebuild(EngineKind::Cpu)))
-                .is_ok_and(|rebuilt| rebuilt.is_ok())
-        {
-            self.player.halt();
-        }
-        self.running = false;
+        self.is_running = false;
         self.publisher.report(Notice::Fault(error));
         self.publisher.post(self.player.status(false), None);
         None
     }
 
+    /// Replays the timeline in a fresh engine, because the old one cannot be trusted.
+    fn start_again_on_the_cpu(&mut self) {
+        let rebuilt = catch_unwind(AssertUnwindSafe(|| self.player.rebuild(EngineKind::Cpu)));
+        if !matches!(rebuilt, Ok(Ok(()))) {
+            self.player.halt();
+        }
+    }
+
     fn obey(&mut self, command: Command) -> Result<()> {
-        if matches!(
-            command,
-            Command::Open(..)
-                | Command::Resume(_)
-                | Command::Forward(_)
-                | Command::Back(_)
-                | Command::GoTo(_)
-                | Command::Reset
-                | Command::Undo
-                | Command::Redo
-        ) {
-            if self.running {
+        if command.moves_in_time() {
+            if self.is_running {
                 self.halt();
             }
-            self.player.run_continues = false;
+            self.player.end_run();
         }
         let player = &mut self.player;
         match command {
             Command::Open(universe, metadata) => player.open(*universe, metadata)?,
-            Command::Transform(transform) => player.transform(transform)?,
-            Command::Edit(changes) => player.edit(changes)?,
-            Command::EditWith(job) => job(&mut *player.engine).and_then(|changes| player.edit(changes))?,
-            Command::Gesture(on) => player.gesture = on.then_some(false),
-            Command::Inspect(job) => job(&mut *player.engine)?,
-            Command::Save(save) => save(player.universe(), player.metadata().clone(), player.version()),
-            Command::PlanSave(answer) => {
-                let plan = player.plan_save();
-                if matches!(plan, SavePlan::Choose { .. }) {
-                    self.halt();
-                }
-                answer(plan);
-            }
-            Command::SaveStart(start, save) => save(player.journal_to(&start)),
-            Command::Saved { document, file } => player.record_save(document, file),
-            Command::Journal(take) => take(player.journal()),
             Command::Resume(journal) => player.resume(*journal)?,
-            Command::SetNotes(notes) => {
-                let metadata = player.metadata();
-                (metadata.is_unsaved, metadata.notes) = (metadata.is_unsaved || metadata.notes != notes, notes);
-            }
-            Command::Run(true) => {
-                (self.running, player.run_continues) = (true, false);
-                self.clock.restart();
-            }
+            Command::Edit(edit) => player.edit(edit)?,
+            Command::BeginGesture => player.begin_gesture(),
+            Command::EndGesture => player.end_gesture(),
+            Command::SetNotes(notes) => player.set_notes(notes),
+
+            Command::Copy(clipping, reply) => reply.send(clipping.text(player)),
+            Command::Cut(rect, reply) => self.cut(rect, reply)?,
+            Command::Bounds(rect, reply) => reply.send(player.read(rect).map(|cells| cells.bounds())),
+            Command::Snapshot(reply) => reply.send(player.snapshot()),
+            Command::Inspect(inspect) => inspect(&mut *player.runner.engine)?,
+
+            Command::PlanSave(reply) => self.plan_save(reply),
+            Command::JournalToStart(start, reply) => reply.send(player.journal_to(&start)),
+            Command::Journal(reply) => reply.send(Ok(player.journal())),
+            Command::Saved { document, file } => player.record_save(document, file),
+
+            Command::Run(true) => self.start_running(),
             Command::Run(false) => self.halt(),
             Command::SetSpeed(speed) => self.clock.speed = speed,
             Command::SetStrobe(strobe) => self.strobe = strobe,
@@ -172,47 +189,79 @@ impl Worker {
             Command::Reset => player.reset(),
             Command::Undo => player.undo(),
             Command::Redo => player.redo(),
+
             Command::SetEngine(kind) => player.set_engine(kind)?,
-            Command::SetMemoryLimit(bytes) => {
-                player.resources.memory_limit = bytes;
-                player.engine.set_memory_limit(bytes);
-            }
-            Command::Compare(against) => player.compare(against)?,
-            Command::PlantFault(cell) => player.plant_fault(cell)?,
+            Command::SetMemoryLimit(bytes) => player.runner.set_memory_limit(bytes),
+            Command::Compare(against) => player.runner.compare(against)?,
+            Command::PlantFault(cell) => player.runner.plant_fault(cell)?,
             Command::Look(view) => self.publisher.look(view),
         }
         Ok(())
     }
 
+    fn cut(&mut self, rect: Rect, reply: Reply<String>) -> Result<()> {
+        let text = Clipping::Rect(rect).text(&mut self.player);
+        let is_copied = text.is_ok();
+        reply.send(text);
+        if is_copied { self.player.edit(Edit::Clear(rect)) } else { Ok(()) }
+    }
+
+    fn plan_save(&mut self, reply: Reply<SavePlan>) {
+        let plan = self.player.plan_save();
+        if matches!(plan, SavePlan::Choose { .. }) {
+            self.halt();
+        }
+        reply.send(Ok(plan));
+    }
+
+    fn start_running(&mut self) {
+        self.is_running = true;
+        self.player.end_run();
+        self.clock.restart();
+    }
+
     /// Does one slice of work. Returns how long there is nothing to do for.
     fn work(&mut self) -> Result<Duration> {
         if !self.player.is_moving() {
-            if !self.running {
-                return Ok(Duration::from_secs(3600));
+            if !self.is_running {
+                return Ok(IDLE);
             }
-            let strobe = self.strobe.unwrap_or(if may_flash(self.clock.speed) { self.player.flash_period } else { 1 });
-            match self.clock.next_leg(self.player.engine.generation(), strobe) {
-                Ok(generation) => self.player.go_to(generation),
-                Err(wait) => return Ok(wait),
+            let strobe = self.strobe_in_force();
+            match self.clock.next_leg(self.player.runner.engine.generation(), strobe) {
+                Ok(generation) => self.player.run_on_to(generation),
+                Err(rest) => return Ok(rest),
             }
-            (self.player.run_continues, self.is_strobing) = (true, strobe > 1);
+            self.is_strobing = strobe > 1;
         }
         self.player.work(self.publisher.focus())?;
-        self.running &= !self.player.has_found_difference();
+        if self.player.runner.has_found_difference() {
+            self.is_running = false;
+        }
         Ok(Duration::ZERO)
     }
 
-    /// Returns whether everything has been said.
-    fn publish(&mut self, is_urgent: bool) -> Result<bool> {
-        let player = &mut self.player;
-        self.publisher.note(std::mem::take(&mut player.activity));
-        let is_moving = self.running || player.is_moving();
-        self.publisher.deliver(is_urgent || !is_moving)?;
-        if is_urgent || self.publisher.is_due(is_moving, self.running && player.is_moving() && self.is_strobing) {
-            let occasion = Occasion { is_urgent, is_moving, may_show: self.running || !player.is_replaying() };
-            let status = player.status(self.running);
-            self.publisher.publish(&mut *player.engine, &player.resources, status, occasion)?;
+    fn strobe_in_force(&self) -> u32 {
+        match self.strobe {
+            Some(chosen) => chosen,
+            None if may_flash(self.clock.speed) => self.player.runner.flash_period(),
+            None => 1,
         }
-        Ok(self.publisher.is_up_to_date())
+    }
+
+    /// It is urgent if the user is waiting to see what a command did. Otherwise it is done only when it is due.
+    fn publish(&mut self, is_urgent: bool) -> Result<()> {
+        self.publisher.note(self.player.runner.take_activity());
+        let is_moving = self.is_running || self.player.is_moving();
+        self.publisher.deliver(is_urgent || !is_moving)?;
+
+        let is_between_flashes = self.is_running && self.is_strobing && self.player.is_moving();
+        if is_urgent || (!is_between_flashes && self.publisher.is_due(is_moving)) {
+            let may_show = self.is_running || !self.player.is_replaying();
+            let status = self.player.status(self.is_running);
+            let runner = &mut self.player.runner;
+            let occasion = Occasion { is_urgent, is_moving, may_show };
+            self.publisher.publish(&mut *runner.engine, &runner.resources.gpu, status, occasion)?;
+        }
+        Ok(())
     }
 }

@@ -12,7 +12,7 @@ const REPLICATOR: &str = "x = 5, y = 5, rule = B36/S23\n2b3o$bo2bo$o3bo$o2bo$3o!
 fn copy_all(app: &mut App) -> Universe {
     app.press(Modifiers::COMMAND, Key::A);
     app.event(Event::Copy);
-    universe(app.1.as_deref().unwrap())
+    universe(app.clipboard.as_deref().unwrap())
 }
 
 #[test]
@@ -34,7 +34,7 @@ fn all_of_an_agar_is_its_unit_and_all_of_a_wick_a_good_length() {
     let mut app = App::new(agar);
     app.select(Rect::new(0, 0, 9, 9));
     app.event(Event::Copy);
-    assert!(app.1.unwrap().starts_with("x = 9, y = 9, rule = B3/S23\n"));
+    assert!(app.clipboard.unwrap().starts_with("x = 9, y = 9, rule = B3/S23\n"));
 }
 
 #[test]

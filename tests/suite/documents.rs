@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use agarium::app::Launch;
 use agarium::engine::EngineKind::{Cpu, Reference};
-use agarium::session::Command;
-use agarium::universe::{Blend, Universe};
+use agarium::session::{Command, Edit};
+use agarium::universe::{Blend, Rect, Universe};
 use egui::{Key, Modifiers};
 use tempfile::TempDir;
 
@@ -42,7 +42,7 @@ impl App {
 
     /// Toggles a cell, and returns the universe then.
     fn toggle(&mut self, x: i64, y: i64) -> Universe {
-        self.obey(Command::Edit(vec![(points(&[(x, y)]), Blend::Xor)]));
+        self.obey(Command::Edit(Edit::Invert { rect: Rect::new(x, y, 1, 1), state: 1 }));
         self.universe()
     }
 
@@ -266,7 +266,7 @@ fn filling_keeps_an_agar_whose_vacuum_flashes() {
         app.obey(Command::Forward(1));
         app.click("Fill");
         // The vacuum is live in odd generations, so the same live cells are stored inverted.
-        let rect = agarium::universe::Rect::new(-4, -4, 8, 8);
+        let rect = Rect::new(-4, -4, 8, 8);
         for generations in [0, 1] {
             let [even, odd] =
                 [&even, &app.universe()].map(|start| after(Reference, start, generations).true_cells(rect));

@@ -1,4 +1,4 @@
-//! The window with no window: widgets are found by their labels, and each deed is waited for.
+//! The window with no window: widgets are found by their labels, and each step is waited for.
 
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -15,7 +15,17 @@ use egui_kittest::kittest::Queryable;
 
 use crate::support::*;
 
-pub struct App(pub Harness<'static, (Option<Launch>, Option<Explorer>)>, pub Option<String>);
+/// The explorer is made in the first frame, which is when there is a context to give it.
+pub struct State {
+    launch: Option<Launch>,
+    explorer: Option<Explorer>,
+}
+
+pub struct App {
+    pub harness: Harness<'static, State>,
+    /// The text that was last copied.
+    pub clipboard: Option<String>,
+}
 
 impl App {
     pub fn launch(universe: Universe, engine: EngineKind, home: Option<&Path>) -> Self {
@@ -31,12 +41,12 @@ impl App {
 
     pub fn with(launch: Launch) -> Self {
         let harness = Harness::builder().with_size([1280.0, 720.0]).build_ui_state(
-            |ui, (launch, explorer): &mut (Option<Launch>, Option<Explorer>)| {
+            |ui, State { launch, explorer }: &mut State| {
                 explorer.get_or_insert_with(|| Explorer::new(ui.ctx(), launch.take().unwrap()).unwrap()).ui(ui);
             },
-            (Some(launch), None),
+            State { launch: Some(launch), explorer: None },
         );
-        let mut app = Self(harness, None);
+        let mut app = Self { harness, clipboard: None };
         app.settle();
         app
     }
@@ -46,7 +56,7 @@ impl App {
     }
 
     pub fn explorer(&mut self) -> &mut Explorer {
-        self.0.state_mut().1.as_mut().unwrap()
+        self.harness.state_mut().explorer.as_mut().unwrap()
     }
 
     pub fn until(&mut self, what: &str, mut holds: impl FnMut(&mut Self) -> bool) {
@@ -54,10 +64,10 @@ impl App {
         let mut frames_held = 0;
         while frames_held < 3 {
             assert!(start.elapsed() < Duration::from_secs(60), "waited in vain for {what}");
-            self.0.step();
-            for command in &self.0.output().platform_output.commands {
+            self.harness.step();
+            for command in &self.harness.output().platform_output.commands {
                 if let egui::OutputCommand::CopyText(text) = command {
-                    self.1 = Some(text.clone());
+                    self.clipboard = Some(text.clone());
                 }
             }
             frames_held = if holds(self) { frames_held + 1 } else { 0 };
@@ -69,7 +79,7 @@ impl App {
     }
 
     pub fn click(&mut self, label: &str) {
-        self.0
+        self.harness
             .get_all_by_label(label)
             .rfind(|node| !matches!(egui_kittest::kittest::NodeT::accesskit_node(node).role(), Role::Label))
             .unwrap()
@@ -79,12 +89,12 @@ impl App {
 
     pub fn menu(&mut self, menu: &str, item: &str) {
         self.click(menu);
-        self.0.get_all_by_label_contains(item).next_back().unwrap().click();
+        self.harness.get_all_by_label_contains(item).next_back().unwrap().click();
         self.settle();
     }
 
     pub fn press(&mut self, modifiers: Modifiers, key: Key) {
-        self.0.key_press_modifiers(modifiers, key);
+        self.harness.key_press_modifiers(modifiers, key);
         self.settle();
     }
 
@@ -93,7 +103,7 @@ impl App {
     }
 
     pub fn event(&mut self, event: Event) {
-        self.0.event(event);
+        self.harness.event(event);
         self.settle();
     }
 
@@ -103,7 +113,7 @@ impl App {
     }
 
     pub fn search_library(&mut self, words: &str) {
-        self.0.get_by_role(Role::TextInput).click();
+        self.harness.get_by_role(Role::TextInput).click();
         self.settle();
         self.press(Modifiers::COMMAND, Key::A);
         self.enter(words);
@@ -111,14 +121,14 @@ impl App {
 
     /// Sets the numbers of the field with this name.
     pub fn set(&mut self, name: &str, values: &[i64]) {
-        for (node, &value) in self.0.get_all_by_role_and_label(Role::SpinButton, name).zip(values) {
+        for (node, &value) in self.harness.get_all_by_role_and_label(Role::SpinButton, name).zip(values) {
             node.set_value_accesskit(value as f64);
         }
         self.settle();
     }
 
     pub fn choose(&mut self, name: &str, option: &str) {
-        self.0.get_by_role_and_label(Role::ComboBox, name).click();
+        self.harness.get_by_role_and_label(Role::ComboBox, name).click();
         self.settle();
         self.click(option);
     }
@@ -127,7 +137,7 @@ impl App {
     pub fn drag_with(&mut self, button: PointerButton, path: &[(i64, i64)]) {
         let positions: Vec<_> = path.iter().map(|&(x, y)| self.explorer().position_of(Point::new(x, y))).collect();
         let click = |pos, pressed| Event::PointerButton { pos, button, pressed, modifiers: Modifiers::NONE };
-        let events = &mut self.0.input_mut().events;
+        let events = &mut self.harness.input_mut().events;
         events.extend([Event::PointerMoved(positions[0]), click(positions[0], true)]);
         events.extend(positions.iter().map(|&position| Event::PointerMoved(position)));
         events.push(click(positions[positions.len() - 1], false));
@@ -144,9 +154,7 @@ impl App {
     }
 
     pub fn universe(&mut self) -> Universe {
-        let (sender, receiver) = std::sync::mpsc::channel();
-        self.explorer().session().send(Command::Save(Box::new(move |universe, _, _| sender.send(universe).unwrap())));
-        receiver.recv().unwrap().unwrap()
+        self.explorer().session().ask(Command::Snapshot).wait().unwrap().universe
     }
 
     pub fn cells(&mut self) -> Pattern {
@@ -155,9 +163,9 @@ impl App {
 
     /// Does something, and checks that one undo takes it back and one redo does it again. Returns the result.
     #[track_caller]
-    pub fn undoable(&mut self, deed: impl FnOnce(&mut Self)) -> Universe {
+    pub fn undoable(&mut self, act: impl FnOnce(&mut Self)) -> Universe {
         let before = self.universe();
-        deed(self);
+        act(self);
         let after = self.universe();
         assert_ne!(after, before);
         self.press(Modifiers::COMMAND, Key::Z);
@@ -168,19 +176,19 @@ impl App {
     }
 
     /// Does something while the session is busy, so that its answer comes several frames late.
-    pub fn answered_late(&mut self, deed: impl FnOnce(&mut Self)) {
+    pub fn answered_late(&mut self, act: impl FnOnce(&mut Self)) {
         let (release, held) = std::sync::mpsc::channel();
         self.explorer().session().send(Command::Inspect(Box::new(move |_| {
             held.recv().unwrap();
             Ok(())
         })));
-        deed(self);
-        self.0.run_steps(4);
+        act(self);
+        self.harness.run_steps(4);
         release.send(()).unwrap();
         self.settle();
     }
 
     pub fn shows(&self, text: &str) -> bool {
-        self.0.query_all_by_label_contains(text).next().is_some()
+        self.harness.query_all_by_label_contains(text).next().is_some()
     }
 }

@@ -5,6 +5,7 @@ mod clipboard;
 mod desktop;
 mod documents;
 mod driver;
+mod edits;
 mod engines;
 mod errors;
 mod faults;

@@ -53,7 +53,7 @@ fn the_window_shows_the_report_and_copies_it() {
     app.until("the first check", |app| app.shows("enough to step"));
     app.click("Copy the report");
     let driver = resources().gpu.open().unwrap().driver();
-    assert!(app.1.as_ref().is_some_and(|report| report.contains(&driver)));
+    assert!(app.clipboard.as_ref().is_some_and(|report| report.contains(&driver)));
     app.click("Stop");
     assert!(!app.shows("enough to step"));
 }

@@ -5,8 +5,8 @@ use std::time::Duration;
 use agarium::engine::EngineKind::{self, Cpu, Gpu};
 use agarium::engine::Resources;
 use agarium::render::{Camera, Follow};
-use agarium::session::{Command, Metadata, News, Notice, Session, Speed, View};
-use agarium::universe::{Blend, Universe};
+use agarium::session::{Command, Edit, Metadata, News, Notice, Session, Speed, View};
+use agarium::universe::{Rect, Universe};
 use proptest::prelude::*;
 
 use crate::strategies::patch;
@@ -29,22 +29,24 @@ pub fn until(session: &Session, mut holds: impl FnMut(&News) -> bool) -> News {
 pub fn obey(session: &mut Session, command: Command) -> Universe {
     session.send(command);
     until(session, |news| news.status.seek.is_none());
-    let (sender, receiver) = std::sync::mpsc::channel();
-    session.send(Command::Save(Box::new(move |universe, _, _| sender.send(universe).unwrap())));
-    receiver.recv().unwrap().unwrap()
+    session.ask(Command::Snapshot).wait().unwrap().universe
+}
+
+fn invert_a_row(length: i64) -> Command {
+    Command::Edit(Edit::Invert { rect: Rect::new(0, 0, length, 1), state: 1 })
 }
 
 proptest! {
     #![proptest_config(seeded(25))]
     #[test]
-    fn undo_and_redo_visit_every_state_in_turn(deeds in prop::collection::vec((0..4, patch(9), 1..300u64), 1..10)) {
+    fn undo_and_redo_visit_every_state_in_turn(acts in prop::collection::vec((0..4, patch(9), 1..300u64), 1..10)) {
         let mut states = vec![open("block agar")];
         let mut session = session(&states[0], Cpu, Resources::default());
-        for (kind, cells, generations) in deeds {
+        for (kind, cells, generations) in acts {
             let command = match kind {
-                0 => Command::Edit(vec![(cells.blend(&points(&[(0, 0)]), Blend::Or), Blend::Xor)]),
+                0 => invert_a_row(generations as i64),
                 1 => Command::Open(Box::new(Universe::plane(Default::default(), cells)), Metadata::default()),
-                2 => Command::Transform(Box::new(|old| Ok(Universe { rule: "HighLife".parse()?, ..old }))),
+                2 => Command::Edit(Edit::SetRule("HighLife".parse().unwrap())),
                 _ => Command::Forward(generations),
             };
             states.push(obey(&mut session, command));
@@ -62,7 +64,7 @@ proptest! {
 fn scrubbing_replays_the_edits_on_the_way() {
     let mut session = session(&open("acorn"), Cpu, Resources::default());
     obey(&mut session, Command::Forward(500));
-    let edited = obey(&mut session, Command::Edit(vec![(cells("10o!"), Blend::Xor)]));
+    let edited = obey(&mut session, invert_a_row(10));
     obey(&mut session, Command::Forward(2000));
     assert_eq!(obey(&mut session, Command::GoTo(499u32.into())), after(Cpu, &open("acorn"), 499));
     assert_eq!(obey(&mut session, Command::GoTo(1500u32.into())), after(Cpu, &edited, 1000));
@@ -113,7 +115,7 @@ fn when_the_gpu_is_lost_the_timeline_is_replayed_on_the_cpu() {
     let own = Resources::default();
     let mut session = session(&open("acorn"), Gpu, own.clone());
     obey(&mut session, Command::Forward(50));
-    let work = obey(&mut session, Command::Edit(vec![(cells("10o!"), Blend::Xor)]));
+    let work = obey(&mut session, invert_a_row(10));
     own.gpu.open().unwrap().device.destroy();
     assert_eq!(obey(&mut session, Command::Inspect(Box::new(|engine| engine.census().map(drop)))), work);
     assert_eq!(until(&session, |_| true).status.engine, Cpu);
@@ -123,7 +125,7 @@ fn when_the_gpu_is_lost_the_timeline_is_replayed_on_the_cpu() {
 fn looking_back_loses_no_edit_and_brings_back_no_undone_one() {
     let mut session = session(&open("acorn"), Cpu, Resources::default());
     obey(&mut session, Command::Forward(100));
-    let edited = obey(&mut session, Command::Edit(vec![(cells("10o!"), Blend::Xor)]));
+    let edited = obey(&mut session, invert_a_row(10));
     assert_eq!(obey(&mut session, Command::Back(50)), after(Cpu, &open("acorn"), 50));
     let status = until(&session, |_| true).status;
     assert!(status.is_unsaved && !status.shows_last_edit);
@@ -142,7 +144,7 @@ fn looking_back_loses_no_edit_and_brings_back_no_undone_one() {
     assert_eq!(obey(&mut session, Command::Undo), ran);
     obey(&mut session, Command::Redo);
     assert_eq!(obey(&mut session, Command::Forward(150)), after(Cpu, &open("acorn"), 150));
-    obey(&mut session, Command::Edit(vec![(cells("10o!"), Blend::Xor)]));
+    obey(&mut session, invert_a_row(10));
     obey(&mut session, Command::Undo);
     assert_eq!(obey(&mut session, Command::Back(0)), after(Cpu, &open("acorn"), 150));
 }
@@ -161,8 +163,7 @@ fn a_bug_on_the_sessions_thread_loses_nothing() {
 #[test]
 fn a_vast_edit_of_a_tiny_torus_is_refused() {
     let mut session = session(&open("Forth glider"), Cpu, Resources::default());
-    let vast = agarium::universe::Pattern::filled(agarium::universe::Rect::new(0, 0, 60_000, 60_000));
-    session.send(Command::Edit(vec![(vast, Blend::Or)]));
+    session.send(Command::Edit(Edit::Fill { rect: Rect::new(0, 0, 60_000, 60_000), state: 1 }));
     assert!(format!("{:?}", until(&session, |_| true).notices).contains("too many times"));
 }
 

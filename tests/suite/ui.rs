@@ -1,9 +1,9 @@
 //! The window's tools and dialogs, found by their labels, each with its undo.
 
-use agarium::app::{Action, Form, Launch};
+use agarium::app::{Form, Launch, MenuAction};
 use agarium::engine::EngineKind::{self, Cpu, Reference};
 use agarium::format::PatternFile;
-use agarium::session::Command;
+use agarium::session::{Command, Edit};
 use agarium::universe::{Blend, Isometry, Orientation, Pattern, Point, Rect, Universe};
 use egui::{Event, Key, Modifiers, PointerButton};
 use egui_kittest::kittest::Queryable;
@@ -35,7 +35,7 @@ fn a_key_acts_after_the_stroke_before_it_in_the_same_frame() {
     let mut app = App::new(Universe::default());
     let [from, to] = [0, 2].map(|x| app.explorer().position_of(Point::new(x, 0)));
     let (button, modifiers) = (PointerButton::Primary, Modifiers::NONE);
-    app.0.input_mut().events.extend([
+    app.harness.input_mut().events.extend([
         Event::PointerButton { pos: from, button, pressed: true, modifiers },
         Event::PointerMoved(to),
         Event::PointerButton { pos: to, button, pressed: false, modifiers },
@@ -72,8 +72,8 @@ fn selections_are_cleared_inverted_turned_and_moved() {
     let rect = Rect::new(0, 0, 3, 3);
     let turned =
         |orientation| original.transformed(Isometry::laying(rect, orientation, Point::ZERO)).blend(&far, Blend::Or);
-    type Deed = fn(&mut App);
-    let deeds: [(Deed, Pattern); 8] = [
+    type Act = fn(&mut App);
+    let acts: [(Act, Pattern); 8] = [
         (|app| app.key(Key::Delete), far.clone()),
         (|app| app.menu("Selection", "Clear outside"), original.clone()),
         (
@@ -86,10 +86,10 @@ fn selections_are_cleared_inverted_turned_and_moved() {
         (|app| app.menu("Edit", "Rotate anticlockwise"), turned(Orientation::ANTICLOCKWISE)),
         (|app| app.drag(&[(1, 1), (2, -6)]), original.moved(Point::new(1, -7)).blend(&far, Blend::Or)),
     ];
-    for (deed, expected) in deeds {
+    for (act, expected) in acts {
         let mut app = App::new(Universe::plane(Default::default(), original.blend(&far, Blend::Or)));
         app.select(rect);
-        assert_eq!(app.undoable(deed).cells, expected);
+        assert_eq!(app.undoable(act).cells, expected);
     }
 }
 
@@ -98,10 +98,10 @@ fn the_clipboard_holds_rle_with_its_margin() {
     let mut app = App::new(universe(R_PENTOMINO));
     app.select(Rect::new(-2, -1, 6, 5));
     app.event(Event::Copy);
-    assert_eq!(app.1.as_deref(), Some("x = 6, y = 5, rule = B3/S23\n$3b2o$2b2o$3bo!\n"));
+    assert_eq!(app.clipboard.as_deref(), Some("x = 6, y = 5, rule = B3/S23\n$3b2o$2b2o$3bo!\n"));
     app.menu("Selection", "Shrink to fit");
     assert!(app.undoable(|app| app.event(Event::Cut)).cells.is_empty());
-    assert_eq!(app.1.as_deref(), Some("x = 3, y = 3, rule = B3/S23\nb2o$2o$bo!\n"));
+    assert_eq!(app.clipboard.as_deref(), Some("x = 3, y = 3, rule = B3/S23\nb2o$2o$bo!\n"));
     app.event(Event::Paste("not a pattern".into()));
     assert!(app.shows("The clipboard: not a pattern"));
 }
@@ -152,7 +152,9 @@ fn a_selection_is_tiled_repeated_and_made_endless() {
         app.select(Rect::new(0, 0, 4, 2));
         app.undoable(|app| {
             app.menu("Selection", item);
-            fields.iter().for_each(|(name, values)| app.set(name, values));
+            for (name, values) in fields {
+                app.set(name, values);
+            }
             app.click(button);
         })
     };
@@ -211,7 +213,7 @@ fn runs_rules_and_new_universes_are_undone() {
     assert_eq!(far, after(Cpu, &start, 1011));
     app.press(Modifiers::SHIFT, Key::Space);
     assert_eq!(app.universe(), after(Cpu, &start, 1010));
-    app.0.get_by_label("Scrub").set_value_accesskit(11.0);
+    app.harness.get_by_label("Scrub").set_value_accesskit(11.0);
     app.settle();
     assert_eq!(app.universe(), after(Cpu, &start, 11));
 
@@ -283,7 +285,7 @@ fn quitting_over_edits_asks_and_saving_keeps_the_notes() {
     drop(app);
 
     let mut again = App::launch(Universe::default(), Cpu, Some(folder.path()));
-    assert!(!again.shows("Recover") && !again.0.ctx.global_style().visuals.dark_mode);
+    assert!(!again.shows("Recover") && !again.harness.ctx.global_style().visuals.dark_mode);
     again.menu("File", "Open recent");
     again.click("mine.rle");
     assert_eq!(again.cells(), row(0, 0, 3));
@@ -351,10 +353,11 @@ fn edits_to_a_huge_soup_come_back_from_a_small_journal() {
         Cpu,
         Some(home.path()),
     );
-    for (generations, blend) in [(3, Blend::Or), (2, Blend::Xor)] {
+    let rect = Rect::new(11_000, -40, 900, 70);
+    for (generations, edit) in [(3, Edit::Fill { rect, state: 1 }), (2, Edit::Invert { rect, state: 1 })] {
         app.explorer().session().send(Command::Forward(generations));
         app.settle();
-        app.explorer().session().send(Command::Edit(vec![(Pattern::filled(Rect::new(11_000, -40, 900, 70)), blend)]));
+        app.explorer().session().send(Command::Edit(edit));
         app.settle();
     }
     let work = app.universe();
@@ -373,8 +376,8 @@ fn edits_to_a_huge_soup_come_back_from_a_small_journal() {
 fn identify_shows_the_census_and_goes_to_its_objects() {
     let mut app = App::new(open("r-pentomino"));
     app.key(Key::I);
-    app.0.get_by_label("1,103");
-    app.0.get_by_label_contains("6 x glider").click();
+    app.harness.get_by_label("1,103");
+    app.harness.get_by_label_contains("6 x glider").click();
     app.settle();
     assert_eq!(app.explorer().status().shape.generation, 1103u32.into());
     assert!(app.explorer().camera().visible(0.0).size().x > 400, "the gliders are far apart");
@@ -385,7 +388,7 @@ fn identify_makes_a_fuse_endless() {
     let finite = agarium::library::find("baker").unwrap().draft().unwrap().place().unwrap().universe;
     let mut app = App::new(finite);
     app.menu("Analyse", "Identify");
-    app.0.get_by_label("1 x loaf");
+    app.harness.get_by_label("1 x loaf");
     app.click("Make it endless");
     assert_eq!(app.explorer().status().shape.background.as_ref().unwrap().step, Some(Point::new(1, -1)));
     assert!(!app.shows("as it was then") && app.shows("Follow"), "the endless fuse is identified in its turn");
@@ -409,7 +412,7 @@ fn a_census_is_only_marked_in_a_universe_that_leads_to_it() {
         prepare(&mut app);
         app.key(Key::I);
         let visit = |app: &mut App| {
-            app.0.get_by_label_contains("8 x block").click();
+            app.harness.get_by_label_contains("8 x block").click();
             app.settle();
             app.universe()
         };
@@ -442,15 +445,15 @@ fn identify_says_why_it_cannot_take_colours() {
 #[test]
 fn every_dialog_fits_in_the_smallest_window() {
     let mut app = App::new(open("glider"));
-    app.0.set_size([640.0, 400.0].into());
+    app.harness.set_size([640.0, 400.0].into());
     app.event(Event::Paste("not a pattern".into()));
     for form in [Form::NewSolid, Form::NewImmigration, Form::Help, Form::Game, Form::Export, Form::Parent] {
-        app.explorer().perform(Action::Ask(form));
+        app.explorer().perform(MenuAction::Ask(form));
         app.settle();
-        let context = app.0.ctx.clone();
+        let context = app.harness.ctx.clone();
         let dialog = context.memory(|memory| memory.area_rect(memory.top_modal_layer().unwrap().id)).unwrap();
         assert!(context.content_rect().contains_rect(dialog), "{form:?}: {dialog}");
-        assert!(dialog.contains_rect(app.0.get_by_label("Dismiss").rect()), "an error is in it, not over it");
+        assert!(dialog.contains_rect(app.harness.get_by_label("Dismiss").rect()), "an error is in it, not over it");
         app.key(Key::Escape);
     }
 }
@@ -462,12 +465,12 @@ fn a_hunts_find_opens_as_an_endless_agar() {
     app.menu("Analyse", "Hunt for agars");
     app.set("Torus", &[4, 12]);
     app.click("Start");
-    app.until("a find", |app| app.0.query_all_by_label("Open").next().is_some());
+    app.until("a find", |app| app.harness.query_all_by_label("Open").next().is_some());
     app.click("Close");
     app.menu("Analyse", "Hunt for agars");
     assert!(app.shows("Start"), "closing stops it, and keeps its finds");
 
-    app.0.get_all_by_label("Open").next().unwrap().click();
+    app.harness.get_all_by_label("Open").next().unwrap().click();
     app.settle();
     assert!(app.explorer().status().shape.background.is_some());
 }
@@ -485,7 +488,7 @@ fn immigration_is_painted_and_moved_in_both_colours() {
     let flipped = app.undoable(|app| app.key(Key::X));
     assert_eq!(flipped.tinted(), row(0, 0, 4));
     app.event(Event::Copy);
-    assert!(app.1.as_ref().unwrap().ends_with("rule = Immigration\n4B2A!\n"));
+    assert!(app.clipboard.as_ref().unwrap().ends_with("rule = Immigration\n4B2A!\n"));
 }
 
 #[test]
@@ -514,11 +517,11 @@ fn a_document_is_framed_in_the_view_that_it_gets_however_late_it_comes() {
     let views = [false, true].map(|is_late| {
         let mut app = App::new(Universe::default());
         app.menu("Variations", "New 3D universe");
-        let mut view_after = |deed: fn(&mut App)| {
+        let mut view_after = |act: fn(&mut App)| {
             if is_late {
-                app.answered_late(deed);
+                app.answered_late(act);
             } else {
-                deed(&mut app);
+                act(&mut app);
                 app.settle();
             }
             let (camera, shape) = (*app.explorer().camera(), &app.explorer().status().shape);
@@ -529,9 +532,9 @@ fn a_document_is_framed_in_the_view_that_it_gets_however_late_it_comes() {
         };
 
         [
-            view_after(|app| app.0.get_by_label("Create").click()),
-            view_after(|app| app.0.key_press_modifiers(Modifiers::COMMAND, Key::Z)),
-            view_after(|app| app.0.key_press_modifiers(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z)),
+            view_after(|app| app.harness.get_by_label("Create").click()),
+            view_after(|app| app.harness.key_press_modifiers(Modifiers::COMMAND, Key::Z)),
+            view_after(|app| app.harness.key_press_modifiers(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z)),
         ]
     });
     assert_eq!(views[0], views[1]);

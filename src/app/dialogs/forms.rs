@@ -1,230 +1,231 @@
 //! The small forms.
 
-use egui::TextEdit;
+use egui::{ScrollArea, TextEdit, Ui};
+use num_bigint::BigUint;
 
-use super::Body;
-use super::widgets::{choice, density, field, finish, number, pair, text_box};
-use crate::app::Explorer;
-use crate::app::paths::Purpose;
-use crate::app::selection::Operation;
-use crate::error::{Error, bad_input};
+use super::dialog::{Dialog, Flow, finish};
+use crate::app::action::{Actions, DocumentAction, FileAction, Purpose, ViewAction};
+use crate::app::scene::Scene;
+use crate::app::widgets::{Pressed, buttons, field, focused_text_box, number, pair, text_box};
+use crate::error::{Error, Result};
+use crate::format::Notes;
 use crate::render::export::{Export, MAX_FRAMES, MAX_SIDE};
-use crate::render::{Camera, Follow, Viewpoint};
-use crate::rule::Rule;
-use crate::session::Command;
+use crate::render::{Camera, Follow, Pixel};
 use crate::units::parse_generations;
-use crate::universe::Symmetry;
-use crate::universe::{MAX_UNIT_SIDE, Point, Solid, Soup, parse_rule_and_grid};
+use crate::universe::{MAX_UNIT_SIDE, Point};
 
-const STEPS: std::ops::RangeInclusive<i64> = -MAX_UNIT_SIDE..=MAX_UNIT_SIDE;
-
-pub fn rule(explorer: &Explorer) -> Body {
-    let mut text = explorer.status.shape.rule_name();
-    Box::new(move |explorer, ui| {
-        text_box(ui, "Rule", &mut text, 280.0);
-        let mut known = "";
-        choice(
-            ui,
-            "Well known",
-            &mut known,
-            &Rule::well_known().iter().map(|&(name, spelling)| (spelling, name)).collect::<Vec<_>>(),
-        );
-        if !known.is_empty() {
-            text = format!("{known}{}", text.find(':').map_or("", |colon| &text[colon..]));
-        }
-        ui.weak("B/S, Hensel, hexagonal (H), von Neumann (V), MAP or Immigration.\nAdd a grid such as :T200,100 for a torus.");
-        finish(ui, "Change", parse_rule_and_grid(&text), |(rule, grid)| {
-            let dispatcher = explorer.dispatcher.clone();
-            explorer.send(Command::Transform(Box::new(move |old| {
-                let (rule, grid) = match old.solid().filter(|_| rule.is_solid() && grid.is_none()) {
-                    Some(solid) => (solid.rule(rule)?, Some(solid.topology())),
-                    None => (rule, grid),
-                };
-                if Solid::of(&rule, &grid.unwrap_or_default()) != old.solid() || rule.is_solid() != old.rule.is_solid()
-                {
-                    return Err(bad_input!(
-                        "only New universe can change a 3D torus's size, or the number of dimensions"
-                    ));
-                }
-                let (new, clipped) = old.regridded(grid.unwrap_or_default())?;
-                if clipped > 0 {
-                    dispatcher.post(move |explorer| {
-                        explorer.say(format!("{clipped} cells outside the grid were clipped; Undo brings them back"))
-                    });
-                }
-                Ok(crate::universe::Universe { rule, ..new })
-            })));
-        })
-    })
+pub struct GoTo {
+    text: String,
 }
 
-pub fn go_to() -> Body {
-    let mut text = "1000".to_owned();
-    Box::new(move |explorer, ui| {
-        text_box(ui, "Generation", &mut text, 200.0);
+impl GoTo {
+    pub fn new() -> Self {
+        Self { text: "1000".into() }
+    }
+
+    fn generation(&self, now: &BigUint) -> Result<BigUint> {
+        let text = self.text.trim();
+        let count = parse_generations(text.trim_start_matches(['+', '-'])).map_err(Error::Input)?;
+        Ok(match text.chars().next() {
+            Some('+') => now + count,
+            Some('-') => now.max(&count) - &count,
+            _ => count,
+        })
+    }
+}
+
+impl Dialog for GoTo {
+    fn title(&self) -> &'static str {
+        "Go to generation"
+    }
+
+    fn show(&mut self, ui: &mut Ui, scene: &Scene, actions: &mut Actions) -> Flow {
+        focused_text_box(ui, "Generation", &mut self.text, 200.0);
         ui.weak("Like 5000, 1e9 or 2^30. Start with + or - to count from here.");
-        let (now, typed) = (explorer.status.shape.generation.clone(), text.trim());
-        let goal =
-            parse_generations(typed.trim_start_matches(['+', '-'])).map_err(Error::Input).map(|count| {
-                match typed.chars().next() {
-                    Some('+') => now + count,
-                    Some('-') => now.max(count.clone()) - count,
-                    _ => count,
-                }
-            });
-        finish(ui, "Go", goal, |goal| explorer.send(Command::GoTo(goal)))
-    })
+        finish(ui, "Go", self.generation(&scene.status().shape.generation).map(DocumentAction::GoTo), actions)
+    }
 }
 
-pub fn notes(explorer: &Explorer) -> Body {
-    let mut notes = explorer.status.metadata.notes.clone();
-    let mut comments = notes.comments.join("\n");
-    Box::new(move |explorer, ui| {
-        text_box(ui, "Name", &mut notes.name, 420.0);
-        field(ui, "Author", |ui, label| {
-            ui.add(TextEdit::singleline(&mut notes.author).desired_width(420.0)).labelled_by(label)
-        });
+pub struct NameAndComments {
+    notes: Notes,
+    /// The notes' comments, as one text.
+    comments: String,
+}
+
+impl NameAndComments {
+    pub fn new(scene: &Scene) -> Self {
+        let notes = scene.status().metadata.notes.clone();
+        Self { comments: notes.comments.join("\n"), notes }
+    }
+}
+
+impl Dialog for NameAndComments {
+    fn title(&self) -> &'static str {
+        "Name and comments"
+    }
+
+    fn show(&mut self, ui: &mut Ui, _: &Scene, actions: &mut Actions) -> Flow {
+        const WIDTH: f32 = 420.0;
+        focused_text_box(ui, "Name", &mut self.notes.name, WIDTH);
+        text_box(ui, "Author", &mut self.notes.author, WIDTH);
         field(ui, "Comments", |ui, label| {
-            let area = egui::ScrollArea::vertical().max_height(240.0).min_scrolled_height(240.0);
-            area.show(ui, |ui| {
-                ui.add(TextEdit::multiline(&mut comments).desired_width(420.0).desired_rows(12)).labelled_by(label)
+            ScrollArea::vertical().max_height(240.0).min_scrolled_height(240.0).show(ui, |ui| {
+                ui.add(TextEdit::multiline(&mut self.comments).desired_width(WIDTH).desired_rows(12)).labelled_by(label)
             });
         });
-        finish(ui, "Apply", Ok(()), |()| {
-            notes.comments = comments.lines().map(str::to_owned).collect();
-            explorer.send(Command::SetNotes(notes.clone()));
-        })
-    })
+        self.notes.comments = self.comments.lines().map(str::to_owned).collect();
+        finish(ui, "Apply", Ok(DocumentAction::SetNotes(self.notes.clone())), actions)
+    }
 }
 
-pub fn export(explorer: &Explorer) -> Body {
-    let view = Camera { size: explorer.solid_view.map_or(explorer.camera.size, |[_, size]| size), ..explorer.camera };
-    let (mut width, mut is_animated, mut frames, mut step, mut rate) =
-        ((view.size[0] as u32).clamp(16, MAX_SIDE), false, 60, 1, 20);
-    Box::new(move |explorer, ui| {
-        ui.horizontal(|ui| {
-            [
-                ui.radio_value(&mut is_animated, false, "Picture (PNG)"),
-                ui.radio_value(&mut is_animated, true, "Animation (GIF or APNG)"),
-            ]
-        });
-        number(ui, "Width", &mut width, 16..=MAX_SIDE);
-        let scale = f64::from(width) / view.size[0];
-        let size = [f64::from(width), (view.size[1] * scale).round().clamp(1.0, MAX_SIDE.into())];
-        if is_animated {
-            number(ui, "Frames", &mut frames, 2..=MAX_FRAMES);
-            number(ui, "Generations each", &mut step, 1..=1_000_000_000);
-            number(ui, "Frames a second", &mut rate, 1..=50);
+pub struct ExportView {
+    /// The size and the zoom of the view when the dialog was opened.
+    view_size: Pixel,
+    view_zoom: f64,
+    width: u32,
+    is_animated: bool,
+    frames: u32,
+    generations_per_frame: u64,
+    frames_per_second: u16,
+}
+
+impl ExportView {
+    const LEAST_WIDTH: u32 = 16;
+
+    pub fn new(scene: &Scene) -> Self {
+        let camera = scene.view.camera();
+        let view_size = scene.view.solid_area().map_or(camera.size, |area| area.size);
+        let [view_width, _] = view_size;
+        Self {
+            view_size,
+            view_zoom: camera.zoom,
+            width: (view_width as u32).clamp(Self::LEAST_WIDTH, MAX_SIDE),
+            is_animated: false,
+            frames: 60,
+            generations_per_frame: 1,
+            frames_per_second: 20,
         }
-        ui.weak(format!("What is in view, at {} x {} pixels.", size[0], size[1]));
-        finish(ui, "Export…", Ok(()), |()| {
-            explorer.choose_path(Purpose::Export(Export {
-                path: Default::default(),
-                camera: Camera { size, zoom: view.zoom * scale, ..explorer.camera },
-                follow: explorer.follow,
-                look: explorer.settings.look,
-                viewpoint: Viewpoint {
-                    marked_slice: explorer.viewpoint.marked_slice.filter(|_| explorer.viewpoint.cuts_away),
-                    ..explorer.viewpoint
-                },
-                frames: if is_animated { frames } else { 1 },
-                generations_per_frame: step,
-                frames_per_second: rate,
-            }));
-        })
-    })
+    }
+
+    /// All but its path.
+    fn export(&self, scene: &Scene) -> Export {
+        let [view_width, view_height] = self.view_size;
+        let scale = f64::from(self.width) / view_width;
+        let height = (view_height * scale).round().clamp(1.0, MAX_SIDE.into());
+        let mut viewpoint = scene.view.viewpoint();
+        if !viewpoint.cuts_away {
+            viewpoint.marked_slice = None;
+        }
+        Export {
+            path: Default::default(),
+            camera: Camera { size: [self.width.into(), height], zoom: self.view_zoom * scale, ..*scene.view.camera() },
+            follow: scene.view.follow(),
+            look: scene.settings().look,
+            viewpoint,
+            frames: if self.is_animated { self.frames } else { 1 },
+            generations_per_frame: self.generations_per_frame,
+            frames_per_second: self.frames_per_second,
+        }
+    }
 }
 
-pub fn random_fill() -> Body {
-    let (mut percent, mut symmetry) = (50, Symmetry::None);
-    Box::new(move |explorer, ui| {
-        density(ui, &mut percent);
-        choice(ui, "Symmetry", &mut symmetry, &Symmetry::ALL);
-        finish(ui, "Fill", Soup::new(f64::from(percent) / 100.0, fastrand::u64(..)), |soup| {
-            explorer.operate(Operation::RandomFill(soup, symmetry))
-        })
-    })
+impl Dialog for ExportView {
+    fn title(&self) -> &'static str {
+        "Export"
+    }
+
+    fn show(&mut self, ui: &mut Ui, scene: &Scene, actions: &mut Actions) -> Flow {
+        ui.horizontal(|ui| {
+            ui.radio_value(&mut self.is_animated, false, "Picture (PNG)");
+            ui.radio_value(&mut self.is_animated, true, "Animation (GIF or APNG)");
+        });
+        number(ui, "Width", &mut self.width, Self::LEAST_WIDTH..=MAX_SIDE);
+        if self.is_animated {
+            number(ui, "Frames", &mut self.frames, 2..=MAX_FRAMES);
+            number(ui, "Generations each", &mut self.generations_per_frame, 1..=1_000_000_000);
+            number(ui, "Frames a second", &mut self.frames_per_second, 1..=50);
+        }
+        let export = self.export(scene);
+        let [width, height] = export.camera.size;
+        ui.weak(format!("What is in view, at {width} x {height} pixels."));
+        finish(ui, "Export…", Ok(FileAction::ChoosePath(Purpose::Export(export))), actions)
+    }
 }
 
-pub fn tile() -> Body {
-    let (mut copies, mut offset) = (Point::new(8, 8), 0);
-    Box::new(move |explorer, ui| {
-        pair(ui, "Copies", &mut copies, 1..=1_000_000);
-        number(ui, "Row offset", &mut offset, STEPS);
-        finish(ui, "Tile", Ok(()), |()| explorer.operate(Operation::Tile(copies, offset)))
-    })
+pub struct Motion {
+    offset: Point,
+    period: u32,
+    has_automatic_strobe: bool,
+    strobe: u32,
 }
 
-/// Side by side with the selection, or corner to corner if it is square.
-fn likely_step(explorer: &Explorer) -> Point {
-    let size = explorer.selection_or_everything().unwrap_or_default().size().map(|side| side.min(MAX_UNIT_SIDE));
-    Point::new(size.x, if size.x == size.y { size.y } else { 0 })
+impl Motion {
+    pub fn new(scene: &Scene) -> Self {
+        let strobe = scene.services.document.strobe();
+        let still = Self {
+            offset: Point::ZERO,
+            period: 4,
+            has_automatic_strobe: strobe.is_none(),
+            strobe: strobe.unwrap_or(1),
+        };
+        match scene.view.follow() {
+            Follow::Drift { offset, period } => Self { offset, period, ..still },
+            _ => still,
+        }
+    }
+
+    fn apply(&self, scene: &Scene, actions: &mut Actions) {
+        if self.offset != Point::ZERO {
+            actions.push(ViewAction::Follow(Follow::Drift { offset: self.offset, period: self.period }));
+        } else if let Follow::Drift { .. } = scene.view.follow() {
+            actions.push(ViewAction::Follow(Follow::Nothing));
+        }
+        actions.push(DocumentAction::SetStrobe(if self.has_automatic_strobe { None } else { Some(self.strobe) }));
+    }
 }
 
-fn nonzero(step: Point) -> Result<Point, Error> {
-    Some(step).filter(|&step| step != Point::ZERO).ok_or_else(|| bad_input!("The step cannot be 0, 0."))
-}
+impl Dialog for Motion {
+    fn title(&self) -> &'static str {
+        "Moving camera and strobe"
+    }
 
-pub fn repeat(explorer: &Explorer) -> Body {
-    let (mut step, mut count) = (likely_step(explorer), 20);
-    Box::new(move |explorer, ui| {
-        pair(ui, "Step", &mut step, STEPS);
-        number(ui, "Copies", &mut count, 2..=1_000_000_000);
-        finish(ui, "Repeat", nonzero(step), |step| explorer.operate(Operation::Repeat(step, count)))
-    })
-}
-
-pub fn lattice(operation: fn(i64) -> Operation) -> Body {
-    let mut offset = 0;
-    Box::new(move |explorer, ui| {
-        ui.weak("The selection, or else the whole pattern, repeats edge to edge.");
-        number(ui, "Row offset", &mut offset, STEPS);
-        finish(ui, "Make", Ok(()), |()| explorer.operate(operation(offset)))
-    })
-}
-
-pub fn wick(explorer: &Explorer) -> Body {
-    let (mut step, mut both_ways) = (likely_step(explorer), false);
-    Box::new(move |explorer, ui| {
-        ui.weak("The selection, or else the whole pattern, repeats without end.");
-        pair(ui, "Step", &mut step, STEPS);
-        ui.checkbox(&mut both_ways, "Both ways");
-        finish(ui, "Make", nonzero(step), |step| explorer.operate(Operation::MakeWick(step, both_ways)))
-    })
-}
-
-pub fn motion(explorer: &Explorer) -> Body {
-    let (mut offset, mut period) =
-        if let Follow::Drift { offset, period } = explorer.follow { (offset, period) } else { (Point::ZERO, 4) };
-    let (mut is_automatic, mut strobe) = (explorer.strobe.is_none(), explorer.strobe.unwrap_or(1));
-    Box::new(move |explorer, ui| {
+    fn show(&mut self, ui: &mut Ui, scene: &Scene, actions: &mut Actions) -> Flow {
         ui.weak("A camera that moves with a ship makes it stand still.");
-        pair(ui, "Move by", &mut offset, STEPS);
-        number(ui, "In generations", &mut period, 1..=1_000_000);
+        pair(ui, "Move by", &mut self.offset, -MAX_UNIT_SIDE..=MAX_UNIT_SIDE);
+        number(ui, "In generations", &mut self.period, 1..=1_000_000);
         ui.separator();
-        ui.checkbox(&mut is_automatic, "Strobe at the agar's period, so that it does not flash");
-        ui.add_enabled_ui(!is_automatic, |ui| number(ui, "Show one in", &mut strobe, 1..=1_000_000));
-        finish(ui, "Apply", Ok(()), |()| {
-            if offset != Point::ZERO || matches!(explorer.follow, Follow::Drift { .. }) {
-                explorer.follow =
-                    if offset == Point::ZERO { Follow::Nothing } else { Follow::Drift { offset, period } };
-            }
-            explorer.strobe = (!is_automatic).then_some(strobe);
-            explorer.send(Command::SetStrobe(explorer.strobe));
-        })
-    })
+        ui.checkbox(&mut self.has_automatic_strobe, "Strobe at the agar's period, so that it does not flash");
+        ui.add_enabled_ui(!self.has_automatic_strobe, |ui| number(ui, "Show one in", &mut self.strobe, 1..=1_000_000));
+        let pressed = buttons(ui, Some("Apply"), None, "Cancel");
+        if pressed == Some(Pressed::Accept) {
+            self.apply(scene, actions);
+        }
+        Flow::after(pressed)
+    }
 }
 
-pub fn memory(explorer: &Explorer) -> Body {
-    let limit = explorer.resources.memory_limit;
-    let (mut is_default, mut mebibytes) = (limit.is_none(), limit.map_or(4096, |bytes| bytes >> 20).max(1));
-    Box::new(move |explorer, ui| {
-        ui.label(format!("The engine holds {} now.", bytesize::ByteSize(explorer.status.memory)));
-        ui.checkbox(&mut is_default, "Three quarters of the machine's memory, or all of a GPU's");
-        ui.add_enabled_ui(!is_default, |ui| number(ui, "MiB", &mut mebibytes, 1..=1 << 22));
-        finish(ui, "Apply", Ok(()), |()| {
-            explorer.resources.memory_limit = (!is_default).then_some(mebibytes << 20);
-            explorer.send(Command::SetMemoryLimit(explorer.resources.memory_limit));
-        })
-    })
+pub struct MemoryLimit {
+    is_default: bool,
+    mebibytes: u64,
+}
+
+impl MemoryLimit {
+    pub fn new(scene: &Scene) -> Self {
+        let limit = scene.services.document.resources().memory_limit;
+        Self { is_default: limit.is_none(), mebibytes: limit.map_or(4096, |bytes| bytes >> 20).max(1) }
+    }
+}
+
+impl Dialog for MemoryLimit {
+    fn title(&self) -> &'static str {
+        "Memory limit"
+    }
+
+    fn show(&mut self, ui: &mut Ui, scene: &Scene, actions: &mut Actions) -> Flow {
+        ui.label(format!("The engine holds {} now.", bytesize::ByteSize(scene.status().memory)));
+        ui.checkbox(&mut self.is_default, "Three quarters of the machine's memory, or all of a GPU's");
+        ui.add_enabled_ui(!self.is_default, |ui| number(ui, "MiB", &mut self.mebibytes, 1..=1 << 22));
+        let limit = if self.is_default { None } else { Some(self.mebibytes << 20) };
+        finish(ui, "Apply", Ok(DocumentAction::SetMemoryLimit(limit)), actions)
+    }
 }

@@ -1,17 +1,17 @@
 //! Woods's game, on a board of its own, so that the universe behind it is left alone.
 
-use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
-use egui::{Color32, RichText, Sense, Stroke, StrokeKind, Ui, Vec2, vec2};
+use egui::{Button, Color32, Key, Modifiers, RichText, Sense, Stroke, StrokeKind, Ui, Vec2, vec2};
 
-use super::Body;
-use super::widgets::{Reply, buttons, choice};
-use crate::app::Explorer;
+use super::dialog::{Dialog, Flow};
+use crate::app::action::Actions;
+use crate::app::jobs::{Job, Jobs};
+use crate::app::scene::Scene;
 use crate::app::style::colour;
+use crate::app::widgets::{Pressed, buttons, choice, name_for_readers};
 use crate::game::{BOARD, Game, SIDE, Side, Turn, best_move};
 use crate::render::Palette;
-use crate::session::Command;
 use crate::universe::Point;
 
 const GENERATION_TIME: Duration = Duration::from_millis(140);
@@ -26,10 +26,12 @@ const RULES: &str = "Take turns to place five people each. They live and die as 
     of most of its parents.\n\nEvery ten generations the player with more people places an immigrant, and then the other does. In a tie, \
     generations pass until it is broken.\n\nYou win if only your colour is left at one of those times.";
 
-pub struct GameInProgress {
+pub struct GameTable {
     game: Game,
+    /// The side that the computer plays, if it does.
     computer: Option<Side>,
-    thinking: Option<Receiver<Option<Point>>>,
+    /// Gives its move.
+    thinking: Option<Job<Option<Point>>>,
     next_generation: Instant,
     /// Placed since the last generation.
     newcomers: Vec<Point>,
@@ -41,7 +43,13 @@ fn ink(palette: &Palette, player: Side) -> Color32 {
     colour(if player == Side::First { palette.live } else { palette.second })
 }
 
-impl GameInProgress {
+impl Default for GameTable {
+    fn default() -> Self {
+        Self::new(Some(Side::Second))
+    }
+}
+
+impl GameTable {
     fn new(computer: Option<Side>) -> Self {
         Self {
             game: Game::default(),
@@ -71,37 +79,44 @@ impl GameInProgress {
 
     fn take_back(&mut self) {
         if let Some(game) = self.earlier.pop() {
-            (self.game, self.thinking, self.newcomers) = (game, None, Vec::new());
+            self.game = game;
+            self.thinking = None;
+            self.newcomers.clear();
         }
     }
 
-    /// Lets the computer move, or time pass.
-    fn go_on(&mut self, context: &egui::Context) {
-        if let Some(chosen) = self.thinking.as_ref().and_then(|thinking| thinking.try_recv().ok()) {
+    /// Starts the computer thinking if it is its turn, and makes its move once that is chosen.
+    fn let_the_computer_move(&mut self, jobs: &Jobs) {
+        if let Some(chosen) = self.thinking.as_ref().and_then(Job::poll) {
             self.thinking = None;
-            chosen.into_iter().for_each(|cell| self.place(cell));
-        }
-        if self.game.mover().is_none() && !self.game.is_over() {
-            if Instant::now() >= self.next_generation {
-                self.game.step();
-                self.newcomers.clear();
-                self.next_generation = Instant::now()
-                    + if self.game.turn() == Turn::Tied { TIED_GENERATION_TIME } else { GENERATION_TIME };
+            if let Some(cell) = chosen {
+                self.place(cell);
             }
-            context.request_repaint_after(self.next_generation - Instant::now());
         }
-        if self.game.mover().is_some_and(|mover| Some(mover) == self.computer) && self.thinking.is_none() {
-            let ((sender, receiver), game, context) = (mpsc::channel(), self.game.clone(), context.clone());
-            std::thread::spawn(move || {
-                sender.send(best_move(&game, &mut fastrand::Rng::new())).map(|()| context.request_repaint())
-            });
-            self.thinking = Some(receiver);
+        let is_its_turn = self.computer.is_some() && self.game.mover() == self.computer;
+        if is_its_turn && self.thinking.is_none() {
+            let game = self.game.clone();
+            self.thinking = Some(jobs.spawn(move |_| best_move(&game, &mut fastrand::Rng::new())));
         }
+    }
+
+    fn let_time_pass(&mut self, context: &egui::Context) {
+        if self.game.mover().is_some() || self.game.is_over() {
+            return;
+        }
+        if Instant::now() >= self.next_generation {
+            self.game.step();
+            self.newcomers.clear();
+            let pause = if self.game.turn() == Turn::Tied { TIED_GENERATION_TIME } else { GENERATION_TIME };
+            self.next_generation = Instant::now() + pause;
+        }
+        context.request_repaint_after(self.next_generation - Instant::now());
     }
 
     fn news(&self) -> String {
-        let verb = |player: Side, verb: &str| {
-            format!("{} {verb}{}", self.name(player), if self.name(player) == "You" { "" } else { "s" })
+        let verb = |player: Side, verb: &str| match self.name(player) {
+            "You" => format!("You {verb}"),
+            name => format!("{name} {verb}s"),
         };
         match self.game.turn() {
             Turn::Founding { player, left } => format!("{} a founder: {left} to go", verb(player, "place")),
@@ -137,62 +152,62 @@ impl GameInProgress {
         for &cell in &self.newcomers {
             ui.painter().rect_stroke(square(cell), 2.0, Stroke::new(1.5, colour(palette.accent)), StrokeKind::Middle);
         }
-        let pointed =
-            response.hover_pos().and_then(|pointer| BOARD.points().find(|&cell| square(cell).contains(pointer)));
-        let mover = self.game.mover().filter(|&mover| Some(mover) != self.computer);
-        if let Some((cell, mover)) = pointed.filter(|&cell| self.game.owner(cell).is_none()).zip(mover) {
+        name_for_readers(&response, "Board");
+
+        let Some(pointer) = response.hover_pos() else { return };
+        let Some(cell) = BOARD.points().find(|&cell| square(cell).contains(pointer)) else { return };
+        let Some(mover) = self.game.mover() else { return };
+        if Some(mover) != self.computer && self.game.owner(cell).is_none() {
             piece(cell, mover, 0.4);
             if response.clicked() {
                 self.earlier.push(self.game.clone());
                 self.place(cell);
             }
         }
-        ui.ctx().accesskit_node_builder(response.id, |node| node.set_label("Board"));
+    }
+
+    /// The score, the rules and the buttons.
+    fn sidebar(&mut self, ui: &mut Ui, palette: &Palette) -> Flow {
+        ui.set_width(300.0);
+        ui.label(RichText::new(self.news()).strong().size(16.0));
+        ui.weak(format!("Generation {}", self.game.generation()));
+        for player in [Side::First, Side::Second] {
+            let score = format!("{}: {}", self.name(player), self.game.count(player));
+            ui.label(RichText::new(score).color(ink(palette, player)).size(16.0));
+        }
+        let undoes = ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::Z));
+        if ui.add_enabled(!self.earlier.is_empty(), Button::new("Take back")).clicked() || undoes {
+            self.take_back();
+            ui.ctx().request_repaint();
+        }
+        ui.separator();
+        ui.weak(RULES);
+        ui.separator();
+        let mut computer = self.computer;
+        let is_idle = self.game.is_over() || self.game.generation() == 0;
+        ui.add_enabled_ui(is_idle, |ui| choice(ui, "Players", &mut computer, &OPPONENTS));
+        let pressed = buttons(ui, None, Some("New game"), "Close");
+        if pressed == Some(Pressed::Other) || computer != self.computer {
+            *self = Self::new(computer);
+            ui.ctx().request_repaint();
+        }
+        if pressed == Some(Pressed::Cancel) { Flow::Close } else { Flow::Stay }
     }
 }
 
-pub fn form(explorer: &mut Explorer) -> Body {
-    explorer.send(Command::Run(false));
-    Box::new(move |explorer, ui| {
-        // Closing the dialog leaves the game as it stands.
-        let (palette, table) = (
-            explorer.settings.look.theme.palette(),
-            explorer.game.get_or_insert_with(|| GameInProgress::new(OPPONENTS[0].0)),
-        );
+impl Dialog for GameTable {
+    fn title(&self) -> &'static str {
+        "Immigration"
+    }
+
+    fn show(&mut self, ui: &mut Ui, scene: &Scene, _: &mut Actions) -> Flow {
+        let palette = scene.palette();
         let shown = ui.horizontal_top(|ui| {
-            table.board(ui, &palette);
-            table.go_on(ui.ctx());
-            let side = ui.vertical(|ui| {
-                ui.set_width(300.0);
-                ui.label(RichText::new(table.news()).strong().size(16.0));
-                ui.weak(format!("Generation {}", table.game.generation()));
-                for player in [Side::First, Side::Second] {
-                    ui.label(
-                        RichText::new(format!("{}: {}", table.name(player), table.game.count(player)))
-                            .color(ink(&palette, player))
-                            .size(16.0),
-                    );
-                }
-                let undoes = ui.input_mut(|input| input.consume_key(egui::Modifiers::COMMAND, egui::Key::Z));
-                if ui.add_enabled(!table.earlier.is_empty(), egui::Button::new("Take back")).clicked() || undoes {
-                    table.take_back();
-                    ui.ctx().request_repaint();
-                }
-                ui.separator();
-                ui.weak(RULES);
-                ui.separator();
-                let mut computer = table.computer;
-                let is_idle = table.game.is_over() || table.game.generation() == 0;
-                ui.add_enabled_ui(is_idle, |ui| choice(ui, "Players", &mut computer, &OPPONENTS));
-                let reply = buttons(ui, None, Some("New game"), "Close");
-                if reply == Reply::Other || computer != table.computer {
-                    *table = GameInProgress::new(computer);
-                    ui.ctx().request_repaint();
-                }
-                reply != Reply::Cancel
-            });
-            side.inner
+            self.board(ui, &palette);
+            self.let_time_pass(ui.ctx());
+            self.let_the_computer_move(&scene.services.jobs);
+            ui.vertical(|ui| self.sidebar(ui, &palette)).inner
         });
         shown.inner
-    })
+    }
 }

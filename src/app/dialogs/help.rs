@@ -1,11 +1,16 @@
 //! Every key, from the same table as the menus.
 
-use egui::Ui;
+use egui::{Grid, Ui};
 
-use super::widgets::{Reply, buttons};
-use crate::app::actions::items;
+use super::dialog::{Dialog, Flow};
+use crate::app::action::Actions;
+use crate::app::action::menu::items;
+use crate::app::scene::Scene;
+use crate::app::widgets::buttons;
 
-const POINTER: [(&str, &str); 6] = [
+const COLUMNS: usize = 3;
+/// What is done, and its effect, for all that no menu lists.
+const UNLISTED: &[(&str, &str)] = &[
     ("Left drag", "Use the tool"),
     ("Right drag", "Erase, when drawing"),
     ("Middle drag, arrows", "Pan"),
@@ -14,23 +19,38 @@ const POINTER: [(&str, &str); 6] = [
     ("Drop a file", "Open it"),
 ];
 
-pub fn show(ui: &mut Ui) -> bool {
-    let keys = items()
-        .map(|item| (item.keys.name(ui.ctx()), item.label.trim_end_matches('…')))
-        .filter(|(keys, _)| !keys.is_empty());
-    let rows: Vec<(String, &str)> =
-        POINTER.into_iter().map(|(keys, effect)| (keys.to_owned(), effect)).chain(keys).collect();
-    ui.horizontal_top(|ui| {
-        for (number, column) in rows.chunks(rows.len().div_ceil(3)).enumerate() {
-            egui::Grid::new(number).striped(true).spacing([14.0, 2.0]).show(ui, |ui| {
-                for (keys, effect) in column {
-                    ui.strong(keys);
-                    ui.label(*effect);
-                    ui.end_row();
-                }
-            });
-            ui.add_space(16.0);
-        }
-    });
-    buttons(ui, None, None, "Close") == Reply::None
+struct Row {
+    keys: String,
+    effect: &'static str,
+}
+
+fn rows(context: &egui::Context) -> Vec<Row> {
+    let unlisted = UNLISTED.iter().map(|&(keys, effect)| Row { keys: keys.into(), effect });
+    let listed = items().map(|item| Row { keys: item.keys.name(context), effect: item.label.trim_end_matches('…') });
+    unlisted.chain(listed).filter(|row| !row.keys.is_empty()).collect()
+}
+
+pub struct Help;
+
+impl Dialog for Help {
+    fn title(&self) -> &'static str {
+        "Keys and mouse"
+    }
+
+    fn show(&mut self, ui: &mut Ui, _: &Scene, _: &mut Actions) -> Flow {
+        let rows = rows(ui.ctx());
+        ui.horizontal_top(|ui| {
+            for (number, column) in rows.chunks(rows.len().div_ceil(COLUMNS)).enumerate() {
+                Grid::new(number).striped(true).spacing([14.0, 2.0]).show(ui, |ui| {
+                    for row in column {
+                        ui.strong(&row.keys);
+                        ui.label(row.effect);
+                        ui.end_row();
+                    }
+                });
+                ui.add_space(16.0);
+            }
+        });
+        Flow::after(buttons(ui, None, None, "Close"))
+    }
 }

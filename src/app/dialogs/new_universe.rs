@@ -1,18 +1,21 @@
-//! The New Universe dialog: a plane, a bounded grid, an agar or a fuse, with a preview.
+//! The New Universe dialog: a plane, a bounded grid, an agar, a fuse or a 3D torus, with a preview.
 
 use egui::{TextureHandle, Ui, vec2};
 
-use super::widgets::{choice, density, finish, number, pair, rule_box};
-use super::{Body, Form};
+use super::dialog::{Dialog, Flow, finish};
 use crate::Result;
-use crate::app::style::colour;
-use crate::app::{Explorer, thumbnail};
+use crate::app::action::{Action, Actions};
+use crate::app::scene::Scene;
+use crate::app::thumbnail;
+use crate::app::widgets::{choice, density, number, pair, rule_box};
 use crate::format::PatternFile;
 use crate::library::{self, Entry};
 use crate::rule::{Rule, Variation};
 use crate::universe::{MAX_GRID_SIDE, MAX_SOLID_SIDE, Point, Rect, Solid, Soup, Topology, Universe};
 
+/// The preview's size in cells, and its points a cell.
 const PREVIEW: Point = Point::new(104, 52);
+const PREVIEW_ZOOM: f32 = 4.0;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
@@ -23,6 +26,31 @@ enum Kind {
     Solid,
 }
 
+const KINDS: [(Kind, &str); 5] = [
+    (Kind::Plane, "Plane"),
+    (Kind::Bounded, "Bounded grid"),
+    (Kind::Agar, "Endless agar"),
+    (Kind::Fuse, "Endless fuse"),
+    (Kind::Solid, "3D"),
+];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Grid {
+    Torus,
+    Dead,
+    KleinBottle,
+    CrossSurface,
+    Sphere,
+}
+
+const GRIDS: [(Grid, &str); 5] = [
+    (Grid::Torus, "Torus"),
+    (Grid::Dead, "Dead"),
+    (Grid::KleinBottle, "Klein bottle"),
+    (Grid::CrossSurface, "Cross-surface"),
+    (Grid::Sphere, "Sphere"),
+];
+
 #[derive(Clone, Copy, PartialEq)]
 enum Filling {
     Empty,
@@ -32,128 +60,133 @@ enum Filling {
 
 const FILLINGS: [(Filling, &str); 3] =
     [(Filling::Empty, "Nothing"), (Filling::Soup, "A random soup"), (Filling::Agar, "An agar")];
+const SOLID_FILLINGS: &[(Filling, &str)] = &[FILLINGS[0], FILLINGS[1]];
+const LERMAN_RULES: [(u8, &str); 2] = [(2, "Two planes must agree"), (3, "All three must agree")];
 
 #[derive(Clone, PartialEq)]
 struct Fields {
     kind: Kind,
     rule: String,
-    /// The letter of the grid suffix.
-    edges: char,
+    grid: Grid,
     size: Point,
     shift: i64,
     filling: Filling,
     percent: u32,
     seed: u64,
-    /// In three dimensions: the sides, and how many planes must agree.
-    sides: [i64; 3],
-    planes: u8,
-    /// Numbers in the library.
+    solid: Solid,
+    /// Under Lerman's rule, how many planes must agree.
+    planes_needed: u8,
+    /// Indices into the built-in library.
     agar: usize,
     fuse: usize,
 }
 
+/// The indices and names of the built-in patterns of these kinds.
 fn of_kind(kinds: &[&str]) -> Vec<(usize, &'static str)> {
     let entries = library::built_in().iter().enumerate().filter(|(_, entry)| kinds.contains(&entry.kind.as_str()));
-    entries.map(|(number, entry)| (number, entry.notes.name.as_str())).collect()
+    entries.map(|(index, entry)| (index, entry.notes.name.as_str())).collect()
 }
 
 impl Fields {
     fn entry(&self) -> &'static Entry {
-        &library::built_in()[if self.kind == Kind::Fuse { self.fuse } else { self.agar }]
+        let index = if self.kind == Kind::Fuse { self.fuse } else { self.agar };
+        &library::built_in()[index]
     }
 
+    /// It is spelt as a grid suffix, so that it is checked as any other grid is.
     fn topology(&self) -> Result<Topology> {
-        let (Point { x: width, y: height }, shift) = (self.size, self.shift);
-        match self.edges {
-            'T' if shift != 0 => format!("T{width}{shift:+},{height}"),
-            'K' => format!("K{width}*,{height}"),
-            'S' => format!("S{width}"),
-            letter => format!("{letter}{width},{height}"),
-        }
-        .parse()
+        let Point { x: width, y: height } = self.size;
+        let suffix = match self.grid {
+            Grid::Torus if self.shift != 0 => format!("T{width}{:+},{height}", self.shift),
+            Grid::Torus => format!("T{width},{height}"),
+            Grid::Dead => format!("P{width},{height}"),
+            Grid::KleinBottle => format!("K{width}*,{height}"),
+            Grid::CrossSurface => format!("C{width},{height}"),
+            Grid::Sphere => format!("S{width}"),
+        };
+        suffix.parse()
+    }
+
+    fn soup(&self) -> Result<Soup> {
+        Soup::new(f64::from(self.percent) / 100.0, self.seed)
     }
 
     fn build(&self) -> Result<PatternFile> {
-        let universe = match (self.kind, self.filling) {
-            (Kind::Agar | Kind::Fuse, _) => return self.entry().open(),
-            (Kind::Solid, filling) => {
-                let (solid, rule) =
-                    (Solid::new(self.sides)?, Rule::of(Variation::Lerman { planes: self.planes, depth: 0 }));
-                let soup =
-                    Some(Soup::new(f64::from(self.percent) / 100.0, self.seed)?).filter(|_| filling != Filling::Empty);
-                Universe { rule: solid.rule(rule)?, topology: solid.topology(), soup, ..Universe::default() }
-            }
-            (Kind::Plane, _) => Universe::plane(self.rule.parse()?, Default::default()),
-            (Kind::Bounded, Filling::Empty) => {
-                Universe { rule: self.rule.parse()?, topology: self.topology()?, ..Universe::default() }
-            }
-            (Kind::Bounded, Filling::Soup) => Universe::soup(
-                self.rule.parse()?,
-                self.topology()?,
-                Soup::new(f64::from(self.percent) / 100.0, self.seed)?,
-            )?,
-            (Kind::Bounded, Filling::Agar) => {
-                Universe { rule: self.rule.parse()?, ..self.entry().draft()?.place()?.tiled_over(self.topology()?)? }
-            }
+        let universe = match self.kind {
+            Kind::Agar | Kind::Fuse => return self.entry().open(),
+            Kind::Plane => Universe::plane(self.rule.parse()?, Default::default()),
+            Kind::Bounded => self.build_bounded()?,
+            Kind::Solid => self.build_solid()?,
         };
         crate::engine::variation::check(&universe)?;
         Ok(PatternFile { universe, ..PatternFile::default() })
     }
 
+    fn build_bounded(&self) -> Result<Universe> {
+        let rule = self.rule.parse()?;
+        let topology = self.topology()?;
+        match self.filling {
+            Filling::Empty => Ok(Universe { rule, topology, ..Universe::default() }),
+            Filling::Soup => Universe::soup(rule, topology, self.soup()?),
+            Filling::Agar => Ok(Universe { rule, ..self.entry().draft()?.place()?.tiled_over(topology)? }),
+        }
+    }
+
+    fn build_solid(&self) -> Result<Universe> {
+        let solid = Solid::new(self.solid.sides())?;
+        let rule = solid.rule(Rule::of(Variation::Lerman { planes: self.planes_needed, depth: 0 }))?;
+        let soup = if self.filling == Filling::Empty { None } else { Some(self.soup()?) };
+        Ok(Universe { rule, topology: solid.topology(), soup, ..Universe::default() })
+    }
+
     fn show(&mut self, ui: &mut Ui) {
         ui.horizontal(|ui| {
-            for (kind, name) in [
-                (Kind::Plane, "Plane"),
-                (Kind::Bounded, "Bounded grid"),
-                (Kind::Agar, "Endless agar"),
-                (Kind::Fuse, "Endless fuse"),
-                (Kind::Solid, "3D"),
-            ] {
+            for (kind, name) in KINDS {
                 ui.selectable_value(&mut self.kind, kind, name);
             }
         });
         ui.separator();
         match self.kind {
-            Kind::Agar => choice(ui, "Agar", &mut self.agar, &of_kind(&["agars"])),
-            Kind::Fuse => choice(ui, "Fuse or wick", &mut self.fuse, &of_kind(&["fuses", "wicks"])),
-            Kind::Solid => choice(
-                ui,
-                "Lerman's rule",
-                &mut self.planes,
-                &[(2, "Two planes must agree"), (3, "All three must agree")],
-            ),
-            _ => rule_box(ui, &mut self.rule),
-        }
-        match self.kind {
-            Kind::Plane => drop(ui.weak("Empty, and with no edge in any direction.")),
-            Kind::Agar | Kind::Fuse => drop(ui.weak(&self.entry().notes.comments[0])),
-            Kind::Bounded => self.show_grid(ui),
-            Kind::Solid => {
-                for (name, side) in ["Width", "Height", "Depth"].into_iter().zip(&mut self.sides) {
-                    number(ui, name, side, 1..=MAX_SOLID_SIDE);
-                }
-                self.filling = if self.filling == Filling::Agar { Filling::Soup } else { self.filling };
-                self.show_filling(ui, &FILLINGS[..2]);
+            Kind::Plane => {
+                rule_box(ui, &mut self.rule);
+                ui.weak("Empty, and with no edge in any direction.");
             }
+            Kind::Bounded => self.show_bounded(ui),
+            Kind::Agar => {
+                choice(ui, "Agar", &mut self.agar, &of_kind(&["agars"]));
+                ui.weak(&self.entry().notes.comments[0]);
+            }
+            Kind::Fuse => {
+                choice(ui, "Fuse or wick", &mut self.fuse, &of_kind(&["fuses", "wicks"]));
+                ui.weak(&self.entry().notes.comments[0]);
+            }
+            Kind::Solid => self.show_solid(ui),
         }
     }
 
-    fn show_grid(&mut self, ui: &mut Ui) {
-        choice(
-            ui,
-            "Edges",
-            &mut self.edges,
-            &[('T', "Torus"), ('P', "Dead"), ('K', "Klein bottle"), ('C', "Cross-surface"), ('S', "Sphere")],
-        );
-        match self.edges {
-            'S' => number(ui, "Side", &mut self.size.x, 1..=MAX_GRID_SIDE),
-            'T' | 'P' => pair(ui, "Size (0: endless)", &mut self.size, 0..=MAX_GRID_SIDE),
-            _ => pair(ui, "Size", &mut self.size, 1..=MAX_GRID_SIDE),
+    fn show_bounded(&mut self, ui: &mut Ui) {
+        rule_box(ui, &mut self.rule);
+        choice(ui, "Edges", &mut self.grid, &GRIDS);
+        match self.grid {
+            Grid::Sphere => number(ui, "Side", &mut self.size.x, 1..=MAX_GRID_SIDE),
+            Grid::Torus | Grid::Dead => pair(ui, "Size (0: endless)", &mut self.size, 0..=MAX_GRID_SIDE),
+            Grid::KleinBottle | Grid::CrossSurface => pair(ui, "Size", &mut self.size, 1..=MAX_GRID_SIDE),
         }
-        if self.edges == 'T' {
+        if self.grid == Grid::Torus {
             number(ui, "Shift", &mut self.shift, -MAX_GRID_SIDE..=MAX_GRID_SIDE);
         }
         self.show_filling(ui, &FILLINGS);
+    }
+
+    fn show_solid(&mut self, ui: &mut Ui) {
+        choice(ui, "Lerman's rule", &mut self.planes_needed, &LERMAN_RULES);
+        number(ui, "Width", &mut self.solid.width, 1..=MAX_SOLID_SIDE);
+        number(ui, "Height", &mut self.solid.height, 1..=MAX_SOLID_SIDE);
+        number(ui, "Depth", &mut self.solid.depth, 1..=MAX_SOLID_SIDE);
+        if self.filling == Filling::Agar {
+            self.filling = Filling::Soup;
+        }
+        self.show_filling(ui, SOLID_FILLINGS);
     }
 
     fn show_filling(&mut self, ui: &mut Ui, options: &[(Filling, &str)]) {
@@ -169,52 +202,76 @@ impl Fields {
     }
 }
 
-/// `form` says which kind of universe is offered first.
-pub fn form(explorer: &Explorer, form: Form) -> Body {
-    let number_of = |id: &str| library::built_in().iter().position(|entry| entry.id == id).unwrap_or(0);
-    let mut fields = Fields {
-        kind: Kind::Plane,
-        rule: explorer.status.shape.rule.flat().to_string(),
-        edges: 'T',
-        size: Point::new(4096, 4096),
-        shift: 0,
-        filling: Filling::Soup,
-        percent: 50,
-        seed: 1,
-        sides: [48; 3],
-        planes: 2,
-        agar: number_of("block-agar"),
-        fuse: number_of("baker"),
-    };
-    if form == Form::NewImmigration {
-        (fields.kind, fields.rule, fields.size) = (Kind::Bounded, "Immigration".into(), Point::new(200, 150));
-    } else if form == Form::NewSolid {
-        (fields.kind, fields.percent) = (Kind::Solid, 20);
-    }
-    let mut built: Option<(Fields, Result<PatternFile>, Option<[TextureHandle; 2]>)> = None;
-    Box::new(move |explorer, ui| {
-        ui.set_width(4.0 * PREVIEW.x as f32);
-        fields.show(ui);
-        built.take_if(|(shown, ..)| *shown != fields);
-        let (_, file, preview) = built.get_or_insert_with(|| {
-            let file = fields.build();
-            let preview = file.as_ref().ok().map(|file| {
-                let middle = file.universe.cells.bounds().map_or(Point::ZERO, |bounds| bounds.centre());
-                let rect = Rect::sized(middle - PREVIEW.map(|n| n / 2), PREVIEW);
-                let second = Universe {
-                    cells: file.universe.second.crop(rect).common(&file.universe.cells.crop(rect)),
-                    ..Universe::default()
-                };
-                [&file.universe, &second]
-                    .map(|universe| thumbnail::upload(ui.ctx(), thumbnail::of(universe, rect, 128).0))
-            });
-            (fields.clone(), file, preview)
+/// What some fields come to. It is kept until they change.
+struct Built {
+    fields: Fields,
+    file: Result<PatternFile>,
+    preview: Option<TextureHandle>,
+}
+
+impl Built {
+    fn new(fields: &Fields, context: &egui::Context) -> Self {
+        let file = fields.build();
+        let preview = file.as_ref().ok().map(|file| {
+            let middle = file.universe.cells.bounds().unwrap_or_default().centre();
+            let rect = Rect::sized(middle - PREVIEW.map(|side| side / 2), PREVIEW);
+            thumbnail::texture(context, &file.universe, rect, 128)
         });
-        let (size, theme) = (4.0 * vec2(PREVIEW.x as f32, PREVIEW.y as f32), explorer.settings.look.theme);
-        let place = thumbnail::show(ui, preview.as_ref().map(|[all, _]| all), size, theme);
-        if let Some([_, second]) = preview {
-            egui::Image::from_texture(&*second).tint(colour(theme.palette().second)).paint_at(ui, place);
-        }
-        finish(ui, "Create", file.clone(), |file| explorer.open_with(None, false, || Ok(file)))
-    })
+        Self { fields: fields.clone(), file, preview }
+    }
+}
+
+pub struct NewUniverse {
+    fields: Fields,
+    built: Option<Built>,
+}
+
+impl NewUniverse {
+    pub fn new(scene: &Scene) -> Self {
+        let index_of = |id: &str| library::built_in().iter().position(|entry| entry.id == id).unwrap_or(0);
+        let fields = Fields {
+            kind: Kind::Plane,
+            rule: scene.status().shape.rule.flat().to_string(),
+            grid: Grid::Torus,
+            size: Point::new(4096, 4096),
+            shift: 0,
+            filling: Filling::Soup,
+            percent: 50,
+            seed: 1,
+            solid: Solid { width: 48, height: 48, depth: 48 },
+            planes_needed: 2,
+            agar: index_of("block-agar"),
+            fuse: index_of("baker"),
+        };
+        Self { fields, built: None }
+    }
+
+    /// It first offers a soup of two colours.
+    pub fn immigration(scene: &Scene) -> Self {
+        let usual = Self::new(scene).fields;
+        let fields = Fields { kind: Kind::Bounded, rule: "Immigration".into(), size: Point::new(200, 150), ..usual };
+        Self { fields, built: None }
+    }
+
+    /// It first offers a soup in three dimensions.
+    pub fn solid(scene: &Scene) -> Self {
+        let usual = Self::new(scene).fields;
+        Self { fields: Fields { kind: Kind::Solid, percent: 20, ..usual }, built: None }
+    }
+}
+
+impl Dialog for NewUniverse {
+    fn title(&self) -> &'static str {
+        "New universe"
+    }
+
+    fn show(&mut self, ui: &mut Ui, scene: &Scene, actions: &mut Actions) -> Flow {
+        let preview_size = PREVIEW_ZOOM * vec2(PREVIEW.x as f32, PREVIEW.y as f32);
+        ui.set_width(preview_size.x);
+        self.fields.show(ui);
+        self.built.take_if(|built| built.fields != self.fields);
+        let built = self.built.get_or_insert_with(|| Built::new(&self.fields, ui.ctx()));
+        thumbnail::show(ui, built.preview.as_ref(), preview_size, &scene.palette());
+        finish(ui, "Create", built.file.clone().map(|file| Action::open(file, false)), actions)
+    }
 }

@@ -1,19 +1,23 @@
 //! The dialog that runs the selection backward.
 
-use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
-use egui::{Label, ProgressBar, TextureHandle, vec2};
+use egui::{Label, ProgressBar, TextureHandle, Ui, vec2};
 
-use super::Body;
-use super::widgets::{Reply, buttons, choice, number, problem};
-use crate::Result;
-use crate::analysis::ancestry::{Ancestry, Answer, Demand, Question};
-use crate::app::{Explorer, thumbnail};
+use super::dialog::{Dialog, Flow};
+use crate::analysis::ancestry::Demand;
+use crate::app::action::{Action, Actions, AnalysisAction};
+use crate::app::jobs::Job;
+use crate::app::parent_search::{ParentQuery, Verdict};
+use crate::app::scene::Scene;
+use crate::app::thumbnail;
+use crate::app::widgets::{Pressed, buttons, choice, number, problem};
 use crate::format::PatternFile;
-use crate::session::Command;
-use crate::universe::{Blend, Pattern, Rect};
+use crate::universe::{Rect, Universe};
+use crate::{Error, Result};
+
+const WIDTH: f32 = 380.0;
+const PICTURE_SIDE: u32 = 160;
 
 #[derive(Clone, Copy, PartialEq)]
 struct Fields {
@@ -23,107 +27,131 @@ struct Fields {
     seconds: u64,
 }
 
-type Outcome = Result<(String, Answer)>;
+impl Fields {
+    fn show(&mut self, ui: &mut Ui) {
+        // The margin keeps pace with the generations, until the user sets another.
+        let has_usual_margin = self.margin == self.generations + 1;
+        number(ui, "Generations back", &mut self.generations, 1..=100);
+        if has_usual_margin {
+            self.margin = self.generations + 1;
+        }
+        let demands = [(false, "The pattern, in empty space"), (true, "The rectangle alone")];
+        choice(ui, "It must give", &mut self.is_alone, &demands);
+        ui.add_enabled_ui(!self.is_alone, |ui| number(ui, "Margin", &mut self.margin, 0..=101));
+        number(ui, "Seconds at most", &mut self.seconds, 1..=86_400);
+    }
+}
 
-enum State {
+enum Stage {
     Asking,
-    /// The search goes on for as long as the token is held.
-    Searching {
-        began: Instant,
-        outcome: Receiver<Outcome>,
-        _token: Arc<()>,
-    },
-    Answered(Outcome, Option<TextureHandle>),
+    Searching { job: Job<Result<Verdict>>, began: Instant },
+    Answered { verdict: Box<Verdict>, picture: Option<TextureHandle> },
+    Failed(Error),
 }
 
-fn search(explorer: &mut Explorer, rect: Rect, fields: Fields) -> State {
-    let (began, (sender, outcome), token) = (Instant::now(), mpsc::channel(), Arc::new(()));
-    let (wanted, dispatcher) = (Arc::downgrade(&token), explorer.dispatcher.clone());
-    explorer.send(Command::Save(Box::new(move |universe, _, _| {
-        let answer = move || {
-            let demand =
-                if fields.is_alone { Demand::RectangleAlone } else { Demand::EmptySpace { margin: fields.margin } };
-            let question = Question { universe: universe?, rect, generations: fields.generations, demand };
-            let keep_going = &mut || wanted.strong_count() > 0 && began.elapsed().as_secs() < fields.seconds;
-            let answer = Ancestry::new(question.universe.rule)?.answer(&question, keep_going)?;
-            let mut statement = question.describe(&answer);
-            if let Answer::Found(ancestor) = &answer {
-                let (universe, reach) = (&question.universe, 2 * i64::from(fields.generations));
-                let around = ancestor.cells.bounds().unwrap_or(rect).union(rect).grown(reach);
-                let near = universe.topology.wrap(&universe.unfolded_region(around)?);
-                if !near.blend(&universe.topology.wrap(&Pattern::filled(rect)), Blend::AndNot).is_empty() {
-                    statement += " That is when it is alone: here, live cells outside the selection are near enough to upset it.";
-                }
-            }
-            Ok((statement, answer))
+pub struct FindParent {
+    rect: Rect,
+    fields: Fields,
+    stage: Stage,
+}
+
+impl FindParent {
+    pub fn new(scene: &Scene) -> Self {
+        Self {
+            rect: scene.selection_or_everything().unwrap_or_default(),
+            fields: Fields { generations: 1, is_alone: false, margin: 2, seconds: 60 },
+            stage: Stage::Asking,
+        }
+    }
+
+    fn query(&self) -> ParentQuery {
+        let Fields { generations, is_alone, margin, seconds } = self.fields;
+        let demand = if is_alone { Demand::RectangleAlone } else { Demand::EmptySpace { margin } };
+        ParentQuery { rect: self.rect, generations, demand, time_limit: Duration::from_secs(seconds) }
+    }
+
+    pub fn await_search(&mut self, job: Job<Result<Verdict>>) {
+        self.stage = Stage::Searching { job, began: Instant::now() };
+    }
+
+    fn collect(&mut self, context: &egui::Context) {
+        let Stage::Searching { job, .. } = &self.stage else { return };
+        let draw = |ancestor: &Universe| {
+            let rect = ancestor.cells.bounds().unwrap_or_default().grown(1);
+            thumbnail::texture(context, ancestor, rect, PICTURE_SIDE)
         };
-        dispatcher.spawn(move || Ok(sender.send(answer()).is_ok()), |_, _| ());
-    })));
-    State::Searching { began, outcome, _token: token }
+        self.stage = match job.poll() {
+            Some(Ok(verdict)) => {
+                Stage::Answered { picture: verdict.ancestor.as_ref().map(draw), verdict: Box::new(verdict) }
+            }
+            Some(Err(error)) => Stage::Failed(error),
+            None => return,
+        };
+    }
+
+    fn show_stage(&self, ui: &mut Ui, scene: &Scene) {
+        match &self.stage {
+            Stage::Asking => {}
+            Stage::Searching { began, .. } => {
+                ui.add(ProgressBar::new(began.elapsed().as_secs_f32() / self.fields.seconds as f32).text("Searching"));
+                ui.ctx().request_repaint_after(Duration::from_millis(100));
+            }
+            Stage::Answered { verdict, picture } => {
+                ui.add(Label::new(&verdict.statement).wrap());
+                if picture.is_some() {
+                    thumbnail::show(ui, picture.as_ref(), vec2(WIDTH, PICTURE_SIDE as f32), &scene.palette());
+                }
+            }
+            Stage::Failed(error) => problem(ui, error),
+        }
+    }
+
+    fn ancestor(&self) -> Option<&Universe> {
+        match &self.stage {
+            Stage::Answered { verdict, .. } => verdict.ancestor.as_ref(),
+            _ => None,
+        }
+    }
+
+    /// An ancestor that cannot be pasted in is opened.
+    fn replace_with(&self, ancestor: &Universe) -> Action {
+        match self.query().replacement(ancestor) {
+            Some(edit) => edit.into(),
+            None => Action::open(PatternFile { universe: ancestor.clone(), ..PatternFile::default() }, false),
+        }
+    }
 }
 
-pub fn form(explorer: &mut Explorer) -> Body {
-    explorer.send(Command::Run(false));
-    let rect = explorer.selection_or_everything().unwrap_or_default();
-    let (mut fields, mut state) = (Fields { generations: 1, is_alone: false, margin: 2, seconds: 60 }, State::Asking);
-    Box::new(move |explorer, ui| {
-        ui.set_width(380.0);
-        let before = fields;
+impl Dialog for FindParent {
+    fn title(&self) -> &'static str {
+        "Find a parent"
+    }
+
+    fn show(&mut self, ui: &mut Ui, scene: &Scene, actions: &mut Actions) -> Flow {
+        ui.set_width(WIDTH);
         ui.weak("For the selection, or else the whole pattern.");
-        number(ui, "Generations back", &mut fields.generations, 1..=100);
-        if fields.margin == before.generations + 1 {
-            fields.margin = fields.generations + 1;
+        let before = self.fields;
+        self.fields.show(ui);
+        if self.fields != before {
+            self.stage = Stage::Asking;
         }
-        choice(
-            ui,
-            "It must give",
-            &mut fields.is_alone,
-            &[(false, "The pattern, in empty space"), (true, "The rectangle alone")],
-        );
-        ui.add_enabled_ui(!fields.is_alone, |ui| number(ui, "Margin", &mut fields.margin, 0..=101));
-        number(ui, "Seconds at most", &mut fields.seconds, 1..=86_400);
-        if fields != before {
-            state = State::Asking;
+        self.collect(ui.ctx());
+        self.show_stage(ui, scene);
+
+        if let Some(ancestor) = self.ancestor() {
+            let pressed = buttons(ui, Some("Replace it"), None, "Cancel");
+            if pressed == Some(Pressed::Accept) {
+                actions.push(self.replace_with(ancestor));
+            }
+            return Flow::after(pressed);
         }
-        let mut found = None;
-        match &state {
-            State::Asking => {}
-            State::Searching { began, outcome, .. } => {
-                ui.add(ProgressBar::new(began.elapsed().as_secs_f32() / fields.seconds as f32).text("Searching"));
-                ui.ctx().request_repaint_after(Duration::from_millis(100));
-                if let Ok(outcome) = outcome.try_recv() {
-                    let ancestor = if let Ok((_, Answer::Found(ancestor))) = &outcome { Some(ancestor) } else { None };
-                    let picture = ancestor.map(|ancestor| {
-                        thumbnail::of(ancestor, ancestor.cells.bounds().unwrap_or_default().grown(1), 160).0
-                    });
-                    state = State::Answered(outcome, picture.map(|picture| thumbnail::upload(ui.ctx(), picture)));
-                }
+        let can_search = matches!(self.stage, Stage::Asking);
+        match buttons(ui, can_search.then_some("Search"), None, "Cancel") {
+            Some(Pressed::Accept) => {
+                actions.push(AnalysisAction::SearchForParent(self.query()));
+                Flow::Stay
             }
-            State::Answered(Err(error), _) => problem(ui, error),
-            State::Answered(Ok((statement, answer)), picture) => {
-                ui.add(Label::new(statement).wrap());
-                if let Answer::Found(ancestor) = answer {
-                    thumbnail::show(ui, picture.as_ref(), vec2(380.0, 160.0), explorer.settings.look.theme);
-                    found = Some(ancestor.clone());
-                }
-            }
+            pressed => Flow::after(pressed),
         }
-        let accept =
-            if found.is_some() { Some("Replace it") } else { matches!(state, State::Asking).then_some("Search") };
-        match (buttons(ui, accept, None, "Cancel"), found) {
-            (Reply::Accept, None) => state = search(explorer, rect, fields),
-            // Under a rule that alternates, the ancestor only works in a generation of its own parity.
-            (Reply::Accept, Some(ancestor)) if ancestor.rule.alternates() && fields.generations % 2 == 1 => {
-                explorer.open_with(None, false, || Ok(PatternFile { universe: *ancestor, ..PatternFile::default() }));
-                return false;
-            }
-            (Reply::Accept, Some(ancestor)) => {
-                let area = if fields.is_alone { rect.grown(fields.generations.into()) } else { rect };
-                explorer.send(Command::Edit(vec![(Pattern::filled(area), Blend::AndNot), (ancestor.cells, Blend::Or)]));
-                return false;
-            }
-            (reply, _) => return reply == Reply::None,
-        }
-        true
-    })
+    }
 }

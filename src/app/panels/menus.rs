@@ -2,71 +2,72 @@
 
 use egui::{Button, Ui};
 
-use crate::app::actions::{Item, MENUS};
-use crate::app::{Explorer, style};
+use crate::app::action::menu::{Item, MENUS, Menu};
+use crate::app::action::{Action, Actions, DocumentAction, FileAction, Purpose};
+use crate::app::files::file_name;
+use crate::app::scene::Scene;
 use crate::engine::EngineKind;
 use crate::render::Theme;
-use crate::session::Command;
 
-const ENGINES: [(EngineKind, &str); 5] = [
-    (EngineKind::Auto, "Automatic"),
+const ENGINES: [(EngineKind, &str); 4] = [
     (EngineKind::Gpu, "GPU"),
     (EngineKind::Cpu, "CPU"),
     (EngineKind::Hashlife, "HashLife"),
     (EngineKind::Reference, "Reference"),
 ];
 
-pub fn show(explorer: &mut Explorer, ui: &mut Ui) {
+pub fn show(ui: &mut Ui, scene: &Scene, actions: &mut Actions) {
     egui::MenuBar::new().ui(ui, |ui| {
-        for (name, groups) in MENUS {
-            ui.menu_button(name, |ui| {
-                ui.set_min_width(220.0);
-                if name == "Engine" {
-                    engines(explorer, ui);
-                }
-                for (number, group) in groups.iter().enumerate() {
-                    if number > 0 {
-                        ui.separator();
-                    }
-                    group.iter().for_each(|item| button(explorer, ui, item));
-                    if name == "File" && number == 0 {
-                        recent(explorer, ui);
-                    }
-                }
-                if name == "View" {
-                    looks(explorer, ui);
-                }
-            });
+        for menu in &MENUS {
+            ui.menu_button(menu.name, |ui| contents(ui, menu, scene, actions));
         }
     });
 }
 
-fn button(explorer: &mut Explorer, ui: &mut Ui, item: &Item) {
-    let button = Button::new(item.label).shortcut_text(item.keys.name(ui.ctx())).selected(explorer.is_on(item.action));
-    if ui.add_enabled(explorer.can_perform(item.action), button).clicked() {
-        explorer.perform(item.action);
+/// Three menus have more than their table's items.
+fn contents(ui: &mut Ui, menu: &Menu, scene: &Scene, actions: &mut Actions) {
+    ui.set_min_width(220.0);
+    if menu.name == "Engine" {
+        engines(ui, scene, actions);
+    }
+    for (number, group) in menu.groups.iter().enumerate() {
+        if number > 0 {
+            ui.separator();
+        }
+        for item in *group {
+            button(ui, item, scene, actions);
+        }
+        if menu.name == "File" && number == 0 {
+            recent_files(ui, scene, actions);
+        }
+    }
+    if menu.name == "View" {
+        looks(ui, scene, actions);
     }
 }
 
-fn recent(explorer: &mut Explorer, ui: &mut Ui) {
-    let paths = explorer.settings.recent.clone();
+fn button(ui: &mut Ui, item: &Item, scene: &Scene, actions: &mut Actions) {
+    let button = Button::new(item.label).shortcut_text(item.keys.name(ui.ctx())).selected(scene.is_on(item.action));
+    if ui.add_enabled(scene.can_perform(item.action), button).clicked() {
+        actions.push(item.action);
+    }
+}
+
+fn recent_files(ui: &mut Ui, scene: &Scene, actions: &mut Actions) {
+    let paths = &scene.settings().recent;
     ui.add_enabled_ui(!paths.is_empty(), |ui| {
         ui.menu_button("Open recent", |ui| {
             for path in paths {
-                if ui
-                    .button(path.file_name().unwrap_or_default().to_string_lossy())
-                    .on_hover_text(path.display().to_string())
-                    .clicked()
-                {
-                    explorer.open_path(path);
+                if ui.button(file_name(path)).on_hover_text(path.display().to_string()).clicked() {
+                    actions.push(FileAction::UsePath(Purpose::Open, path.clone()));
                 }
             }
         });
     });
 }
 
-fn looks(explorer: &mut Explorer, ui: &mut Ui) {
-    let settings = &mut explorer.settings;
+fn looks(ui: &mut Ui, scene: &Scene, actions: &mut Actions) {
+    let mut settings = scene.settings().clone();
     ui.checkbox(&mut settings.minimap, "Minimap");
     ui.checkbox(&mut settings.plot, "Population plot");
     ui.separator();
@@ -75,26 +76,29 @@ fn looks(explorer: &mut Explorer, ui: &mut Ui) {
     ui.checkbox(&mut settings.look.grid_lines, "Grid lines");
     ui.separator();
     for (theme, name) in Theme::ALL {
-        if ui.radio_value(&mut settings.look.theme, theme, name).clicked() {
-            style::apply(ui.ctx(), theme);
-        }
+        ui.radio_value(&mut settings.look.theme, theme, name);
+    }
+    if settings != *scene.settings() {
+        actions.push(Action::ChangeSettings(settings));
     }
 }
 
-fn engines(explorer: &mut Explorer, ui: &mut Ui) {
-    for (kind, name) in ENGINES {
-        if ui.radio(explorer.status.chosen_engine == kind, name).clicked() {
-            explorer.send(Command::SetEngine(kind));
+fn engines(ui: &mut Ui, scene: &Scene, actions: &mut Actions) {
+    let status = scene.status();
+    for (kind, name) in [(EngineKind::Auto, "Automatic")].into_iter().chain(ENGINES) {
+        if ui.radio(status.chosen_engine == kind, name).clicked() {
+            actions.push(DocumentAction::SetEngine(kind));
         }
     }
     ui.separator();
     ui.menu_button("Compare against", |ui| {
-        let against = explorer.status.comparison.as_ref().map(|comparison| comparison.against);
-        for (kind, name) in
-            [(None, "Nothing")].into_iter().chain(ENGINES[1..].iter().map(|&(kind, name)| (Some(kind), name)))
-        {
-            if ui.radio(against == kind, name).clicked() {
-                explorer.send(Command::Compare(kind));
+        let against = status.comparison.as_ref().map(|comparison| comparison.against);
+        if ui.radio(against.is_none(), "Nothing").clicked() {
+            actions.push(DocumentAction::Compare(None));
+        }
+        for (kind, name) in ENGINES {
+            if ui.radio(against == Some(kind), name).clicked() {
+                actions.push(DocumentAction::Compare(Some(kind)));
             }
         }
     });

@@ -1,59 +1,102 @@
-//! The bars and panels around the view.
+//! The bars and panels around the view. Each draws the scene, and adds what its user asks for to the frame's actions.
 
 mod hunt;
 mod identify;
 mod insights;
 mod library;
 mod menus;
+pub mod notices;
 mod solid;
 mod status;
 mod toolbar;
 
 use egui::{Frame, Panel, Ui};
-pub use hunt::Hunting;
 
-pub use library::Browser;
-
-use super::Explorer;
+use self::hunt::HuntPanel;
+use self::insights::Minimap;
+use super::action::Actions;
+use super::identification::Identification;
+use super::library::Library;
+use super::notices::Notices;
+use super::scene::Scene;
+use crate::session::Status;
+use crate::universe::Rect;
 
 const LIBRARY_WIDTH: f32 = 264.0;
 const ANALYSIS_WIDTH: f32 = 330.0;
+const INSIGHTS_WIDTH: f32 = 232.0;
 const LEAST_VIEW_WIDTH: f32 = 300.0;
 
-pub fn show(explorer: &mut Explorer, ui: &mut Ui) {
-    let frame = Frame::side_top_panel(ui.style()).inner_margin(egui::Margin::symmetric(8, 5));
-    Panel::top("bars").frame(frame).show(ui, |ui| {
-        menus::show(explorer, ui);
-        toolbar::show(explorer, ui);
-    });
-    Panel::bottom("status").frame(frame).show(ui, |ui| status::show(explorer, ui));
-    let is_analysing = explorer.identifying.is_some() || explorer.hunting.is_shown;
-    // In a narrow window the library gives way, so that some of the universe is still seen.
-    let is_crowded = is_analysing && ui.available_width() < LIBRARY_WIDTH + ANALYSIS_WIDTH + LEAST_VIEW_WIDTH;
-    if explorer.settings.library && !is_crowded {
-        Panel::left("library")
-            .frame(frame)
-            .resizable(false)
-            .exact_size(LIBRARY_WIDTH)
-            .show(ui, |ui| library::show(explorer, ui));
-    }
-    if is_analysing {
-        Panel::right("analysis").frame(frame).resizable(false).exact_size(ANALYSIS_WIDTH).show(ui, |ui| {
-            // A hunt goes on underneath, so that its finds can be identified one by one.
-            if explorer.identifying.is_some() { identify::show(explorer, ui) } else { hunt::show(explorer, ui) }
-        });
-    }
-    if explorer.settings.plot || explorer.settings.minimap {
-        Panel::right("insights")
-            .frame(frame)
-            .resizable(false)
-            .exact_size(232.0)
-            .show(ui, |ui| insights::show(explorer, ui));
-    }
-    solid::show(explorer, ui, frame);
+/// What the side panels show, besides the scene.
+pub struct Panels {
+    pub library: Library,
+    /// While there is one, its panel covers the hunt's, so that a hunt's finds can be identified one by one.
+    pub identification: Option<Identification>,
+    pub hunt: HuntPanel,
+    minimap: Minimap,
 }
 
-/// A panel's name, and a button to close it. Says whether it stays open.
-fn title_row(ui: &mut Ui, title: &str) -> bool {
-    !egui::Sides::new().show(ui, |ui| ui.strong(title), |ui| ui.small_button("Close")).1.clicked()
+/// The room that is left for the universe.
+pub struct Layout {
+    pub flat: egui::Rect,
+    /// For the 3D view, if there is one.
+    pub solid: Option<egui::Rect>,
+}
+
+impl Panels {
+    pub fn new() -> Self {
+        Self { library: Library::new(), identification: None, hunt: HuntPanel::default(), minimap: Minimap::default() }
+    }
+
+    pub fn open_hunt(&mut self, status: &Status) {
+        self.identification = None;
+        self.hunt.open(&status.shape.rule);
+    }
+
+    /// Takes in what the hunt and Identify have found since the last frame.
+    pub fn collect_results(&mut self, notices: &mut Notices) {
+        self.hunt.hunting.collect(notices);
+        if let Some(Err(error)) = self.identification.as_mut().map(Identification::collect) {
+            self.identification = None;
+            notices.complain(&error);
+        }
+    }
+
+    /// The objects that Identify has been asked to show.
+    pub fn marked_objects(&self, status: &Status) -> Vec<Rect> {
+        let finding = self.identification.as_ref().and_then(|identification| identification.finding.as_ref());
+        finding.and_then(|finding| finding.marked_objects(status)).unwrap_or_default()
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, scene: &Scene, actions: &mut Actions) -> Layout {
+        let frame = Frame::side_top_panel(ui.style()).inner_margin(egui::Margin::symmetric(8, 5));
+        let fixed = |panel: Panel, width: f32| panel.frame(frame).resizable(false).exact_size(width);
+        Panel::top("bars").frame(frame).show(ui, |ui| {
+            menus::show(ui, scene, actions);
+            toolbar::show(ui, scene, actions);
+        });
+        Panel::bottom("status").frame(frame).show(ui, |ui| status::show(ui, scene, actions));
+
+        let is_analysing = self.identification.is_some() || self.hunt.is_open();
+        // In a narrow window the library gives way, so that some of the universe is still seen.
+        let is_crowded = is_analysing && ui.available_width() < LIBRARY_WIDTH + ANALYSIS_WIDTH + LEAST_VIEW_WIDTH;
+        if scene.settings().library && !is_crowded {
+            let panel = fixed(Panel::left("library"), LIBRARY_WIDTH);
+            panel.show(ui, |ui| library::show(ui, &mut self.library, scene, actions));
+        }
+        if is_analysing {
+            fixed(Panel::right("analysis"), ANALYSIS_WIDTH).show(ui, |ui| match &mut self.identification {
+                Some(identification) => {
+                    identify::show(ui, identification, self.hunt.hunting.is_under_way(), scene, actions)
+                }
+                None => self.hunt.show(ui, scene, actions),
+            });
+        }
+        if scene.settings().plot || scene.settings().minimap {
+            let panel = fixed(Panel::right("insights"), INSIGHTS_WIDTH);
+            panel.show(ui, |ui| insights::show(ui, &mut self.minimap, scene, actions));
+        }
+        let solid = solid::show(ui, frame, scene, actions);
+        Layout { flat: ui.available_rect_before_wrap(), solid }
+    }
 }

@@ -1,119 +1,116 @@
 //! The controls that are used most: running, speed, tools and zoom.
 
-use egui::{Button, ComboBox, DragValue, Slider, Ui};
+use egui::{Button, DragValue, Label, Slider, Ui, vec2};
 
-use crate::app::actions::items;
-use crate::app::canvas::Tool;
-use crate::app::dialogs::Form;
-use crate::app::style::{colour, named};
-use crate::app::{Action, Explorer};
-use crate::engine::EngineKind;
-use crate::session::editing::PasteMode;
-use crate::session::{Command, Speed};
+use crate::app::action::menu::items;
+use crate::app::action::{Action, Actions, DocumentAction, Form, MenuAction, Tool, ToolAction, ViewAction};
+use crate::app::scene::Scene;
+use crate::app::settings::Settings;
+use crate::app::widgets::{list, named};
+use crate::session::edit::MAX_BRUSH;
+use crate::session::{PasteMode, Speed};
 use crate::units::grouped;
 
-fn button(explorer: &mut Explorer, ui: &mut Ui, button: Button, action: Action) {
-    let hint =
-        items().find(|item| item.action == action).map(|item| format!("{}   {}", item.label, item.keys.name(ui.ctx())));
-    if ui.add(button.selected(explorer.is_on(action))).on_hover_text(hint.unwrap_or_default()).clicked() {
-        explorer.perform(action);
+const TOOLS: [(Tool, &str); 5] =
+    [(Tool::Draw, "Draw"), (Tool::Erase, "Erase"), (Tool::Line, "Line"), (Tool::Select, "Select"), (Tool::Pan, "Pan")];
+const LONGEST_STEP: u64 = 1_000_000_000_000;
+/// The zoom slider reaches at least this many doublings to each side of one pixel a cell.
+const ZOOM_DOUBLINGS: f64 = 6.0;
+
+pub fn show(ui: &mut Ui, scene: &Scene, actions: &mut Actions) {
+    ui.horizontal_wrapped(|ui| {
+        ui.spacing_mut().slider_width = 72.0;
+        running(ui, scene, actions);
+        ui.separator();
+        speed(ui, scene, actions);
+        ui.separator();
+        tools(ui, scene, actions);
+        ui.separator();
+        zoom(ui, scene, actions);
+        ui.separator();
+        shortcuts(ui, scene, actions);
+    });
+}
+
+/// A button that does the same as an item of a menu, and names that on hover.
+fn button(ui: &mut Ui, button: Button, action: MenuAction, scene: &Scene, actions: &mut Actions) {
+    let item = items().find(|item| item.action == action);
+    let hint = item.map(|item| format!("{}   {}", item.label, item.keys.name(ui.ctx())));
+    if ui.add(button.selected(scene.is_on(action))).on_hover_text(hint.unwrap_or_default()).clicked() {
+        actions.push(action);
     }
 }
 
-pub fn show(explorer: &mut Explorer, ui: &mut Ui) {
-    ui.horizontal_wrapped(|ui| {
-        ui.spacing_mut().slider_width = 72.0;
-        let is_moving = explorer.status.is_running || explorer.status.seek.is_some();
-        let run = Button::new(if is_moving { "Pause" } else { "Run" })
-            .fill(ui.visuals().selection.bg_fill)
-            .min_size([58.0, 0.0].into());
-        button(explorer, ui, run, Action::RunOrPause);
-        button(explorer, ui, Button::new("+1"), Action::Generation);
-        button(explorer, ui, Button::new("Step"), Action::Step);
-        let step = DragValue::new(&mut explorer.settings.step).range(1..=1_000_000_000_000u64).speed(0.2);
-        named(ui.add(step), "Generations in one step", "");
-        button(explorer, ui, Button::new("Reset"), Action::Reset);
+fn running(ui: &mut Ui, scene: &Scene, actions: &mut Actions) {
+    let label = if scene.status().is_moving() { "Pause" } else { "Run" };
+    let run = Button::new(label).fill(ui.visuals().selection.bg_fill).min_size(vec2(58.0, 0.0));
+    button(ui, run, MenuAction::RunOrPause, scene, actions);
+    button(ui, Button::new("+1"), MenuAction::Generation, scene, actions);
+    button(ui, Button::new("Step"), MenuAction::Step, scene, actions);
+    let mut step = scene.settings().step;
+    named(ui.add(DragValue::new(&mut step).range(1..=LONGEST_STEP).speed(0.2)), "Generations in one step", "");
+    if step != scene.settings().step {
+        actions.push(Action::ChangeSettings(Settings { step, ..scene.settings().clone() }));
+    }
+    button(ui, Button::new("Reset"), MenuAction::Reset, scene, actions);
+}
 
-        ui.separator();
-        let mut speed = explorer.speed;
-        let slider = named(ui.add(Slider::new(&mut speed.0, 0..=Speed::FULL.0).show_value(false)), "Speed", "+ and -");
-        if slider.changed() {
-            explorer.set_speed(speed);
-        }
-        let rate = speed.rate().map_or("full speed".into(), |rate| {
-            if rate < 1_000_000 { format!("{} gen/s", grouped(rate)) } else { format!("1e{} gen/s", rate.ilog10()) }
-        });
-        ui.add_sized([84.0, 20.0], egui::Label::new(rate));
+fn speed(ui: &mut Ui, scene: &Scene, actions: &mut Actions) {
+    let mut speed = scene.services.document.speed();
+    let slider = ui.add(Slider::new(&mut speed.0, 0..=Speed::FULL.0).show_value(false));
+    if named(slider, "Speed", "+ and -").changed() {
+        actions.push(DocumentAction::SetSpeed(speed));
+    }
+    let rate = match speed.rate() {
+        None => "full speed".into(),
+        Some(rate @ ..1_000_000) => format!("{} gen/s", grouped(rate)),
+        Some(rate) => format!("1e{} gen/s", rate.ilog10()),
+    };
+    ui.add_sized([84.0, 20.0], Label::new(rate));
+}
 
-        ui.separator();
-        for (name, tool) in [
-            ("Draw", Tool::Draw),
-            ("Erase", Tool::Erase),
-            ("Line", Tool::Line),
-            ("Select", Tool::Select),
-            ("Pan", Tool::Pan),
-        ] {
-            button(explorer, ui, Button::new(name), Action::Use(tool));
+fn tools(ui: &mut Ui, scene: &Scene, actions: &mut Actions) {
+    for (tool, name) in TOOLS {
+        button(ui, Button::new(name), MenuAction::Use(tool), scene, actions);
+    }
+    if scene.status().shape.rule.has_colours() {
+        button(ui, Button::new("Colour B"), MenuAction::SwapColour, scene, actions);
+    }
+    if scene.tools.hand.stamp().is_some() {
+        let mut mode = scene.tools.paste_mode();
+        named(list(ui, "paste mode", 78.0, &mut mode, &PasteMode::ALL), "Paste mode", "");
+        if mode != scene.tools.paste_mode() {
+            actions.push(ToolAction::SetPasteMode(mode));
         }
-        if explorer.status.shape.rule.has_colours() {
-            let palette = explorer.settings.look.theme.palette();
-            let (name, ink) =
-                if explorer.paints_second { ("Colour B", palette.second) } else { ("Colour A", palette.live) };
-            if ui
-                .button(egui::RichText::new(name).color(colour(ink)))
-                .on_hover_text("Swap the colour that is painted   C")
-                .clicked()
-            {
-                explorer.perform(Action::SwapColour);
-            }
+    } else {
+        let mut brush = scene.tools.brush();
+        let field = DragValue::new(&mut brush).range(1..=MAX_BRUSH).speed(0.1).prefix("brush ");
+        named(ui.add_sized([78.0, 20.0], field), "Brush size", "");
+        if brush != scene.tools.brush() {
+            actions.push(ToolAction::SetBrush(brush));
         }
-        if explorer.stamp.is_some() {
-            let name =
-                PasteMode::ALL.iter().find(|(mode, _)| *mode == explorer.paste_mode).map_or("", |(_, name)| name);
-            let list = ComboBox::from_id_salt("paste mode").width(78.0).selected_text(name).show_ui(ui, |ui| {
-                PasteMode::ALL
-                    .into_iter()
-                    .for_each(|(mode, name)| drop(ui.selectable_value(&mut explorer.paste_mode, mode, name)));
-            });
-            named(list.response, "Paste mode", "");
-        } else {
-            let brush = DragValue::new(&mut explorer.brush).range(1..=256).speed(0.1).prefix("brush ");
-            named(ui.add_sized([78.0, 20.0], brush), "Brush size", "");
-        }
+    }
+}
 
-        ui.separator();
-        button(explorer, ui, Button::new("Fit"), Action::Fit);
-        let mut power = explorer.camera.zoom.log2();
-        let least =
-            (explorer.camera.zoom_for(explorer.everything().unwrap_or_default()).log2() - 2.0).min(-6.0).min(power);
-        if named(ui.add(Slider::new(&mut power, least..=6.0).show_value(false)), "Zoom", "[ and ]").changed() {
-            explorer.zooming = (
-                (power - explorer.camera.zoom.log2()) * std::f64::consts::LN_2,
-                explorer.camera.size.map(|side| side / 2.0),
-            );
-        }
+fn zoom(ui: &mut Ui, scene: &Scene, actions: &mut Actions) {
+    button(ui, Button::new("Fit"), MenuAction::Fit, scene, actions);
+    let camera = scene.view.camera();
+    let mut doublings = camera.zoom.log2();
+    let fitting_zoom = camera.zoom_for(scene.view.everything(scene.status()).unwrap_or_default());
+    let least = (fitting_zoom / 4.0).log2().min(-ZOOM_DOUBLINGS).min(doublings);
+    let slider = ui.add(Slider::new(&mut doublings, least..=ZOOM_DOUBLINGS).show_value(false));
+    if named(slider, "Zoom", "[ and ]").changed() {
+        actions.push(ViewAction::EaseZoomTo(doublings.exp2()));
+    }
+}
 
-        ui.separator();
-        button(explorer, ui, Button::new("New…"), Action::Ask(Form::NewUniverse));
-        button(explorer, ui, Button::new("Identify"), Action::Identify);
-        button(explorer, ui, Button::new("Benchmark"), Action::Ask(Form::Benchmark));
-        let is_comparing = explorer.status.comparison.is_some();
-        let compare = ui.add(Button::new("Compare").selected(is_comparing));
-        if compare
-            .on_hover_text(
-                "Run the reference engine in step, and mark any cell that differs. The Engine menu picks the engines",
-            )
-            .clicked()
-        {
-            // It is the GPU that is most worth checking.
-            let (chosen, restores) = (explorer.status.chosen_engine, explorer.restores_auto);
-            explorer.restores_auto = !is_comparing && chosen == EngineKind::Auto;
-            if explorer.restores_auto {
-                explorer.send(Command::SetEngine(EngineKind::Gpu));
-            } else if is_comparing && restores && chosen == EngineKind::Gpu {
-                explorer.send(Command::SetEngine(EngineKind::Auto));
-            }
-            explorer.send(Command::Compare((!is_comparing).then_some(EngineKind::Reference)));
-        }
-    });
+fn shortcuts(ui: &mut Ui, scene: &Scene, actions: &mut Actions) {
+    button(ui, Button::new("New…"), MenuAction::Ask(Form::NewUniverse), scene, actions);
+    button(ui, Button::new("Identify"), MenuAction::Identify, scene, actions);
+    button(ui, Button::new("Benchmark"), MenuAction::Ask(Form::Benchmark), scene, actions);
+    let compare = ui.add(Button::new("Compare").selected(scene.status().comparison.is_some()));
+    let hint = "Run the reference engine in step, and mark any cell that differs. The Engine menu picks the engines";
+    if compare.on_hover_text(hint).clicked() {
+        actions.push(DocumentAction::ToggleCompare);
+    }
 }

@@ -1,5 +1,10 @@
 //! An engine that is moved along its timeline: forward into new ground, or to any moment of the past.
+//!
+//! Three moments say where things stand. The engine is at `now`. The `head` is the end of what has been done and not
+//! undone. The `goal` is where the engine is being taken, a slice of work at a time. Engines only go forward, so a
+//! goal in the past is reached by loading an earlier universe and replaying from there.
 
+mod runner;
 mod saving;
 mod vacant;
 
@@ -8,81 +13,70 @@ use std::time::Instant;
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
-use self::vacant::Vacant;
-use super::checker::Checker;
+pub use self::runner::Activity;
+use self::runner::Runner;
 use super::checkpointer::Checkpointer;
 use super::clock::SLICE;
-use super::history::{History, Moment, Operation};
-use super::strobe::flash_period;
-use super::{Changes, Metadata, Notice, Status};
-use crate::engine::{Engine, EngineKind, Resources};
-use crate::session::Version;
-use crate::universe::{Blend, Pattern, Point, Rect, Universe};
-use crate::{Error, Result};
+use super::edit::{Changes, Edit, Effect, Source, effect_of};
+use super::history::{History, Moment, Operation, Version};
+use super::metadata::Metadata;
+use super::status::{Notice, Seek, Status};
+use crate::Result;
+use crate::engine::{EngineKind, Resources, unfolded, unfolded_tinted};
+use crate::universe::{Pattern, Point, Rect, Universe};
 
 /// Where the engine is being taken.
 struct Goal {
     moment: Moment,
     /// The generation that it set out from.
     from: BigUint,
-    /// Whether it is new ground, which leaves no trace if it is not reached.
-    is_new: bool,
-    /// The generation to run on to afterwards.
-    onward: Option<BigUint>,
+    route: Route,
 }
 
-/// What has happened since it was last asked for.
-#[derive(Default)]
-pub struct Activity {
-    pub has_changed: bool,
-    pub generations: f64,
-    pub cell_updates: f64,
-    pub notices: Vec<Notice>,
+#[derive(PartialEq)]
+enum Route {
+    /// Past the end of the timeline. What is not reached leaves no trace.
+    NewGround,
+    /// Along the timeline.
+    Replay,
+    /// Along the timeline to its end, and then on to this generation.
+    ReplayThenRunTo(BigUint),
+}
+
+/// Whether edits are being gathered, to be undone as one.
+#[derive(Clone, Copy, PartialEq)]
+enum Gesture {
+    None,
+    /// It has begun, and has done nothing yet.
+    Empty,
+    UnderWay,
 }
 
 pub struct Player {
-    pub engine: Box<dyn Engine>,
-    /// Whether that is only a [`Vacant`] one.
-    is_vacant: bool,
-    kind: EngineKind,
-    pub resources: Resources,
-    /// The rule, topology and background that the engine was loaded with.
-    shape: Universe,
-    pub flash_period: u32,
+    pub runner: Runner,
     history: History,
+    checkpointer: Checkpointer,
     now: Moment,
-    /// The end of what has been done and not undone. Looking back moves `now` and leaves this.
+    /// Looking back moves `now` and leaves this.
     head: Moment,
     goal: Option<Goal>,
-    /// Whether the next run is undone along with the last one.
-    pub run_continues: bool,
-    /// While a gesture lasts, whether it has done anything yet.
-    pub gesture: Option<bool>,
-    checker: Option<Checker>,
-    checkpointer: Checkpointer,
-    pub activity: Activity,
+    /// Whether the next stretch of new ground is undone along with the last one.
+    run_continues: bool,
+    gesture: Gesture,
 }
 
 impl Player {
     pub fn new(universe: Universe, metadata: Metadata, kind: EngineKind, resources: Resources) -> Result<Self> {
         let mut player = Self {
-            engine: resources.start(kind, &universe)?,
-            is_vacant: false,
-            kind,
-            resources,
-            shape: Universe::default(),
-            flash_period: 1,
+            runner: Runner::new(&universe, kind, resources)?,
             history: History::default(),
+            checkpointer: Checkpointer::new(),
             now: Moment::default(),
             head: Moment::default(),
             goal: None,
             run_continues: false,
-            gesture: None,
-            checker: None,
-            checkpointer: Checkpointer::new(),
-            activity: Activity::default(),
+            gesture: Gesture::None,
         };
-        player.loaded(&universe);
         player.record(Operation::Open(universe, metadata));
         Ok(player)
     }
@@ -91,122 +85,95 @@ impl Player {
         self.goal.is_some()
     }
 
+    fn is_breaking_new_ground(&self) -> bool {
+        self.goal.as_ref().is_some_and(|goal| goal.route == Route::NewGround)
+    }
+
     /// Whether the engine is passing through moments that nobody asked to see.
     pub fn is_replaying(&self) -> bool {
-        self.goal.as_ref().is_some_and(|goal| !goal.is_new)
+        self.is_moving() && !self.is_breaking_new_ground()
     }
 
-    pub fn has_found_difference(&self) -> bool {
-        self.checker.as_ref().is_some_and(|checker| !checker.state.differing.is_empty())
+    fn is_looking_back(&self) -> bool {
+        let shown = self.goal.as_ref().map_or(&self.now, |goal| &goal.moment);
+        *shown != self.head
     }
 
-    pub fn metadata(&mut self) -> &mut Metadata {
-        self.history.metadata(&self.now)
-    }
-
-    /// Numbers for the document, and for its last edit before the present moment.
-    pub fn version(&self) -> Version {
+    /// The document, and its last edit before the present moment.
+    fn version(&self) -> Version {
         self.history.version(&self.now)
     }
 
-    /// The present universe, with no reading back if it is stored already.
-    pub fn universe(&mut self) -> Result<Universe> {
-        match self.history.base(&self.now) {
-            (moment, universe) if moment == self.now => Ok(universe.clone()),
-            _ => self.engine.snapshot(Rect::EVERYTHING),
+    /// The generation that the engine will be at once it has caught up.
+    pub fn destination(&self) -> BigUint {
+        match &self.goal {
+            Some(Goal { route: Route::ReplayThenRunTo(generation), .. }) => generation.clone(),
+            Some(goal) => goal.moment.generation.clone(),
+            None => self.now.generation.clone(),
         }
     }
 
-    /// Puts a universe in a fresh engine. On failure the old one is untouched.
-    fn load(&mut self, universe: &Universe) -> Result<()> {
-        self.engine = match self.resources.start(self.kind, universe) {
-            Err(Error::Unsupported(reason)) if self.kind != EngineKind::Auto => {
-                let engine = self.resources.start(EngineKind::Auto, universe)?;
-                self.activity.notices.push(Notice::Remark(format!("The engine is now auto, because {reason}")));
-                self.kind = EngineKind::Auto;
-                engine
-            }
-            started => started?,
-        };
-        self.loaded(universe);
-        Ok(())
-    }
-
-    fn loaded(&mut self, universe: &Universe) {
-        self.is_vacant = false;
-        self.shape = universe.shape();
-        (self.flash_period, self.activity.has_changed) = (flash_period(universe), true);
-        let against = self.checker.take().map(|checker| checker.state.against);
-        self.compare(against).unwrap_or_else(|error| self.activity.notices.push(Notice::Fault(error)));
-    }
-
     pub fn set_engine(&mut self, kind: EngineKind) -> Result<()> {
-        let universe = self.universe()?;
-        self.engine = self.resources.start(kind, &universe)?;
-        self.kind = kind;
-        self.is_vacant = false;
-        Ok(())
-    }
-
-    pub fn compare(&mut self, against: Option<EngineKind>) -> Result<()> {
-        self.checker = against.map(|against| Checker::new(against, &mut *self.engine, &self.resources)).transpose()?;
-        Ok(())
-    }
-
-    pub fn plant_fault(&mut self, cell: Point) -> Result<()> {
-        let fault = vec![(self.shape.topology.wrap(&[cell].into_iter().collect()), Blend::Xor)];
-        self.checker.iter_mut().try_for_each(|checker| checker.edit(&mut *self.engine, &fault))
+        let present = self.universe()?;
+        self.runner.switch_to(kind, &present)
     }
 
     pub fn open(&mut self, universe: Universe, metadata: Metadata) -> Result<()> {
         self.halt();
-        self.load(&universe)?;
+        self.runner.load(&universe)?;
         // Undoing this brings back the whole of the other document, however far back it was being looked at.
         self.now = self.head.clone();
         self.record(Operation::Open(universe, metadata));
         Ok(())
     }
 
-    pub fn transform(&mut self, transform: impl FnOnce(Universe) -> Result<Universe>) -> Result<()> {
-        self.make_room_in_history()?;
-        let universe = transform(self.universe()?)?;
-        self.load(&universe)?;
-        self.record(Operation::Replace(universe));
-        Ok(())
+    pub fn begin_gesture(&mut self) {
+        self.gesture = Gesture::Empty;
     }
 
-    pub fn edit(&mut self, changes: Changes) -> Result<()> {
-        let topology = self.shape.topology;
-        let on_board = |(cells, blend): (Pattern, Blend)| {
-            let cells = cells.crop(Rect::ALLOWED);
-            topology.check_laps(cells.bounds().unwrap_or_default()).map(|()| (topology.wrap(&cells), blend))
-        };
-        let mut changes: Changes = changes.into_iter().map(on_board).collect::<Result<_>>()?;
-        changes.retain(|(cells, _)| !cells.is_empty());
-        if changes.is_empty() {
-            return Ok(());
+    pub fn end_gesture(&mut self) {
+        self.gesture = Gesture::None;
+    }
+
+    pub fn edit(&mut self, edit: Edit) -> Result<()> {
+        match effect_of(edit, self)? {
+            Effect::Changes(changes) if changes.is_empty() => Ok(()),
+            Effect::Changes(changes) => self.change_cells(changes),
+            Effect::Replace { universe, remark } => {
+                self.make_room_in_history()?;
+                self.runner.load(&universe)?;
+                self.record(Operation::Replace(*universe));
+                if let Some(remark) = remark {
+                    self.runner.report(Notice::Remark(remark));
+                }
+                Ok(())
+            }
         }
+    }
+
+    fn change_cells(&mut self, changes: Changes) -> Result<()> {
         self.make_room_in_history()?;
-        match self.apply(&changes) {
+        match self.runner.apply(&changes) {
             Ok(()) => self.record(Operation::Edit(changes)),
             // A move must not lose what it lifted because it could not put it down.
-            Err(error) => self.rebuild(self.kind).map(|()| self.activity.notices.push(Notice::Fault(error)))?,
+            Err(error) => {
+                self.rebuild(self.runner.kind())?;
+                self.runner.report(Notice::Fault(error));
+            }
         }
         Ok(())
-    }
-
-    fn apply(&mut self, changes: &Changes) -> Result<()> {
-        self.activity.has_changed = true;
-        changes.iter().try_for_each(|(cells, blend)| self.engine.edit(cells, *blend))?;
-        self.checker.iter_mut().try_for_each(|checker| checker.edit(&mut *self.engine, changes))
     }
 
     /// Adds what has just been done to the timeline. A run that was under way goes on afterwards.
     fn record(&mut self, operation: Operation) {
-        let interrupted = self.goal.take().filter(|goal| goal.is_new);
-        let joined = self.gesture.as_mut().is_some_and(|begun| std::mem::replace(begun, true));
-        self.now = self.history.record(&self.now, operation, self.engine.generation().clone(), joined);
-        (self.head, self.run_continues) = (self.now.clone(), false);
+        let interrupted = self.goal.take().filter(|goal| goal.route == Route::NewGround);
+        let is_joined = self.gesture == Gesture::UnderWay;
+        if self.gesture == Gesture::Empty {
+            self.gesture = Gesture::UnderWay;
+        }
+        self.now = self.history.record(&self.now, operation, self.runner.engine.generation().clone(), is_joined);
+        self.head = self.now.clone();
+        self.run_continues = false;
         if let Some(goal) = interrupted {
             self.go_to(goal.moment.generation);
         }
@@ -217,192 +184,231 @@ impl Player {
             let universe = self.universe()?;
             self.now = self.history.restart(&self.now, universe);
             self.head = self.now.clone();
-            self.activity
-                .notices
-                .push(Notice::Remark("Earlier edits can no longer be undone: they took over 1 GiB".into()));
+            self.runner.report(Notice::Remark("Earlier edits can no longer be undone: they took over 1 GiB".into()));
         }
         Ok(())
     }
 
     /// Stops where the engine is.
     pub fn halt(&mut self) {
-        if self.goal.take().is_some_and(|goal| goal.is_new) {
+        if self.is_breaking_new_ground() {
             self.history.truncate(&self.now);
             self.head = self.now.clone();
         }
+        self.goal = None;
     }
 
     /// Gives up an engine that can no longer be trusted, and comes back to the present in a fresh one.
     pub fn rebuild(&mut self, kind: EngineKind) -> Result<()> {
-        let present = self.goal.as_ref().filter(|goal| !goal.is_new).map_or(&self.now, |goal| &goal.moment).clone();
+        let present = match &self.goal {
+            Some(goal) if self.is_replaying() => goal.moment.clone(),
+            _ => self.now.clone(),
+        };
         self.halt();
-        self.kind = kind;
+        self.runner.prefer(kind);
         self.restore(&present)?;
-        self.head_for(present, false, None);
+        self.head_for(present, Route::Replay);
         Ok(())
     }
 
-    /// The generation that the engine will be at once it has caught up.
-    pub fn destination(&self) -> BigUint {
-        self.goal
-            .as_ref()
-            .map_or(&self.now.generation, |goal| goal.onward.as_ref().unwrap_or(&goal.moment.generation))
-            .clone()
+    fn head_for(&mut self, moment: Moment, route: Route) {
+        self.goal = Some(Goal { moment, from: self.now.generation.clone(), route });
     }
 
-    fn head_for(&mut self, moment: Moment, is_new: bool, onward: Option<BigUint>) {
-        self.goal = Some(Goal { moment, from: self.now.generation.clone(), is_new, onward });
-    }
-
-    /// Along the timeline, with the edits that are on it, and on into new ground if it ends too soon.
+    /// Goes along the timeline, with the edits that are on it, and on into new ground if it ends too soon.
     pub fn go_to(&mut self, generation: BigUint) {
         self.halt();
         if generation <= self.head.generation {
-            self.head_for(self.history.at_generation(&self.head, &generation), false, None);
+            self.head_for(self.history.at_generation(&self.head, &generation), Route::Replay);
         } else if self.now != self.head {
-            self.head_for(self.head.clone(), false, Some(generation));
+            self.head_for(self.head.clone(), Route::ReplayThenRunTo(generation));
         } else {
-            let joined = std::mem::take(&mut self.run_continues) || self.gesture == Some(true);
-            self.head = self.history.record(&self.now, Operation::Run, generation, joined);
+            let is_joined = self.run_continues || self.gesture == Gesture::UnderWay;
+            self.run_continues = false;
+            self.head = self.history.record(&self.now, Operation::Run, generation, is_joined);
             self.now.done = self.head.done;
-            self.head_for(self.head.clone(), true, None);
+            self.head_for(self.head.clone(), Route::NewGround);
         }
     }
 
-    fn is_looking_back(&self) -> bool {
-        *self.goal.as_ref().map_or(&self.now, |goal| &goal.moment) != self.head
+    /// As [`Self::go_to`], for one leg of a run. All the legs up to [`Self::end_run`] are undone as one.
+    pub fn run_on_to(&mut self, generation: BigUint) {
+        self.go_to(generation);
+        self.run_continues = true;
+    }
+
+    pub fn end_run(&mut self) {
+        self.run_continues = false;
     }
 
     /// Looking back is the first thing to be undone.
     pub fn undo(&mut self) {
         let was_looking_back = self.is_looking_back();
         self.halt();
-        self.move_head(self.history.undone(&self.head).filter(|_| !was_looking_back));
+        if !was_looking_back && let Some(earlier) = self.history.undone(&self.head) {
+            self.head = earlier;
+        }
+        self.replay_to_head();
     }
 
     pub fn redo(&mut self) {
         self.halt();
-        self.move_head(self.history.redone(&self.head));
+        if let Some(later) = self.history.redone(&self.head) {
+            self.head = later;
+        }
+        self.replay_to_head();
     }
 
     /// Starts the document afresh, as it was just before it first ran.
     pub fn reset(&mut self) {
         self.halt();
-        let beginning = self.history.begin_again(&self.head.clone().max(self.now.clone()));
-        self.move_head(beginning);
+        let end = (&self.head).max(&self.now);
+        if let Some(beginning) = self.history.begin_again(end) {
+            self.head = beginning;
+        }
+        self.replay_to_head();
     }
 
-    fn move_head(&mut self, to: Option<Moment>) {
-        self.head = to.unwrap_or(self.head.clone());
-        self.head_for(self.head.clone(), false, None);
+    fn replay_to_head(&mut self) {
+        self.head_for(self.head.clone(), Route::Replay);
     }
 
     /// Loads the stored universe nearest before `moment`.
     fn restore(&mut self, moment: &Moment) -> Result<()> {
-        if self.history.version(moment).document == self.version().document {
-            self.make_room_on_gpu();
+        if self.is_in_this_document(moment) {
+            self.runner.make_room_on_gpu(&self.now.generation);
         }
-        let (base, universe) = self.history.base(moment);
-        self.load(&universe.clone())?;
-        self.now = base;
+        let base = self.history.base(moment);
+        self.runner.load(base.universe)?;
+        self.now = base.moment;
         Ok(())
     }
 
-    /// Drops an engine whose GPU has no room for a second like it. The timeline can always bring its universe back.
-    fn make_room_on_gpu(&mut self) {
-        let bytes = self.engine.memory();
-        let is_crowded = || self.resources.gpu.opened().is_some_and(|gpu| gpu.unclaimed(bytes) < bytes);
-        if self.engine.kind() == EngineKind::Gpu && is_crowded() {
-            self.engine = Box::new(Vacant { generation: self.now.generation.clone() });
-            self.is_vacant = true;
-        }
+    fn is_in_this_document(&self, moment: &Moment) -> bool {
+        self.history.version(moment).document == self.version().document
     }
 
     /// Does one slice of the way to the goal. A sampled comparison looks around `focus`.
     pub fn work(&mut self, focus: Point) -> Result<()> {
-        let Some(goal) = self.goal.as_ref().map(|goal| goal.moment.clone()) else { return Ok(()) };
+        let Some(goal) = &self.goal else { return Ok(()) };
+        let target = goal.moment.clone();
         self.checkpointer.collect(&mut self.history);
-        if self.is_vacant || goal < self.now || self.history.base(&goal).0 > self.now {
-            // If that universe no longer fits, an undo, a redo or a reset must not seem to have happened.
-            let is_elsewhere =
-                goal < self.now && goal == self.head || self.version().document != self.history.version(&goal).document;
-            self.restore(&goal).inspect_err(|_| {
-                if is_elsewhere {
-                    self.head = self.now.clone()
-                }
-            })?;
-            self.goal.iter_mut().for_each(|goal| goal.from.clone_from(&self.now.generation));
+        if self.must_jump_towards(&target) {
+            self.jump_towards(&target)?;
         }
-        let start = Instant::now();
-        while self.now < goal && start.elapsed() < SLICE {
-            let end =
-                if self.now.done == goal.done { &goal.generation } else { &self.history.current(&self.now).generation }
-                    .clone();
-            if self.now.generation < end {
-                self.advance(&end, start, focus)?;
-            } else {
-                if let Operation::Edit(changes) = &self.history.upcoming(&self.now).operation {
-                    self.apply(&changes.clone())?;
-                }
-                self.now.done += 1;
-            }
-            if self.has_found_difference() {
+
+        let began = Instant::now();
+        while self.now < target && began.elapsed() < SLICE {
+            self.step_towards(&target, focus, began)?;
+            if self.runner.has_found_difference() {
                 self.halt();
                 break;
             }
         }
-        if let Some(onward) = self.goal.take_if(|_| self.now == goal).and_then(|goal| goal.onward) {
-            self.go_to(onward);
+        if self.now == target {
+            self.arrive();
         }
-        self.checkpointer.after_work(start.elapsed(), &mut *self.engine, &self.now, &mut self.history);
+        self.checkpointer.after_work(began.elapsed(), &mut *self.runner.engine, &self.now, &mut self.history);
         Ok(())
     }
 
-    fn advance(&mut self, generation: &BigUint, start: Instant, focus: Point) -> Result<()> {
-        let keep_going = &mut || start.elapsed() < SLICE;
-        let before = self.engine.cell_updates();
-        let outcome = match &mut self.checker {
-            Some(checker) => checker.advance(&mut *self.engine, generation, focus, keep_going),
-            None => self.engine.advance_to(generation, keep_going),
-        };
-        self.activity.has_changed = true;
-        self.activity.generations += (self.engine.generation() - &self.now.generation).to_f64().unwrap_or(0.0);
-        self.activity.cell_updates +=
-            self.engine.cell_updates().zip(before).map_or(0.0, |(after, before)| (after - before) as f64);
-        self.now.generation.clone_from(self.engine.generation());
-        outcome
+    /// Whether a stored universe has to be loaded: there is no engine, or the target is behind it, or one lies between.
+    fn must_jump_towards(&self, target: &Moment) -> bool {
+        self.runner.is_vacant() || *target < self.now || self.history.base(target).moment > self.now
     }
 
-    pub fn status(&mut self, is_running: bool) -> Status {
-        let (Version { document, revision }, metadata) =
-            (self.history.version(&self.head), self.history.metadata(&self.head).clone());
-        let seek = self.goal.as_ref().filter(|_| !is_running).map(|goal| {
-            let since = |generation: &BigUint| (generation - (&goal.from).min(generation)).to_f64().unwrap_or(f64::MAX);
-            (self.destination(), (since(&self.now.generation) / since(&self.destination()).max(1.0)) as f32)
-        });
-        let is_exploring = self.goal.as_ref().is_some_and(|goal| goal.is_new);
+    fn jump_towards(&mut self, target: &Moment) -> Result<()> {
+        let is_undoing = *target < self.now && *target == self.head;
+        let has_moved_head = is_undoing || !self.is_in_this_document(target);
+        if let Err(error) = self.restore(target) {
+            // That universe no longer fits, so an undo, a redo or a reset must not seem to have happened.
+            if has_moved_head {
+                self.head = self.now.clone();
+            }
+            return Err(error);
+        }
+        if let Some(goal) = &mut self.goal {
+            goal.from = self.now.generation.clone();
+        }
+        Ok(())
+    }
+
+    /// Runs on within the present entry of the timeline or, if that is over, enters the next.
+    fn step_towards(&mut self, target: &Moment, focus: Point, slice_began: Instant) -> Result<()> {
+        let is_in_last_entry = self.now.done == target.done;
+        let end = if is_in_last_entry { &target.generation } else { &self.history.current(&self.now).generation };
+        if self.now.generation < *end {
+            let outcome = self.runner.advance(end, focus, &mut || slice_began.elapsed() < SLICE);
+            self.now.generation.clone_from(self.runner.engine.generation());
+            return outcome;
+        }
+        // An entry that replaces the universe is never entered: the jump has passed it.
+        if let Operation::Edit(changes) = &self.history.upcoming(&self.now).operation {
+            self.runner.apply(changes)?;
+        }
+        self.now.done += 1;
+        Ok(())
+    }
+
+    fn arrive(&mut self) {
+        if let Some(Goal { route: Route::ReplayThenRunTo(generation), .. }) = self.goal.take() {
+            self.go_to(generation);
+        }
+    }
+
+    fn seek(&self) -> Option<Seek> {
+        let from = &self.goal.as_ref()?.from;
+        let distance_to = |generation: &BigUint| (generation.max(from) - from).to_f64().unwrap_or(f64::MAX);
+        let generation = self.destination();
+        let progress = distance_to(&self.now.generation) / distance_to(&generation).max(1.0);
+        Some(Seek { generation, progress: progress as f32 })
+    }
+
+    /// All but the counts and rates, which the publisher fills in.
+    pub fn status(&self, is_running: bool) -> Status {
+        let latest = self.history.version(&self.head);
+        let furthest = if self.is_breaking_new_ground() { &self.now } else { &self.head };
+        let engine = &self.runner.engine;
         Status {
-            shape: Universe { generation: self.now.generation.clone(), ..self.shape.clone() },
-            is_unsaved: self.document(&metadata).is_unsaved(),
-            shows_last_edit: self.version() == Version { document, revision } && !self.is_replaying(),
-            metadata,
-            document,
-            revision,
+            shape: self.shape(),
+            metadata: self.history.metadata(&self.head).clone(),
+            document: latest.document,
+            revision: latest.revision,
             shown_revision: self.version().revision,
+            is_unsaved: self.document().is_unsaved(),
+            shows_last_edit: self.version() == latest && !self.is_replaying(),
             is_running,
-            seek,
-            span: [
-                self.history.first_generation(&self.head),
-                if is_exploring { &self.now } else { &self.head }.generation.clone(),
-            ],
+            seek: if is_running { None } else { self.seek() },
+            first_generation: self.history.first_generation(&self.head),
+            last_generation: furthest.generation.clone(),
             can_undo: self.is_looking_back() || self.history.undone(&self.head).is_some(),
-            can_redo: !is_exploring && self.history.redone(&self.head).is_some(),
-            chosen_engine: self.kind,
-            engine: self.engine.kind(),
-            kernel_shape: self.engine.kernel_shape(),
-            memory: self.engine.memory(),
-            comparison: self.checker.as_ref().map(|checker| checker.state.clone()),
+            can_redo: !self.is_breaking_new_ground() && self.history.redone(&self.head).is_some(),
+            chosen_engine: self.runner.kind(),
+            engine: engine.kind(),
+            kernel_shape: engine.kernel_shape(),
+            memory: engine.memory(),
+            comparison: self.runner.comparison().cloned(),
             ..Status::default()
         }
+    }
+}
+
+impl Source for Player {
+    fn shape(&self) -> Universe {
+        Universe { generation: self.now.generation.clone(), ..self.runner.shape().clone() }
+    }
+
+    fn read(&mut self, rect: Rect) -> Result<Pattern> {
+        unfolded(&mut *self.runner.engine, rect)
+    }
+
+    fn read_tinted(&mut self, rect: Rect) -> Result<Pattern> {
+        unfolded_tinted(&mut *self.runner.engine, rect)
+    }
+
+    /// Nothing is read back if the present universe is stored already.
+    fn universe(&mut self) -> Result<Universe> {
+        let base = self.history.base(&self.now);
+        if base.moment == self.now { Ok(base.universe.clone()) } else { self.runner.engine.snapshot(Rect::EVERYTHING) }
     }
 }

@@ -6,11 +6,11 @@ use std::time::{Duration, Instant};
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
-use super::{cost_since, outcome_of};
+use super::pending::{cost_since, outcome_of};
 use crate::Result;
 use crate::engine::gpu::GpuSource;
 use crate::engine::{Engine, Later, Raster, Task};
-use crate::session::Status;
+use crate::session::status::{PopulationSample, Status};
 use crate::universe::Census;
 use crate::universe::raster::Blocks;
 
@@ -27,14 +27,19 @@ struct Count {
     overview: Option<Arc<Raster>>,
 }
 
+/// A count that another thread has finished, and how much of the GPU's time it took.
+struct LateCount {
+    count: Count,
+    cost: Duration,
+}
+
 pub struct Counts {
     pub is_stale: bool,
     pub wants_minimap: bool,
     next: Instant,
-    /// With what it cost.
-    coming: Option<Task<Result<(Count, Duration)>>>,
+    coming: Option<Task<Result<LateCount>>>,
     census: Census,
-    populations: Arc<Vec<[f64; 2]>>,
+    populations: Arc<Vec<PopulationSample>>,
     overview: Option<Arc<Raster>>,
 }
 
@@ -73,7 +78,7 @@ impl Counts {
     /// Takes in the count that was on its way, if it has come or if this `must_wait` for it. Says whether it did.
     pub fn collect(&mut self, must_wait: bool) -> Result<bool> {
         let Some(task) = self.coming.take_if(|task| must_wait || task.is_done()) else { return Ok(false) };
-        let Some((count, cost)) = outcome_of(task)? else {
+        let Some(LateCount { count, cost }) = outcome_of(task)? else {
             self.is_stale = true;
             return Ok(false);
         };
@@ -88,10 +93,12 @@ impl Counts {
         let began = Instant::now();
         match self.start_counting(engine, gpu, status)? {
             Later::Ready(count) => self.take_in(count),
-            pending => self.coming = Some(pending.map(move |count| (count, cost_since(began))).spawn()),
+            pending => {
+                self.coming = Some(pending.map(move |count| LateCount { count, cost: cost_since(began) }).spawn())
+            }
         }
-        self.next =
-            Instant::now() + if is_moving { INTERVAL.max(THRIFT * began.elapsed()) } else { 2 * began.elapsed() };
+        let rest = if is_moving { INTERVAL.max(THRIFT * began.elapsed()) } else { 2 * began.elapsed() };
+        self.next = Instant::now() + rest;
         Ok(())
     }
 
@@ -108,10 +115,15 @@ impl Counts {
             Later::Pending(_) => self.census.everything(&topology),
         };
         let mut overview = Later::Ready(None);
-        if let Some(rect) = everything.filter(|_| self.wants_minimap) {
+        if self.wants_minimap
+            && let Some(rect) = everything
+        {
             let rasters = engine.rasters_later(&[Blocks::within_side(rect, topology.anchor(), OVERVIEW_SIDE)])?;
             let gpu = gpu.clone();
-            let finish = move || Ok(Some(Arc::new(rasters.wait()?.swap_remove(0).on_host(&gpu)?)));
+            let finish = move || {
+                let raster = rasters.wait()?.swap_remove(0);
+                Ok(Some(Arc::new(raster.on_host(&gpu)?)))
+            };
             overview = match census {
                 Later::Ready(_) => Later::Ready(finish()?),
                 Later::Pending(_) => Later::pending(finish),
@@ -121,11 +133,15 @@ impl Counts {
     }
 
     fn take_in(&mut self, Count { generation, census, overview }: Count) {
-        let point = [&generation, &census.population].map(|number| number.to_f64().unwrap_or(f64::MAX));
+        let sample = PopulationSample {
+            generation: generation.to_f64().unwrap_or(f64::MAX),
+            population: census.population.to_f64().unwrap_or(f64::MAX),
+        };
         let populations = Arc::make_mut(&mut self.populations);
-        populations.truncate(populations.partition_point(|earlier| earlier[0] < point[0]));
+        // After going back in time, the later samples no longer hold.
+        populations.truncate(populations.partition_point(|earlier| earlier.generation < sample.generation));
         populations.drain(..populations.len().saturating_sub(MOST_POPULATIONS));
-        populations.push(point);
+        populations.push(sample);
         self.census = census;
         self.overview = overview;
     }

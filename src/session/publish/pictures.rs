@@ -1,16 +1,16 @@
 //! Taking pictures for the window.
 
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use num_bigint::BigUint;
 
-use super::{Outlet, cost_since, outcome_of};
+use super::pending::{cost_since, outcome_of};
 use crate::Result;
 use crate::engine::gpu::GpuSource;
 use crate::engine::{Engine, Later, Task};
 use crate::render::{Follow, Picture};
-use crate::session::View;
+use crate::session::command::View;
+use crate::session::mailbox::Outlet;
 use crate::universe::Topology;
 
 const FRAME: Duration = Duration::from_millis(15);
@@ -18,7 +18,7 @@ const FRAME: Duration = Duration::from_millis(15);
 const THRIFT: u32 = 4;
 
 pub struct Pictures {
-    pub view: Option<View>,
+    view: Option<View>,
     pub is_stale: bool,
     /// The generation that the camera was last steered for.
     steered: BigUint,
@@ -42,6 +42,23 @@ impl Pictures {
             coming: None,
             may_run_ahead: false,
         }
+    }
+
+    pub fn view(&self) -> Option<View> {
+        self.view
+    }
+
+    pub fn look(&mut self, mut view: View) {
+        // The window's idea of where a following camera is lags behind.
+        if let Some(old) = self.view
+            && view.follow == old.follow
+            && view.follow != Follow::Nothing
+        {
+            view.camera.centre = old.camera.centre;
+            view.camera.fraction = old.camera.fraction;
+        }
+        self.view = Some(view);
+        self.is_stale = true;
     }
 
     pub fn is_up_to_date(&self) -> bool {
@@ -74,7 +91,7 @@ impl Pictures {
         &mut self,
         engine: &mut dyn Engine,
         topology: Topology,
-        is_new: bool,
+        is_new_document: bool,
     ) -> Result<Option<Later<Picture>>> {
         // A failure below must not be tried again and again.
         let is_wanted = std::mem::take(&mut self.is_stale);
@@ -87,7 +104,8 @@ impl Pictures {
             engine.finish()?;
         }
         self.last_taken = Instant::now();
-        let generations = if is_new { 0.0 } else { Picture::generations_since(engine.generation(), &self.steered) };
+        let generations =
+            if is_new_document { 0.0 } else { Picture::generations_since(engine.generation(), &self.steered) };
         view.follow.steer(&mut view.camera, engine, generations)?;
         self.steered.clone_from(engine.generation());
         let picture = Picture::take_later(engine, view.camera, topology)?;
@@ -97,12 +115,7 @@ impl Pictures {
     }
 
     /// Gives a picture that is on the host. Another thread hands a GPU's to the window, and times its drawing.
-    pub fn pass_on(
-        &mut self,
-        picture: Later<Picture>,
-        gpu: &GpuSource,
-        outlet: &Arc<Outlet>,
-    ) -> Result<Option<Picture>> {
+    pub fn pass_on(&mut self, picture: Later<Picture>, gpu: &GpuSource, outlet: &Outlet) -> Result<Option<Picture>> {
         let picture = match picture {
             Later::Ready(picture) if picture.is_on_host() || !gpu.open()?.serves_threads() => return Ok(Some(picture)),
             picture => picture,
@@ -113,7 +126,8 @@ impl Pictures {
         let outlet = outlet.clone();
         self.may_run_ahead = !outlet.holds_picture();
         self.coming = Some(Task::spawn(move || {
-            outlet.post_picture(picture.wait()?);
+            let picture = picture.wait()?;
+            outlet.post(|contents| contents.picture = Some(picture));
             gpu.wait(&drawn)?;
             Ok(cost_since(began))
         }));

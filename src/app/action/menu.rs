@@ -2,15 +2,11 @@
 
 use egui::{Event, Key, KeyboardShortcut, Modifiers};
 
-use super::Explorer;
-use super::canvas::Tool;
-use super::dialogs::Form;
-use super::selection::Operation;
 use crate::render::Follow;
 use crate::universe::Orientation;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Action {
+pub enum MenuAction {
     Ask(Form),
     Open,
     OpenClipboard,
@@ -23,7 +19,7 @@ pub enum Action {
     SelectAll,
     /// Drops the stamp, or else the selection, or else stops.
     Escape,
-    OnSelection(Operation),
+    OnSelection(SelectionAction),
     /// Turns the stamp, or else the selection.
     Turn(Orientation),
     Use(Tool),
@@ -38,7 +34,10 @@ pub enum Action {
     Fit,
     Zoom(f64),
     /// By this many tenths of the view.
-    Scroll(i8, i8),
+    Scroll {
+        right: i8,
+        down: i8,
+    },
     Follow(Follow),
     ToggleLibrary,
     Identify,
@@ -47,6 +46,58 @@ pub enum Action {
     SwapColour,
     /// In three dimensions, by this many.
     Slice(i8),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Tool {
+    Draw,
+    Erase,
+    Line,
+    Select,
+    Pan,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum SelectionAction {
+    Cut,
+    Copy,
+    Shrink,
+    ClearInside,
+    ClearOutside,
+    Fill,
+    Invert,
+}
+
+/// The dialogs that a menu can open.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    NewUniverse,
+    NewImmigration,
+    NewSolid,
+    Game,
+    Parent,
+    Rule,
+    GoTo,
+    Notes,
+    Export,
+    RandomFill,
+    Tile,
+    Repeat,
+    Torus,
+    Agar,
+    Wick,
+    Motion,
+    Memory,
+    Benchmark,
+    Selftest,
+    Help,
+}
+
+impl Form {
+    /// Whether a run stops for it, because it needs the hardware or the universe as it stands.
+    pub fn pauses(self) -> bool {
+        matches!(self, Self::Game | Self::Parent | Self::Benchmark | Self::Selftest)
+    }
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -60,10 +111,10 @@ pub enum Keys {
 pub struct Item {
     pub label: &'static str,
     pub keys: Keys,
-    pub action: Action,
+    pub action: MenuAction,
 }
 
-const fn item(label: &'static str, keys: Keys, action: Action) -> Item {
+const fn item(label: &'static str, keys: Keys, action: MenuAction) -> Item {
     Item { label, keys, action }
 }
 
@@ -83,14 +134,19 @@ const fn control_shift(key: Key) -> Keys {
     Keys::Chord(KeyboardShortcut::new(Modifiers::COMMAND.plus(Modifiers::SHIFT), key))
 }
 
-/// Each menu's name and its groups of items.
+pub struct Menu {
+    pub name: &'static str,
+    /// Lines are drawn between them.
+    pub groups: &'static [&'static [Item]],
+}
+
 #[rustfmt::skip]
-pub const MENUS: [(&str, &[&[Item]]); 9] = {
-    use Action::*;
+pub const MENUS: [Menu; 9] = {
+    use MenuAction::*;
     use Keys::Typed;
-    use Operation::{ClearInside, ClearOutside, Copy, Cut, Invert, Shrink};
+    use SelectionAction::{ClearInside, ClearOutside, Copy, Cut, Fill, Invert, Shrink};
     [
-        ("File", &[
+        Menu { name: "File", groups: &[
             &[
                 item("New universe…", control(Key::N), Ask(Form::NewUniverse)),
                 item("Open…", control(Key::O), Open),
@@ -103,8 +159,8 @@ pub const MENUS: [(&str, &[&[Item]]); 9] = {
                 item("Name and comments…", control(Key::I), Ask(Form::Notes)),
             ],
             &[item("Quit", control(Key::Q), Quit)],
-        ]),
-        ("Edit", &[
+        ] },
+        Menu { name: "Edit", groups: &[
             &[item("Undo", control(Key::Z), Undo), item("Redo", control_shift(Key::Z), Redo)],
             &[
                 item("Cut", control(Key::X), OnSelection(Cut)),
@@ -124,8 +180,8 @@ pub const MENUS: [(&str, &[&[Item]]); 9] = {
                 item("Select tool", key(Key::S), Use(Tool::Select)),
                 item("Pan tool", key(Key::H), Use(Tool::Pan)),
             ],
-        ]),
-        ("Selection", &[
+        ] },
+        Menu { name: "Selection", groups: &[
             &[
                 item("Select all", control(Key::A), SelectAll),
                 item("Shrink to fit", Keys::None, OnSelection(Shrink)),
@@ -134,6 +190,7 @@ pub const MENUS: [(&str, &[&[Item]]); 9] = {
             &[
                 item("Clear inside", key(Key::Delete), OnSelection(ClearInside)),
                 item("Clear outside", shift(Key::Delete), OnSelection(ClearOutside)),
+                item("Fill inside", Keys::None, OnSelection(Fill)),
                 item("Invert", Keys::None, OnSelection(Invert)),
                 item("Random fill…", control(Key::Num5), Ask(Form::RandomFill)),
             ],
@@ -144,8 +201,8 @@ pub const MENUS: [(&str, &[&[Item]]); 9] = {
                 item("Use as the endless agar…", Keys::None, Ask(Form::Agar)),
                 item("Make an endless wick…", Keys::None, Ask(Form::Wick)),
             ],
-        ]),
-        ("Control", &[
+        ] },
+        Menu { name: "Control", groups: &[
             &[
                 item("Run or pause", key(Key::Enter), RunOrPause),
                 item("One generation", key(Key::Space), Generation),
@@ -157,8 +214,8 @@ pub const MENUS: [(&str, &[&[Item]]); 9] = {
             ],
             &[item("Faster", Typed("+="), Faster), item("Slower", Typed("-_"), Slower)],
             &[item("Rule and grid…", control(Key::L), Ask(Form::Rule))],
-        ]),
-        ("View", &[
+        ] },
+        Menu { name: "View", groups: &[
             &[
                 item("Fit pattern", key(Key::F), Fit),
                 item("Zoom in", Typed("]"), Zoom(2.0)),
@@ -170,9 +227,15 @@ pub const MENUS: [(&str, &[&[Item]]); 9] = {
                 item("Moving camera and strobe…", Keys::None, Ask(Form::Motion)),
             ],
             &[item("Library", key(Key::P), ToggleLibrary)],
-        ]),
-        ("Analyse", &[&[item("Identify", key(Key::I), Identify), item("Find a parent…", Keys::None, Ask(Form::Parent)), item("Hunt for agars", Keys::None, Hunt)]]),
-        ("Variations", &[
+        ] },
+        Menu { name: "Analyse", groups: &[
+            &[
+                item("Identify", key(Key::I), Identify),
+                item("Find a parent…", Keys::None, Ask(Form::Parent)),
+                item("Hunt for agars", Keys::None, Hunt),
+            ],
+        ] },
+        Menu { name: "Variations", groups: &[
             &[
                 item("New Immigration universe…", Keys::None, Ask(Form::NewImmigration)),
                 item("Paint the second colour", key(Key::C), SwapColour),
@@ -183,27 +246,36 @@ pub const MENUS: [(&str, &[&[Item]]); 9] = {
                 item("Slice before", key(Key::PageUp), Slice(-1)),
                 item("Slice after", key(Key::PageDown), Slice(1)),
             ],
-        ]),
-        ("Engine", &[&[item("Benchmark…", Keys::None, Ask(Form::Benchmark)), item("Memory limit…", Keys::None, Ask(Form::Memory))]]),
-        ("Help", &[&[item("Keys and mouse", Typed("?"), Ask(Form::Help)), item("Test this GPU…", Keys::None, Ask(Form::Selftest))]]),
+        ] },
+        Menu { name: "Engine", groups: &[
+            &[item("Benchmark…", Keys::None, Ask(Form::Benchmark)), item("Memory limit…", Keys::None, Ask(Form::Memory))],
+        ] },
+        Menu { name: "Help", groups: &[
+            &[item("Keys and mouse", Typed("?"), Ask(Form::Help)), item("Test this GPU…", Keys::None, Ask(Form::Selftest))],
+        ] },
     ]
 };
 
 /// Every item of every menu.
 pub fn items() -> impl Iterator<Item = &'static Item> {
-    MENUS.iter().flat_map(|(_, groups)| groups.iter().copied().flatten())
+    MENUS.iter().flat_map(|menu| menu.groups.iter().copied().flatten())
 }
 
 /// Keys that no menu shows.
 const UNLISTED: [Item; 7] = [
-    item("", key(Key::ArrowLeft), Action::Scroll(-1, 0)),
-    item("", key(Key::ArrowRight), Action::Scroll(1, 0)),
-    item("", key(Key::ArrowUp), Action::Scroll(0, -1)),
-    item("", key(Key::ArrowDown), Action::Scroll(0, 1)),
-    item("", control(Key::Y), Action::Redo),
-    item("", key(Key::Backspace), Action::OnSelection(Operation::ClearInside)),
-    item("", key(Key::F1), Action::Ask(Form::Help)),
+    item("", key(Key::ArrowLeft), MenuAction::Scroll { right: -1, down: 0 }),
+    item("", key(Key::ArrowRight), MenuAction::Scroll { right: 1, down: 0 }),
+    item("", key(Key::ArrowUp), MenuAction::Scroll { right: 0, down: -1 }),
+    item("", key(Key::ArrowDown), MenuAction::Scroll { right: 0, down: 1 }),
+    item("", control(Key::Y), MenuAction::Redo),
+    item("", key(Key::Backspace), MenuAction::OnSelection(SelectionAction::ClearInside)),
+    item("", key(Key::F1), MenuAction::Ask(Form::Help)),
 ];
+
+/// What a key does, if anything.
+pub fn action_for(event: &Event) -> Option<MenuAction> {
+    items().chain(&UNLISTED).find(|item| item.keys.are(event)).map(|item| item.action)
+}
 
 impl Keys {
     pub fn name(self, context: &egui::Context) -> String {
@@ -221,34 +293,6 @@ impl Keys {
             }
             (Self::Typed(characters), Event::Text(text)) => text.len() == 1 && characters.contains(text.as_str()),
             _ => false,
-        }
-    }
-}
-
-/// This frame's events, in order. If the keys are the universe's, they are kept from the widgets; if not, left out.
-pub fn take_events(context: &egui::Context, with_keys: bool) -> Vec<Event> {
-    let is_key = |event: &Event| {
-        matches!(event, Event::Key { .. } | Event::Text(_) | Event::Copy | Event::Cut | Event::Paste(_))
-    };
-    let events =
-        context.input(|input| input.events.iter().filter(|event| with_keys || !is_key(event)).cloned().collect());
-    if with_keys {
-        context.input_mut(|input| input.events.retain(|event| !is_key(event)));
-        // Tab and the arrows belong to the universe too, not to moving between buttons.
-        context.memory_mut(|memory| memory.move_focus(egui::FocusDirection::None));
-    }
-    events
-}
-
-impl Explorer {
-    pub(super) fn take_key(&mut self, event: Event) {
-        match event {
-            Event::Copy => self.perform(Action::OnSelection(Operation::Copy)),
-            Event::Cut => self.perform(Action::OnSelection(Operation::Cut)),
-            Event::Paste(text) => self.paste(text),
-            event => {
-                items().chain(&UNLISTED).filter(|item| item.keys.are(&event)).for_each(|item| self.perform(item.action))
-            }
         }
     }
 }
