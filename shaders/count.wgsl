@@ -1,5 +1,4 @@
-// Counts and bounds some of each job's cells. `dispatch.values` holds a mask for each case, all ones to select it:
-// live only, in the background only, and both.
+// Counts and bounds each job's selected cells.
 
 // Mirrors src/engine/tiled/job.rs.
 struct Count { cells: u32, left: u32, top: u32, right: u32, bottom: u32 }
@@ -14,10 +13,8 @@ fn plus(p: Count, q: Count) -> Count {
     return Count(p.cells + q.cells, min(p.left, q.left), min(p.top, q.top), max(p.right, q.right), max(p.bottom, q.bottom));
 }
 
-// Adds the selected cells among four words of row `y`, the first of them number `word`.
-fn add(count: Count, live: vec4u, backdrop: vec4u, clip: vec4u, word: u32, y: u32) -> Count {
-    let masks = dispatch.values;
-    let cells = clip & ((live & ~backdrop & masks.xxxx) | (~live & backdrop & masks.yyyy) | (live & backdrop & masks.zzzz));
+// Adds the cells of four words of row `y`, the first of them number `word`.
+fn add(count: Count, cells: vec4u, word: u32, y: u32) -> Count {
     let present = cells != vec4u();
     let left = select(vec4u(512u), 16u * firstTrailingBit(cells) + word + LANES, present);
     let right = select(vec4u(), 16u * firstLeadingBit(cells) + word + LANES + 1u, present);
@@ -33,13 +30,11 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     let job = dispatch.first_job + group.y;
     var count = NOTHING;
     for (var y = first_row(thread); y < first_row(thread) + 4u; y++) {
-        let live = tile_row(jobs[job].neighbours[4], y);
-        let backdrop = backdrop_row(job, y);
-        let clip = inside(clip_of(job), y);
-        count = add(count, live.a, backdrop.a, clip.a, 0u, y);
-        count = add(count, live.b, backdrop.b, clip.b, 4u, y);
-        count = add(count, live.c, backdrop.c, clip.c, 8u, y);
-        count = add(count, live.d, backdrop.d, clip.d, 12u, y);
+        let cells = selected_row(job, y, unknown(dispatch.end_plane, group));
+        count = add(count, cells.a, 0u, y);
+        count = add(count, cells.b, 4u, y);
+        count = add(count, cells.c, 8u, y);
+        count = add(count, cells.d, 12u, y);
     }
     parts[thread] = count;
     workgroupBarrier();

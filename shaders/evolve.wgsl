@@ -1,11 +1,16 @@
 // Loads one strip of a window into registers and advances it. Each generation spoils one more cell of the margin.
 // Each line with `$y` in it is written out once for every row that a thread holds: with runtime checks on, a loop
 // over an array of rows runs at half speed. `$next` is `$y` plus one, `$count` is ROWS, and `$last` one less.
+// Likewise, each line with `$plane` in it is written out once for every plane.
 
 const STRIP_ROWS = TILE / STRIPS;
 
 struct Rows {
     r$y: Row,
+}
+
+struct Planes {
+    p$plane: Rows,
 }
 
 // Each thread's first row, then each thread's last row if that is another, one texel plane after another.
@@ -22,19 +27,6 @@ fn east_of(v: Row) -> Row {
 
 // Three cells above one another, with their sum. What a rule does not use of it is compiled away.
 struct Line { n: Row, c: Row, s: Row, ones: Row, twos: Row }
-
-fn next(n: Row, c: Row, s: Row, odd: bool) -> Row {
-    let ones = Row(parity(n.a, c.a, s.a), parity(n.b, c.b, s.b), parity(n.c, c.c, s.c), parity(n.d, c.d, s.d));
-    let twos = Row(majority(n.a, c.a, s.a), majority(n.b, c.b, s.b), majority(n.c, c.c, s.c), majority(n.d, c.d, s.d));
-    let w = Line(west_of(n), west_of(c), west_of(s), west_of(ones), west_of(twos));
-    let e = Line(east_of(n), east_of(c), east_of(s), east_of(ones), east_of(twos));
-    return Row(
-        rule(w.n.a, w.c.a, w.s.a, w.ones.a, w.twos.a, n.a, c.a, s.a, ones.a, twos.a, e.n.a, e.c.a, e.s.a, e.ones.a, e.twos.a, odd),
-        rule(w.n.b, w.c.b, w.s.b, w.ones.b, w.twos.b, n.b, c.b, s.b, ones.b, twos.b, e.n.b, e.c.b, e.s.b, e.ones.b, e.twos.b, odd),
-        rule(w.n.c, w.c.c, w.s.c, w.ones.c, w.twos.c, n.c, c.c, s.c, ones.c, twos.c, e.n.c, e.c.c, e.s.c, e.ones.c, e.twos.c, odd),
-        rule(w.n.d, w.c.d, w.s.d, w.ones.d, w.twos.d, n.d, c.d, s.d, ones.d, twos.d, e.n.d, e.c.d, e.s.d, e.ones.d, e.twos.d, odd),
-    );
-}
 
 // Where one thread's texel column starts in its own tile and in the tiles on either side.
 struct Columns { west: vec3u, own: vec3u, east: vec3u }
@@ -93,16 +85,16 @@ fn piece_rows(piece: Piece, top: u32) -> Rows {
     return rows;
 }
 
-fn load_window(job: u32, top: u32) -> Rows {
+fn load_window(job: u32, top: u32, plane: u32) -> Rows {
     // Counted from the top of the tile above.
     let position = top + TILE - HALO;
     let first = position / TILE * 3u;
     let x = position % TILE / 4u;
     let down = top % 4u * 4u;
     let at = Columns(
-        texel_column(jobs[job].neighbours[first], x),
-        texel_column(jobs[job].neighbours[first + 1u], x),
-        texel_column(jobs[job].neighbours[first + 2u], x),
+        texel_column(jobs[job].neighbours[first] + plane, x),
+        texel_column(jobs[job].neighbours[first + 1u] + plane, x),
+        texel_column(jobs[job].neighbours[first + 2u] + plane, x),
     );
     var rows = Rows(
         load_row(at, down + 4u * $y),
@@ -110,7 +102,7 @@ fn load_window(job: u32, top: u32) -> Rows {
 
     // A tile in the interior has no seams, and skips this.
     for (var index = jobs[job].seams[0]; index < jobs[job].seams[1]; index++) {
-        let piece = pieces[index];
+        let piece = piece_in_plane(index, plane);
         if top + ROWS > piece.rect.y && top < piece.rect.w {
             let shown = piece_rows(piece, top);
             rows.r$y = row_or(rows.r$y, shown.r$y);
@@ -137,33 +129,28 @@ fn shared_row(slot: u32) -> Row {
     return Row(edges[slot], edges[slot + THREADS], edges[slot + 2u * THREADS], edges[slot + 3u * THREADS]);
 }
 
+// A loop, because the reading of seams is too long to compile once for each plane.
+fn load_planes(job: u32, top: u32) -> Planes {
+    var planes: Planes;
+    for (var plane = 0u; plane < PLANES; plane++) {
+        let rows = load_window(job, top, plane);
+        if plane == $plane { planes.p$plane = rows; }
+    }
+    return planes;
+}
+
 // `dispatch.mode` is the parity of the first generation. Cells outside the job's clip come back dead.
-fn evolve(job: u32, top: u32, thread: u32, generations: u32) -> Rows {
-    var rows = load_window(job, top);
+fn evolve(job: u32, top: u32, thread: u32, generations: u32) -> Planes {
+    var planes = load_planes(job, top);
     let flags = jobs[job].flags;
-    let above = LAST_ROWS + max(thread, 1u) - 1u;
-    let below = min(thread + 1u, THREADS - 1u);
     for (var i = 0u; i < generations; i++) {
-        workgroupBarrier();
-        share(thread, rows.r0);
-        if ROWS > 1u {
-            share(LAST_ROWS + thread, rows.r$last);
-        }
-        workgroupBarrier();
-        let above_0 = shared_row(above);
-        let above_$next = rows.r$y;
-        let row_$y = rows.r$y;
-        let row_$count = shared_row(below);
-        let odd = ((dispatch.mode + i) & 1u) == 1u;
-        rows = Rows(
-            next(above_$y, row_$y, row_$next, odd),
-        );
+        planes = generation(planes, thread, ((dispatch.mode + i) & 1u) == 1u);
         if DEAD_EDGES && (flags & WALLED) != 0u {
-            rows = clipped(rows, job, top);
+            planes.p$plane = clipped(planes.p$plane, job, top);
         }
     }
     if (flags & CLIPPED) != 0u {
-        rows = clipped(rows, job, top);
+        planes.p$plane = clipped(planes.p$plane, job, top);
     }
-    return rows;
+    return planes;
 }

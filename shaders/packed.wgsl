@@ -12,7 +12,7 @@ fn place_of(id: vec3u) -> vec3u {
     return vec3u(word % STRIDE, word / STRIDE % HEIGHT, word / (STRIDE * HEIGHT));
 }
 
-// The first word of a row. Under Immigration, the second colour is slice 1.
+// The first word of a row.
 fn row_at(y: u32, z: u32) -> u32 {
     return (z * HEIGHT + y % HEIGHT) * STRIDE;
 }

@@ -50,7 +50,7 @@ fn add_large_blocks(start: vec2u, scale: u32, live: Row, differing: Row) {
 @compute @workgroup_size(TILE_WIDTH)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
     let job = dispatch.first_job + group.y;
-    let scale = min(dispatch.mode, 9u);
+    let scale = min(dispatch.mode, LARGEST_DRAWN_SCALE);
     let corner = vec2i(vec2u(jobs[job].offset[0], jobs[job].offset[1]));
     let first_block = corner >> vec2u(scale);
     // Left to wgpu, this is one assignment of a whole array, which takes DirectX's FXC compiler half a minute.
@@ -59,8 +59,9 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     }
     workgroupBarrier();
     for (var y = first_row(thread); y < first_row(thread) + 4u; y++) {
-        let live = tile_row(jobs[job].neighbours[4], y);
-        let differing = row_xor(live, backdrop_row(job, y));
+        let marks = compare_row(job, y, unknown(dispatch.end_plane, group));
+        let live = marks.occupied;
+        let differing = marks.differing;
         let start = corner + vec2i(0, i32(y - HALO));
         if scale < 4u {
             add_small_blocks(start, live, differing);

@@ -17,6 +17,18 @@ fn add_bands(word: u32, y: u32, columns: u32) {
     }
 }
 
+// `later` is the row two generations on.
+fn add_row(job: u32, y: u32, plane: u32, later: Row) {
+    let now = own_row(job, y, plane);
+    let backdrop = backdrop_row(job, y, plane);
+    let is_burnt = (jobs[job].flags & BURNT) != 0u;
+    add_bands(0u, y, row_bands(row_xor(now, later)) & TILE_BANDS);
+    add_bands(2u, y, select(row_bands(row_xor(now, backdrop)), row_bands(now), is_burnt));
+    if row_bands(backdrop) != 0u {
+        atomicAdd(&part[BALANCE], row_count(backdrop) - 2u * row_count(row_and(now, backdrop)));
+    }
+}
+
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
     let job = dispatch.first_job + group.y;
@@ -24,16 +36,13 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     if thread < REPORT_WORDS {
         atomicStore(&part[thread], 0u);
     }
-    let later = evolve(job, y, thread, dispatch.values.x).r0;
+    let later = evolve(job, y, thread, dispatch.values.x);
     workgroupBarrier();
     if holds_own_rows(thread) {
-        let now = tile_row(jobs[job].neighbours[4], y);
-        let backdrop = backdrop_row(job, y);
-        let is_burnt = (jobs[job].flags & BURNT) != 0u;
-        add_bands(0u, y, row_bands(row_xor(now, later)) & TILE_BANDS);
-        add_bands(2u, y, select(row_bands(row_xor(now, backdrop)), row_bands(now), is_burnt));
-        if row_bands(backdrop) != 0u {
-            atomicAdd(&part[BALANCE], row_count(backdrop) - 2u * row_count(row_and(now, backdrop)));
+        for (var plane = 0u; plane < PLANES; plane++) {
+            var row: Row;
+            if plane == $plane { row = later.p$plane.r0; }
+            add_row(job, y, plane, row);
         }
     }
     workgroupBarrier();

@@ -1,8 +1,8 @@
 // Turns a raster of densities into a texture that can be filtered: brightness, whether it differs from the
-// background (or how much of the brightness is Immigration's second colour), age and trail.
+// background, age and trail. Under a rule of more than two states, a second texture has the colours.
 // Age and trail come from the picture before, so they cost the engines nothing.
 
-struct Patch {
+struct Settings {
     size: vec2i,
     // Where this raster's first block was in the earlier picture, and that picture's size; 0 if there was none.
     earlier_offset: vec2i,
@@ -14,11 +14,12 @@ struct Patch {
 }
 
 // Not a uniform: see `Branching on uniforms` in docs/architecture.md.
-@group(0) @binding(0) var<storage, read> given: Patch;
+@group(0) @binding(0) var<storage, read> given: Settings;
 @group(0) @binding(1) var<storage, read> cells: array<u32>;
 @group(0) @binding(2) var<storage, read> background: array<u32>;
 @group(0) @binding(3) var earlier: texture_2d<f32>;
-@group(0) @binding(4) var resolved: texture_storage_2d<rgba8unorm, write>;
+@group(0) @binding(4) var shades: texture_storage_2d<rgba8unorm, write>;
+@group(0) @binding(5) var colours: texture_storage_2d<rgba8unorm, write>;
 
 const GENERATIONS_TO_AGE = 48.0;
 const GENERATIONS_TO_FADE = 32.0;
@@ -28,12 +29,24 @@ fn texel_index(at: vec2i) -> i32 {
     return inside.y * given.size.x + inside.x;
 }
 
+fn shows_background(at: vec2i) -> bool {
+    return cells[texel_index(at)] < DIFFERING && given.has_background != 0u;
+}
+
 fn live_density(at: vec2i) -> u32 {
-    let texel = cells[texel_index(at)];
-    if texel < DIFFERING && given.has_background != 0u {
+    if shows_background(at) {
         return background[texel_index(at)];
     }
-    return texel % DIFFERING;
+    return cells[texel_index(at)] % DIFFERING;
+}
+
+// The colours follow the densities.
+fn colour_at(at: vec2i) -> vec3f {
+    let index = given.size.x * given.size.y + texel_index(at);
+    if shows_background(at) {
+        return unpack4x8unorm(background[index]).zyx;
+    }
+    return unpack4x8unorm(cells[index]).zyx;
 }
 
 // A cell of debris that happens to lie on the background's own is lit with its neighbours, so objects stay whole.
@@ -80,12 +93,12 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         } else if brightness == 0.0 {
             // However fast the run, a trail lasts a few frames. An undisturbed background leaves none.
             let fading = min(given.generations / GENERATIONS_TO_FADE, 0.2);
-            trail = max(was.w, select(0.0, was.x * max(was.y, f32(given.has_colours)), given.generations > 0.0)) - fading;
+            trail = max(was.w, select(0.0, was.x * was.y, given.generations > 0.0)) - fading;
         }
     }
-    var marking = f32(is_disturbed(at, density > 0.0));
+    textureStore(shades, id.xy, vec4f(brightness, f32(is_disturbed(at, density > 0.0)), age, trail));
     if given.has_colours != 0u {
-        marking = brightness * f32(cells[texel_index(at)] / DIFFERING) / f32(max(live_density(at), 1u));
+        // Weighted by brightness, so that the filter gives empty blocks no say.
+        textureStore(colours, id.xy, vec4f(colour_at(at), 1.0) * brightness);
     }
-    textureStore(resolved, id.xy, vec4f(brightness, marking, age, trail));
 }

@@ -1,4 +1,4 @@
-// Writes each job's tile into the other texture, changed as `dispatch.mode` says.
+// Writes some planes of each job's tile into the other texture, changed as `dispatch.mode` says.
 // For a soup, a job's offset is its tile's corner, from the board's.
 
 // For a blend, the new cells, a tile after a tile.
@@ -17,29 +17,37 @@ fn soup_row(x: u32, y: u32) -> Row {
     return Row(soup_texel(x, 0u, y), soup_texel(x, 4u, y), soup_texel(x, 8u, y), soup_texel(x, 12u, y));
 }
 
+fn new_row(job: u32, y: u32, plane: u32, mode: u32) -> Row {
+    var row = own_row(job, y, plane);
+    if mode == REWRITE_BACKDROP {
+        row = backdrop_row(job, y, plane);
+    } else if mode == REWRITE_SOUP {
+        row = Row();
+        if plane == 0u {
+            row = row_and(soup_row(jobs[job].offset[0], jobs[job].offset[1] + y - HALO), inside(clip_of(job), y));
+        }
+    } else if mode != REWRITE_COPY {
+        let at = 4u * (job * TILE + y - HALO);
+        let cells = Row(given[at], given[at + 1u], given[at + 2u], given[at + 3u]);
+        // To erase cells is to set them and then toggle them.
+        if mode != REWRITE_XOR {
+            row = row_or(row, cells);
+        }
+        if mode != REWRITE_OR {
+            row = row_xor(row, cells);
+        }
+    }
+    return row;
+}
+
 @compute @workgroup_size(TILE_WIDTH)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-    // `group.x` is 0. See `Branching on uniforms` in docs/architecture.md.
-    let mode = dispatch.mode + group.x;
-    soup = dispatch.values + group.x;
+    let mode = unknown(dispatch.mode, group);
+    soup = dispatch.values + unknown(0u, group);
     let job = dispatch.first_job + group.y;
-    let slot = jobs[job].neighbours[4];
-    for (var y = first_row(thread); y < first_row(thread) + 4u; y++) {
-        var row = tile_row(slot, y);
-        if mode == REWRITE_BACKDROP {
-            row = backdrop_row(job, y);
-        } else if mode == REWRITE_SOUP {
-            row = row_and(soup_row(jobs[job].offset[0], jobs[job].offset[1] + y - HALO), inside(clip_of(job), y));
-        } else if mode != REWRITE_COPY {
-            let at = 4u * (job * TILE + y - HALO);
-            let cells = Row(given[at], given[at + 1u], given[at + 2u], given[at + 3u]);
-            if mode != REWRITE_XOR {
-                row = row_or(row, cells);
-            }
-            if mode != REWRITE_OR {
-                row = row_xor(row, cells);
-            }
+    for (var plane = unknown(dispatch.first_plane, group); plane < unknown(dispatch.end_plane, group); plane++) {
+        for (var y = first_row(thread); y < first_row(thread) + 4u; y++) {
+            store_row(row_start(jobs[job].neighbours[4] + plane, y), 0u, new_row(job, y, plane, mode));
         }
-        store_row(row_start(slot, y), 0u, row);
     }
 }

@@ -8,9 +8,9 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
         return;
     }
     let top = top_of(group.x, thread);
-    let rows = evolve(job, top, thread, dispatch.values.x);
+    let planes = evolve(job, top, thread, dispatch.values.x);
     if holds_own_rows(thread) {
-        let at = row_start(jobs[job].neighbours[4], top);
-        store_row(at, 4u * $y, rows.r$y);
+        let at_$plane = row_start(jobs[job].neighbours[4] + $plane, top);
+        store_row(at_$plane, 4u * $y, planes.p$plane.r$y);
     }
 }

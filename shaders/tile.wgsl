@@ -22,8 +22,12 @@ struct Job {
 }
 struct Piece { slot: u32, orientation: u32, source: vec2u, rect: vec4u }
 
-// Each kernel says what it takes `mode` and `values` for.
-struct Dispatch { first_job: u32, mode: u32, values: vec4u }
+// Each kernel says what it takes `mode` and `values` for. Those that do not step work on a range of planes.
+// Plane p of a slot is the tile p places after it in the atlas.
+struct Dispatch { first_job: u32, mode: u32, first_plane: u32, end_plane: u32, values: vec4u }
+
+// A uniform that is safe to branch on, in a kernel of one strip. See `Branching on uniforms` in docs/architecture.md.
+fn unknown(value: u32, group: vec3u) -> u32 { return value + group.x; }
 
 // Binding 3 is each kernel's own input or output.
 @group(0) @binding(0) var<storage, read> jobs: array<Job>;
@@ -63,8 +67,9 @@ fn row_start(slot: u32, y: u32) -> vec3u {
     return texel_column(slot, (y - HALO) / 4u) + vec3u(0u, y % 4u * 4u, 0u);
 }
 
-fn tile_row(slot: u32, y: u32) -> Row {
-    let at = row_start(slot, y);
+// Row `y` of one plane of a job's own tile.
+fn own_row(job: u32, y: u32, plane: u32) -> Row {
+    let at = row_start(jobs[job].neighbours[4] + plane, y);
     return Row(texel(at, 0u), texel(at, 1u), texel(at, 2u), texel(at, 3u));
 }
 
@@ -165,16 +170,48 @@ fn placed(piece: Piece, y: u32, fetched: Row) -> Row {
     return row_and(Row(slide(a, b, by), slide(b, c, by), slide(c, d, by), slide(d, a, by)), inside(piece.rect, y));
 }
 
-// Row `y` of the undisturbed background under a job's tile.
-fn backdrop_row(job: u32, y: u32) -> Row {
+fn piece_in_plane(index: u32, plane: u32) -> Piece {
+    var piece = pieces[index];
+    piece.slot += plane;
+    return piece;
+}
+
+// Row `y` of one plane of the undisturbed background under a job's tile.
+fn backdrop_row(job: u32, y: u32, plane: u32) -> Row {
     var row = Row();
     for (var index = jobs[job].backdrop[0]; index < jobs[job].backdrop[1]; index++) {
-        let piece = pieces[index];
+        let piece = piece_in_plane(index, plane);
         if y >= piece.rect.y && y < piece.rect.w {
             row = row_or(row, placed(piece, y, fetch(texture_of(piece), origin_of(piece, y))));
         }
     }
     return row;
+}
+
+// The cells of a row that are not in state 0, those that are not in the background, and those where the two differ.
+struct Comparison { occupied: Row, in_background: Row, differing: Row }
+
+// Goes by the lowest `planes`.
+fn compare_row(job: u32, y: u32, planes: u32) -> Comparison {
+    var marks: Comparison;
+    for (var plane = 0u; plane < planes; plane++) {
+        let cells = own_row(job, y, plane);
+        let backdrop = backdrop_row(job, y, plane);
+        marks.occupied = row_or(marks.occupied, cells);
+        marks.in_background = row_or(marks.in_background, backdrop);
+        marks.differing = row_or(marks.differing, row_xor(cells, backdrop));
+    }
+    return marks;
+}
+
+// The cells within the job's clip that have all of a comparison's three marks. `dispatch.values` has a word for each
+// mark, which is all ones if it is not needed.
+fn selected_row(job: u32, y: u32, planes: u32) -> Row {
+    let marks = compare_row(job, y, planes);
+    var cells = inside(clip_of(job), y);
+    cells = row_and(cells, row_or(marks.occupied, row_of(dispatch.values.xxxx)));
+    cells = row_and(cells, row_or(marks.in_background, row_of(dispatch.values.yyyy)));
+    return row_and(cells, row_or(marks.differing, row_of(dispatch.values.zzzz)));
 }
 
 // The first of the 4 window rows that a thread takes in a kernel with one thread for each column of texels.

@@ -1,7 +1,7 @@
 // Colours the view. Each instance is a rectangle of one copy of the board, measured here in blocks from its corner.
 
 struct View {
-    dead: vec4f, grid: vec4f, live: vec4f, old: vec4f, trail: vec4f, dimmed: vec4f, scar: vec4f, second: vec4f,
+    dead: vec4f, grid: vec4f, live: vec4f, old: vec4f, trail: vec4f, dimmed: vec4f, scar: vec4f,
     // Pixels that one block to the right, and one block down, move by.
     steps: vec4f,
     size: vec2f,
@@ -23,8 +23,12 @@ struct Quad {
 }
 
 @group(0) @binding(0) var<uniform> view: View;
-@group(0) @binding(1) var resolved: texture_2d<f32>;
+@group(0) @binding(1) var shades: texture_2d<f32>;
 @group(0) @binding(2) var smoothly: sampler;
+@group(0) @binding(3) var colours: texture_2d<f32>;
+
+// How much of its colour an undisturbed background keeps, under a rule of more than two states.
+const DIMMED_COLOUR = 0.4;
 
 struct Fragment {
     @builtin(position) position: vec4f,
@@ -32,8 +36,8 @@ struct Fragment {
     @location(1) @interpolate(flat) turn: vec4f,
     @location(2) @interpolate(flat) first_texel: vec2f,
     @location(3) block: vec2f,
-    // `hexagons` and `blur` again. See `Branching on uniforms` in docs/architecture.md.
-    @location(4) @interpolate(flat) branches: vec2f,
+    // `hexagons`, `blur` and `has_colours` again. See `Branching on uniforms` in docs/architecture.md.
+    @location(4) @interpolate(flat) branches: vec3f,
 }
 
 fn to_pixels(blocks: vec2f) -> vec2f { return blocks.x * view.steps.xy + blocks.y * view.steps.zw; }
@@ -44,14 +48,24 @@ fn vertex(@builtin(vertex_index) index: u32, quad: Quad) -> Fragment {
     let corner = vec2f(vec2u(index % 2u, index / 2u));
     let block = corner * quad.place.zw + (2.0 * corner - 1.0) * view.hexagons;
     let across = (quad.place.xy + to_pixels(block)) / view.size * 2.0 - 1.0;
-    return Fragment(vec4f(across.x, -across.y, 0.0, 1.0), quad.place.zw, quad.turn, quad.first_texel, block, vec2f(view.hexagons, view.blur));
+    return Fragment(vec4f(across.x, -across.y, 0.0, 1.0), quad.place.zw, quad.turn, quad.first_texel, block, vec3f(view.hexagons, view.blur, view.has_colours));
 }
 
 // Texels with edges one pixel wide, however large they are.
-fn sample(texel: vec2f) -> vec4f {
+fn sample(picture: texture_2d<f32>, texel: vec2f) -> vec4f {
     let edge = round(texel);
     let sharp = edge + clamp((texel - edge) * max(view.steps.x, 1.0), vec2f(-0.5), vec2f(0.5));
-    return textureSampleLevel(resolved, smoothly, sharp / vec2f(textureDimensions(resolved)), 0.0);
+    return textureSampleLevel(picture, smoothly, sharp / vec2f(textureDimensions(picture)), 0.0);
+}
+
+// The mean of four samples, `spread` from the middle.
+fn blurred(picture: texture_2d<f32>, texel: vec2f, spread: f32) -> vec4f {
+    var sum = sample(picture, texel + spread);
+    if spread > 0.0 {
+        let across = vec2f(spread, -spread);
+        sum = (sum + sample(picture, texel - spread) + sample(picture, texel + across) + sample(picture, texel - across)) / 4.0;
+    }
+    return sum;
 }
 
 // The middle of the hexagon at `block`, and the distance in pixels to its edge.
@@ -87,17 +101,19 @@ fn fragment(given: Fragment) -> @location(0) vec4f {
     let texel = given.first_texel + block.x * given.turn.xy + block.y * given.turn.zw;
 
     let spread = given.branches.y / zoom;
-    var cell = sample(texel + spread);
-    if given.branches.y > 0.0 {
-        cell = (cell + sample(texel - spread) + sample(texel + vec2f(spread, -spread)) + sample(texel + vec2f(-spread, spread))) / 4.0;
-    }
+    let cell = blurred(shades, texel, spread);
     // The filter thins whatever is small, so faint values are lifted as texels shrink.
     let brightness = pow(cell.x, 1.0 - 0.25 * saturate((4.0 - zoom) / 2.0));
     let share = 1.0 / max(cell.x, 0.004);
 
     var ink = mix(view.live, view.old, view.ageing * saturate(cell.z * share));
-    ink = mix(ink, mix(view.live, view.second, saturate(cell.y * share)), view.has_colours);
-    ink = mix(ink, view.dimmed, view.dim_background * (1.0 - cell.y));
+    var dimmed = view.dimmed;
+    if given.branches.z > 0.0 {
+        let colour = blurred(colours, texel, spread);
+        ink = colour / max(colour.a, 0.004);
+        dimmed = mix(view.dead, ink, DIMMED_COLOUR);
+    }
+    ink = mix(ink, dimmed, view.dim_background * (1.0 - cell.y));
     var ground = mix(view.dead, view.scar, view.dim_background * cell.y);
     ground = mix(ground, view.trail, view.ageing * cell.w * cell.w);
     let line = view.grid_lines * saturate((zoom - 5.0) / 7.0) * saturate(1.0 - to_edge);

@@ -8,19 +8,25 @@ use num_traits::ToPrimitive;
 
 use super::EngineKind::{Cpu, Gpu, Hashlife};
 use super::allowance::Allowance;
-use super::gpu::Shape;
-use super::gpu::shaders::StepSpec;
+use super::gpu::{Shape, StepSpec};
 use super::hashlife::HashLife;
 use super::resources::busy_area;
 use super::shortcut::Shortcut;
-use super::strategy::{FIRST_STINT, GPU_FLOOR, LONG_RUN, Standing, Strategy, WORTH_USING_GPU};
+use super::strategy::{
+    Choice, FIRST_STINT, GPU_FLOOR, LEAST_GPU_STINT, LONG_RUN, Rival, Standing, Strategy, Turn, WORTH_USING_GPU,
+};
 use super::{Engine, EngineKind, KeepGoing, Later, Raster, Resources};
 use crate::error::{Error, Result};
-use crate::universe::raster::Blocks;
-use crate::universe::{Blend, Census, Packed, Pattern, Point, Rect, Solid, Universe};
+use crate::rule::Rule;
+use crate::universe::raster::{Blocks, StateColours};
+use crate::universe::{Census, Packed, PlaneEdit, Point, Rect, Solid, Topology, Universe};
 
 /// A pattern of this few leaves goes to HashLife at once for a long run.
 const FEW_LEAVES: u128 = 64;
+/// One of this many leaves goes there from the start, if it repeats itself.
+const MANY_LEAVES: u128 = 1024;
+/// HashLife's first step is no longer than this. Later ones double from there, so its progress can be seen.
+const FIRST_HASHED_GENERATIONS: u32 = 256;
 /// Rough figures for when there is no measurement: the CPU's cell updates a second, and bytes handed over a second.
 const CPU_UPDATES: f64 = 2e11;
 const HANDOVER_BYTES: f64 = 5e8;
@@ -74,6 +80,11 @@ fn float(number: &BigUint) -> f64 {
     number.to_f64().unwrap_or(f64::MAX)
 }
 
+/// A rough figure for the CPU's cell updates a second.
+fn cpu_updates(rule: &Rule) -> f64 {
+    CPU_UPDATES / rule.planes() as f64
+}
+
 impl Auto {
     pub fn new(universe: &Universe, resources: Resources, beside: u64) -> Result<Self> {
         if resources.gpu.is_named() {
@@ -81,30 +92,31 @@ impl Auto {
         }
         let mut strategy = Strategy::default();
         let can_hash = HashLife::check_runs(universe).is_ok();
-        let (area, leaves) = (busy_area(universe), universe.cells.leaves());
+        let area = busy_area(universe);
+        let leaves = universe.cells.leaves();
         let mut order = vec![Cpu];
         let spec = StepSpec::of(universe);
         let may_use_gpu = area >= GPU_FLOOR && resources.gpu.opened().is_some();
-        if area >= WORTH_WAITING_FOR_GPU || (may_use_gpu && resources.is_gpu_ready(spec, area).unwrap_or(false)) {
+        if area >= WORTH_WAITING_FOR_GPU || (may_use_gpu && resources.is_gpu_ready(&spec, area).unwrap_or(false)) {
             order.insert(0, Gpu);
         }
         if !can_hash {
             strategy.rule_out(Hashlife);
-        } else if leaves > 1024 && leaves > 4 * universe.cells.distinct_leaves() as u128 {
-            strategy.tiled = Some((Cpu, CPU_UPDATES / area));
+        } else if leaves > MANY_LEAVES && leaves > 4 * universe.cells.distinct_leaves() as u128 {
+            strategy.rival = Some(Rival { kind: Cpu, rate: cpu_updates(&universe.rule) / area });
             order.insert(0, Hashlife);
         } else {
             order.push(Hashlife);
         }
-        let mut started = resources.start_for_speed(order[0], universe, beside);
+        let mut started = resources.load_for_speed(order[0], universe, beside);
         for &kind in &order[1..] {
-            started = started.or_else(|_| resources.start_for_speed(kind, universe, beside));
+            started = started.or_else(|_| resources.load_for_speed(kind, universe, beside));
         }
         let engine = started?;
         let length = if engine.kind() == Cpu { FIRST_STINT } else { (area / CPU_UPDATES * LONG_RUN).clamp(0.25, 10.0) };
         let stint = Stint::new(&*engine, length);
-        // The variations' engines have no soups of their own, so a snapshot of one is always plain cells.
-        let origin = Some(universe.clone()).filter(|universe| universe.rule.variation().is_none());
+        // The 3D engine has no soups of its own, so a snapshot of it is always plain cells.
+        let origin = (!universe.rule.is_solid()).then(|| universe.clone());
         Ok(Self {
             engine,
             resources,
@@ -148,7 +160,7 @@ impl Auto {
         let universe = origin.cloned().map_or_else(|| self.engine.snapshot(Rect::EVERYTHING), Ok)?;
         // Both engines exist until the new one has proved that it can go on.
         let beside = self.beside + self.host_bytes() + if is_copy { universe.bytes() } else { 0 };
-        let mut successor = self.resources.start_for_speed(kind, &universe, beside)?;
+        let mut successor = self.resources.load_for_speed(kind, &universe, beside)?;
         successor.advance_to(self.engine.generation(), &mut || true)?;
         successor.finish()?;
         Ok(successor)
@@ -165,7 +177,7 @@ impl Auto {
 
     /// Whether the GPU could take over with no wait. If not, it is got ready in the background, or else ruled out.
     fn is_gpu_ready(&mut self, area: f64) -> bool {
-        self.resources.is_gpu_ready(self.spec, area).unwrap_or_else(|_| {
+        self.resources.is_gpu_ready(&self.spec, area).unwrap_or_else(|_| {
             self.strategy.rule_out(Gpu);
             false
         })
@@ -173,25 +185,26 @@ impl Auto {
 
     /// Takes the length of the first run into account, while a handover still costs next to nothing.
     fn prepare_for(&mut self, target: &BigUint) {
-        if let Some(universe) = self.untouched().filter(|_| self.engine.kind() == Cpu) {
-            let (area, generations) = (busy_area(universe), float(&(target - &universe.generation)));
-            let can_hash = self.strategy.next_hashlife == 0.0;
-            if can_hash && generations >= LONG_RUN && universe.cells.leaves() <= FEW_LEAVES && self.switch(Hashlife) {
-                let rate = CPU_UPDATES / area.max(LEAST_AREA);
-                self.strategy.tiled = Some((Cpu, rate));
+        let Some(universe) = self.untouched().filter(|_| self.engine.kind() == Cpu) else { return };
+        let area = busy_area(universe);
+        let generations = float(&(target - &universe.generation));
+        let cpu_updates = cpu_updates(&universe.rule);
+        if self.strategy.hashlife_turn == Turn::Now {
+            let is_small_and_long = generations >= LONG_RUN && universe.cells.leaves() <= FEW_LEAVES;
+            if is_small_and_long && self.switch(Hashlife) {
+                let rate = cpu_updates / area.max(LEAST_AREA);
+                self.strategy.rival = Some(Rival { kind: Cpu, rate });
                 self.stint = Stint::new(&*self.engine, self.strategy.trial(generations / rate));
-            } else if !can_hash
-                && area >= GPU_FLOOR
-                && area * generations / CPU_UPDATES > WORTH_USING_GPU
-                && self.resources.gpu.opened().is_some()
-                && self.is_gpu_ready(area)
-                && self.switch(Gpu)
-            {
-                self.stint = Stint::new(&*self.engine, 0.25);
             }
+            return;
+        }
+        let is_heavy = area >= GPU_FLOOR && area * generations / cpu_updates > WORTH_USING_GPU;
+        if is_heavy && self.resources.gpu.opened().is_some() && self.is_gpu_ready(area) && self.switch(Gpu) {
+            self.stint = Stint::new(&*self.engine, LEAST_GPU_STINT);
         }
     }
 
+    /// Ends a stint, and chooses the engine for the next.
     fn review(&mut self, target: &BigUint) {
         let generations = float(&(self.engine.generation() - &self.stint.generation));
         let rate = if self.engine.kind() == Hashlife { 16.0 * HANDOVER_BYTES } else { HANDOVER_BYTES };
@@ -207,7 +220,7 @@ impl Auto {
             gpu_handover: if self.origin.is_some() { handover.min(self.strategy.age) } else { handover },
             gpu_is_open: self.resources.gpu.opened().is_some(),
         };
-        let (kind, length) = self.strategy.choose(self.engine.kind(), standing);
+        let Choice { kind, seconds: length } = self.strategy.choose(self.engine.kind(), standing);
         let length = if kind == self.engine.kind() {
             length
         } else if kind == Gpu && self.engine.kind() == Cpu && !self.is_gpu_ready(standing.awake_cells) {
@@ -219,11 +232,53 @@ impl Auto {
         };
         self.stint = Stint::new(&*self.engine, length);
     }
+
+    /// The generation to run to next, on the way to `target`.
+    fn next_stop(&mut self, target: &BigUint) -> BigUint {
+        let stop = if self.has_room_for_shortcut() {
+            self.shortcut.next_stop(&*self.engine, target)
+        } else {
+            self.shortcut = Shortcut::default();
+            target.clone()
+        };
+        let is_new_hashlife = self.kind() == Hashlife && *self.generation() == self.stint.generation;
+        if is_new_hashlife { stop.min(self.generation() + FIRST_HASHED_GENERATIONS) } else { stop }
+    }
+
+    /// Leaves an engine that is out of memory for one that has room, if there is one. Each is ruled out in turn.
+    fn leave_full_engine(&mut self) -> bool {
+        let full = self.kind();
+        self.strategy.rule_out(full);
+        let may_hash = self.strategy.hashlife_turn != Turn::Never;
+        let has_moved = (full != Cpu && self.switch(Cpu)) || (may_hash && self.switch(Hashlife));
+        if has_moved {
+            self.stint = Stint::new(&*self.engine, self.strategy.age);
+        }
+        has_moved
+    }
+
+    /// Skips whole cycles, if the universe has been seen to repeat. With no room for a second engine, the run just goes on.
+    fn skip_cycles(&mut self, stepping: Duration, target: &BigUint) -> Result<()> {
+        let Some(later) = self.shortcut.leap(&mut *self.engine, stepping, target)? else { return Ok(()) };
+        if let Ok(engine) = self.resources.load(self.kind(), &later, later.bytes()) {
+            self.take_over(engine);
+            self.stint = Stint::new(&*self.engine, self.stint.length);
+        }
+        Ok(())
+    }
 }
 
 impl Engine for Auto {
     fn kind(&self) -> EngineKind {
         self.engine.kind()
+    }
+
+    fn rule(&self) -> &Rule {
+        self.engine.rule()
+    }
+
+    fn topology(&self) -> Topology {
+        self.engine.topology()
     }
 
     fn generation(&self) -> &BigUint {
@@ -233,23 +288,16 @@ impl Engine for Auto {
     fn advance_to(&mut self, generation: &BigUint, keep_going: KeepGoing) -> Result<()> {
         if self.generation() < generation {
             self.prepare_for(generation);
-            self.origin.take_if(|origin| origin.soup.is_none());
+            self.origin.take_if(|origin| origin.fill.soup().is_none());
         }
         let mut going = true;
         while going && self.generation() < generation {
             if self.stint.elapsed >= self.stint.length {
                 self.review(generation);
             }
-            // One short step makes HashLife's later ones double from there, so its progress can be seen.
-            let is_new_hashlife = self.kind() == Hashlife && *self.generation() == self.stint.generation;
-            let stop = if self.has_room_for_shortcut() {
-                self.shortcut.next_stop(&*self.engine, generation)
-            } else {
-                self.shortcut = Shortcut::default();
-                generation.clone()
-            };
-            let stop = if is_new_hashlife { (self.generation() + 256u32).min(stop) } else { stop };
-            let (start, allowed) = (Instant::now(), Duration::from_secs_f64(self.stint.length - self.stint.elapsed));
+            let stop = self.next_stop(generation);
+            let allowed = Duration::from_secs_f64(self.stint.length - self.stint.elapsed);
+            let start = Instant::now();
             let outcome = self.engine.advance_to(&stop, &mut || {
                 going = keep_going();
                 going && start.elapsed() < allowed
@@ -257,23 +305,11 @@ impl Engine for Auto {
             let elapsed = start.elapsed().as_secs_f64();
             self.stint.elapsed += elapsed;
             self.strategy.age += elapsed;
-            if let Err(Error::Memory(_)) = outcome {
-                // Another engine may have room. Each is ruled out in turn, so this ends.
-                let full = self.kind();
-                self.strategy.rule_out(full);
-                let hashlife = (self.strategy.next_hashlife < f64::INFINITY).then_some(Hashlife);
-                if (full != Cpu).then_some(Cpu).into_iter().chain(hashlife).any(|kind| self.switch(kind)) {
-                    self.stint = Stint::new(&*self.engine, self.strategy.age);
-                    continue;
-                }
+            if matches!(outcome, Err(Error::Memory(_))) && self.leave_full_engine() {
+                continue;
             }
             outcome?;
-            // If there is no room for a second engine, the run just goes on.
-            let leapt = self.shortcut.leap(&mut *self.engine, start.elapsed(), generation)?;
-            if let Some(Ok(engine)) = leapt.map(|universe| self.resources.start(self.kind(), &universe)) {
-                self.take_over(engine);
-                self.stint = Stint::new(&*self.engine, self.stint.length);
-            }
+            self.skip_cycles(start.elapsed(), generation)?;
         }
         Ok(())
     }
@@ -282,10 +318,10 @@ impl Engine for Auto {
         self.engine.finish()
     }
 
-    fn edit(&mut self, cells: &Pattern, blend: Blend) -> Result<()> {
+    fn edit_plane(&mut self, edit: &PlaneEdit) -> Result<()> {
         self.origin = None;
         self.shortcut = Shortcut::default();
-        self.engine.edit(cells, blend)
+        self.engine.edit_plane(edit)
     }
 
     fn snapshot(&mut self, within: Rect) -> Result<Universe> {
@@ -308,8 +344,8 @@ impl Engine for Auto {
         self.engine.burning_end()
     }
 
-    fn rasters_later(&mut self, patches: &[Blocks]) -> Result<Later<Vec<Raster>>> {
-        self.engine.rasters_later(patches)
+    fn rasters_later(&mut self, patches: &[Blocks], colours: &StateColours) -> Result<Later<Vec<Raster>>> {
+        self.engine.rasters_later(patches, colours)
     }
 
     fn kernel_shape(&self) -> Option<Shape> {
@@ -331,7 +367,8 @@ impl Engine for Auto {
     fn set_memory_limit(&mut self, bytes: Option<u64>) {
         self.resources.memory_limit = bytes;
         // What did not fit may now. What cannot run at all is soon ruled out again.
-        (self.strategy.next_gpu, self.strategy.next_hashlife) = (self.strategy.age, self.strategy.age);
+        self.strategy.gpu_turn = Turn::Now;
+        self.strategy.hashlife_turn = Turn::Now;
         self.engine.set_memory_limit(bytes);
     }
 }

@@ -29,8 +29,9 @@ pub struct Workload {
 impl Workload {
     /// The start of a half-dense soup on a square torus.
     pub fn dense(side: i64, rule: Rule) -> Result<Self> {
+        let name = format!("soup {side}x{side} {rule}");
         let universe = Universe::soup(rule, Topology::torus(Point::new(side, side)), Soup::new(0.5, 1)?)?;
-        Ok(Self { name: format!("soup {side}x{side} {rule}"), universe, lead: 0, generations: DENSE_GENERATIONS })
+        Ok(Self { name, universe, lead: 0, generations: DENSE_GENERATIONS })
     }
 
     /// An engine at the start of the timed part, with nothing queued.
@@ -89,12 +90,12 @@ impl Measurement {
 
 fn verify(engine: &mut dyn Engine) -> Result<()> {
     let verdict = check_samples(engine, 8, WINDOW_GENERATIONS)?;
-    verdict.differing.first_cell().map_or(Ok(()), |Point { x, y }| {
-        let (kind, generation) = (engine.kind(), verdict.generation);
-        Err(Error::Failure(format!(
-            "{kind} differs from the reference at {x},{y} in generation {generation}, so it has no rate"
-        )))
-    })
+    let Some(Point { x, y }) = verdict.differing.first_cell() else { return Ok(()) };
+    Err(Error::Failure(format!(
+        "{} differs from the reference at {x},{y} in generation {}, so it has no rate",
+        engine.kind(),
+        verdict.generation
+    )))
 }
 
 /// Warms up, times several runs, and checks windows of the start and of the result against the reference.
@@ -107,7 +108,8 @@ pub fn measure(workload: &Workload, kind: EngineKind, resources: &Resources) -> 
     verify(&mut *engine)?;
     // Long enough to compile every shader that stepping uses, and to pick a shape.
     engine.advance(workload.generations.min(DENSE_GENERATIONS / 2))?;
-    let (mut runs, began) = (Vec::new(), Instant::now());
+    let mut runs = Vec::new();
+    let began = Instant::now();
     let most_runs = if workload.lead == 0 { *RUNS.end() } else { MOST_FOLLOWING_RUNS };
     while runs.len() < *RUNS.start() || (runs.len() < most_runs && began.elapsed() < PATIENCE) {
         if workload.lead == 0 {

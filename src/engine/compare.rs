@@ -3,9 +3,9 @@
 use num_bigint::BigUint;
 
 use super::reference::Reference;
-use super::{Engine, unfolded, unfolded_tinted};
+use super::{Engine, unfolded};
 use crate::error::Result;
-use crate::universe::{Blend, Edges, Pattern, Point, Rect, Solid, Topology, Universe};
+use crate::universe::{Blend, Cells, Edges, Pattern, Point, Rect, Solid, Topology, Universe};
 
 /// The side of a sampled window.
 pub const WINDOW_SIDE: i64 = 256;
@@ -25,7 +25,8 @@ pub struct Verdict {
 
 /// Compares two engines that are at one generation.
 pub fn differences(first: &mut dyn Engine, second: &mut dyn Engine) -> Result<Verdict> {
-    let (first, second) = (first.snapshot(Rect::EVERYTHING)?, second.snapshot(Rect::EVERYTHING)?);
+    let first = first.snapshot(Rect::EVERYTHING)?;
+    let second = second.snapshot(Rect::EVERYTHING)?;
     Ok(Verdict { differing: first.difference(&second, Rect::EVERYTHING), generation: first.generation })
 }
 
@@ -77,63 +78,62 @@ pub fn sample_windows(area: Rect, count: usize, seed: u64) -> Vec<Rect> {
     let Rect { min, max } = area;
     let corners = [min, max, Point::new(min.x, max.y), Point::new(max.x, min.y)];
     let anywhere = std::iter::repeat_with(|| Point::new(random.i64(min.x..=max.x), random.i64(min.y..=max.y)));
-    corners
-        .into_iter()
-        .chain(anywhere)
-        .take(count)
-        .map(|centre| Rect::square(centre, 0).grown(WINDOW_SIDE / 2))
-        .collect()
+    corners.into_iter().chain(anywhere).take(count).map(window_around).collect()
+}
+
+pub fn window_around(centre: Point) -> Rect {
+    Rect::square(centre, 0).grown(WINDOW_SIDE / 2)
 }
 
 /// Advances `engine` by `generations`, and checks `windows` exactly: the reference runs each with its light cone.
 pub fn check_windows(engine: &mut dyn Engine, windows: &[Rect], generations: u64) -> Result<Verdict> {
-    let Universe { rule, topology, generation, .. } = engine.snapshot(Rect::default())?;
-    if let Some(solid) = Solid::of(&rule, &topology) {
+    let topology = engine.topology();
+    if let Some(solid) = topology.solid() {
         return check_cubes(engine, solid, &windows[..windows.len().min(MOST_CUBES)], generations);
     }
-    let (margin, board) = (generations as i64, topology.board());
-    // A lopsided rule cannot be followed across a twisted seam on a flat patch.
-    let checkable = match topology.edges {
-        Edges::Dead => board,
-        _ if topology.suits(&rule) => Rect::EVERYTHING,
-        _ => board.grown(-margin),
+    let checkable = if !topology.is_glued() {
+        topology.board()
+    } else if topology.suits(engine.rule()) {
+        Rect::EVERYTHING
+    } else {
+        // A lopsided rule cannot be followed across a twisted seam on a flat patch.
+        topology.board().grown(-(generations as i64))
     };
     let mut expected = Vec::new();
     for window in windows.iter().filter_map(|window| window.intersection(checkable)) {
-        let cone = window
-            .grown(margin)
-            .intersection(if topology.edges == Edges::Dead { board } else { Rect::EVERYTHING })
-            .unwrap_or(window);
-        let patch = Topology { size: cone.size(), edges: Edges::Dead };
-        let to_patch = patch.anchor() - cone.min;
-        let cells = unfolded(engine, cone)?.moved(to_patch);
-        let mut reference = Reference::new(&Universe {
-            rule,
-            topology: patch,
-            generation: generation.clone(),
-            cells,
-            second: unfolded_tinted(engine, cone)?.moved(to_patch),
-            ..Universe::default()
-        })?;
-        reference.advance(generations)?;
-        let result = reference.snapshot(Rect::EVERYTHING)?;
-        expected.push((window, [&result.cells, &result.second].map(|cells| cells.moved(-to_patch).crop(window))));
+        expected.push((window, future_of(engine, window, generations)?));
     }
     engine.advance(generations)?;
     let mut differing = Pattern::default();
     for (window, expected) in expected {
-        for (actual, expected) in [unfolded(engine, window)?, unfolded_tinted(engine, window)?].iter().zip(&expected) {
-            differing = differing.blend(&topology.wrap(&actual.blend(expected, Blend::Xor)), Blend::Or);
-        }
+        let wrong = unfolded(engine, window)?.xor(&expected).occupied();
+        differing = differing.blend(&topology.wrap(&wrong), Blend::Or);
     }
     Ok(Verdict { generation: engine.generation().clone(), differing })
+}
+
+/// What the reference says that a window will hold. It runs all that can reach the window in that time.
+fn future_of(engine: &mut dyn Engine, window: Rect, generations: u64) -> Result<Cells> {
+    let topology = engine.topology();
+    let mut cone = window.grown(generations as i64);
+    if !topology.is_glued() {
+        cone = cone.intersection(topology.board()).unwrap_or(window);
+    }
+    let patch = Topology { size: cone.size(), edges: Edges::Dead };
+    let to_patch = patch.anchor() - cone.min;
+    let start = Universe::plane(engine.rule().clone(), unfolded(engine, cone)?.moved(to_patch));
+    let mut reference =
+        Reference::new(&Universe { topology: patch, generation: engine.generation().clone(), ..start })?;
+    reference.advance(generations)?;
+    Ok(reference.snapshot(Rect::EVERYTHING)?.cells.moved(-to_patch).crop(window))
 }
 
 /// The same in three dimensions, for a cube at the middle of each window.
 fn check_cubes(engine: &mut dyn Engine, solid: Solid, windows: &[Rect], generations: u64) -> Result<Verdict> {
     let before = engine.snapshot(Rect::EVERYTHING)?;
     engine.advance(generations)?;
-    let (after, mut differing) = (engine.snapshot(Rect::EVERYTHING)?, Vec::new());
+    let after = engine.snapshot(Rect::EVERYTHING)?;
+    let mut differing = Vec::new();
     // A side that is no longer than the light cone is taken whole.
     let small = Solid::new(solid.sides().map(|side| side.min(CUBE_SIDE + 2 * generations as i64)))?;
     let is_exact = |at: [i64; 3], axis: usize| {
@@ -143,29 +143,29 @@ fn check_cubes(engine: &mut dyn Engine, solid: Solid, windows: &[Rect], generati
         let source = |cell: Point| {
             solid.point([0, 1, 2].map(|axis| middle[axis] + small.cell(cell)[axis] - small.sides()[axis] / 2))
         };
-        let (rule, topology) = (small.rule(before.rule)?, small.topology());
-        let cells = topology.board().points().filter(|&cell| before.cells.contains(source(cell))).collect();
-        let mut reference = Reference::new(&Universe { rule, topology, cells, ..Universe::default() })?;
+        let topology = small.topology();
+        let cells: Cells = topology.board().points().map(|cell| (cell, before.cells.state_at(source(cell)))).collect();
+        let mut reference = Reference::new(&Universe { topology, ..Universe::plane(before.rule.clone(), cells) })?;
         reference.advance(generations)?;
         let expected = reference.snapshot(Rect::EVERYTHING)?.cells;
-        let checked = topology.board().points().filter(|&cell| (0..3).all(|axis| is_exact(small.cell(cell), axis)));
-        differing
-            .extend(checked.filter(|&cell| expected.contains(cell) != after.cells.contains(source(cell))).map(source));
+        for cell in topology.board().points().filter(|&cell| (0..3).all(|axis| is_exact(small.cell(cell), axis))) {
+            if expected.state_at(cell) != after.cells.state_at(source(cell)) {
+                differing.push(source(cell));
+            }
+        }
     }
     Ok(Verdict { generation: after.generation, differing: differing.into_iter().collect() })
 }
 
 /// As [`check_windows`], on windows spread over wherever the universe has something to show.
 pub fn check_samples(engine: &mut dyn Engine, count: usize, generations: u64) -> Result<Verdict> {
-    let shape = engine.snapshot(Rect::default())?;
-    let (area, front) = match shape.topology.is_finite() && shape.background.is_none() {
-        true => (shape.topology.board(), None),
-        false => (engine.census()?.allowed_bounds().unwrap_or_default(), engine.burning_end()?),
-    };
-    let mut windows = sample_windows(area, count, shape.generation.iter_u64_digits().next().unwrap_or(0));
-    windows.extend(
-        [front, Some(area.centre())].into_iter().flatten().map(|cell| Rect::square(cell, 0).grown(WINDOW_SIDE / 2)),
-    );
-    windows.rotate_right(1 + usize::from(front.is_some()));
+    let topology = engine.topology();
+    let has_background = engine.background()?.is_some();
+    let is_plain_board = topology.is_finite() && !has_background;
+    let area = if is_plain_board { topology.board() } else { engine.census()?.allowed_bounds().unwrap_or_default() };
+    // The busiest places come first.
+    let mut windows: Vec<Rect> = engine.burning_end()?.into_iter().chain([area.centre()]).map(window_around).collect();
+    let seed = engine.generation().iter_u64_digits().next().unwrap_or(0);
+    windows.extend(sample_windows(area, count, seed));
     check_windows(engine, &windows[..count], generations)
 }

@@ -8,15 +8,18 @@ mod cpu;
 pub mod gpu;
 mod hashlife;
 mod later;
+pub(crate) mod layered;
+pub mod lerman;
+mod raster;
 mod reference;
 mod resources;
 mod shortcut;
 pub(crate) mod simd;
+mod start;
 mod strategy;
 mod tick;
 mod tiled;
 pub(crate) mod trust;
-pub mod variation;
 
 use std::fmt;
 use std::sync::Arc;
@@ -24,11 +27,15 @@ use std::sync::Arc;
 use num_bigint::BigUint;
 
 use crate::error::Result;
-use crate::universe::raster::{Blocks, DIFFERING, Densities, LIVE};
-use crate::universe::{Axis, Background, Blend, Census, Packed, Pattern, Point, Rect, Solid, Universe};
+use crate::rule::Rule;
+use crate::universe::raster::{Blocks, StateColours};
+use crate::universe::{
+    Axis, Background, Cells, Census, Change, Packed, PlaneEdit, Point, Rect, Solid, Topology, Universe,
+};
 use allowance::default_host_memory;
-use gpu::{GpuSource, Lease, Shape};
+use gpu::Shape;
 pub use later::{Later, Task};
+pub use raster::{Raster, Texels};
 pub use resources::Resources;
 pub use tick::Ticker;
 
@@ -63,67 +70,14 @@ impl fmt::Display for EngineKind {
     }
 }
 
-/// The texels of a raster, wherever the engine made them.
-#[derive(Debug, Clone)]
-pub enum Texels {
-    Host(Vec<u32>),
-    Device(Arc<Lease>),
-}
-
-/// The densities of one rectangle. Where no cell differs, the background's density is the one to show.
-#[derive(Debug, Clone)]
-pub struct Raster {
-    pub blocks: Blocks,
-    pub cells: Texels,
-    pub background: Option<Vec<u32>>,
-    /// Whether the texels' high halves count Immigration's second colour.
-    pub has_colours: bool,
-}
-
-impl Raster {
-    fn new(blocks: Blocks, cells: Texels, background: Option<&Background>) -> Self {
-        Self {
-            blocks,
-            cells,
-            background: background.map(|background| Densities::of_background(background, blocks).texels),
-            has_colours: false,
-        }
-    }
-
-    /// The same raster with its texels brought to the host.
-    pub fn on_host(self, gpu: &GpuSource) -> Result<Self> {
-        let Texels::Device(buffer) = &self.cells else { return Ok(self) };
-        let texels = gpu.open()?.commands().read(buffer, self.blocks.count())?;
-        Ok(Self { cells: Texels::Host(texels), ..self })
-    }
-
-    /// The raster of a universe that is on the host.
-    pub fn of(universe: &Universe, blocks: Blocks) -> Self {
-        let mut densities = Densities::new(blocks);
-        if universe.rule.has_colours() {
-            let live = universe.true_cells(blocks.rect());
-            densities.add_pattern(&live, LIVE);
-            densities.add_pattern(&universe.second.crop(blocks.rect()).common(&live), DIFFERING);
-            return Self { has_colours: true, ..Self::new(blocks, Texels::Host(densities.texels), None) };
-        } else if universe.background.is_some() {
-            // Live cells are only read where some differ.
-            let disturbed =
-                universe.cells.bounds().and_then(|bounds| bounds.grown(1 << blocks.scale).intersection(blocks.rect()));
-            densities.add_pattern(&disturbed.map(|rect| universe.true_cells(rect)).unwrap_or_default(), LIVE);
-            densities.add_pattern(&universe.cells, DIFFERING);
-        } else if universe.soup.is_some() {
-            densities.add_pattern(&universe.true_cells(blocks.rect()), LIVE | DIFFERING);
-        } else {
-            densities.add_pattern(&universe.cells, LIVE | DIFFERING);
-        }
-        Self::new(blocks, Texels::Host(densities.texels), universe.background.as_ref())
-    }
-}
-
 /// A universe in motion.
 pub trait Engine: Send {
     /// The engine that is doing the work; never [`EngineKind::Auto`].
     fn kind(&self) -> EngineKind;
+
+    fn rule(&self) -> &Rule;
+
+    fn topology(&self) -> Topology;
 
     fn generation(&self) -> &BigUint;
 
@@ -136,11 +90,23 @@ pub trait Engine: Send {
         Ok(())
     }
 
-    /// Blends `cells`, which must lie on the board, into the true cells.
-    fn edit(&mut self, cells: &Pattern, blend: Blend) -> Result<()>;
+    /// Changes the true cells. The change must lie on the board. If there is no room for it, a part may have been made.
+    fn edit(&mut self, change: &Change) -> Result<()> {
+        change.check_states(self.rule())?;
+        let edits = change.plane_edits(self.rule().planes(), |rect| self.snapshot(rect)?.region(rect))?;
+        edits.iter().try_for_each(|edit| self.edit_plane(edit))
+    }
+
+    /// One part of [`Self::edit`]. Cells may be in states that the rule does not have until the last part is done.
+    fn edit_plane(&mut self, edit: &PlaneEdit) -> Result<()>;
 
     /// The universe as a value. Its cells may be left out beyond `within`.
     fn snapshot(&mut self, within: Rect) -> Result<Universe>;
+
+    /// The agar or wick that it has, as that is now.
+    fn background(&mut self) -> Result<Option<Background>> {
+        Ok(self.snapshot(Rect::default())?.background().cloned())
+    }
 
     /// The whole universe as it is now. On a GPU this does not wait, and the engine may step on meanwhile.
     fn snapshot_later(&mut self) -> Result<Later<Universe>> {
@@ -152,24 +118,28 @@ pub trait Engine: Send {
         self.snapshot(Rect::EVERYTHING)?.census()
     }
 
-    /// As [`Self::snapshot_later`], for the census. That of a fuse is always waited for.
+    /// As [`Self::snapshot_later`], for the census. A fuse's front is always waited for.
     fn census_later(&mut self) -> Result<Later<Census>> {
         self.census().map(Later::Ready)
     }
 
     /// See [`Universe::burning_end`].
     fn burning_end(&mut self) -> Result<Option<Point>> {
+        if self.topology().is_finite() {
+            return Ok(None);
+        }
         self.snapshot(Rect::EVERYTHING)?.burning_end()
     }
 
-    fn rasters(&mut self, patches: &[Blocks]) -> Result<Vec<Raster>> {
-        self.rasters_later(patches)?.wait()
+    /// `colours` may be empty, to draw cells of any state alike.
+    fn rasters(&mut self, patches: &[Blocks], colours: &StateColours) -> Result<Vec<Raster>> {
+        self.rasters_later(patches, colours)?.wait()
     }
 
     /// As [`Self::snapshot_later`], for rasters.
-    fn rasters_later(&mut self, patches: &[Blocks]) -> Result<Later<Vec<Raster>>> {
+    fn rasters_later(&mut self, patches: &[Blocks], colours: &StateColours) -> Result<Later<Vec<Raster>>> {
         let universe = self.snapshot(Rect::around(patches.iter().map(Blocks::rect)).unwrap_or_default())?;
-        Ok(Later::Ready(patches.iter().map(|&blocks| Raster::of(&universe, blocks)).collect()))
+        Ok(Later::Ready(patches.iter().map(|&blocks| Raster::of(&universe, blocks, colours)).collect()))
     }
 
     /// The shape of the GPU's step that is in use, if that is what steps.
@@ -202,21 +172,12 @@ pub trait Engine: Send {
 }
 
 /// The true cells of a rectangle that may reach across seams.
-pub fn unfolded(engine: &mut dyn Engine, rect: Rect) -> Result<Pattern> {
-    let topology = engine.snapshot(Rect::default())?.topology;
-    // Past one lap each way, the same tiles would be read again and again.
-
+pub fn unfolded(engine: &mut dyn Engine, rect: Rect) -> Result<Cells> {
+    let topology = engine.topology();
     let goes_round = Axis::BOTH.into_iter().any(|axis| (1..rect.size()[axis]).contains(&topology.size[axis]));
-    let whole = (goes_round && !topology.has_dead_edges()).then(|| engine.snapshot(Rect::EVERYTHING)).transpose()?;
-    topology.unfold(rect, |part| whole.clone().map_or_else(|| engine.snapshot(part), Ok)?.region(part))
-}
-
-/// Those of [`unfolded`] that have Immigration's second colour.
-pub fn unfolded_tinted(engine: &mut dyn Engine, rect: Rect) -> Result<Pattern> {
-    let Universe { rule, topology, .. } = engine.snapshot(Rect::default())?;
-    if rule.has_colours() {
-        topology.unfold(rect, |part| Ok(engine.snapshot(part)?.tinted().crop(part)))
-    } else {
-        Ok(Pattern::default())
+    if goes_round && topology.is_glued() {
+        // Past one lap each way, the same tiles would be read again and again.
+        return engine.snapshot(Rect::EVERYTHING)?.unfolded_region(rect);
     }
+    topology.unfold(rect, |part| engine.snapshot(part)?.region(part))
 }

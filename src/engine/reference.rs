@@ -1,6 +1,7 @@
 //! The definition of what every other engine must compute: a byte a cell, one cell at a time.
-//! It shares no stepping or edge logic with them.
+//! It shares no stepping, editing or edge logic with them.
 
+use std::array;
 use std::sync::Arc;
 
 use num_bigint::BigUint;
@@ -8,35 +9,42 @@ use num_bigint::BigUint;
 use super::allowance::Allowance;
 use super::{Engine, EngineKind, KeepGoing};
 use crate::error::{Error, Result, Shortage};
-use crate::rule::Variation;
-use crate::universe::{Axis, Background, Blend, Edges, Packed, Pattern, Point, Rect, Solid, Topology, Universe};
+use crate::rule::{BinaryRule, Form, Layered, Rule, State};
+use crate::universe::{
+    Axis, Background, Cells, Change, Edges, Packed, PlaneEdit, Point, Rect, Solid, Topology, Universe,
+};
 
 /// The largest rectangle that the reference will hold.
 pub const MAX_CELLS: u128 = 1 << 29;
 
-/// A dead cell is 0 and a live one 1, but for those that have this colour under Immigration.
-const SECOND_COLOUR: u8 = 2;
-
 pub struct Reference {
-    /// Everything but the cells, which are in `grid` and `unit`.
-    shape: Universe,
+    rule: Rule,
+    topology: Topology,
+    generation: BigUint,
     /// The true cells of a rectangle. All others are the background's.
     grid: Grid,
-    /// The background's own small universe.
-    unit: Option<Box<Reference>>,
+    beneath: Option<Beneath>,
     allowance: Allowance,
     cell_updates: u128,
 }
 
+/// An endless background.
+struct Beneath {
+    /// As it was loaded.
+    background: Background,
+    /// Its own small universe, which is stepped along with the large one.
+    unit: Box<Reference>,
+}
+
+#[derive(Default)]
 struct Grid {
     rect: Rect,
-    cells: Vec<u8>,
+    cells: Vec<State>,
 }
 
 fn check_size(rect: Rect) -> Result<()> {
     if rect.area() > MAX_CELLS {
-        let Point { x, y } = rect.size();
-        return Err(Shortage::ReferenceArea { width: x, height: y }.into());
+        return Err(Shortage::ReferenceArea { width: rect.size().x, height: rect.size().y }.into());
     }
     Ok(())
 }
@@ -48,16 +56,27 @@ fn check_room(rect: Rect, allowance: &Allowance) -> Result<()> {
 }
 
 impl Grid {
-    fn from_fn(rect: Rect, cell: impl FnMut(Point) -> u8) -> Result<Self> {
+    fn from_fn(rect: Rect, cell: impl FnMut(Point) -> State) -> Result<Self> {
         check_size(rect)?;
         let mut cells = Vec::with_capacity(rect.area() as usize);
         cells.extend(rect.points().map(cell));
         Ok(Self { rect, cells })
     }
 
-    fn get(&self, cell: Point) -> Option<u8> {
+    fn index_of(&self, cell: Point) -> usize {
         let at = cell - self.rect.min;
-        self.rect.contains(cell).then(|| self.cells[(at.y * self.rect.size().x + at.x) as usize])
+        (at.y * self.rect.size().x + at.x) as usize
+    }
+
+    fn get(&self, cell: Point) -> Option<State> {
+        self.rect.contains(cell).then(|| self.cells[self.index_of(cell)])
+    }
+
+    /// A cell and the eight around it, in reading order.
+    fn around(&self, cell: Point) -> [State; 9] {
+        let north_west = self.index_of(cell - Point::new(1, 1));
+        let width = self.rect.size().x as usize;
+        array::from_fn(|position| self.cells[north_west + position / 3 * width + position % 3])
     }
 }
 
@@ -67,10 +86,11 @@ fn wrap(topology: &Topology, cell: Point) -> Option<Point> {
     let Point { x, y } = cell + Point::new(w / 2, h / 2);
     let turns = |n: i64, side: i64| if side == 0 { 0 } else { n.div_euclid(side) };
     let wrapped = |n: i64, side: i64| n - turns(n, side) * side;
-    let (past_side, past_end) = (turns(x, w) != 0, turns(y, h) != 0);
+    let past_side = turns(x, w) != 0;
+    let past_end = turns(y, h) != 0;
     let (x, y) = match topology.edges {
         _ if !past_side && !past_end => (x, y),
-        Edges::Dead => return None,
+        Edges::Dead | Edges::Slices { .. } => return None,
         Edges::Torus { shift } => (x + shift.x * turns(y, h), y + shift.y * turns(x, w)),
         Edges::Klein { twisted: Axis::X, shift } if past_end => (w - 1 - shift - x, y),
         Edges::Klein { twisted: Axis::Y, shift } if past_side => (x, h - 1 - shift - y),
@@ -94,122 +114,147 @@ impl Reference {
             check_room(universe.topology.board(), &allowance)?;
         }
         let universe = universe.flattened();
-        let unit = universe.background.as_ref().map(|background| {
-            let own = Universe {
-                topology: background.lattice,
-                cells: background.unit.clone(),
-                background: None,
-                ..universe.clone()
-            };
-            Self::within(&own, allowance).map(Box::new)
-        });
-        let shape = universe.shape();
-        let grid = Grid { rect: Rect::default(), cells: Vec::new() };
-        let mut reference = Self { shape, grid, unit: unit.transpose()?, allowance, cell_updates: 0 };
-        reference.edit(&universe.cells, Blend::Xor)?;
-        reference.edit(&universe.tinted(), Blend::Tint)?;
+        let mut beneath = None;
+        if let Some((background, unit)) = universe.background().zip(universe.unit_universe()) {
+            beneath = Some(Beneath { background: background.clone(), unit: Box::new(Self::within(&unit, allowance)?) });
+        }
+        let mut reference = Self {
+            rule: universe.rule,
+            topology: universe.topology,
+            generation: universe.generation,
+            grid: Grid::default(),
+            beneath,
+            allowance,
+            cell_updates: 0,
+        };
+        reference.rewrite(&universe.cells, |old, difference| old ^ difference)?;
         Ok(reference)
     }
 
-    fn background(&self, cell: Point) -> u8 {
-        match (&self.shape.background, &self.unit) {
-            (Some(background), Some(unit)) if !background.gaps.contains(cell[background.axis()]) => unit.cell(cell),
+    /// Gives each of `cells` the state that `combine` makes of its old one and the one that it has there.
+    fn rewrite(&mut self, cells: &Cells, combine: impl Fn(State, State) -> State) -> Result<()> {
+        let Some(bounds) = cells.bounds() else { return Ok(()) };
+        let rect = if self.grid.rect.is_empty() { bounds } else { bounds.union(self.grid.rect) };
+        check_room(rect, &self.allowance)?;
+        let mut grid = Grid::from_fn(rect, |cell| self.cell(cell))?;
+        cells.try_for_each_run::<Error>(|start, length, given| {
+            let first = grid.index_of(start);
+            for state in &mut grid.cells[first..][..length as usize] {
+                *state = combine(*state, given);
+            }
+            Ok(())
+        })?;
+        self.grid = grid;
+        Ok(())
+    }
+
+    fn background(&self, cell: Point) -> State {
+        match &self.beneath {
+            Some(Beneath { background, unit }) if !background.is_burnt(cell) => unit.cell(cell),
             _ => 0,
         }
     }
 
-    /// Any cell, on the board or off it. Under a B0 rule, 1 means that it differs from the vacuum.
-    fn cell(&self, cell: Point) -> u8 {
-        self.grid.get(cell).unwrap_or_else(|| {
-            wrap(&self.shape.topology, cell)
-                .map_or(0, |cell| self.grid.get(cell).unwrap_or_else(|| self.background(cell)))
-        })
+    /// Any cell, on the board or off it. Under a B0 rule, live means that it differs from the vacuum.
+    fn cell(&self, cell: Point) -> State {
+        if let Some(state) = self.grid.get(cell) {
+            return state;
+        }
+        let Some(cell) = wrap(&self.topology, cell) else { return 0 };
+        self.grid.get(cell).unwrap_or_else(|| self.background(cell))
     }
 
-    fn differing(&self) -> impl Iterator<Item = Point> {
+    /// Each cell that differs from the background, with the bits in which it does.
+    fn differences(&self) -> impl Iterator<Item = (Point, State)> {
         let cells = self.grid.rect.points().zip(&self.grid.cells);
-        cells.filter(|&(cell, &state)| state != self.background(cell)).map(|(cell, _)| cell)
+        cells.map(|(cell, state)| (cell, state ^ self.background(cell))).filter(|&(_, difference)| difference != 0)
     }
 
     /// A rectangle that holds every cell that may differ from the background in the next generation.
     fn reach(&self) -> Rect {
-        let topology = &self.shape.topology;
-        if topology.is_finite() {
-            return topology.board();
+        let board = self.topology.board();
+        if self.topology.is_finite() {
+            return board;
         }
-        let cuts =
-            self.shape.background.iter().zip(&self.unit).flat_map(|(wick, unit)| {
-                wick.gaps.cuts().map(|cut| wick.stretch_bounds(unit.grid.rect, cut - 1, cut + 1))
-            });
-        let Some(rect) = Rect::around(self.differing().map(|cell| Rect::square(cell, 1)).chain(cuts)) else {
-            return Rect::default();
-        };
-        let slide = if let Edges::Torus { shift } = topology.edges { shift.x.abs() + shift.y.abs() } else { 0 };
-        let mut rect = rect.grown(1 + slide);
-        for axis in Axis::BOTH.into_iter().filter(|&axis| topology.size[axis] > 0) {
-            (rect.min[axis], rect.max[axis]) = (topology.board().min[axis], topology.board().max[axis]);
+        let mut unsettled = Rect::around(self.differences().map(|(cell, _)| Rect::square(cell, 1)));
+        if let Some(Beneath { background, unit }) = &self.beneath {
+            let cuts = background.gaps().cuts().map(|cut| background.stretch_bounds(unit.grid.rect, cut - 1, cut + 1));
+            unsettled = Rect::around(cuts.chain(unsettled));
+        }
+        let Some(unsettled) = unsettled else { return Rect::default() };
+        let slide = if let Edges::Torus { shift } = self.topology.edges { shift.x.abs() + shift.y.abs() } else { 0 };
+        let mut rect = unsettled.grown(1 + slide);
+        for axis in Axis::BOTH.into_iter().filter(|&axis| self.topology.size[axis] > 0) {
+            rect.min[axis] = board.min[axis];
+            rect.max[axis] = board.max[axis];
         }
         rect
     }
 
     /// Lerman's rule: Life is asked about each of the three planes through a cell.
     fn next_in_solid(&self, solid: Solid, planes_needed: u8) -> Result<Grid> {
-        let old = Grid::from_fn(solid.topology().board(), |cell| self.cell(cell))?;
+        let old = Grid::from_fn(self.topology.board(), |cell| self.cell(cell))?;
         let sides = solid.sides();
         Grid::from_fn(old.rect, |cell| {
             let Point { x, y: row } = cell - old.rect.min;
-            let centre = [x, row % sides[1], row / sides[1]];
+            let centre = [x, row % solid.height, row / solid.height];
             let lives_in = |&[first, second]: &[usize; 2]| {
                 let state = |near: Point| {
                     let mut at = centre;
                     at[first] = (at[first] + near.x).rem_euclid(sides[first]);
                     at[second] = (at[second] + near.y).rem_euclid(sides[second]);
-                    old.cells[((at[2] * sides[1] + at[1]) * sides[0] + at[0]) as usize]
+                    old.cells[((at[2] * solid.height + at[1]) * solid.width + at[0]) as usize]
                 };
                 let neighbours: u8 =
                     Rect::new(-1, -1, 3, 3).points().filter(|&near| near != Point::ZERO).map(state).sum();
                 neighbours == 3 || (neighbours == 2 && state(Point::ZERO) == 1)
             };
-            u8::from([[0, 1], [0, 2], [1, 2]].into_iter().filter(lives_in).count() >= planes_needed.into())
+            let votes = [[0, 1], [0, 2], [1, 2]].into_iter().filter(lives_in).count();
+            State::from(votes >= planes_needed.into())
         })
     }
 
-    fn next_on_plane(&self) -> Result<Grid> {
-        let (table, has_colours) = (self.shape.rule.table(), self.shape.rule.has_colours());
-        let vacuum = |odd: bool| u8::from(table.get(0) && (table.get(511) || odd));
-        let (vacuum_now, vacuum_next) = (vacuum(self.shape.generation.bit(0)), vacuum(!self.shape.generation.bit(0)));
+    /// Whether `base` makes a cell live, by the index of its neighbourhood. Both are told as differences from the vacuum.
+    fn verdicts(&self, base: &BinaryRule) -> impl Fn(usize) -> bool + use<> {
+        let table = *base.table();
+        let is_vacuum_live = |is_odd: bool| table.get(0) && (table.get(511) || is_odd);
+        let is_odd = self.generation.bit(0);
+        let vacuum_now = if is_vacuum_live(is_odd) { 511 } else { 0 };
+        let vacuum_next = is_vacuum_live(!is_odd);
+        move |index| table.get(index ^ vacuum_now) != vacuum_next
+    }
 
+    fn next_on_plane(&self, next_state: impl Fn([State; 9]) -> State) -> Result<Grid> {
         let rect = self.reach();
         check_room(rect, &self.allowance)?;
-        let old = Grid::from_fn(rect.grown(1), |cell| self.cell(cell) ^ vacuum_now)?;
-        let stride = old.rect.size().x as usize;
-        Grid::from_fn(rect, |cell| {
-            let north_west = (cell.y - rect.min.y) as usize * stride + (cell.x - rect.min.x) as usize;
-            let (mut index, mut seconds) = (0, 0);
-            for row in 0..3 {
-                for &state in &old.cells[north_west + row * stride..][..3] {
-                    index = 2 * index + usize::from(state != 0);
-                    seconds += state / SECOND_COLOUR;
-                }
+        let old = Grid::from_fn(rect.grown(1), |cell| self.cell(cell))?;
+        Grid::from_fn(rect, |cell| next_state(old.around(cell)))
+    }
+
+    fn next_grid(&self) -> Result<Grid> {
+        match self.rule.form() {
+            Form::Binary(rule) => {
+                let lives = self.verdicts(rule);
+                let index_of = |cells: [State; 9]| cells.iter().fold(0, |index, &state| 2 * index + usize::from(state));
+                self.next_on_plane(|cells| lives(index_of(cells)).into())
             }
-            match (table.get(index), old.cells[north_west + stride + 1]) {
-                (true, 0) if has_colours && seconds >= 2 => SECOND_COLOUR,
-                (true, SECOND_COLOUR) => SECOND_COLOUR,
-                (is_live, _) => u8::from(is_live) ^ vacuum_next,
+            Form::Layered(rule @ Layered { base, .. }) => {
+                let base_lives = self.verdicts(base);
+                self.next_on_plane(|cells| rule.next(cells, &base_lives))
             }
-        })
+            Form::Lerman { planes_needed } => {
+                self.next_in_solid(self.topology.solid().expect("the dimensions have been checked"), *planes_needed)
+            }
+        }
     }
 
     fn step(&mut self) -> Result<()> {
-        let new = match (self.shape.solid(), self.shape.rule.variation()) {
-            (Some(solid), Some(Variation::Lerman { planes, .. })) => self.next_in_solid(solid, planes)?,
-            _ => self.next_on_plane()?,
-        };
-        if let Some(unit) = &mut self.unit {
-            unit.step()?;
+        let next = self.next_grid()?;
+        if let Some(beneath) = &mut self.beneath {
+            beneath.unit.step()?;
         }
-        self.grid = new;
-        self.shape.generation += 1u32;
+        self.grid = next;
+        self.generation += 1u32;
         self.cell_updates += self.grid.rect.area();
         Ok(())
     }
@@ -220,12 +265,20 @@ impl Engine for Reference {
         EngineKind::Reference
     }
 
+    fn rule(&self) -> &Rule {
+        &self.rule
+    }
+
+    fn topology(&self) -> Topology {
+        self.topology
+    }
+
     fn generation(&self) -> &BigUint {
-        &self.shape.generation
+        &self.generation
     }
 
     fn advance_to(&mut self, generation: &BigUint, keep_going: KeepGoing) -> Result<()> {
-        while self.shape.generation < *generation {
+        while self.generation < *generation {
             self.step()?;
             if !keep_going() {
                 break;
@@ -234,38 +287,41 @@ impl Engine for Reference {
         Ok(())
     }
 
-    fn edit(&mut self, cells: &Pattern, blend: Blend) -> Result<()> {
-        let Some(bounds) = cells.bounds() else { return Ok(()) };
-        let rect = if self.grid.rect.is_empty() { bounds } else { bounds.union(self.grid.rect) };
-        check_room(rect, &self.allowance)?;
-        let mut grid = Grid::from_fn(rect, |cell| self.cell(cell))?;
-        cells.try_for_each_run::<Error>(|start, length| {
-            let first = ((start.y - rect.min.y) * rect.size().x + start.x - rect.min.x) as usize;
-            grid.cells[first..][..length as usize].iter_mut().for_each(|state| {
-                *state = if blend == Blend::Tint && *state != 0 {
-                    SECOND_COLOUR
-                } else {
-                    blend.apply(u8::from(*state != 0), 1)
-                };
-            });
-            Ok(())
-        })?;
-        self.grid = grid;
-        Ok(())
+    fn edit(&mut self, change: &Change) -> Result<()> {
+        change.check_states(&self.rule)?;
+        match change {
+            Change::Set { mask, states } => {
+                self.rewrite(&mask.clone().into(), |_, _| 0)?;
+                self.rewrite(states, |_, new| new)
+            }
+            Change::Toggle(states) => self.rewrite(states, |old, new| if old == 0 { new } else { 0 }),
+            Change::Replace { mask, from, to } => {
+                self.rewrite(&mask.clone().into(), |old, _| if old == *from { *to } else { old })
+            }
+        }
+    }
+
+    fn edit_plane(&mut self, PlaneEdit { plane, cells, blend }: &PlaneEdit) -> Result<()> {
+        self.rewrite(&Cells::in_state(cells, 1 << plane), |old, bit| blend.apply(old, bit))
     }
 
     fn snapshot(&mut self, _within: Rect) -> Result<Universe> {
-        let background = self.shape.background.as_ref().zip(self.unit.as_ref());
-        let background =
-            background.map(|(shape, unit)| Background { unit: unit.differing().collect(), ..shape.clone() });
-        let second = self.grid.rect.points().zip(&self.grid.cells).filter(|&(_, &state)| state == SECOND_COLOUR);
-        let second =
-            if self.shape.rule.has_colours() { second.map(|(cell, _)| cell).collect() } else { Pattern::default() };
-        Ok(Universe { background, cells: self.differing().collect(), second, ..self.shape.clone() })
+        let background = self.beneath.as_ref().map(|Beneath { background, unit }| Background {
+            unit: unit.differences().collect(),
+            ..background.clone()
+        });
+        Ok(Universe {
+            rule: self.rule.clone(),
+            topology: self.topology,
+            generation: self.generation.clone(),
+            fill: background.into(),
+            cells: self.differences().collect(),
+        })
     }
 
     fn voxels(&mut self) -> Result<Option<(Solid, Arc<Packed>)>> {
-        self.shape.solid().map(|solid| Ok((solid, Arc::new(Packed::of(&self.snapshot(Rect::EVERYTHING)?))))).transpose()
+        let Some(solid) = self.topology.solid() else { return Ok(None) };
+        Ok(Some((solid, Arc::new(Packed::of(&self.snapshot(Rect::EVERYTHING)?)))))
     }
 
     fn cell_updates(&self) -> Option<u128> {

@@ -60,7 +60,8 @@ impl Shortcut {
             && engine.memory() <= MOST_BYTES
             && *target > engine.generation() + LEAST_RUN;
         if !is_worthwhile {
-            (self.mark, self.due) = (None, None);
+            self.mark = None;
+            self.due = None;
             return target.clone();
         }
         self.due.get_or_insert_with(|| engine.generation() + self.stride).clone().min(target.clone())
@@ -118,7 +119,7 @@ impl Shortcut {
 }
 
 fn has_same_cells(first: &Universe, second: &Universe) -> bool {
-    first.cells == second.cells && first.background == second.background && first.tinted() == second.tinted()
+    first.cells == second.cells && first.fill == second.fill
 }
 
 #[cfg(test)]

@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use fearless_simd::{Level, Simd, SimdBase, u32x16};
 
 use crate::rule::circuit::{Circuit, INPUTS, LINE_INPUTS, apply};
-use crate::rule::{Rule, Table};
+use crate::rule::{BinaryRule, Table};
 
 /// The best instruction set that the processor has, unless `AGARIUM_SIMD` holds it down to `avx2` or `baseline`.
 pub fn level() -> Level {
@@ -36,6 +36,11 @@ impl Row {
     #[inline(always)]
     pub fn of<S: Simd>(cells: u32x16<S>) -> Self {
         Self(cells.to_array())
+    }
+
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.0.iter().fold(0, |any, word| any | word) == 0
     }
 }
 
@@ -82,7 +87,8 @@ pub(crate) use gate;
 /// Three cells side by side, with their sum.
 #[derive(Clone, Copy)]
 pub struct Line<S: Simd> {
-    cells: [u32x16<S>; 3],
+    /// West, centre and east.
+    pub cells: [u32x16<S>; 3],
     pub ones: u32x16<S>,
     pub twos: u32x16<S>,
 }
@@ -117,7 +123,9 @@ impl<S: Simd> Line<S> {
 /// Conway's rule in six three-input gates: the circuit of `shaders/life.wgsl`, on its side.
 #[inline(always)]
 pub fn life<S: Simd>(above: &Line<S>, own: &Line<S>, below: &Line<S>) -> u32x16<S> {
-    let ([west, centre, east], upper, lower) = (own.cells, above.twos, below.twos);
+    let [west, centre, east] = own.cells;
+    let upper = above.twos;
+    let lower = below.twos;
     let Line { ones, twos, .. } = Line::new(above.ones, west, below.ones);
     let f = gate!(ones, centre, east => east ^ (ones | (centre & !east)));
     let g = gate!(twos, centre, f => (centre | f) & !(f ^ twos));
@@ -125,7 +133,7 @@ pub fn life<S: Simd>(above: &Line<S>, own: &Line<S>, below: &Line<S>) -> u32x16<
     gate!(h, g, f => h & (g | f))
 }
 
-/// How a rule is run.
+/// How a two-state rule is run on lines that are at hand.
 pub enum Stepper {
     Life,
     /// For even generations, then for odd ones.
@@ -133,8 +141,8 @@ pub enum Stepper {
 }
 
 impl Stepper {
-    pub fn new(rule: &Rule) -> Self {
-        if rule.phases() == Rule::life().phases() { Self::Life } else { Self::Programs(rule.map_phases(Program::new)) }
+    pub fn new(rule: &BinaryRule) -> Self {
+        if rule.steps_as_life() { Self::Life } else { Self::Programs(rule.map_phases(Program::new)) }
     }
 
     /// Steps `rows`, whose lines are `lines` less the first and the last.
@@ -174,31 +182,48 @@ const REGISTER: usize = BATCH + 2;
 /// A circuit with a place in the registers for each signal. Places are reused, so that they stay in cache.
 #[derive(Clone)]
 pub struct Program {
-    /// Truth table, inputs and output.
-    steps: Vec<(u8, [usize; 3], usize)>,
+    steps: Vec<Instruction>,
     registers: usize,
 }
 
+/// A gate, with the first rows of its registers.
+#[derive(Clone, Copy)]
+struct Instruction {
+    truth: u8,
+    inputs: [usize; 3],
+    output: usize,
+}
+
 impl Program {
-    fn new(table: &Table) -> Self {
+    pub fn new(table: &Table) -> Self {
         let gates = Circuit::compile(&table.rearranged(|x, y| (y, x))).gates;
+        // The three lines of a row are one register, read from its first, second and third rows on.
         let mut places: Vec<usize> =
             (0..INPUTS).map(|input| input % LINE_INPUTS * REGISTER + input / LINE_INPUTS).collect();
-        let (mut steps, mut free, mut registers) = (Vec::new(), Vec::new(), LINE_INPUTS * REGISTER);
+        let mut program = Self { steps: Vec::new(), registers: LINE_INPUTS * REGISTER };
+        let mut free = Vec::new();
         for (number, gate) in gates.iter().enumerate() {
-            let output = free.pop().unwrap_or(registers);
-            registers = registers.max(output + REGISTER);
-            steps.push((gate.truth, gate.inputs.map(|input| places[input]), output));
+            let output = free.pop().unwrap_or(program.registers);
+            program.registers = program.registers.max(output + REGISTER);
+            program.steps.push(Instruction {
+                truth: gate.truth,
+                inputs: gate.inputs.map(|input| places[input]),
+                output,
+            });
             places.push(output);
             for input in gate.inputs {
-                let is_spent =
-                    input >= INPUTS && gates[number + 1..].iter().all(|later| !later.inputs.contains(&input));
-                if is_spent && !free.contains(&places[input]) {
+                let is_read_later = gates[number + 1..].iter().any(|later| later.inputs.contains(&input));
+                if input >= INPUTS && !is_read_later && !free.contains(&places[input]) {
                     free.push(places[input]);
                 }
             }
         }
-        Self { steps, registers }
+        program
+    }
+
+    /// How many rows of registers it needs.
+    pub fn registers(&self) -> usize {
+        self.registers
     }
 
     /// Sets one of the batch's lines. Line 0 is above its first row.
@@ -216,8 +241,11 @@ impl Program {
         simd.vectorize(
             #[inline(always)]
             || {
-                for &(truth, [a, b, c], output) in &self.steps {
-                    let (a, b, c, output) = (&cells[a..][..rows], &cells[b..][..rows], &cells[c..][..rows], &cells[output..][..rows]);
+                for &Instruction { truth, inputs, output } in &self.steps {
+                    let a = &cells[inputs[0]..][..rows];
+                    let b = &cells[inputs[1]..][..rows];
+                    let c = &cells[inputs[2]..][..rows];
+                    let output = &cells[output..][..rows];
                     seq_macro::seq!(TRUTH in 0..=255 {
                         match truth {
                             #(TRUTH => for row in 0..rows {
@@ -229,6 +257,6 @@ impl Program {
                 }
             },
         );
-        &registers[self.steps[self.steps.len() - 1].2..][..rows]
+        &registers[self.steps[self.steps.len() - 1].output..][..rows]
     }
 }

@@ -9,6 +9,7 @@ use super::EngineKind::{self, Cpu, Gpu, Hashlife};
 pub const FIRST_STINT: f64 = 0.0002;
 /// HashLife starts slowly, and cannot be judged on less.
 const LEAST_TRIAL: f64 = 0.008;
+pub const LEAST_GPU_STINT: f64 = 0.25;
 /// Seconds of work left that are worth the time that a GPU takes to start.
 const WORTH_OPENING_GPU: f64 = 1.5;
 /// The same, once it is open.
@@ -33,52 +34,99 @@ pub struct Standing {
     pub gpu_is_open: bool,
 }
 
+/// When an engine may next be given a stint.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum Turn {
+    /// It has not been tried.
+    #[default]
+    Now,
+    /// Once the run is this old.
+    After(f64),
+    Never,
+}
+
+impl Turn {
+    fn has_come(self, age: f64) -> bool {
+        match self {
+            Self::Now => true,
+            Self::After(then) => age >= then,
+            Self::Never => false,
+        }
+    }
+}
+
+/// An engine that HashLife has taken over from.
+#[derive(Debug, Clone, Copy)]
+pub struct Rival {
+    pub kind: EngineKind,
+    /// Generations a second.
+    pub rate: f64,
+}
+
+/// The engine for the next stint, and the stint's length.
+#[derive(Debug, Clone, Copy)]
+pub struct Choice {
+    pub kind: EngineKind,
+    pub seconds: f64,
+}
+
 /// The decisions, apart from the engines so that they can be tested for hardware that is not there.
 #[derive(Debug, Default)]
 pub struct Strategy {
     pub age: f64,
-    /// The engine that HashLife took over from, and its rate.
-    pub tiled: Option<(EngineKind, f64)>,
+    pub rival: Option<Rival>,
     pub cpu_rate: f64,
-    /// The ages before which each is not tried.
-    pub next_gpu: f64,
-    pub next_hashlife: f64,
+    pub gpu_turn: Turn,
+    pub hashlife_turn: Turn,
 }
 
 impl Strategy {
-    /// The engine for the next stint, and the stint's length.
-    pub fn choose(&mut self, kind: EngineKind, now: Standing) -> (EngineKind, f64) {
+    /// What to do after a stint of the engine `kind`.
+    pub fn choose(&mut self, kind: EngineKind, now: Standing) -> Choice {
         // Someone who asks for a little at a time will probably go on for as long again.
         let time_left = (now.generations_left / now.rate).max(self.age);
-        let usual = FIRST_STINT.max(self.age / 2.0);
         if kind == Hashlife {
-            let (tiled, tiled_rate) = self.tiled.unwrap_or((Cpu, 0.0));
-            if now.rate * 1.5 >= tiled_rate || time_left < 8.0 * now.handover && now.rate > 0.0 {
-                return (Hashlife, usual.max(LEAST_TRIAL));
-            }
-            self.next_hashlife = 3.0 * self.age;
-            return (tiled, usual);
+            return self.after_hashlife(now, time_left);
         }
         if kind == Cpu {
             self.cpu_rate = now.rate;
         } else if now.rate < self.cpu_rate || now.awake_cells < GPU_FLOOR {
-            self.next_gpu = 3.0 * self.age;
-            return (Cpu, usual);
+            self.gpu_turn = self.turn_of_loser();
+            return self.usual_stint(Cpu, 0.0);
         }
 
         let is_long = now.generations_left >= LONG_RUN && time_left > (32.0 * now.handover).max(LEAST_TRIAL / 4.0);
-        if is_long && self.age >= self.next_hashlife.max(8.0 * now.handover) {
-            self.tiled = Some((kind, now.rate));
-            return (Hashlife, self.trial(time_left));
+        if is_long && self.hashlife_turn.has_come(self.age) && self.age >= 8.0 * now.handover {
+            self.rival = Some(Rival { kind, rate: now.rate });
+            return Choice { kind: Hashlife, seconds: self.trial(time_left) };
         }
         // While a GPU takes its time to start, HashLife may well finish.
+        let is_hashlife_first = is_long && self.hashlife_turn == Turn::Now && !now.gpu_is_open;
         let worth_gpu = (8.0 * now.gpu_handover).max(if now.gpu_is_open { WORTH_USING_GPU } else { WORTH_OPENING_GPU });
-        let is_heavy = now.rate < GPU_CEILING && now.awake_cells >= GPU_FLOOR;
-        let is_turn = self.age >= self.next_gpu && (!is_long || self.next_hashlife > 0.0 || now.gpu_is_open);
-        if kind == Cpu && is_heavy && time_left > worth_gpu && is_turn {
-            return (Gpu, usual.max(0.25));
+        let is_heavy = now.rate < GPU_CEILING && now.awake_cells >= GPU_FLOOR && time_left > worth_gpu;
+        if kind == Cpu && is_heavy && self.gpu_turn.has_come(self.age) && !is_hashlife_first {
+            return self.usual_stint(Gpu, LEAST_GPU_STINT);
         }
-        (kind, usual)
+        self.usual_stint(kind, 0.0)
+    }
+
+    fn after_hashlife(&mut self, now: Standing, time_left: f64) -> Choice {
+        let rival = self.rival.unwrap_or(Rival { kind: Cpu, rate: 0.0 });
+        let keeps_up = now.rate * 1.5 >= rival.rate;
+        let is_nearly_done = time_left < 8.0 * now.handover && now.rate > 0.0;
+        if keeps_up || is_nearly_done {
+            return self.usual_stint(Hashlife, LEAST_TRIAL);
+        }
+        self.hashlife_turn = self.turn_of_loser();
+        self.usual_stint(rival.kind, 0.0)
+    }
+
+    fn usual_stint(&self, kind: EngineKind, least_seconds: f64) -> Choice {
+        Choice { kind, seconds: (self.age / 2.0).max(FIRST_STINT).max(least_seconds) }
+    }
+
+    fn turn_of_loser(&self) -> Turn {
+        Turn::After(3.0 * self.age)
     }
 
     /// How long HashLife gets to prove itself, when its rival would need `time_left`.
@@ -88,9 +136,9 @@ impl Strategy {
 
     pub fn rule_out(&mut self, kind: EngineKind) {
         match kind {
-            Gpu => self.next_gpu = f64::INFINITY,
-            Hashlife => self.next_hashlife = f64::INFINITY,
-            _ => self.tiled = None,
+            Gpu => self.gpu_turn = Turn::Never,
+            Hashlife => self.hashlife_turn = Turn::Never,
+            _ => self.rival = None,
         }
     }
 }
@@ -110,20 +158,20 @@ mod tests {
 
     #[test]
     fn heavy_work_goes_to_the_gpu_unless_it_is_nearly_done() {
-        let on_a_torus = || Strategy { next_hashlife: f64::INFINITY, ..Strategy::default() };
-        assert_eq!(on_a_torus().choose(Cpu, DENSE).0, Gpu);
-        assert_eq!(on_a_torus().choose(Cpu, Standing { generations_left: 500.0, ..DENSE }).0, Cpu);
+        let on_a_torus = || Strategy { hashlife_turn: Turn::Never, ..Strategy::default() };
+        assert_eq!(on_a_torus().choose(Cpu, DENSE).kind, Gpu);
+        assert_eq!(on_a_torus().choose(Cpu, Standing { generations_left: 500.0, ..DENSE }).kind, Cpu);
     }
 
     #[test]
     fn a_slower_gpu_hands_back_and_must_wait() {
-        let mut strategy = Strategy { age: 1.0, next_hashlife: f64::INFINITY, ..Strategy::default() };
-        assert_eq!(strategy.choose(Cpu, DENSE).0, Gpu);
-        assert_eq!(strategy.choose(Gpu, Standing { rate: 1000.0, ..DENSE }).0, Cpu);
-        assert_eq!(strategy.choose(Cpu, DENSE).0, Cpu);
+        let mut strategy = Strategy { age: 1.0, hashlife_turn: Turn::Never, ..Strategy::default() };
+        assert_eq!(strategy.choose(Cpu, DENSE).kind, Gpu);
+        assert_eq!(strategy.choose(Gpu, Standing { rate: 1000.0, ..DENSE }).kind, Cpu);
+        assert_eq!(strategy.choose(Cpu, DENSE).kind, Cpu);
         strategy.age = 3.0;
-        assert_eq!(strategy.choose(Cpu, DENSE).0, Gpu);
-        assert_eq!(strategy.choose(Gpu, Standing { rate: 1e5, ..DENSE }).0, Gpu);
+        assert_eq!(strategy.choose(Cpu, DENSE).kind, Gpu);
+        assert_eq!(strategy.choose(Gpu, Standing { rate: 1e5, ..DENSE }).kind, Gpu);
     }
 
     #[test]
@@ -137,9 +185,9 @@ mod tests {
             gpu_is_open: true,
         };
         let mut strategy = Strategy { age: 0.001, ..Strategy::default() };
-        assert_eq!(strategy.choose(Cpu, light).0, Hashlife);
-        assert_eq!(strategy.choose(Hashlife, Standing { rate: 1e8, ..light }).0, Hashlife);
-        assert_eq!(strategy.choose(Hashlife, Standing { rate: 1e4, ..light }).0, Cpu);
-        assert_eq!(strategy.choose(Cpu, light).0, Cpu);
+        assert_eq!(strategy.choose(Cpu, light).kind, Hashlife);
+        assert_eq!(strategy.choose(Hashlife, Standing { rate: 1e8, ..light }).kind, Hashlife);
+        assert_eq!(strategy.choose(Hashlife, Standing { rate: 1e4, ..light }).kind, Cpu);
+        assert_eq!(strategy.choose(Cpu, light).kind, Cpu);
     }
 }

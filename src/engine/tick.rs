@@ -7,9 +7,9 @@ use std::cell::RefCell;
 use fearless_simd::{Bytes, Simd, SimdBase, dispatch, u32x16, u64x8};
 
 use super::simd::{Line, Row, Stepper, level};
-use crate::rule::Rule;
+use crate::rule::BinaryRule;
 use crate::universe::pattern::node::Leaf;
-use crate::universe::{Edges, Pattern, Topology};
+use crate::universe::{Pattern, Topology};
 
 thread_local! {
     static REGISTERS: RefCell<Vec<Row>> = const { RefCell::new(Vec::new()) };
@@ -18,7 +18,7 @@ thread_local! {
 pub struct Ticker(Stepper);
 
 impl Ticker {
-    pub fn new(rule: &Rule) -> Self {
+    pub fn new(rule: &BinaryRule) -> Self {
         Self(Stepper::new(rule))
     }
 
@@ -32,8 +32,9 @@ impl Ticker {
                 })
             })
         };
-        let (board, bounds) = (topology.board(), cells.bounds().unwrap_or_default());
-        if topology.edges == Edges::Dead || board.encloses(bounds.grown(1)) {
+        let board = topology.board();
+        let bounds = cells.bounds().unwrap_or_default();
+        if !topology.is_glued() || board.encloses(bounds.grown(1)) {
             return on_plane(cells).crop(board);
         }
         on_plane(&topology.unfolded(cells, topology.reach_of(bounds).grown(1))).crop(board)
@@ -46,15 +47,18 @@ fn next_leaf<S: Simd>(simd: S, around: [&Leaf; 9], stepper: &Stepper, odd: bool,
     let mut columns = [[0; 66]; 3];
     for (side, column) in columns.iter_mut().enumerate() {
         column[1..65].copy_from_slice(around[3 + side]);
-        (column[0], column[65]) = (around[side][63], around[6 + side][0]);
+        column[0] = around[side][63];
+        column[65] = around[6 + side][0];
     }
     // Vector n holds rows n, n + 8 and so on, so that the rows above and below are whole vectors.
     let zero = u32x16::splat(simd, 0);
-    let (mut lines, mut rows) = ([Line::new(zero, zero, zero); 10], [zero; 8]);
+    let mut lines = [Line::new(zero, zero, zero); 10];
+    let mut rows = [zero; 8];
     for (n, line) in lines.iter_mut().enumerate() {
         let words = |side: usize| -> [u64; 8] { array::from_fn(|lane| columns[side][8 * lane + n]) };
-        let (west, own, east) =
-            (u64x8::load_array(simd, words(0)), u64x8::load_array(simd, words(1)), u64x8::load_array(simd, words(2)));
+        let west = u64x8::load_array(simd, words(0));
+        let own = u64x8::load_array(simd, words(1));
+        let east = u64x8::load_array(simd, words(2));
         *line = Line::new((own << 1 | west >> 63).bitcast(), own.bitcast(), (own >> 1 | east << 63).bitcast());
     }
     stepper.step(simd, odd, registers, &lines, &mut rows);

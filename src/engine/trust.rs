@@ -4,15 +4,17 @@
 use std::thread;
 
 use super::allowance::Allowance;
-use super::gpu::shaders::{Kernel, StepSpec};
-use super::gpu::{Gpu, GpuSource, GpuStore, Shape, Tuner};
+use super::cpu::CpuStore;
+use super::gpu::shaders::Kernel;
+use super::gpu::{Gpu, GpuSource, GpuStore, Shape, StepSpec, Tuner};
+use super::lerman::{self, Lerman};
 use super::tiled::Tiled;
 use super::tiled::store::Cadence;
-use super::{Engine, EngineKind, Resources, Texels, variation};
+use super::{Engine, Texels};
 use crate::error::{Error, Result};
 use crate::rule::Rule;
-use crate::universe::raster::Blocks;
-use crate::universe::{Blend, Edges, Point, Rect, Solid, Soup, Topology, Universe};
+use crate::universe::raster::{Blocks, StateColours};
+use crate::universe::{Change, Edges, Fill, Pattern, Point, Rect, Solid, Soup, Topology, Universe};
 
 /// Four tiles, of which one is whole.
 const SIDE: i64 = 500;
@@ -22,6 +24,8 @@ const CADENCE: Cadence = Cadence { epoch: 5, lag: 0, coast: 1024 };
 const GENERATIONS: u64 = 21;
 /// The tiles lie in two pages.
 const PAGE_TILES: usize = 3;
+/// The most that a channel of a block's colour may be off. The CPU rounds as it adds each state.
+const COLOUR_SLACK: u8 = 24;
 
 /// Turns the outcome of a trial of `what` into a verdict.
 pub fn conclude(source: &GpuSource, what: &str, agrees: Result<bool>) -> Result<()> {
@@ -36,11 +40,11 @@ pub fn conclude(source: &GpuSource, what: &str, agrees: Result<bool>) -> Result<
 }
 
 /// Tries one shape of the step, and the other kernels that work on tiles.
-pub fn check_tiles(source: &GpuSource, spec: StepSpec, shape: Shape) -> Result<()> {
+pub fn check_tiles(source: &GpuSource, spec: &StepSpec, shape: Shape) -> Result<()> {
     conclude(source, &format!("the step for {} ({shape})", spec.rule), tiles_agree(source, spec, shape))
 }
 
-fn tiles_agree(source: &GpuSource, spec: StepSpec, shape: Shape) -> Result<bool> {
+fn tiles_agree(source: &GpuSource, spec: &StepSpec, shape: Shape) -> Result<bool> {
     let gpu = source.open()?;
     compile_together(&gpu, spec, shape)?;
     let edges = match spec {
@@ -50,16 +54,19 @@ fn tiles_agree(source: &GpuSource, spec: StepSpec, shape: Shape) -> Result<bool>
     };
     let topology = Topology { size: Point::new(SIDE, SIDE), edges };
     let soup = Soup::new(0.5, 1)?;
-    let full = Universe::soup(spec.rule, topology, soup)?;
+    let mut full = Universe::soup(spec.rule.clone(), topology, soup)?;
     // A full board coasts. A patch where the four tiles meet is steered by reports.
     let patch = Rect::square(topology.board().max, 0).grown(48).intersection(topology.board()).unwrap_or_default();
-    let sparse = Universe { soup: None, cells: soup.cells(patch.min, patch), ..full.clone() };
+    let sparse = Universe { fill: Fill::Vacuum, ..full.with_cells(soup.cells_in_all_states(&spec.rule, patch)) };
+    if spec.rule.has_many_states() {
+        full = sparse.with_cells(soup.cells_in_all_states(&spec.rule, topology.board()));
+    }
     for universe in [full, sparse] {
         let tuner = Tuner::fixed(source, spec, shape)?;
         let store = GpuStore::new(&source.with_pages_of(PAGE_TILES), tuner, CADENCE)?;
-        let mut on_gpu = Tiled::new(store, &universe, None)?;
-        let mut on_cpu = Resources::default().start(EngineKind::Cpu, &universe)?;
-        if !step_alike(&mut on_gpu, &mut *on_cpu)? || !look_alike(&mut on_gpu, &mut *on_cpu, source, topology)? {
+        let mut on_gpu = Tiled::new(store, &universe, Allowance::default())?;
+        let mut on_cpu = Tiled::new(CpuStore::new(&universe), &universe, Allowance::default())?;
+        if !step_alike(&mut on_gpu, &mut on_cpu)? || !look_alike(&mut on_gpu, &mut on_cpu, source)? {
             return Ok(false);
         }
     }
@@ -67,58 +74,70 @@ fn tiles_agree(source: &GpuSource, spec: StepSpec, shape: Shape) -> Result<bool>
 }
 
 /// Compiling is nearly all of a check's time, and drivers can do it on several cores.
-fn compile_together(gpu: &Gpu, spec: StepSpec, shape: Shape) -> Result<()> {
-    let kernels =
-        [Kernel::Step(spec, shape), Kernel::Report(spec), Kernel::Rewrite, Kernel::Read, Kernel::Count, Kernel::Raster];
+fn compile_together(gpu: &Gpu, spec: &StepSpec, shape: Shape) -> Result<()> {
+    let kernels = Kernel::all_for(spec, shape);
     if gpu.serves_threads() {
         thread::scope(|scope| {
-            for kernel in kernels {
+            for kernel in &kernels {
                 scope.spawn(move || gpu.pipeline(kernel));
             }
         });
     }
-    kernels.into_iter().try_for_each(|kernel| gpu.pipeline(kernel).map(drop))
+    kernels.iter().try_for_each(|kernel| gpu.pipeline(kernel).map(drop))
 }
 
 fn step_alike(on_gpu: &mut dyn Engine, on_cpu: &mut dyn Engine) -> Result<bool> {
     let run = |engine: &mut dyn Engine| {
         engine.advance(GENERATIONS)?;
-        engine.edit(&[Point::ZERO].into_iter().collect(), Blend::Xor)?;
+        engine.edit(&Change::toggle(Pattern::from_iter([Point::ZERO])))?;
         engine.snapshot(Rect::EVERYTHING)
     };
     Ok(run(on_gpu)?.difference(&run(on_cpu)?, Rect::EVERYTHING).is_empty())
 }
 
 /// Whether two engines count and draw the same.
-fn look_alike(on_gpu: &mut dyn Engine, on_cpu: &mut dyn Engine, source: &GpuSource, board: Topology) -> Result<bool> {
+fn look_alike(on_gpu: &mut dyn Engine, on_cpu: &mut dyn Engine, source: &GpuSource) -> Result<bool> {
+    if on_gpu.census()? != on_cpu.census()? {
+        return Ok(false);
+    }
+    let topology = on_gpu.topology();
+    let coloured_states = if on_gpu.rule().has_many_states() { on_gpu.rule().states() } else { 0 };
+    // Any colours will do, if they differ.
+    let colours: StateColours =
+        (0..coloured_states as u32).map(|state| state.wrapping_mul(0x9e_3779) & 0xff_ffff).collect();
     // Small and large blocks are added up in different ways.
-    let patches = [2, 5].map(|scale| Blocks::covering(board.board(), board.anchor(), scale));
-    let look = |engine: &mut dyn Engine| {
-        let mut texels = Vec::new();
-        for raster in engine.rasters(&patches)? {
-            if let Texels::Host(own) = raster.on_host(source)?.cells {
-                texels.extend(own);
+    for blocks in [2, 5].map(|scale| Blocks::covering(topology.board(), topology.anchor(), scale)) {
+        let texels_of = |engine: &mut dyn Engine| -> Result<Vec<u32>> {
+            match engine.rasters(&[blocks], &colours)?.swap_remove(0).on_host(source)?.cells {
+                Texels::Host(texels) => Ok(texels),
+                Texels::Device(_) => unreachable!("it has been brought to the host"),
             }
+        };
+        if !texels_agree(&texels_of(on_gpu)?, &texels_of(on_cpu)?, blocks.count()) {
+            return Ok(false);
         }
-        Ok::<_, Error>((engine.census()?, texels))
-    };
-    Ok(look(on_gpu)? == look(on_cpu)?)
+    }
+    Ok(true)
 }
 
-/// Tries the step of Immigration or of Lerman's rule, on a small torus.
-pub fn check_variation(source: &GpuSource, rule: Rule) -> Result<()> {
-    conclude(source, &format!("the step for {rule}"), variation_agrees(source, rule))
+/// Whether two rasters of `count` blocks have the same densities, and nearly the same colours.
+fn texels_agree(first: &[u32], second: &[u32], count: usize) -> bool {
+    let is_near = |(first, second): (&u32, &u32)| {
+        let mut channels = first.to_le_bytes().into_iter().zip(second.to_le_bytes()).take(3);
+        channels.all(|(first, second)| first.abs_diff(second) <= COLOUR_SLACK)
+    };
+    first[..count] == second[..count] && first[count..].iter().zip(&second[count..]).all(is_near)
 }
 
-fn variation_agrees(source: &GpuSource, rule: Rule) -> Result<bool> {
-    let soup = Soup::new(0.3, 1)?;
-    let universe = if rule.is_solid() {
-        let solid = Solid::new([70, 9, 7])?;
-        Universe::soup(solid.rule(rule)?, solid.topology(), soup)?
-    } else {
-        Universe::soup(rule, Topology::torus(Point::new(70, 50)), soup)?
-    };
-    let mut on_gpu = variation::start(EngineKind::Gpu, &universe, source, Allowance::default())?;
-    let mut on_cpu = variation::start(EngineKind::Cpu, &universe, source, Allowance::default())?;
-    step_alike(&mut *on_gpu, &mut *on_cpu)
+/// Tries the step of Lerman's rule, on a small torus.
+pub fn check_lerman(source: &GpuSource, rule: &Rule) -> Result<()> {
+    conclude(source, &format!("the step for {rule}"), lerman_agrees(source, rule))
+}
+
+fn lerman_agrees(source: &GpuSource, rule: &Rule) -> Result<bool> {
+    let universe = Universe::soup(rule.clone(), Solid::new([70, 9, 7])?.topology(), Soup::new(0.3, 1)?)?;
+    let setting = lerman::Setting::of(&universe).expect("the rule has three dimensions");
+    let mut on_gpu = Lerman::new(&universe, setting, Some(source), Allowance::default())?;
+    let mut on_cpu = Lerman::new(&universe, setting, None, Allowance::default())?;
+    step_alike(&mut on_gpu, &mut on_cpu)
 }

@@ -10,7 +10,7 @@ use crate::engine::Engine;
 use crate::engine::gpu::{Commands, Gpu, Purpose};
 use crate::error::{Error, Result, bad_input};
 use crate::format::open_atomically;
-use crate::universe::{Point, Rect};
+use crate::universe::Point;
 
 pub const MAX_SIDE: u32 = 8192;
 pub const MAX_FRAMES: u32 = 10_000;
@@ -48,8 +48,8 @@ impl Canvas {
     pub fn pixels(&mut self, picture: &Picture, look: &Look) -> Result<Vec<u8>> {
         let mut commands = self.draw(Some(picture), &picture.camera, look)?;
         let texture = self.target.texture();
-        let (width, stride) =
-            (texture.width() as usize, (4 * texture.width()).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT));
+        let width = texture.width() as usize;
+        let stride = (4 * texture.width()).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         let bytes = stride as usize * texture.height() as usize;
         let buffer = self.gpu.lease(Purpose::Storage, bytes)?;
         let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(stride), rows_per_image: None };
@@ -104,9 +104,9 @@ impl Export {
             return Err(bad_input!("the limits are 1 to {MAX_FRAMES} frames, at 1 to 50 a second"));
         }
         let size = self.camera.size.map(|side| side as u32);
-        let (mut canvas, mut camera) = (Canvas::new(gpu, size)?, self.camera);
+        let mut camera = self.camera;
+        let mut canvas = Canvas::new(gpu, size)?;
         canvas.viewpoint = self.viewpoint;
-        let topology = engine.snapshot(Rect::default())?.topology;
         let mut frames = (0..self.frames)
             .map(|frame| {
                 let generations = if frame == 0 { 0 } else { self.generations_per_frame };
@@ -115,7 +115,7 @@ impl Export {
                     return Err(Error::Cancelled("export"));
                 }
                 self.follow.steer(&mut camera, engine, generations as f64)?;
-                canvas.pixels(&Picture::take(engine, camera, topology)?, &self.look)
+                canvas.pixels(&Picture::take(engine, camera, self.look.theme)?, &self.look)
             })
             .map(|pixels| pixels.map_err(io::Error::other));
 

@@ -9,6 +9,7 @@ mod picture;
 mod renderer;
 mod resolver;
 mod solid;
+mod state_colours;
 mod theme;
 
 pub use camera::{Camera, Pixel};

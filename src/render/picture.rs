@@ -5,7 +5,7 @@ use std::sync::Arc;
 use num_bigint::{BigInt, BigUint};
 use num_traits::ToPrimitive;
 
-use super::{Camera, layout};
+use super::{Camera, Theme, layout};
 use crate::Result;
 use crate::engine::{Engine, Later, Raster, Texels};
 use crate::universe::{Packed, Solid, Topology};
@@ -21,13 +21,16 @@ pub struct Picture {
 }
 
 impl Picture {
-    pub fn take(engine: &mut dyn Engine, camera: Camera, topology: Topology) -> Result<Self> {
-        Self::take_later(engine, camera, topology)?.wait()
+    /// Under a rule of more than two states, the cells' colours are those of `theme`.
+    pub fn take(engine: &mut dyn Engine, camera: Camera, theme: Theme) -> Result<Self> {
+        Self::take_later(engine, camera, theme)?.wait()
     }
 
     /// The present generation. A GPU may step on while its background is read and drawn.
-    pub fn take_later(engine: &mut dyn Engine, camera: Camera, topology: Topology) -> Result<Later<Self>> {
-        let rasters = engine.rasters_later(&layout::patches(&camera, &topology))?;
+    pub fn take_later(engine: &mut dyn Engine, camera: Camera, theme: Theme) -> Result<Later<Self>> {
+        let topology = engine.topology();
+        let colours = theme.state_colours(engine.rule());
+        let rasters = engine.rasters_later(&layout::patches(&camera, &topology, !colours.is_empty()), &colours)?;
         let voxels = engine.voxels()?;
         let generation = engine.generation().clone();
         Ok(rasters.map(move |rasters| Self { rasters, camera, topology, voxels, generation }))

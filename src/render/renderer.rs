@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use wgpu::{BindingResource, Buffer, BufferUsages, TextureFormat, TextureView};
 
 use super::passes::{begin_pass, render_pipeline, rgba};
-use super::resolver::{self, Patch, Resolver};
+use super::resolver::{self, Resolved, Resolver};
 use super::solid::{self, SolidRenderer};
 use super::{Camera, Look, Picture, Pixel, Viewpoint, layout};
 use crate::Result;
@@ -13,11 +13,19 @@ use crate::universe::{Image, Point};
 
 const VIEW_SHADER: &str = include_str!("../../shaders/view.wgsl");
 
+type Rgba = [f32; 4];
+
 /// Mirrors `View` in `shaders/view.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct ViewSettings {
-    colours: [[f32; 4]; 8],
+    dead: Rgba,
+    grid: Rgba,
+    live: Rgba,
+    old: Rgba,
+    trail: Rgba,
+    dimmed: Rgba,
+    scar: Rgba,
     steps: [[f32; 2]; 2],
     size: [f32; 2],
     hexagons: f32,
@@ -27,6 +35,9 @@ struct ViewSettings {
     has_colours: f32,
     blur: f32,
 }
+
+// A uniform is a whole number of `vec4f`s.
+const _: () = assert!(size_of::<ViewSettings>().is_multiple_of(size_of::<Rgba>()));
 
 /// Mirrors `Quad` in `shaders/view.wgsl`.
 #[repr(C)]
@@ -44,14 +55,20 @@ struct PatchBuffers {
     quads: Buffer,
 }
 
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Bindings {
+    settings: Buffer,
+    shades: TextureView,
+    colours: TextureView,
+}
+
 pub struct Renderer {
     gpu: Gpu,
     resolver: Resolver,
     colour: wgpu::RenderPipeline,
     sampler: wgpu::Sampler,
     buffers: Vec<PatchBuffers>,
-    /// By the patch's settings and its texture.
-    groups: BindCache<(Buffer, TextureView)>,
+    groups: BindCache<Bindings>,
     /// The sizes of the textures that those were made for.
     texture_sizes: Vec<wgpu::Extent3d>,
     format: TextureFormat,
@@ -65,8 +82,9 @@ pub fn shader_sources() -> [String; 3] {
 }
 
 /// The part of a patch that shows in one copy of the board.
-fn quad(patch: &Patch, image: &Image, camera: &Camera) -> Option<Quad> {
-    let part = image.to_board.inverse().rect(image.to_board.rect(image.part).intersection(patch.blocks.rect())?);
+fn quad(patch: &Resolved, image: &Image, camera: &Camera) -> Option<Quad> {
+    let on_board = image.on_board().intersection(patch.blocks.rect())?;
+    let part = image.to_board.inverse().rect(on_board);
     let [right, down] = [Point::new(1, 0), Point::new(0, 1)].map(|step| image.to_board.orientation.apply(step));
     // The corner of the first cell that was its top-left before it was turned.
     let first = image.to_board.point(part.min) + (right + down).map(|n| i64::from(n < 0)) - patch.blocks.corner;
@@ -80,29 +98,25 @@ fn quad(patch: &Patch, image: &Image, camera: &Camera) -> Option<Quad> {
     })
 }
 
-fn view_settings(patch: &Patch, camera: &Camera, look: &Look) -> ViewSettings {
+fn view_settings(patch: &Resolved, camera: &Camera, look: &Look) -> ViewSettings {
     let palette = look.theme.palette();
-    let colours = [
-        palette.dead,
-        palette.grid,
-        palette.live,
-        palette.old,
-        palette.trail,
-        palette.dimmed,
-        palette.scar,
-        palette.second,
-    ];
     let block = (1u64 << patch.blocks.scale) as f64;
     let shows_cells = patch.blocks.scale == 0 && camera.zoom >= 4.0;
     ViewSettings {
-        colours: colours.map(rgba),
+        dead: rgba(palette.dead),
+        grid: rgba(palette.grid),
+        live: rgba(palette.live),
+        old: rgba(palette.old),
+        trail: rgba(palette.trail),
+        dimmed: rgba(palette.dimmed),
+        scar: rgba(palette.scar),
         steps: [[1.0, 0.0], [0.0, 1.0]].map(|step| camera.project(step).map(|n| (n * camera.zoom * block) as f32)),
         size: camera.size.map(|side| side as f32),
         hexagons: (shows_cells && camera.hexagonal).into(),
         grid_lines: (shows_cells && look.grid_lines).into(),
         dim_background: (patch.has_background && look.dim_background).into(),
         ageing: look.ageing.into(),
-        has_colours: patch.has_colours.into(),
+        has_colours: patch.colours.is_some().into(),
         // Where cells are about as small as pixels, a wide filter keeps an agar from beating against the screen.
         // Blocks of cells have been evened out already.
         blur: if patch.blocks.scale == 0 { (1.0 - camera.zoom as f32 / 4.0).clamp(0.0, 0.5) } else { 0.25 },
@@ -135,7 +149,7 @@ impl Renderer {
     /// Takes in a new picture.
     pub fn update(&mut self, picture: &Picture, commands: &mut Commands) -> Result<()> {
         self.resolver.update(picture, commands)?;
-        let sizes: Vec<_> = self.resolver.patches.iter().map(|patch| patch.texture.texture().size()).collect();
+        let sizes: Vec<_> = self.resolver.patches.iter().map(|patch| patch.shades.texture().size()).collect();
         if sizes != self.texture_sizes {
             self.groups.clear();
             self.texture_sizes = sizes;
@@ -202,11 +216,18 @@ impl Renderer {
         pass.set_viewport(corner[0], corner[1], camera.size[0] as f32, camera.size[1] as f32, 0.0, 1.0);
         pass.set_pipeline(&self.colour);
         for ((patch, buffers), quads) in self.resolver.patches.iter().zip(&self.buffers).zip(quad_counts) {
-            let group = self.groups.get((buffers.settings.clone(), patch.texture.clone()), || {
+            let bindings = Bindings {
+                settings: buffers.settings.clone(),
+                shades: patch.shades.clone(),
+                // With no colours, this is not read.
+                colours: patch.colours.as_ref().unwrap_or(&patch.shades).clone(),
+            };
+            let group = self.groups.get(bindings.clone(), || {
                 let resources = [
-                    buffers.settings.as_entire_binding(),
-                    BindingResource::TextureView(&patch.texture),
+                    bindings.settings.as_entire_binding(),
+                    BindingResource::TextureView(&bindings.shades),
                     BindingResource::Sampler(&self.sampler),
+                    BindingResource::TextureView(&bindings.colours),
                 ];
                 self.gpu.bind_group(&self.colour.get_bind_group_layout(0), resources)
             });

@@ -13,10 +13,10 @@ use crate::universe::{Point, Topology};
 
 const FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
 
-/// Mirrors `Patch` in `shaders/resolve.wgsl`.
+/// Mirrors `Settings` in `shaders/resolve.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-struct PatchSettings {
+struct Settings {
     size: [i32; 2],
     earlier_offset: [i32; 2],
     earlier_size: [i32; 2],
@@ -28,11 +28,13 @@ struct PatchSettings {
 
 /// A raster that is ready to draw.
 #[derive(Clone)]
-pub struct Patch {
+pub struct Resolved {
     pub blocks: Blocks,
-    pub texture: TextureView,
+    /// Brightness, disturbance, age and trail.
+    pub shades: TextureView,
+    /// If the rule has more than two states, each block's colour times its brightness.
+    pub colours: Option<TextureView>,
     pub has_background: bool,
-    pub has_colours: bool,
 }
 
 /// What one dispatch binds, besides its settings.
@@ -41,19 +43,21 @@ struct Bindings {
     cells: Buffer,
     background: Buffer,
     earlier: TextureView,
-    resolved: TextureView,
+    shades: TextureView,
+    colours: TextureView,
 }
 
 pub struct Resolver {
     gpu: Gpu,
     pipeline: wgpu::ComputePipeline,
     settings: Buffer,
-    /// Bound where there is no earlier picture.
+    /// Bound where there is no earlier picture, and where there are no colours to write.
     blank: TextureView,
+    unwritten: TextureView,
     groups: BindCache<Bindings>,
     /// The textures of the picture before last, to be written again.
     spare: Vec<TextureView>,
-    pub patches: Vec<Patch>,
+    pub patches: Vec<Resolved>,
     pub topology: Topology,
     generation: BigUint,
 }
@@ -69,6 +73,7 @@ impl Resolver {
             pipeline: gpu.compute_pipeline("the kernel that shades cells", shader_source())?,
             settings: gpu.buffer("the view", 0, BufferUsages::STORAGE | BufferUsages::COPY_DST)?,
             blank: gpu.texture("the view", [1, 1], FORMAT, TextureUsages::TEXTURE_BINDING)?,
+            unwritten: gpu.texture("the view", [1, 1], FORMAT, TextureUsages::STORAGE_BINDING)?,
             groups: BindCache::new(gpu),
             spare: Vec::new(),
             patches: Vec::new(),
@@ -95,19 +100,20 @@ impl Resolver {
     /// Takes in a new picture. On failure the last one stays.
     pub fn update(&mut self, picture: &Picture, commands: &mut Commands) -> Result<()> {
         let resolved = picture.rasters.iter().map(|raster| self.resolve(picture, raster, commands));
-        let patches = resolved.collect::<Result<Vec<Patch>>>()?;
+        let patches = resolved.collect::<Result<Vec<Resolved>>>()?;
         let earlier = std::mem::replace(&mut self.patches, patches);
-        self.spare = earlier.into_iter().map(|patch| patch.texture).collect();
+        self.spare = earlier.into_iter().flat_map(|patch| [Some(patch.shades), patch.colours]).flatten().collect();
         self.topology = picture.topology;
         self.generation.clone_from(&picture.generation);
         Ok(())
     }
 
-    fn resolve(&mut self, picture: &Picture, raster: &Raster, commands: &mut Commands) -> Result<Patch> {
+    fn resolve(&mut self, picture: &Picture, raster: &Raster, commands: &mut Commands) -> Result<Resolved> {
         let blocks = raster.blocks;
-        let texture = self.texture_for(blocks)?;
+        let shades = self.texture_for(blocks)?;
+        let colours = raster.has_colours.then(|| self.texture_for(blocks)).transpose()?;
         let generations = Picture::generations_since(&picture.generation, &self.generation);
-        let overlaps = |patch: &&Patch| {
+        let overlaps = |patch: &&Resolved| {
             patch.blocks.scale == blocks.scale && patch.blocks.rect().intersection(blocks.rect()).is_some()
         };
         let follows_on = generations >= 0.0 && self.topology == picture.topology;
@@ -115,7 +121,7 @@ impl Resolver {
         let offset =
             before.map_or(Point::ZERO, |before| (blocks.corner - before.blocks.corner).map(|n| n >> blocks.scale));
         let size = |blocks: Blocks| [blocks.columns as i32, blocks.rows as i32];
-        let settings = PatchSettings {
+        let settings = Settings {
             size: size(blocks),
             earlier_offset: [offset.x as i32, offset.y as i32],
             earlier_size: before.map_or([0; 2], |before| size(before.blocks)),
@@ -138,8 +144,9 @@ impl Resolver {
         let bindings = Bindings {
             cells: Buffer::clone(&cells),
             background: Buffer::clone(&background),
-            earlier: before.map_or(&self.blank, |before| &before.texture).clone(),
-            resolved: texture.clone(),
+            earlier: before.map_or(&self.blank, |before| &before.shades).clone(),
+            shades: shades.clone(),
+            colours: colours.as_ref().unwrap_or(&self.unwritten).clone(),
         };
         let group = self.groups.get(bindings.clone(), || {
             let resources = [
@@ -147,7 +154,8 @@ impl Resolver {
                 bindings.cells.as_entire_binding(),
                 bindings.background.as_entire_binding(),
                 BindingResource::TextureView(&bindings.earlier),
-                BindingResource::TextureView(&bindings.resolved),
+                BindingResource::TextureView(&bindings.shades),
+                BindingResource::TextureView(&bindings.colours),
             ];
             self.gpu.bind_group(&self.pipeline.get_bind_group_layout(0), resources)
         });
@@ -155,6 +163,6 @@ impl Resolver {
         pass.set_pipeline(&self.pipeline);
         pass.set_bind_group(0, group, &[]);
         pass.dispatch_workgroups(blocks.columns / 16 + 1, blocks.rows / 16 + 1, 1);
-        Ok(Patch { blocks, texture, has_background: raster.background.is_some(), has_colours: raster.has_colours })
+        Ok(Resolved { blocks, shades, colours, has_background: raster.background.is_some() })
     }
 }

@@ -33,7 +33,7 @@ pub struct Palette {
     pub scar: u32,
     /// Selections, ghosts and buttons.
     pub accent: u32,
-    /// Immigration's second colour.
+    /// A second kind of live cell, as under Immigration.
     pub second: u32,
 }
 

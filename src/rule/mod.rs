@@ -1,151 +1,214 @@
-//! Two-state rules on the 3 x 3 neighbourhood: strings, transition tables and circuits.
+//! Rules: their names, their states, their definitions, and the circuits that run them.
+//!
+//! A rule has one of a few [`Form`]s, and each engine has one way of running each form. A family of many-state rules
+//! is a file in `family/`, and engines know nothing of it.
 
+mod binary;
 pub mod circuit;
+pub mod family;
+mod neighbourhood;
 mod notation;
 mod parse;
 pub(crate) mod spelling;
+mod state;
 mod synthesis;
 mod table;
 
 use std::fmt;
+use std::sync::Arc;
 
-pub(crate) use parse::without_annotation;
+pub use binary::BinaryRule;
+pub use family::{Family, Layered};
+pub use neighbourhood::{Neighbourhood, cell};
+use notation::Spelling;
+pub use state::{Colour, MAX_PLANES, MAX_STATES, Role, State, StateInfo};
 pub use table::Table;
 
-/// The bit of each cell in a [`Table`] index. This is the order of Golly's MAP strings.
-pub mod cell {
-    pub const NW: usize = 256;
-    pub const N: usize = 128;
-    pub const NE: usize = 64;
-    pub const W: usize = 32;
-    pub const CENTRE: usize = 16;
-    pub const E: usize = 8;
-    pub const SW: usize = 4;
-    pub const S: usize = 2;
-    pub const SE: usize = 1;
+use crate::error::{Result, bad_input};
+
+/// A rule, parsed from any of its spellings and displayed in the canonical one. Clones share one definition.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Rule(Arc<Form>);
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum Form {
+    /// Two states.
+    Binary(BinaryRule),
+    /// More states, on top of a two-state rule.
+    Layered(Layered),
+    /// Lerman's rule in three dimensions: a cell is live if Life says so in this many of the three planes through it.
+    Lerman { planes_needed: u8 },
 }
 
-/// Which of the eight surrounding cells a rule looks at.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Neighbourhood {
-    Moore,
-    /// The square grid sheared into hexagons: NE and SW are ignored.
-    Hexagonal,
-    VonNeumann,
-}
-
-impl Neighbourhood {
-    fn neighbours(self) -> usize {
-        use cell::*;
-        match self {
-            Self::Moore => 511 & !CENTRE,
-            Self::Hexagonal => 511 & !(CENTRE | NE | SW),
-            Self::VonNeumann => N | W | E | S,
-        }
+impl From<Form> for Rule {
+    fn from(form: Form) -> Self {
+        Self(Arc::new(form))
     }
 }
 
-/// A game that is built on Life's table, but is more than two states on a plane.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Variation {
-    /// Live cells have one of two colours, and a newborn takes that of most of its parents.
-    Immigration,
-    /// Three dimensions. A cell is live if Life says so in this many of the three planes through it. The board is a
-    /// stack of `depth` slices, or 0 if the torus has not been chosen yet.
-    Lerman { planes: u8, depth: u16 },
-}
-
-/// A rule, parsed from any of its spellings and displayed in the canonical one.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Rule {
-    table: Table,
-    neighbourhood: Neighbourhood,
-    variation: Option<Variation>,
+impl From<BinaryRule> for Rule {
+    fn from(rule: BinaryRule) -> Self {
+        Form::Binary(rule).into()
+    }
 }
 
 impl Rule {
     /// Conway's rule, B3/S23.
     pub fn life() -> Self {
-        let table = Table::from_fn(|index| {
-            let count = (index & !cell::CENTRE).count_ones();
-            count == 3 || (count == 2 && index & cell::CENTRE != 0)
-        });
-        Self::new(table, Neighbourhood::Moore)
+        BinaryRule::life().into()
     }
 
-    fn new(table: Table, neighbourhood: Neighbourhood) -> Self {
-        Self { table, neighbourhood, variation: None }
+    /// Life in two colours.
+    pub fn immigration() -> Self {
+        Form::Layered(Layered { base: BinaryRule::life(), family: Family::Immigration }).into()
     }
 
-    pub fn of(variation: Variation) -> Self {
-        Self { variation: Some(variation), ..Self::life() }
-    }
-
-    pub fn variation(&self) -> Option<Variation> {
-        self.variation
-    }
-
-    pub fn has_colours(&self) -> bool {
-        self.variation == Some(Variation::Immigration)
-    }
-
-    pub fn is_solid(&self) -> bool {
-        matches!(self.variation, Some(Variation::Lerman { .. }))
-    }
-
-    /// The rule for a pattern with two dimensions: Life in place of Lerman's.
-    pub fn flat(self) -> Self {
-        if self.is_solid() { Self::life() } else { self }
-    }
-
-    /// `make` of each of [`Self::phases`], which is worked out once if they are the same.
-    pub(crate) fn map_phases<T: Clone>(&self, make: impl Fn(&Table) -> T) -> [T; 2] {
-        let [even, odd] = self.phases();
-        let first = make(&even);
-        [first.clone(), if even == odd { first } else { make(&odd) }]
-    }
-
-    /// Refuses a variation, for a `job` that needs an ordinary rule.
-    pub fn check_plain(&self, job: &str) -> crate::Result<()> {
-        self.variation.map_or(Ok(()), |_| {
-            Err(crate::error::bad_input!("{job} needs a rule with two states and two dimensions, not {self}"))
-        })
-    }
-
-    /// The true next state of every neighbourhood.
-    pub fn table(&self) -> &Table {
-        &self.table
-    }
-
-    pub fn neighbourhood(&self) -> Neighbourhood {
-        self.neighbourhood
-    }
-
-    /// The tables that take even, then odd, generations forward when cells are stored as their difference
-    /// from the vacuum. Both keep empty space empty, so no engine needs to know about B0.
-    pub fn phases(&self) -> [Table; 2] {
-        let table = self.table;
-        let from_live_vacuum = Table::from_fn(|index| table.get(511 - index));
-        match (table.get(0), table.get(511)) {
-            (false, _) => [table; 2],
-            (true, true) => [!from_live_vacuum; 2],
-            (true, false) => [!table, from_live_vacuum],
+    /// The rule of this family on `base`, if there is such a rule.
+    pub fn layered(base: BinaryRule, family: Family) -> Result<Self> {
+        match family.definition().refusal_of(&base) {
+            Some(reason) => Err(bad_input!("{reason}")),
+            None => Ok(Form::Layered(Layered { base, family }).into()),
         }
     }
 
-    /// Whether even and odd generations have different tables, as they do when the vacuum flashes.
-    pub fn alternates(&self) -> bool {
-        self.table.get(0) && !self.table.get(511)
-    }
-
-    /// The spelling for files. Golly has no letters for hexagonal rules, so those are written as MAP.
-    pub fn portable_name(&self) -> String {
-        if self.neighbourhood == Neighbourhood::Hexagonal { notation::name(self, false) } else { self.to_string() }
-    }
-
-    /// The names that parse as rules, each with its B/S spelling.
+    /// The names that parse as rules, each with its canonical spelling.
     pub fn well_known() -> &'static [(&'static str, &'static str)] {
         parse::NAMED
+    }
+
+    pub fn form(&self) -> &Form {
+        &self.0
+    }
+
+    /// The rule itself, if it has two states and two dimensions.
+    pub fn binary(&self) -> Option<&BinaryRule> {
+        match self.form() {
+            Form::Binary(rule) => Some(rule),
+            _ => None,
+        }
+    }
+
+    /// As [`Self::binary`], for a `job` that must refuse any other rule.
+    pub fn need_binary(&self, job: &str) -> Result<&BinaryRule> {
+        self.binary().ok_or_else(|| bad_input!("{job} needs a rule with two states and two dimensions, not {self}"))
+    }
+
+    /// The two-state rule that it is, or that it is built on.
+    pub fn base(&self) -> Option<&BinaryRule> {
+        match self.form() {
+            Form::Binary(base) | Form::Layered(Layered { base, .. }) => Some(base),
+            Form::Lerman { .. } => None,
+        }
+    }
+
+    pub fn family(&self) -> Option<Family> {
+        self.as_layered().map(|layered| layered.family)
+    }
+
+    fn as_layered(&self) -> Option<&Layered> {
+        match self.form() {
+            Form::Layered(layered) => Some(layered),
+            _ => None,
+        }
+    }
+
+    fn definition(&self) -> Option<&dyn family::Definition> {
+        self.as_layered().map(|layered| layered.family.definition())
+    }
+
+    /// Whether it has three dimensions.
+    pub fn is_solid(&self) -> bool {
+        matches!(self.form(), Form::Lerman { .. })
+    }
+
+    /// The rule for a pattern with two dimensions: Life in place of Lerman's.
+    pub fn flat(&self) -> Self {
+        if self.is_solid() { Self::life() } else { self.clone() }
+    }
+
+    pub fn neighbourhood(&self) -> Neighbourhood {
+        self.base().map_or(Neighbourhood::Moore, BinaryRule::neighbourhood)
+    }
+
+    /// See [`BinaryRule::alternates`].
+    pub fn alternates(&self) -> bool {
+        self.base().is_some_and(BinaryRule::alternates)
+    }
+
+    /// Whether the rule stays the same when each neighbour at (dx, dy) is moved to `place(dx, dy)`.
+    pub fn is_unchanged_by(&self, place: impl Fn(i64, i64) -> (i64, i64)) -> bool {
+        let keeps = |table: &Table| table.rearranged(&place) == *table;
+        match self.form() {
+            Form::Binary(rule) => keeps(rule.table()),
+            Form::Layered(Layered { base, .. }) => {
+                let neighbours = base.neighbourhood().neighbours();
+                keeps(base.table()) && table::rearrange(neighbours, &place) == neighbours
+            }
+            Form::Lerman { .. } => true,
+        }
+    }
+
+    /// How many states there are, from 2 to [`MAX_STATES`].
+    pub fn states(&self) -> usize {
+        self.definition().map_or(2, family::Definition::states)
+    }
+
+    pub fn has_many_states(&self) -> bool {
+        self.states() > 2
+    }
+
+    /// How many bits a state takes.
+    pub fn planes(&self) -> usize {
+        self.family().map_or(1, Family::planes)
+    }
+
+    /// The lowest planes, which say whether a cell counts towards the population. Under History and Super that is
+    /// plane 0, as odd states are live. Otherwise every cell counts that is not in state 0.
+    pub fn counted_planes(&self) -> usize {
+        if self.definition().is_some_and(family::Definition::counts_only_odd_states) { 1 } else { self.planes() }
+    }
+
+    /// `state` must be one of the rule's.
+    pub fn state_info(&self, state: State) -> StateInfo {
+        match self.definition() {
+            _ if state == 0 => StateInfo::DEAD,
+            Some(definition) => definition.state_info(state),
+            None => StateInfo::LIVE,
+        }
+    }
+
+    /// Whether cells in this state, and in all that it leads to, live and die just as [`Self::base`] says.
+    pub fn follows_base(&self, state: State) -> bool {
+        self.definition().is_none_or(|definition| state == 0 || definition.follows_base(state))
+    }
+
+    /// Whether a soup's live cells are in state 1 or 2 at the toss of a coin. Otherwise all are in state 1.
+    pub fn has_two_sides(&self) -> bool {
+        self.family() == Some(Family::Immigration)
+    }
+
+    /// The state of `other` that is nearest in meaning to this rule's `state`. Live cells stay live.
+    pub fn translate(&self, state: State, other: &Self) -> State {
+        let kind = |rule: &Self| rule.family().as_ref().map(std::mem::discriminant);
+        if kind(self) == kind(other) && usize::from(state) < other.states() {
+            return state;
+        }
+        let role = self.state_info(state).role;
+        let mut candidates = (0..=State::MAX).take(other.states());
+        candidates.find(|&candidate| other.state_info(candidate).role == role).unwrap_or(role.is_live().into())
+    }
+
+    /// The spelling for files, which Golly can read.
+    pub fn portable_name(&self) -> String {
+        self.name(Spelling::Portable)
+    }
+
+    fn name(&self, spelling: Spelling) -> String {
+        match self.form() {
+            Form::Binary(rule) => rule.name(spelling),
+            Form::Layered(Layered { base, family }) => family.definition().name(base, spelling),
+            Form::Lerman { planes_needed } => format!("Lerman{planes_needed}"),
+        }
     }
 }
 
@@ -157,10 +220,6 @@ impl Default for Rule {
 
 impl fmt::Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.variation {
-            None => f.write_str(&notation::name(self, true)),
-            Some(Variation::Immigration) => f.write_str("Immigration"),
-            Some(Variation::Lerman { planes, .. }) => write!(f, "Lerman{planes}"),
-        }
+        f.write_str(&self.name(Spelling::Readable))
     }
 }

@@ -7,7 +7,21 @@ use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 
 use super::cell::*;
 use super::table::rearrange;
-use super::{Neighbourhood, Rule, Table};
+use super::{Neighbourhood, Table};
+
+/// Whom a rule's name is for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Spelling {
+    Readable,
+    /// Golly has no letters for hexagonal rules, so those are written as MAP.
+    Portable,
+}
+
+/// The digits and letters that follow the B and the S of a name.
+pub(super) struct Conditions {
+    pub birth: String,
+    pub survival: String,
+}
 
 /// The arrangements of neighbours that one digit, or one digit and letter, stands for.
 pub(super) struct Class {
@@ -75,39 +89,46 @@ pub(super) fn live_centre() -> Table {
     Table::from_fn(|index| index & CENTRE != 0)
 }
 
-pub(super) fn name(rule: &Rule, with_letters: bool) -> String {
-    let half =
-        |centre: Table| half_name(rule, centre).filter(|name| with_letters || !name.contains(char::is_alphabetic));
-    let suffix = match rule.neighbourhood {
-        Neighbourhood::Moore => "",
-        Neighbourhood::Hexagonal => "H",
-        Neighbourhood::VonNeumann => "V",
-    };
-    match (half(!live_centre()), half(live_centre())) {
-        (Some(birth), Some(survival)) => format!("B{birth}/S{survival}{suffix}"),
-        _ => map_name(rule),
+/// `None` if the rule can only be written as MAP.
+pub(super) fn conditions(table: &Table, neighbourhood: Neighbourhood, spelling: Spelling) -> Option<Conditions> {
+    let birth = half_name(table, neighbourhood, !live_centre())?;
+    let survival = half_name(table, neighbourhood, live_centre())?;
+    let has_letters = birth.contains(char::is_alphabetic) || survival.contains(char::is_alphabetic);
+    if has_letters && neighbourhood == Neighbourhood::Hexagonal && spelling == Spelling::Portable {
+        return None;
     }
+    Some(Conditions { birth, survival })
 }
 
 /// The digits and letters for births or for survivals, if the rule treats each class as one.
-fn half_name(rule: &Rule, centre: Table) -> Option<String> {
+fn half_name(table: &Table, neighbourhood: Neighbourhood, centre: Table) -> Option<String> {
     let mut name = String::new();
-    for group in classes(rule.neighbourhood).chunk_by(|a, b| a.count == b.count) {
-        let (mut live, mut dead) = (Vec::new(), Vec::new());
+    for group in classes(neighbourhood).chunk_by(|a, b| a.count == b.count) {
+        let mut live = Vec::new();
+        let mut dead = Vec::new();
         for class in group {
-            match rule.table & class.members & centre {
-                none if none.is_never() => dead.push(class.letter),
-                all if all == class.members & centre => live.push(class.letter),
-                _ => return None,
+            let members = class.members & centre;
+            let living = *table & members;
+            if living.is_never() {
+                dead.push(class.letter);
+            } else if living == members {
+                live.push(class.letter);
+            } else {
+                return None;
             }
         }
-        if !live.is_empty() {
-            name += &group[0].count.to_string();
+        if live.is_empty() {
+            continue;
         }
-        if !live.is_empty() && !dead.is_empty() {
-            let negated = dead.len() + 1 < live.len();
-            name.extend(negated.then_some('-'));
-            name.extend(if negated { dead } else { live }.into_iter().flatten());
+        name += &group[0].count.to_string();
+        if dead.is_empty() {
+            continue;
+        }
+        if dead.len() + 1 < live.len() {
+            name.push('-');
+            name.extend(dead.into_iter().flatten());
+        } else {
+            name.extend(live.into_iter().flatten());
         }
     }
     Some(name)
@@ -127,16 +148,16 @@ fn map_position(index: usize, neighbourhood: Neighbourhood) -> usize {
     used.fold(0, |position, bit| position << 1 | index >> bit & 1)
 }
 
-fn map_name(rule: &Rule) -> String {
-    let mut bytes = vec![0u8; map_position(511, rule.neighbourhood) / 8 + 1];
-    for index in (0..512).filter(|&index| rule.table.get(index)) {
-        let position = map_position(index, rule.neighbourhood);
+pub(super) fn map_name(table: &Table, neighbourhood: Neighbourhood) -> String {
+    let mut bytes = vec![0u8; map_position(511, neighbourhood) / 8 + 1];
+    for index in (0..512).filter(|&index| table.get(index)) {
+        let position = map_position(index, neighbourhood);
         bytes[position / 8] |= 128 >> (position % 8);
     }
     format!("MAP{}", BASE64.encode(bytes))
 }
 
-pub(super) fn from_map(characters: &str) -> Option<Rule> {
+pub(super) fn from_map(characters: &str) -> Option<(Table, Neighbourhood)> {
     let bytes = BASE64.decode(characters).ok()?;
     let neighbourhood = match bytes.len() {
         64 => Neighbourhood::Moore,
@@ -148,5 +169,5 @@ pub(super) fn from_map(characters: &str) -> Option<Rule> {
         let position = map_position(index, neighbourhood);
         bytes[position / 8] & 128 >> (position % 8) != 0
     });
-    Some(Rule::new(table, neighbourhood))
+    Some((table, neighbourhood))
 }

@@ -2,7 +2,8 @@
 
 use std::str::FromStr;
 
-use super::{Neighbourhood, Rule, Table, Variation, cell, notation};
+use super::family::Generations;
+use super::{BinaryRule, Family, Form, MAX_STATES, Neighbourhood, Rule, Table, cell, notation};
 use crate::error::{Error, bad_input, excerpt};
 
 pub(super) const NAMED: &[(&str, &str)] = &[
@@ -34,6 +35,19 @@ pub(super) const NAMED: &[(&str, &str)] = &[
     ("tlife", "B3/S2-i34q"),
     ("Just Friends", "B2-a/S12"),
     ("Preston", "B2om/S2H"),
+    ("Brian's Brain", "/2/3"),
+    ("Star Wars", "345/2/4"),
+    ("Frogs", "12/34/3"),
+    ("Banners", "2367/3457/5"),
+    ("Bloomerang", "234/34678/24"),
+    ("Caterpillars", "124567/378/4"),
+    ("Cooties", "23/2/8"),
+    ("Fireworks", "2/13/21"),
+    ("Lava", "12345/45678/8"),
+    ("Lines", "012345/458/3"),
+    ("Sticks", "3456/2/6"),
+    ("Transers", "345/26/5"),
+    ("Xtasy", "1456/2356/16"),
 ];
 
 const ALIASES: &[(&str, &str)] = &[
@@ -45,115 +59,188 @@ const ALIASES: &[(&str, &str)] = &[
     ("Move", "B368/S245"),
 ];
 
-const MANY_STATES: &[&str] =
-    &["wireworld", "briansbrain", "starwars", "quadlife", "jvn29", "nobili32", "hutton32", "langtonsloops"];
+/// Rules that people will try, which only a rule table defines.
+const TABLES: &[&str] = &["wireworld", "quadlife", "jvn29", "nobili32", "hutton32", "langtonsloops"];
 
-fn letters_and_digits(name: &str) -> String {
-    name.chars().filter(char::is_ascii_alphanumeric).collect::<String>().to_lowercase()
-}
+/// The families that are named by a word after a two-state rule.
+const SUFFIXES: &[(&str, Family)] =
+    &[("history", Family::History), ("super", Family::Super), ("investigator", Family::Investigator)];
 
-/// The rule that Golly's `<rule>History` or `<rule>Super` adds markings to.
-pub fn without_annotation(name: &str) -> Option<&str> {
-    ["history", "super"].into_iter().find_map(|suffix| {
-        let (plain, end) = name.split_at_checked(name.len().checked_sub(suffix.len())?)?;
-        end.eq_ignore_ascii_case(suffix).then_some(plain)
-    })
-}
+/// Why a text is not a rule, as a clause.
+type Reason = String;
 
 impl FromStr for Rule {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        let text = without_annotation(text.trim()).unwrap_or(text);
-        let compact: String = text.split_whitespace().collect();
-        let refuse = |reason: &str| bad_input!("cannot run the rule {}: {reason}", excerpt(text.trim()));
-        if let Some((_, map)) = compact.split_at_checked(3).filter(|(start, _)| start.eq_ignore_ascii_case("map")) {
-            return notation::from_map(map).ok_or_else(|| refuse("MAP needs 86, 22 or 6 base64 characters"));
-        }
-        let key = letters_and_digits(text);
-        match key.as_str() {
-            "immigration" => return Ok(Self::of(Variation::Immigration)),
-            "lerman" | "lerman2" => return Ok(Self::of(Variation::Lerman { planes: 2, depth: 0 })),
-            "lerman3" => return Ok(Self::of(Variation::Lerman { planes: 3, depth: 0 })),
-            _ => {}
-        }
-        if let Some((_, spelling)) = NAMED.iter().chain(ALIASES).find(|(name, _)| letters_and_digits(name) == key) {
-            return spelling.parse();
-        }
-        let lower = compact.to_lowercase();
-        let (lower, states) = split_states(&lower);
-        if MANY_STATES.contains(&key.as_str()) || states != 2 {
-            return Err(refuse("it has more than two states, and of such rules Agarium runs only Immigration"));
-        } else if let Some(number) =
-            lower.strip_prefix('w').and_then(|number| number.parse::<u8>().ok()).filter(|n| n % 2 == 0)
-        {
-            // Wolfram's rules for a row of cells, with each generation drawn below the last.
-            let table = Table::from_fn(|index| index & cell::CENTRE != 0 || number >> (index / cell::NE) & 1 == 1);
-            return Ok(Self::new(table, Neighbourhood::Moore));
-        }
-        if lower.starts_with('r') && lower.contains(",c") {
-            return Err(refuse("it is a Larger than Life rule, and Agarium's rules see only 3 x 3 cells"));
-        }
-        birth_and_survival(lower).map_err(|reason| refuse(&reason))
+        let text = text.trim();
+        any_rule(text).map_err(|reason| bad_input!("cannot run the rule {}: {reason}", excerpt(text)))
     }
 }
 
-/// Takes off the number of states that a Generations rule gives: `345/2/4`, `B2/S/C3`, or Catagolue's `g3b2s`.
-fn split_states(lower: &str) -> (&str, u32) {
-    let count = |text: &str| {
-        let digits = text.trim_start_matches(['c', 'g']).trim_end_matches(['h', 'v']);
-        digits.parse().ok().filter(|&states| states != 2 || text.ends_with('2'))
-    };
-    let last = lower.rsplit_once('/').filter(|(rule, _)| rule.contains('/'));
-    let first = lower.find('b').filter(|_| lower.starts_with('g')).map(|at| (&lower[at..], &lower[..at]));
-    last.or(first).and_then(|(rule, states)| Some((rule, count(states)?))).unwrap_or((lower, 2))
+fn any_rule(text: &str) -> Result<Rule, Reason> {
+    let Some((base, family)) = split_suffix(text) else { return without_suffix(text) };
+    let base = without_suffix(base)?;
+    let base = base.binary().ok_or_else(|| format!("{family:?} goes only with a two-state rule, like LifeHistory"))?;
+    layered(*base, family)
 }
 
-fn birth_and_survival(lower: &str) -> Result<Rule, String> {
+fn split_suffix(text: &str) -> Option<(&str, Family)> {
+    SUFFIXES.iter().find_map(|&(suffix, family)| {
+        let (base, end) = text.split_at_checked(text.len().checked_sub(suffix.len())?)?;
+        end.eq_ignore_ascii_case(suffix).then_some((base, family))
+    })
+}
+
+fn layered(base: BinaryRule, family: Family) -> Result<Rule, Reason> {
+    Rule::layered(base, family).map_err(|error| error.to_string())
+}
+
+fn letters_and_digits(name: &str) -> String {
+    name.chars().filter(char::is_ascii_alphanumeric).collect::<String>().to_lowercase()
+}
+
+fn without_suffix(text: &str) -> Result<Rule, Reason> {
+    let compact: String = text.split_whitespace().collect();
+    if let Some((start, characters)) = compact.split_at_checked(3)
+        && start.eq_ignore_ascii_case("map")
+    {
+        return map_rule(characters);
+    }
+    let key = letters_and_digits(text);
+    match key.as_str() {
+        "immigration" => return Ok(Rule::immigration()),
+        "lerman" | "lerman2" => return Ok(Form::Lerman { planes_needed: 2 }.into()),
+        "lerman3" => return Ok(Form::Lerman { planes_needed: 3 }.into()),
+        table if TABLES.contains(&table) => return Err("it needs a rule table, and Agarium runs none".into()),
+        _ => {}
+    }
+    if let Some((_, spelling)) = NAMED.iter().chain(ALIASES).find(|(name, _)| letters_and_digits(name) == key) {
+        return without_suffix(spelling);
+    }
+    let lower = compact.to_lowercase();
+    if lower.starts_with('r') && lower.contains(",c") {
+        return Err("it is a Larger than Life rule, and Agarium's rules see only 3 x 3 cells".into());
+    }
+    if let Some(rule) = wolfram_rule(&lower) {
+        return Ok(rule.into());
+    }
+    match split_states(&lower) {
+        Some((base, states)) => with_states(birth_and_survival(&base)?, states),
+        None => birth_and_survival(&lower).map(Rule::from),
+    }
+}
+
+/// What follows `MAP`. A slash and a count of states may end it, though a slash is also a base64 character.
+fn map_rule(characters: &str) -> Result<Rule, Reason> {
+    let decode = |characters: &str| notation::from_map(characters).map(|(table, cells)| BinaryRule::new(table, cells));
+    if let Some(rule) = decode(characters) {
+        return Ok(rule.into());
+    }
+    match characters.rsplit_once('/').and_then(|(map, states)| Some((decode(map)?, states))) {
+        Some((base, states)) => with_states(base, states),
+        None => Err("MAP needs 86, 22 or 6 base64 characters".into()),
+    }
+}
+
+/// Wolfram's rules for a row of cells, with each generation drawn below the last.
+fn wolfram_rule(lower: &str) -> Option<BinaryRule> {
+    let number: u8 = lower.strip_prefix('w')?.parse().ok()?;
+    let table = Table::from_fn(|index| index & cell::CENTRE != 0 || number >> (index / cell::NE) & 1 == 1);
+    number.is_multiple_of(2).then(|| BinaryRule::new(table, Neighbourhood::Moore))
+}
+
+/// Splits a Generations rule into its two-state base and its count of states. It may be in Golly's spelling
+/// (`345/2/4`), LifeViewer's (`B2/S345/C4`, `B2/S345/G4`) or Catagolue's (`g4b2s345`).
+fn split_states(lower: &str) -> Option<(String, &str)> {
+    if let Some(rest) = lower.strip_prefix('g') {
+        let (states, base) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit())?);
+        return (!states.is_empty()).then(|| (base.trim_start_matches('/').to_owned(), states));
+    }
+    let (base, last) = lower.rsplit_once(['/', '_'])?;
+    if !base.contains(['/', '_']) {
+        return None;
+    }
+    // The neighbourhood's letter may come after the count.
+    let (states, neighbourhood) = last.split_at(last.trim_end_matches(['h', 'v']).len());
+    Some((format!("{base}{neighbourhood}"), states))
+}
+
+fn with_states(base: BinaryRule, states: &str) -> Result<Rule, Reason> {
+    let digits = states.strip_prefix(['c', 'g', 'C', 'G']).unwrap_or(states);
+    let count: Option<usize> = digits.parse().ok();
+    if count == Some(2) {
+        return Ok(base.into());
+    }
+    let generations = count.and_then(Generations::with_states);
+    let generations = generations.ok_or_else(|| format!("a Generations rule has from 2 to {MAX_STATES} states"))?;
+    layered(base, Family::Generations(generations))
+}
+
+fn birth_and_survival(lower: &str) -> Result<BinaryRule, Reason> {
     let (body, neighbourhood) = match (lower.strip_suffix('h'), lower.strip_suffix('v')) {
         (Some(body), _) => (body, Neighbourhood::Hexagonal),
         (_, Some(body)) => (body, Neighbourhood::VonNeumann),
         _ => (lower, Neighbourhood::Moore),
     };
     let unknown = || {
-        "write it like B3/S23, or use a name such as HighLife or Immigration. Golly's rule tables do not run".to_owned()
+        "write it like B3/S23 or 345/2/4, or use a name such as HighLife or LifeHistory. Golly's rule tables do not run"
+            .to_owned()
     };
-    let second_mark = body.char_indices().skip(1).find(|(_, c)| matches!(c, 'b' | 's'));
-    let (first, second) = body
-        .split_once(['/', '_'])
-        .or_else(|| second_mark.map(|(at, _)| body.split_at(at)))
-        .or_else(|| body.starts_with(['b', 's']).then_some((body, "")))
-        .ok_or_else(unknown)?;
-    let birth_first = first.starts_with('b') || second.starts_with('s');
-    let (birth, survival) = if birth_first { (first, second) } else { (second, first) };
-    let [birth, survival] = [birth.strip_prefix('b').unwrap_or(birth), survival.strip_prefix('s').unwrap_or(survival)];
+    let (first, second) = split_halves(body).ok_or_else(unknown)?;
+    let is_birth_first = first.starts_with('b') || second.starts_with('s');
+    let (birth, survival) = if is_birth_first { (first, second) } else { (second, first) };
+    let birth = birth.strip_prefix('b').unwrap_or(birth);
+    let survival = survival.strip_prefix('s').unwrap_or(survival);
     if [birth, survival].iter().any(|half| half.starts_with(|c: char| !c.is_ascii_digit())) {
         return Err(unknown());
     }
     let live = notation::live_centre();
     let table = (conditions(birth, neighbourhood)? & !live) | (conditions(survival, neighbourhood)? & live);
-    Ok(Rule::new(table, neighbourhood))
+    Ok(BinaryRule::new(table, neighbourhood))
+}
+
+/// The two halves of `b3/s23`, `b3s23` or a lone `b3`, in the order in which they are written.
+fn split_halves(body: &str) -> Option<(&str, &str)> {
+    if let Some(halves) = body.split_once(['/', '_']) {
+        return Some(halves);
+    }
+    match body.char_indices().skip(1).find(|(_, c)| matches!(c, 'b' | 's')) {
+        Some((second_mark, _)) => Some(body.split_at(second_mark)),
+        None => body.starts_with(['b', 's']).then_some((body, "")),
+    }
 }
 
 /// The arrangements that a string such as `2-i34q` names.
-fn conditions(mut text: &str, neighbourhood: Neighbourhood) -> Result<Table, String> {
+fn conditions(mut text: &str, neighbourhood: Neighbourhood) -> Result<Table, Reason> {
     let mut table = Table::NEVER;
     while let Some(count) = text.chars().next().and_then(|digit| digit.to_digit(10)) {
-        let (modifier, rest) =
-            text[1..].split_at(text[1..].find(|c: char| c.is_ascii_digit()).unwrap_or(text.len() - 1));
-        let group: Vec<_> = notation::classes(neighbourhood).iter().filter(|class| class.count == count).collect();
-        if group.is_empty() {
-            return Err(format!("a cell cannot have {count} neighbours"));
-        }
-        let letters = modifier.strip_prefix('-').filter(|letters| !letters.is_empty());
-        let (negated, letters) = (letters.is_some() || modifier.is_empty(), letters.unwrap_or(modifier));
-        if let Some(stray) = letters.chars().find(|&c| group.iter().all(|class| class.letter != Some(c))) {
-            return Err(format!("{stray:?} cannot follow {count}"));
-        }
-        for class in group.iter().filter(|class| class.letter.is_some_and(|c| letters.contains(c)) != negated) {
+        let after_digit = &text[1..];
+        let next_digit = after_digit.find(|c: char| c.is_ascii_digit()).unwrap_or(after_digit.len());
+        table = table | arrangements(count, &after_digit[..next_digit], neighbourhood)?;
+        text = &after_digit[next_digit..];
+    }
+    Ok(table)
+}
+
+/// The arrangements of `count` neighbours that `modifier` picks: all if it is empty, else its letters or the others.
+fn arrangements(count: u32, modifier: &str, neighbourhood: Neighbourhood) -> Result<Table, Reason> {
+    let group: Vec<_> = notation::classes(neighbourhood).iter().filter(|class| class.count == count).collect();
+    if group.is_empty() {
+        return Err(format!("a cell cannot have {count} neighbours"));
+    }
+    let excluded = modifier.strip_prefix('-').filter(|letters| !letters.is_empty());
+    let is_negated = excluded.is_some() || modifier.is_empty();
+    let letters = excluded.unwrap_or(modifier);
+    if let Some(stray) = letters.chars().find(|&c| group.iter().all(|class| class.letter != Some(c))) {
+        return Err(format!("{stray:?} cannot follow {count}"));
+    }
+    let mut table = Table::NEVER;
+    for class in group {
+        let is_listed = class.letter.is_some_and(|letter| letters.contains(letter));
+        if is_listed != is_negated {
             table = table | class.members;
         }
-        text = rest;
     }
     Ok(table)
 }

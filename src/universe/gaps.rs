@@ -9,6 +9,8 @@ use super::Rect;
 pub struct Gaps(Vec<Range<i64>>);
 
 impl Gaps {
+    pub const NONE: Self = Self(Vec::new());
+
     pub fn ranges(&self) -> &[Range<i64>] {
         &self.0
     }

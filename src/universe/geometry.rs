@@ -242,8 +242,10 @@ impl Orientation {
 
     /// Whether `rule` is the same when turned this way.
     pub fn preserves(self, rule: &Rule) -> bool {
-        let place = |x, y| self.apply(Point::new(x, y));
-        rule.table().rearranged(|x, y| (place(x, y).x, place(x, y).y)) == *rule.table()
+        rule.is_unchanged_by(|x, y| {
+            let turned = self.apply(Point::new(x, y));
+            (turned.x, turned.y)
+        })
     }
 
     pub fn apply(self, point: Point) -> Point {

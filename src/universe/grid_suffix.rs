@@ -14,22 +14,22 @@ pub const MAX_GRID_SIDE: i64 = 2_000_000_000;
 pub fn parse_rule_and_grid(text: &str) -> Result<(Rule, Option<Topology>)> {
     let Some((rule, grid)) = text.split_once(':') else { return Ok((text.parse()?, None)) };
     let rule: Rule = rule.parse()?;
-    if !rule.is_solid() {
-        return Ok((rule, Some(grid.parse()?)));
-    }
-    let sides: Option<Vec<i64>> = grid
-        .trim()
-        .strip_prefix(['T', 't'])
-        .and_then(|sides| sides.split(',').map(|side| side.trim().parse().ok()).collect());
-    let solid = match sides.as_deref() {
+    let topology = if rule.is_solid() { solid_grid(grid, &rule)?.topology() } else { grid.parse()? };
+    Ok((rule, Some(topology)))
+}
+
+/// `T64,64,32`, or `T64` for a cube.
+fn solid_grid(grid: &str, rule: &Rule) -> Result<Solid> {
+    let numbers = grid.trim().strip_prefix(['T', 't']).unwrap_or_default();
+    let sides: Option<Vec<i64>> = numbers.split(',').map(|side| side.trim().parse().ok()).collect();
+    match sides.as_deref() {
         Some(&[side]) => Solid::new([side; 3]),
         Some(&[width, height, depth]) => Solid::new([width, height, depth]),
         _ => Err(bad_input!(
             "cannot use the rule's grid {}: {rule} needs a torus with three sides, like T64,64,64",
             excerpt(grid)
         )),
-    }?;
-    Ok((solid.rule(rule)?, Some(solid.topology())))
+    }
 }
 
 impl Topology {
@@ -48,7 +48,8 @@ struct Side {
 
 fn side(text: &str) -> Result<Side, &'static str> {
     let (length, shift) = text.split_at(text.find(['+', '-']).unwrap_or(text.len()));
-    let (twisted, length) = (length.ends_with('*'), length.trim_end_matches('*'));
+    let twisted = length.ends_with('*');
+    let length = length.trim_end_matches('*');
     if length.is_empty() || !length.bytes().all(|byte| byte.is_ascii_digit()) {
         return Err("write it like T30,20");
     }
@@ -64,7 +65,8 @@ fn grid(text: &str) -> Result<Topology, &'static str> {
         Some((width, height)) => (side(width)?, side(height)?),
         None => side(sides).map(|width| (width, Side { twisted: false, shift: 0, ..width }))?,
     };
-    let (size, shift) = (Point::new(width.length, height.length), Point::new(width.shift, height.shift));
+    let size = Point::new(width.length, height.length);
+    let shift = Point::new(width.shift, height.shift);
     let infinite = size.x == 0 || size.y == 0;
     let edges = match kind {
         _ if shift.x != 0 && shift.y != 0 => return Err("only one side may shift"),
@@ -111,6 +113,7 @@ impl fmt::Display for Topology {
             Edges::Klein { twisted: Axis::Y, shift } => write!(f, "K{width},{height}*{}", signed(shift)),
             Edges::CrossSurface => write!(f, "C{width},{height}"),
             Edges::Sphere => write!(f, "S{width}"),
+            Edges::Slices { depth } => write!(f, "T{width},{},{depth}", height / depth),
         }
     }
 }

@@ -1,9 +1,9 @@
 //! Three dimensions as a stack of slices. A W x H x D torus is held as one W x (H D) board, slice 0 at the top, so that
 //! files, painting and the timeline need nothing of their own. Only stepping and the 3D view know better.
 
-use super::{Edges, Pattern, Point, Rect, Topology, Universe};
+use super::{Edges, Pattern, Point, Rect, Topology};
 use crate::error::{Result, bad_input};
-use crate::rule::{Rule, Variation};
+use crate::rule::Rule;
 
 /// The longest side. A cube of this size takes 128 MiB.
 pub const MAX_SOLID_SIDE: i64 = 1024;
@@ -26,27 +26,12 @@ impl Solid {
         Ok(Self { width, height, depth })
     }
 
-    /// The solid that a rule and a board stand for, if they do.
-    pub fn of(rule: &Rule, topology: &Topology) -> Option<Self> {
-        let Some(Variation::Lerman { depth, .. }) = rule.variation() else { return None };
-        let height = topology.size.y.checked_div(depth.into())?;
-        Self::new([topology.size.x, height, depth.into()]).ok().filter(|solid| solid.topology() == *topology)
-    }
-
     pub fn sides(&self) -> [i64; 3] {
         [self.width, self.height, self.depth]
     }
 
     pub fn topology(&self) -> Topology {
-        Topology { size: Point::new(self.width, self.height * self.depth), edges: Edges::Dead }
-    }
-
-    /// Lerman's `rule` for this depth.
-    pub fn rule(&self, rule: Rule) -> Result<Rule> {
-        let Some(Variation::Lerman { planes, .. }) = rule.variation() else {
-            return Err(bad_input!("{rule} has two dimensions; a torus with three sides needs Lerman2 or Lerman3"));
-        };
-        Ok(Rule::of(Variation::Lerman { planes, depth: self.depth as u16 }))
+        Topology { size: Point::new(self.width, self.height * self.depth), edges: Edges::Slices { depth: self.depth } }
     }
 
     pub fn slice(&self, z: i64) -> Rect {
@@ -67,15 +52,28 @@ impl Solid {
     /// The least x, y and z of some cells, then their width, height and depth.
     pub fn bounds(&self, cells: &Pattern) -> Option<[i64; 6]> {
         let all = cells.bounds()?;
-        let [first, last] = [all.min, all.max.map(|n| n - 1)].map(|corner| self.cell(corner)[2]);
-        let slices = (first..=last).filter_map(|z| Some(cells.crop(self.slice(z)).bounds()?.moved(-self.slice(z).min)));
-        let flat = Rect::around(slices)?;
+        let [_, _, first] = self.cell(all.min);
+        let [_, _, last] = self.cell(all.max.map(|n| n - 1));
+        let bounds_in = |slice: Rect| cells.crop(slice).bounds().map(|bounds| bounds.moved(-slice.min));
+        let flat = Rect::around((first..=last).filter_map(|z| bounds_in(self.slice(z))))?;
         Some([flat.min.x, flat.min.y, first, flat.size().x, flat.size().y, last - first + 1])
     }
 }
 
-impl Universe {
+impl Topology {
+    /// Its three sides, if it has three.
     pub fn solid(&self) -> Option<Solid> {
-        Solid::of(&self.rule, &self.topology)
+        let Edges::Slices { depth } = self.edges else { return None };
+        Some(Solid { width: self.size.x, height: self.size.y / depth, depth })
+    }
+}
+
+pub(super) fn check_dimensions(rule: &Rule, topology: &Topology) -> Result<()> {
+    match topology.solid() {
+        None if rule.is_solid() => Err(bad_input!("{rule} needs a torus with three sides, like {rule}:T64,64,64")),
+        Some(_) if !rule.is_solid() => {
+            Err(bad_input!("{rule} has two dimensions; a torus with three sides needs Lerman2 or Lerman3"))
+        }
+        _ => Ok(()),
     }
 }

@@ -3,8 +3,9 @@
 use std::array;
 
 use super::interleave::{InterleavedRow, ROW_WORDS, deinterleave};
-use super::{Orientation, Pattern, PatternBuilder, Point, Rect};
+use super::{Cells, Orientation, Pattern, PatternBuilder, Point, Rect};
 use crate::error::{Result, bad_input};
+use crate::rule::{Rule, State};
 
 /// A density is a whole number of 2^-16ths.
 pub const DENSITY_BITS: u32 = 16;
@@ -64,7 +65,7 @@ impl Soup {
     }
 
     /// A half-dense soup that has nothing to do with this one.
-    pub fn coin_tosses(&self) -> Self {
+    fn coin_tosses(&self) -> Self {
         Self { seed: self.seed.map(|word| scramble(!word)), density: 1 << (DENSITY_BITS - 1) }
     }
 
@@ -102,5 +103,31 @@ impl Soup {
             }
         }
         builder.build().moved(anchor).crop(rect)
+    }
+
+    /// Random cells that try out every state of `rule`. About half of them are in state 1, and the rest lie in patches,
+    /// so that walls and the like leave something alive.
+    pub fn cells_in_all_states(&self, rule: &Rule, rect: Rect) -> Cells {
+        const PATCH_SIDE: i64 = 8;
+        let live = self.cells(rect.min, rect);
+        if !rule.has_many_states() {
+            return live.into();
+        }
+        let mut random = fastrand::Rng::with_seed(bytemuck::cast(self.seed));
+        let mut state_of = |cell: Point| {
+            let patch = cell.map(|n| n.div_euclid(PATCH_SIDE));
+            if (patch.x + patch.y) % 2 == 0 { 1 } else { random.usize(1..rule.states()) as State }
+        };
+        live.cells().into_iter().map(|cell| (cell, state_of(cell))).collect()
+    }
+
+    /// As [`Self::cells`], in the states that a soup has under `rule`.
+    pub fn cells_for(&self, rule: &Rule, anchor: Point, rect: Rect) -> Cells {
+        let live = self.cells(anchor, rect);
+        if !rule.has_two_sides() {
+            return live.into();
+        }
+        let second_side = live.common(&self.coin_tosses().cells(anchor, rect));
+        Cells::from(live).overlaid(&Cells::in_state(&second_side, 2))
     }
 }

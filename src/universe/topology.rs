@@ -3,9 +3,12 @@
 //! Every glued grid is the plane tiled with copies of one board, each moved, flipped or turned. All edge
 //! handling, in engines and in drawing, comes down to asking which copies a rectangle touches.
 
-use super::{Axis, Blend, Isometry, Orientation, Pattern, Point, Rect};
+use super::{Axis, CellSet, Isometry, Orientation, Point, Rect};
 use crate::error::{Result, bad_input};
 use crate::rule::Rule;
+
+/// A rectangle that touches more copies of the board than this would take too long to unfold.
+const MOST_IMAGES: u128 = 1 << 17;
 
 /// How a board's edges are joined.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -23,6 +26,10 @@ pub enum Edges {
     },
     CrossSurface,
     Sphere,
+    /// A torus with three sides, laid out as this many slices, one below another. See [`super::Solid`].
+    Slices {
+        depth: i64,
+    },
 }
 
 /// A board centred on the origin as in Golly. The default is the unbounded plane.
@@ -38,6 +45,28 @@ pub struct Topology {
 pub struct Image {
     pub part: Rect,
     pub to_board: Isometry,
+}
+
+impl Image {
+    /// The cells of the board that it shows.
+    #[inline]
+    pub fn on_board(&self) -> Rect {
+        self.to_board.rect(self.part)
+    }
+}
+
+/// Copies of a board lie in courses, like bricks.
+struct Course {
+    /// It runs along this axis, and is slid along it by this much.
+    axis: Axis,
+    slide: i64,
+    orientation: Orientation,
+}
+
+impl Course {
+    fn unslid(orientation: Orientation) -> Self {
+        Self { axis: Axis::X, slide: 0, orientation }
+    }
 }
 
 impl Topology {
@@ -59,8 +88,15 @@ impl Topology {
         matches!(self.edges, Edges::Torus { .. }) && self.is_finite()
     }
 
+    /// Whether the board, as it is laid out flat, has copies of itself around it.
+    #[inline]
+    pub fn is_glued(&self) -> bool {
+        !matches!(self.edges, Edges::Dead | Edges::Slices { .. })
+    }
+
+    /// Whether the board, as it is laid out flat, ends somewhere.
     pub fn has_dead_edges(&self) -> bool {
-        self.edges == Edges::Dead && !self.is_plane()
+        !self.is_glued() && !self.is_plane()
     }
 
     /// The top-left cell, with 0 for an infinite side. Tiles and rasters are laid out from here.
@@ -75,40 +111,50 @@ impl Topology {
         }
     }
 
-    /// The whole copy of the board that `cell` lies in. The edges must be glued.
-    fn copy_at(&self, cell: Point) -> Image {
-        let (board, local) = (self.board(), cell - self.anchor());
-        let number = |axis: Axis, slide: i64| (local[axis] + slide).checked_div_euclid(self.size[axis]).unwrap_or(0);
-        let (odd_column, odd_row) = (number(Axis::X, 0) & 1 == 1, number(Axis::Y, 0) & 1 == 1);
-        // Copies lie in courses, like bricks, and each course may be slid along `axis`.
-        let (axis, slide, orientation) = match self.edges {
-            Edges::Dead => (Axis::X, 0, Orientation::UPRIGHT),
+    /// How many boards along `axis` this position is, counting from the board's corner.
+    fn laps(&self, axis: Axis, position: i64) -> i64 {
+        position.checked_div_euclid(self.size[axis]).unwrap_or(0)
+    }
+
+    /// The course that holds a cell, which is counted from the board's corner.
+    fn course_at(&self, cell: Point) -> Course {
+        let is_odd = |axis: Axis| self.laps(axis, cell[axis]) & 1 == 1;
+        let flip_x = is_odd(Axis::Y);
+        let flip_y = is_odd(Axis::X);
+        match self.edges {
             Edges::Torus { shift } => {
                 let axis = if shift.y == 0 { Axis::X } else { Axis::Y };
-                let slide = i128::from(shift[axis]) * i128::from(number(axis.other(), 0));
-                (axis, slide.checked_rem(self.size[axis].into()).unwrap_or(slide) as i64, Orientation::UPRIGHT)
+                let slide = i128::from(shift[axis]) * i128::from(self.laps(axis.other(), cell[axis.other()]));
+                let slide = slide.checked_rem(self.size[axis].into()).unwrap_or(slide) as i64;
+                Course { axis, slide, orientation: Orientation::UPRIGHT }
             }
-            Edges::Klein { twisted, shift } if number(twisted.other(), 0) & 1 == 1 => {
-                (twisted, shift, if twisted == Axis::X { Orientation::FLIP_X } else { Orientation::FLIP_Y })
+            Edges::Klein { twisted, shift } if is_odd(twisted.other()) => {
+                let orientation = if twisted == Axis::X { Orientation::FLIP_X } else { Orientation::FLIP_Y };
+                Course { axis: twisted, slide: shift, orientation }
             }
-            Edges::Klein { .. } => (Axis::X, 0, Orientation::UPRIGHT),
-            Edges::CrossSurface => (Axis::X, 0, Orientation { transpose: false, flip_x: odd_row, flip_y: odd_column }),
-            Edges::Sphere => {
-                (Axis::X, 0, Orientation { transpose: odd_row != odd_column, flip_x: odd_row, flip_y: odd_column })
-            }
-        };
-        let other = axis.other();
-        let offset =
-            Point::on(axis, number(axis, slide) * self.size[axis] - slide, number(other, 0) * self.size[other]);
-        let copy = board.moved(offset);
+            Edges::CrossSurface => Course::unslid(Orientation { transpose: false, flip_x, flip_y }),
+            Edges::Sphere => Course::unslid(Orientation { transpose: flip_x != flip_y, flip_x, flip_y }),
+            Edges::Klein { .. } | Edges::Dead | Edges::Slices { .. } => Course::unslid(Orientation::UPRIGHT),
+        }
+    }
+
+    /// The whole copy of the board that `cell` lies in. The edges must be glued.
+    fn copy_at(&self, cell: Point) -> Image {
+        let local = cell - self.anchor();
+        let Course { axis, slide, orientation } = self.course_at(local);
+        let along = self.laps(axis, local[axis] + slide) * self.size[axis] - slide;
+        let across = self.laps(axis.other(), local[axis.other()]) * self.size[axis.other()];
+        let board = self.board();
+        let copy = board.moved(Point::on(axis, along, across));
         Image { part: copy, to_board: Isometry::laying(copy, orientation, board.min) }
     }
 
     /// The cell of the board that `cell` stands for, unless it is past a dead edge.
     pub fn fold(&self, cell: Point) -> Option<Point> {
-        match self.edges {
-            Edges::Dead => self.board().contains(cell).then_some(cell),
-            _ => Some(self.copy_at(cell).to_board.point(cell)),
+        if self.is_glued() {
+            Some(self.copy_at(cell).to_board.point(cell))
+        } else {
+            self.board().contains(cell).then_some(cell)
         }
     }
 
@@ -121,11 +167,11 @@ impl Topology {
     #[inline]
     pub fn for_each_image(&self, rect: Rect, mut visit: impl FnMut(Image)) {
         let board = self.board();
-        if self.edges == Edges::Dead || board.encloses(rect) {
-            return board
-                .intersection(rect)
-                .into_iter()
-                .for_each(|part| visit(Image { part, to_board: Isometry::IDENTITY }));
+        if !self.is_glued() || board.encloses(rect) {
+            if let Some(part) = board.intersection(rect) {
+                visit(Image { part, to_board: Isometry::IDENTITY });
+            }
+            return;
         }
         let along = match self.edges {
             Edges::Torus { shift } if shift.y != 0 => Axis::Y,
@@ -148,7 +194,8 @@ impl Topology {
     pub fn reach_of(&self, bounds: Rect) -> Rect {
         let mut rect = bounds.grown(if let Edges::Torus { shift } = self.edges { shift.reach() } else { 0 });
         for axis in Axis::BOTH.into_iter().filter(|&axis| self.size[axis] > 0) {
-            (rect.min[axis], rect.max[axis]) = (self.board().min[axis], self.board().max[axis]);
+            rect.min[axis] = self.board().min[axis];
+            rect.max[axis] = self.board().max[axis];
         }
         rect
     }
@@ -156,46 +203,41 @@ impl Topology {
     /// About how many copies of the board `rect` touches.
     pub fn images_in(&self, rect: Rect) -> u128 {
         let count = |axis: Axis| rect.size()[axis].checked_div(self.size[axis]).map_or(1, |whole| whole as u128 + 2);
-        if self.edges == Edges::Dead { 1 } else { count(Axis::X) * count(Axis::Y) }
+        if self.is_glued() { count(Axis::X) * count(Axis::Y) } else { 1 }
     }
 
     /// Refuses a rectangle that goes round the board so often that unfolding it would never end.
     pub fn check_laps(&self, rect: Rect) -> Result<()> {
-        if self.images_in(rect) > 1 << 17 {
-            Err(bad_input!("that would go round this board too many times"))
-        } else {
-            Ok(())
+        if self.images_in(rect) > MOST_IMAGES {
+            return Err(bad_input!("that would go round this board too many times"));
         }
+        Ok(())
     }
 
     /// The cells of a rectangle that may reach across seams. `read` gives those of a rectangle of the board.
-    pub fn unfold(&self, rect: Rect, mut read: impl FnMut(Rect) -> Result<Pattern>) -> Result<Pattern> {
+    pub fn unfold<C: CellSet>(&self, rect: Rect, mut read: impl FnMut(Rect) -> Result<C>) -> Result<C> {
         self.check_laps(rect)?;
         let mut parts = Vec::new();
-        self.for_each_image(rect, |image| parts.push(image.to_board.rect(image.part)));
-        let on_board = parts
-            .into_iter()
-            .try_fold(Pattern::default(), |all, part| read(part).map(|cells| all.blend(&cells, Blend::Or)))?;
+        self.for_each_image(rect, |image| parts.push(image.on_board()));
+        let mut on_board = C::default();
+        for part in parts {
+            on_board = on_board.overlaid(&read(part)?);
+        }
         Ok(self.unfolded(&on_board, rect))
     }
 
     /// What the board's `cells` put in a rectangle that may reach across seams.
-    pub fn unfolded(&self, cells: &Pattern, rect: Rect) -> Pattern {
-        let mut all = Pattern::default();
-        self.for_each_image(rect, |image| {
-            let part = cells.crop(image.to_board.rect(image.part));
-            all = all.blend(&part.transformed(image.to_board.inverse()), Blend::Or);
-        });
+    pub fn unfolded<C: CellSet>(&self, cells: &C, rect: Rect) -> C {
+        let mut all = C::default();
+        self.for_each_image(rect, |image| all = all.overlaid(&cells.image(image.on_board(), image.to_board.inverse())));
         all
     }
 
-    /// Wraps a pattern on to the board. Cells past a dead edge are dropped, and cells that land together merge.
-    pub fn wrap(&self, pattern: &Pattern) -> Pattern {
-        let mut wrapped = Pattern::default();
-        if let Some(bounds) = pattern.bounds() {
-            self.for_each_image(bounds, |image| {
-                wrapped = wrapped.blend(&pattern.crop(image.part).transformed(image.to_board), Blend::Or);
-            });
+    /// Wraps cells on to the board. Those past a dead edge are dropped, and of those that land together the last stays.
+    pub fn wrap<C: CellSet>(&self, cells: &C) -> C {
+        let mut wrapped = C::default();
+        if let Some(bounds) = cells.bounds() {
+            self.for_each_image(bounds, |image| wrapped = wrapped.overlaid(&cells.image(image.part, image.to_board)));
         }
         wrapped
     }
@@ -203,7 +245,7 @@ impl Topology {
     /// Whether `rule` acts alike in every copy, so that the tiled plane evolves as the board does.
     pub fn suits(&self, rule: &Rule) -> bool {
         let orientations: &[Orientation] = match self.edges {
-            Edges::Dead | Edges::Torus { .. } => &[],
+            Edges::Dead | Edges::Torus { .. } | Edges::Slices { .. } => &[],
             Edges::Klein { twisted: Axis::X, .. } => &[Orientation::FLIP_X],
             Edges::Klein { twisted: Axis::Y, .. } => &[Orientation::FLIP_Y],
             Edges::CrossSurface => &[Orientation::FLIP_X, Orientation::FLIP_Y],

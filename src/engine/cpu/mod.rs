@@ -1,5 +1,6 @@
 //! The CPU engine's store: tiles in the GPU's bit order, a row to a 512-bit vector, stepped on all cores.
 
+mod generation;
 mod inspect;
 mod step;
 mod survey;
@@ -13,17 +14,19 @@ use std::collections::VecDeque;
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
-use self::step::{Pass, TileRule, Workspace};
-use self::window::{Source, TileRows};
+use self::generation::TileRule;
+use self::step::{Pass, Workspace};
+use self::window::{MARGIN, Source, Tile, TileRows};
+use super::allowance::default_host_memory;
 use super::simd::{Row, level};
-use super::tiled::job::{Count, HALO, Job, Jobs, Report};
-use super::tiled::store::{Cadence, Rewrite, Run, SLOT_BYTES, Store, TILE_ROWS};
-use super::{EngineKind, Later, Texels, default_host_memory};
+use super::tiled::job::{Count, Job, Jobs, Report};
+use super::tiled::store::{Cadence, PLANE_BYTES, Rewrite, Run, Store, TILE_ROWS};
+use super::{EngineKind, Later, Texels};
 use crate::error::Result;
-use crate::universe::Universe;
 use crate::universe::census::Select;
 use crate::universe::interleave::InterleavedRow;
-use crate::universe::raster::{Blocks, Densities};
+use crate::universe::raster::{Blocks, Densities, StateColours};
+use crate::universe::{Background, Blend, Universe};
 
 /// Bands of rows times generations below which waking other threads costs more than it saves.
 const PARALLEL_WORK: u32 = 4000;
@@ -33,10 +36,11 @@ const PARALLEL_TILES: usize = 32;
 pub struct CpuStore {
     level: Level,
     rule: TileRule,
+    planes: usize,
     /// Whether reports need a balance.
     has_wick: bool,
-    current: Vec<Box<TileRows>>,
-    other: Vec<Box<TileRows>>,
+    current: Vec<Tile>,
+    other: Vec<Tile>,
     reports: VecDeque<Vec<Report>>,
 }
 
@@ -49,26 +53,81 @@ fn map<T: Send, U: Send>(items: Vec<T>, parallel: bool, work: impl Fn(T) -> U + 
     if parallel { items.into_par_iter().map(work).collect() } else { items.into_iter().map(work).collect() }
 }
 
-/// Each job, numbered, with its tile in `buffer`.
-fn with_tiles<'a>(jobs: &'a Jobs, buffer: &'a mut [Box<TileRows>]) -> Vec<(usize, &'a Job, &'a mut TileRows)> {
-    let (mut tiles, mut next) = (buffer.iter_mut(), 0);
-    let with_tile = |(number, job): (usize, &'a Job)| {
-        let tile = tiles.nth(job.slot() - next).expect("every slot is reserved");
-        next = job.slot() + 1;
-        (number, job, &mut **tile)
-    };
-    jobs.jobs.iter().enumerate().map(with_tile).collect()
+/// A job, and the planes of its tile in one of the buffers.
+struct Task<'a> {
+    number: usize,
+    job: &'a Job,
+    tile: &'a mut [TileRows],
+}
+
+fn tasks<'a>(jobs: &'a Jobs, buffer: &'a mut [Tile]) -> Vec<Task<'a>> {
+    let mut tasks = Vec::with_capacity(jobs.jobs.len());
+    let mut tiles = buffer.iter_mut();
+    let mut next_slot = 0;
+    for (number, job) in jobs.jobs.iter().enumerate() {
+        let tile = tiles.nth(job.slot() - next_slot).expect("every slot is reserved");
+        next_slot = job.slot() + 1;
+        tasks.push(Task { number, job, tile });
+    }
+    tasks
 }
 
 impl CpuStore {
     pub fn new(universe: &Universe) -> Self {
-        let has_wick = universe.background.as_ref().is_some_and(|background| background.step.is_some());
-        let (current, other, reports) = Default::default();
-        Self { level: level(), rule: TileRule::new(&universe.rule), has_wick, current, other, reports }
+        Self {
+            level: level(),
+            rule: TileRule::new(&universe.rule),
+            planes: universe.rule.planes(),
+            has_wick: universe.background().is_some_and(Background::is_wick),
+            current: Vec::new(),
+            other: Vec::new(),
+            reports: VecDeque::new(),
+        }
     }
 
     fn source<'a>(&'a self, jobs: &'a Jobs) -> Source<'a> {
-        Source { tiles: &self.current, pieces: &jobs.pieces }
+        Source::new(&self.current, &jobs.pieces)
+    }
+
+    /// Writes each job's tile afresh, with `fill`, in the other buffer. Then that copy becomes the current one.
+    fn refill(&mut self, jobs: &Jobs, fill: impl Fn(Source, Task) + Send + Sync) {
+        let source = Source::new(&self.current, &jobs.pieces);
+        map(tasks(jobs, &mut self.other), jobs.jobs.len() > PARALLEL_TILES, |task| {
+            task.tile.as_flattened_mut().fill(Row::default());
+            fill(source, task);
+        });
+        for job in &jobs.jobs {
+            std::mem::swap(&mut self.current[job.slot()], &mut self.other[job.slot()]);
+            // Steps never write below the edge of the board, where a reused slot may hold old cells.
+            for plane in &mut self.other[job.slot()] {
+                plane[job.clip.bottom as usize - MARGIN..].fill(Row::default());
+            }
+        }
+    }
+
+    fn blend(&mut self, jobs: &Jobs, plane: usize, blend: Blend, rows: &[InterleavedRow]) {
+        map(tasks(jobs, &mut self.current), jobs.jobs.len() > PARALLEL_TILES, |task| {
+            for (row, new) in task.tile[plane].iter_mut().zip(&rows[task.number * TILE_ROWS..]) {
+                row.0 = array::from_fn(|word| blend.apply(row.0[word], new[word]));
+            }
+        });
+    }
+
+    /// Finishes the reports of the tiles that lie on a background, which has now been stepped too.
+    fn survey_backdrops(&self, jobs: &Jobs, reports: &mut [Report]) {
+        let waiting: Vec<_> = jobs.jobs.iter().zip(reports).filter(|(job, _)| job.has_backdrop()).collect();
+        let source = self.source(jobs);
+        let parallel = waiting.len() > PARALLEL_TILES;
+        map(waiting, parallel, |(job, report)| {
+            let tile = &self.current[job.slot()];
+            dispatch!(self.level, simd => survey::survey(simd, source, job, tile, self.has_wick, report));
+        });
+    }
+
+    /// `look` at each job, on all cores if there are many.
+    fn inspect<T: Send>(&self, jobs: &Jobs, look: impl Fn(Source, &Job) -> T + Send + Sync) -> Vec<T> {
+        let source = self.source(jobs);
+        map(jobs.jobs.iter().collect(), jobs.jobs.len() > PARALLEL_TILES, |job| look(source, job))
     }
 }
 
@@ -85,39 +144,31 @@ impl Store for CpuStore {
     }
 
     fn memory(&self) -> u64 {
-        self.current.len() as u64 * SLOT_BYTES
+        (self.current.len() * self.planes) as u64 * PLANE_BYTES
     }
 
     fn reserve(&mut self, slots: usize, _at_most: usize) -> Result<()> {
         let added = slots.saturating_sub(self.current.len());
+        let planes = self.planes;
         for buffer in [&mut self.current, &mut self.other] {
-            buffer.extend(map(vec![(); added], added > PARALLEL_TILES, |()| bytemuck::zeroed_box()));
+            buffer.extend(map(vec![(); added], added > PARALLEL_TILES, |()| bytemuck::zeroed_slice_box(planes)));
         }
         Ok(())
     }
 
     fn rewrite(&mut self, jobs: &Jobs, with: Rewrite) -> Result<()> {
-        let source = Source { tiles: &self.current, pieces: &jobs.pieces };
-        map(with_tiles(jobs, &mut self.other), jobs.jobs.len() > PARALLEL_TILES, |(number, job, tile)| match with {
-            Rewrite::Backdrop => {
-                tile.fill(Row::default());
-                dispatch!(self.level, simd => source.add_pieces(simd, job.backdrop, HALO as usize, tile));
-            }
-            Rewrite::Soup(soup, anchor) => {
-                dispatch!(self.level, simd => window::fill_soup(simd, job, &soup, jobs.corners[number] - anchor, tile))
-            }
-            Rewrite::Blend(blend, rows) => {
-                for ((row, old), new) in
-                    tile.iter_mut().zip(&*source.tiles[job.slot()]).zip(&rows[number * TILE_ROWS..])
-                {
-                    row.0 = array::from_fn(|word| blend.apply(old.0[word], new[word]));
+        let level = self.level;
+        match with {
+            Rewrite::Backdrop => self.refill(jobs, |source, Task { job, tile, .. }| {
+                for (plane, rows) in tile.iter_mut().enumerate() {
+                    dispatch!(level, simd => source.plane(plane).add_pieces(simd, job.backdrop, MARGIN, rows));
                 }
-            }
-        });
-        for job in &jobs.jobs {
-            std::mem::swap(&mut self.current[job.slot()], &mut self.other[job.slot()]);
-            // Steps never write below the edge of the board, where a reused slot may hold old cells.
-            self.other[job.slot()][(job.clip[3] - HALO as u32) as usize..].fill(Row::default());
+            }),
+            Rewrite::Soup { soup, anchor } => self.refill(jobs, |_, Task { number, job, tile }| {
+                let corner = jobs.corners[number] - anchor;
+                dispatch!(level, simd => window::fill_soup(simd, job, &soup, corner, &mut tile[0]));
+            }),
+            Rewrite::Blend { plane, blend, rows } => self.blend(jobs, plane, blend, rows),
         }
         Ok(())
     }
@@ -128,27 +179,28 @@ impl Store for CpuStore {
 
     fn step(&mut self, jobs: &Jobs, run: Run) -> Result<()> {
         let bands: u32 = jobs.jobs.iter().map(|job| job.awake_rows.count_ones()).sum();
-        let mut odd = run.odd;
+        let bands = bands.saturating_mul(self.planes as u32);
+        let mut is_odd = run.is_odd;
         for (number, &generations) in run.passes.iter().enumerate() {
-            let source = Source { tiles: &self.current, pieces: &jobs.pieces };
-            let report = run.report && number + 1 == run.passes.len();
-            let pass = Pass { source, rule: &self.rule, generations: generations as usize, odd, report };
+            let pass = Pass {
+                source: Source::new(&self.current, &jobs.pieces),
+                rule: &self.rule,
+                generations: generations as usize,
+                is_odd,
+                has_report: run.has_report && number + 1 == run.passes.len(),
+            };
             let parallel = jobs.jobs.len() > 1 && bands.saturating_mul(generations + 2) > PARALLEL_WORK;
-            let mut reports = map(with_tiles(jobs, &mut self.other), parallel, |(_, job, tile)| {
+            let mut reports = map(tasks(jobs, &mut self.other), parallel, |Task { job, tile, .. }| {
                 WORKSPACE
                     .with_borrow_mut(|workspace| dispatch!(self.level, simd => pass.step(simd, job, tile, workspace)))
             });
+            let has_report = pass.has_report;
             std::mem::swap(&mut self.current, &mut self.other);
-            if report {
-                let waiting: Vec<_> =
-                    jobs.jobs.iter().zip(&mut reports).filter(|(job, _)| job.has_backdrop()).collect();
-                let (source, parallel) = (self.source(jobs), waiting.len() > PARALLEL_TILES);
-                map(waiting, parallel, |(job, report)| {
-                    dispatch!(self.level, simd => survey::survey(simd, source, job, &source.tiles[job.slot()], self.has_wick, report));
-                });
+            if has_report {
+                self.survey_backdrops(jobs, &mut reports);
                 self.reports.push_back(reports);
             }
-            odd ^= generations % 2 == 1;
+            is_odd ^= generations % 2 == 1;
         }
         Ok(())
     }
@@ -161,22 +213,31 @@ impl Store for CpuStore {
         Ok(())
     }
 
-    fn count(&mut self, jobs: &Jobs, select: Select) -> Result<Later<Vec<Count>>> {
-        let source = self.source(jobs);
-        let count = |job| dispatch!(self.level, simd => inspect::count(simd, source, job, select));
-        Ok(Later::Ready(map(jobs.jobs.iter().collect(), jobs.jobs.len() > PARALLEL_TILES, count)))
+    fn count(&mut self, jobs: &Jobs, select: Select, planes: usize) -> Result<Later<Vec<Count>>> {
+        let count = |source: Source, job: &Job| dispatch!(self.level, simd => inspect::count(simd, source, job, select, planes));
+        Ok(Later::Ready(self.inspect(jobs, count)))
     }
 
-    fn read(&mut self, jobs: &Jobs) -> Result<Later<Vec<InterleavedRow>>> {
+    fn count_states(&mut self, jobs: &Jobs, select: Select) -> Result<Later<Vec<u32>>> {
+        let counts = self.inspect(jobs, |source, job| {
+            let mut counts = vec![0; 1 << self.planes];
+            dispatch!(self.level, simd => inspect::count_states(simd, source, job, select, &mut counts));
+            counts
+        });
+        Ok(Later::Ready(counts.concat()))
+    }
+
+    fn read(&mut self, jobs: &Jobs, plane: usize) -> Result<Later<Vec<InterleavedRow>>> {
+        let source = self.source(jobs).plane(plane);
         let mut rows = Vec::with_capacity(jobs.jobs.len() * TILE_ROWS);
-        jobs.jobs
-            .iter()
-            .for_each(|job| dispatch!(self.level, simd => inspect::read(simd, self.source(jobs), job, &mut rows)));
+        for job in &jobs.jobs {
+            dispatch!(self.level, simd => inspect::read(simd, source, job, &mut rows));
+        }
         Ok(Later::Ready(rows))
     }
 
-    fn raster(&mut self, jobs: &Jobs, blocks: Blocks) -> Result<Texels> {
-        let mut densities = Densities::new(blocks);
+    fn raster(&mut self, jobs: &Jobs, blocks: Blocks, colours: &StateColours) -> Result<Texels> {
+        let mut densities = Densities::new(blocks, colours);
         for (job, &corner) in jobs.jobs.iter().zip(&jobs.corners) {
             dispatch!(self.level, simd => inspect::draw(simd, self.source(jobs), job, corner, &mut densities));
         }

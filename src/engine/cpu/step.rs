@@ -1,16 +1,24 @@
-//! One pass over one tile: its awake rows go through every generation of the pass while they are in the L1 cache.
+//! One pass over one tile.
+//!
+//! The awake rows are taken a *strip* at a time. A strip is loaded with a margin of a row for each generation, and goes
+//! through every generation of the pass while it is in the L1 cache. Each generation spoils one more row at each end.
 
-use std::cell::Cell;
 use std::ops::Range;
 
 use fearless_simd::{Simd, SimdBase, u32x16};
 
+use super::generation::{SPARE_ROWS, Step, TileRule};
 use super::survey::survey;
-use super::totalistic::{ROWS_AT_ONCE, Totalistic};
 use super::window::{BAND_ROWS, MARGIN, Source, TileRows, band_of, columns};
-use crate::engine::simd::{BATCH, Line, Program, Row, Stepper, life};
-use crate::engine::tiled::job::{Bands, Job, Report, TILE_BANDS, WALLED, WINDOW, runs_of};
-use crate::rule::Rule;
+use crate::engine::layered::{Sheets, SignalSet};
+use crate::engine::simd::Row;
+use crate::engine::tiled::job::{Bands, Job, Report, TILE_BANDS, WALLED, runs_of};
+use crate::engine::tiled::store::TILE_ROWS;
+
+/// The rows of all sheets together that the L1 cache has room for.
+const CACHED_ROWS: usize = 704;
+/// A shorter strip would spend too much on its margins.
+const SHORTEST_STRIP: usize = 96;
 
 /// One thread's scratch memory.
 #[derive(Default)]
@@ -23,155 +31,151 @@ pub struct Pass<'a> {
     pub source: Source<'a>,
     pub rule: &'a TileRule,
     pub generations: usize,
-    pub odd: bool,
-    pub report: bool,
+    /// Whether the first generation is odd.
+    pub is_odd: bool,
+    pub has_report: bool,
 }
 
-/// How a rule is run on tiles.
-pub enum TileRule {
-    /// For even generations, then for odd ones.
-    Totalistic([Totalistic; 2]),
-    /// Life, which has a smaller circuit, or a rule that needs a larger one.
-    Circuit(Stepper),
-}
-
-impl TileRule {
-    pub fn new(rule: &Rule) -> Self {
-        match rule.map_phases(Totalistic::of) {
-            [Some(even), Some(odd)] if rule.phases() != Rule::life().phases() => Self::Totalistic([even, odd]),
-            _ => Self::Circuit(Stepper::new(rule)),
-        }
-    }
-}
-
-#[inline(always)]
-fn life_rows<S: Simd>(simd: S, rows: &[Cell<Row>], rows_below: &[Cell<Row>], above: &mut Line<S>, own: &mut Line<S>) {
-    for (row, below) in rows.iter().zip(rows_below) {
-        let below = Line::of_row(simd, &below.get());
-        row.set(Row::of(life(above, own, &below)));
-        (*above, *own) = (*own, below);
-    }
-}
-
-/// Advances all but the first and last of `rows` by one generation, in place.
-#[inline(always)]
-fn generation<S: Simd>(simd: S, stepper: &Stepper, odd: bool, rows: &mut [Row], registers: &mut [Row]) {
-    let (mut above, mut own) = (Line::of_row(simd, &rows[0]), Line::of_row(simd, &rows[1]));
-    match stepper {
-        Stepper::Life => {
-            let rows = Cell::from_mut(rows).as_slice_of_cells();
-            // Four rows a turn, so that lines need not be moved from register to register.
-            let ((fours, rest), (fours_below, rest_below)) =
-                (rows[1..rows.len() - 1].as_chunks::<4>(), rows[2..].as_chunks::<4>());
-            for (four, four_below) in fours.iter().zip(fours_below) {
-                life_rows(simd, four, four_below, &mut above, &mut own);
-            }
-            life_rows(simd, rest, rest_below, &mut above, &mut own);
-        }
-        Stepper::Programs(programs) => {
-            for first in (1..rows.len() - 1).step_by(BATCH) {
-                let count = BATCH.min(rows.len() - 1 - first);
-                Program::set_line(registers, 0, &above);
-                Program::set_line(registers, 1, &own);
-                for (number, row) in rows[first + 1..][..count].iter().enumerate() {
-                    (above, own) = (own, Line::of_row(simd, row));
-                    Program::set_line(registers, number + 2, &own);
-                }
-                rows[first..][..count].copy_from_slice(programs[usize::from(odd)].run(simd, registers, count));
-            }
-        }
-    }
+/// Some rows of a tile that are being stepped.
+struct Strip<'a, S: Simd> {
+    simd: S,
+    job: &'a Job,
+    /// In the window.
+    rows: Range<usize>,
+    /// The rows of margin at each end.
+    depth: usize,
+    sheets: Sheets<'a>,
+    /// The columns that are on this side of any wall.
+    open_columns: u32x16<S>,
 }
 
 impl Pass<'_> {
+    /// The most rows in a strip. It is a whole number of bands.
+    fn strip_height(&self) -> usize {
+        let fitting = (CACHED_ROWS / self.rule.sheets()).saturating_sub(2 * MARGIN).max(SHORTEST_STRIP);
+        TILE_ROWS.div_ceil(TILE_ROWS.div_ceil(fitting)).next_multiple_of(BAND_ROWS)
+    }
+
+    /// Steps a job's awake rows into the planes of `tile`.
     #[inline(always)]
-    pub fn step<S: Simd>(&self, simd: S, job: &Job, tile: &mut TileRows, workspace: &mut Workspace) -> Report {
-        workspace.window.resize(WINDOW as usize + ROWS_AT_ONCE, Row::default());
-        if let TileRule::Circuit(stepper) = self.rule {
-            workspace.registers.resize(stepper.registers(), Row::default());
-        }
-        let bottom = (job.clip[3] as usize).min(MARGIN + tile.len());
+    pub fn step<S: Simd>(&self, simd: S, job: &Job, tile: &mut [TileRows], workspace: &mut Workspace) -> Report {
+        let strip_height = self.strip_height();
+        let height = strip_height + 2 * MARGIN + SPARE_ROWS;
+        workspace.window.resize(self.rule.sheets() * height, Row::default());
+        workspace.registers.resize(self.rule.registers(), Row::default());
+        // A report compares the last generation with the one two before, so a short pass looks further on.
+        let depth = if self.has_report { self.generations.max(2) } else { self.generations };
+        let open_columns = columns(simd, job.clip.left, job.clip.right);
+        let bottom = (job.clip.bottom as usize).min(MARGIN + TILE_ROWS);
+
         let mut report = Report::default();
         // A gap of one band costs no more to step than the two margins that it saves.
-        for (start, end) in runs_of(job.awake_rows | (job.awake_rows << 1 & job.awake_rows >> 1)) {
-            let changing = self.step_rows(simd, job, start as usize..bottom.min(end as usize), tile, workspace);
-            report.changing = report.changing.or(changing);
+        for run in runs_of(job.awake_rows | (job.awake_rows << 1 & job.awake_rows >> 1)) {
+            let end = bottom.min(run.end as usize);
+            for start in (run.start as usize..end).step_by(strip_height) {
+                let sheets = Sheets { rows: &mut workspace.window, height };
+                let strip =
+                    Strip { simd, job, rows: start..end.min(start + strip_height), depth, sheets, open_columns };
+                report.changing = report.changing.or(self.step_strip(strip, tile, &mut workspace.registers));
+            }
         }
         // A background has to be stepped before a tile can be compared with it.
-        if self.report && !job.has_backdrop() {
+        if self.has_report && !job.has_backdrop() {
             survey(simd, self.source, job, tile, false, &mut report);
         }
         report
     }
 
-    /// Steps the window's rows `wanted` into `tile`. Returns where they are changing, if a report is due.
+    /// Returns where the strip is changing, if a report is due.
     #[inline(always)]
-    fn step_rows<S: Simd>(
-        &self,
-        simd: S,
-        job: &Job,
-        wanted: Range<usize>,
-        tile: &mut TileRows,
-        workspace: &mut Workspace,
-    ) -> Bands {
-        // A report compares the last generation with the one two before, so a short pass looks further on.
-        let depth = if self.report { self.generations.max(2) } else { self.generations };
-        let (top, count) = (wanted.start - depth, wanted.len());
-        let rows = &mut workspace.window;
-        let stored = &mut tile[wanted.start - MARGIN..wanted.end - MARGIN];
-        self.source.load(simd, job, top, &mut rows[..count + 2 * depth]);
+    fn step_strip<S: Simd>(&self, mut strip: Strip<S>, tile: &mut [TileRows], registers: &mut [Row]) -> Bands {
+        let Strip { simd, depth, .. } = strip;
+        let height = strip.rows.len() + 2 * depth;
+        for plane in 0..tile.len() {
+            let top = strip.rows.start - depth;
+            self.source.plane(plane).load(simd, strip.job, top, &mut strip.sheets.sheet(plane)[..height]);
+        }
+        let mut signals = match &self.rule.stages {
+            Some(stages) => stages.signal(simd, &mut strip.sheets, 0..height),
+            None => SignalSet::default(),
+        };
 
-        let [left, upper, right, lower] = job.clip;
-        let walls = columns(simd, left, right);
-        let payload = walls & TILE_BANDS;
+        // For a report, the tile holds one of the two generations that are compared until the other is ready.
+        let is_looking_ahead = depth > self.generations;
+        let stored_early = if is_looking_ahead { self.generations } else { depth.saturating_sub(2) };
         for done in 0..depth {
-            // The earlier generation waits in the rows that the result will take.
-            if done + 2 == depth && self.report && self.generations > 1 || done == self.generations {
-                stored
-                    .iter_mut()
-                    .zip(&rows[depth..])
-                    .for_each(|(row, cells)| *row = Row::of(cells.load(simd) & payload));
+            if self.has_report && done == stored_early {
+                strip.store(tile);
             }
-            let sound = done..count + 2 * depth - done;
-            let odd = self.odd ^ (done % 2 == 1);
-            match self.rule {
-                TileRule::Circuit(stepper) => {
-                    generation(simd, stepper, odd, &mut rows[sound.clone()], &mut workspace.registers)
-                }
-                TileRule::Totalistic(phases) => {
-                    // The last batch may run on into rows that are spoilt anyway.
-                    let padded = (sound.len() - 2).next_multiple_of(ROWS_AT_ONCE) + 2;
-                    phases[usize::from(odd)].generation(simd, &mut rows[done..][..padded]);
-                }
-            }
-            if job.flags & WALLED != 0 {
-                for (y, row) in (top + done..).zip(&mut rows[sound]) {
-                    *row = if (upper..lower).contains(&(y as u32)) {
-                        Row::of(row.load(simd) & walls)
-                    } else {
-                        Row::default()
-                    };
-                }
+            let rows = done..height - done;
+            let step = Step { simd, is_odd: self.is_odd ^ (done % 2 == 1), rows: rows.clone(), registers };
+            self.rule.generation(step, &mut strip.sheets, &mut signals);
+            if strip.job.flags & WALLED != 0 {
+                strip.clear_past_walls(self.rule.sheets(), rows);
             }
         }
 
-        let (result, mut changing) = (&rows[depth..][..count], Bands::default());
-        if !self.report {
-            for (row, cells) in stored.iter_mut().zip(result) {
-                *row = Row::of(cells.load(simd) & payload);
-            }
-            return changing;
+        if !self.has_report {
+            strip.store(tile);
+            return Bands::default();
         }
-        let before = &self.source.tiles[job.slot()][wanted.start - MARGIN..];
-        for band in (0..count).step_by(BAND_ROWS) {
-            let mut changed = u32x16::splat(simd, 0);
-            for y in band..count.min(band + BAND_ROWS) {
-                let cells = result[y].load(simd) & payload;
-                let earlier =
-                    if self.generations == 1 { before[y] } else { std::mem::replace(&mut stored[y], Row::of(cells)) };
-                changed |= cells ^ earlier.load(simd);
+        let mut changing = Bands::default();
+        for (plane, stored) in tile.iter_mut().enumerate() {
+            let earlier = is_looking_ahead.then(|| self.source.plane(plane).tile(strip.job.slot()));
+            changing = changing.or(strip.compare(plane, stored, earlier));
+        }
+        changing
+    }
+}
+
+impl<S: Simd> Strip<'_, S> {
+    /// The strip's own rows, counted from the top of the tile.
+    #[inline(always)]
+    fn tile_rows(&self) -> Range<usize> {
+        self.rows.start - MARGIN..self.rows.end - MARGIN
+    }
+
+    #[inline(always)]
+    fn store(&mut self, tile: &mut [TileRows]) {
+        let kept = self.open_columns & TILE_BANDS;
+        for (plane, stored) in tile.iter_mut().enumerate() {
+            for (row, cells) in stored[self.tile_rows()].iter_mut().zip(&self.sheets.sheet(plane)[self.depth..]) {
+                *row = Row::of(cells.load(self.simd) & kept);
             }
-            changing = changing.or(band_of(changed, (wanted.start + band) / BAND_ROWS));
+        }
+    }
+
+    #[inline(always)]
+    fn clear_past_walls(&mut self, sheets: usize, rows: Range<usize>) {
+        let top = (self.rows.start - self.depth + rows.start) as u32;
+        for sheet in 0..sheets {
+            for (y, row) in (top..).zip(&mut self.sheets.sheet(sheet)[rows.clone()]) {
+                let is_open = self.job.clip.rows().contains(&y);
+                *row = if is_open { Row::of(row.load(self.simd) & self.open_columns) } else { Row::default() };
+            }
+        }
+    }
+
+    /// Finds where one plane is not as it was two generations ago. Those cells are `earlier`, if that is given.
+    /// Otherwise they are in `stored`, and the new ones take their place.
+    #[inline(always)]
+    fn compare(&mut self, plane: usize, stored: &mut TileRows, earlier: Option<&TileRows>) -> Bands {
+        let simd = self.simd;
+        let kept = self.open_columns & TILE_BANDS;
+        let tile_rows = self.tile_rows();
+        let result = &self.sheets.sheet(plane)[self.depth..][..tile_rows.len()];
+        let mut changing = Bands::default();
+        for (top, band) in tile_rows.step_by(BAND_ROWS).zip(result.chunks(BAND_ROWS)) {
+            let mut changed = u32x16::splat(simd, 0);
+            for (y, row) in (top..).zip(band) {
+                let cells = row.load(simd) & kept;
+                let before = match earlier {
+                    Some(earlier) => earlier[y],
+                    None => std::mem::replace(&mut stored[y], Row::of(cells)),
+                };
+                changed |= cells ^ before.load(simd);
+            }
+            changing = changing.or(band_of(changed, (top + MARGIN) / BAND_ROWS));
         }
         changing
     }

@@ -7,7 +7,9 @@ use std::array;
 use fearless_simd::{Simd, SimdBase, SimdInt, u32x16};
 
 use crate::engine::simd::Row;
-use crate::engine::tiled::job::{BAND, Bands, FLIP_X, FLIP_Y, HALO, Job, Piece, TILE_BANDS, TRANSPOSE, WINDOW};
+use crate::engine::tiled::job::{
+    BAND, Bands, EMPTY_SLOT, FLIP_X, FLIP_Y, HALO, Job, Piece, PieceRange, TILE_BANDS, TRANSPOSE, WINDOW,
+};
 use crate::engine::tiled::store::TILE_ROWS;
 use crate::universe::{Point, Soup};
 
@@ -15,11 +17,15 @@ pub const MARGIN: usize = HALO as usize;
 pub const BAND_ROWS: usize = BAND as usize;
 pub type TileRows = [Row; TILE_ROWS];
 
-/// The current buffer, and the pieces of the jobs in hand.
+/// The planes of one slot.
+pub type Tile = Box<[TileRows]>;
+
+/// One plane of the current buffer, and the pieces of the jobs in hand.
 #[derive(Clone, Copy)]
 pub struct Source<'a> {
-    pub tiles: &'a [Box<TileRows>],
-    pub pieces: &'a [Piece],
+    tiles: &'a [Tile],
+    pieces: &'a [Piece],
+    plane: usize,
 }
 
 /// The cells of a row from `left` up to `right`.
@@ -40,59 +46,107 @@ pub fn population<S: Simd>(counts: u32x16<S>) -> u32 {
     counts.to_array().into_iter().fold(0, u32::wrapping_add)
 }
 
-impl Source<'_> {
+impl<'a> Source<'a> {
+    /// Plane 0.
+    pub fn new(tiles: &'a [Tile], pieces: &'a [Piece]) -> Self {
+        Self { tiles, pieces, plane: 0 }
+    }
+
+    #[inline(always)]
+    pub fn plane(self, plane: usize) -> Self {
+        Self { plane, ..self }
+    }
+
+    /// How many planes there are.
+    #[inline(always)]
+    pub fn planes(&self) -> usize {
+        self.tiles[EMPTY_SLOT as usize].len()
+    }
+
+    #[inline(always)]
+    pub fn tile(&self, slot: usize) -> &'a TileRows {
+        &self.tiles[slot][self.plane]
+    }
+
     /// Fills `rows` with a job's window from its row `top` down.
     #[inline(always)]
     pub fn load<S: Simd>(&self, simd: S, job: &Job, top: usize, rows: &mut [Row]) {
-        for (band, slots) in job.neighbours.chunks_exact(3).enumerate() {
-            // Counting rows from the top of the tile above.
-            let (first, end) = (top + TILE_ROWS - MARGIN, top + TILE_ROWS - MARGIN + rows.len());
-            let (start, stop) = (first.max(band * TILE_ROWS), end.min((band + 1) * TILE_ROWS));
-            if start < stop {
-                let part = |slot: u32| &self.tiles[slot as usize][start - band * TILE_ROWS..stop - band * TILE_ROWS];
-                let sources = part(slots[0]).iter().zip(part(slots[1])).zip(part(slots[2]));
-                for (row, ((west, own), east)) in rows[start - first..].iter_mut().zip(sources) {
-                    *row = Row::of(own.load(simd) | east.load(simd) << 30 | west.load(simd) >> 30);
-                }
+        // Rows are counted here from the top of the tile above.
+        let first = top + TILE_ROWS - MARGIN;
+        let end = first + rows.len();
+        for (tile_top, slots) in (0..).step_by(TILE_ROWS).zip(job.neighbours.chunks_exact(3)) {
+            let start = first.max(tile_top);
+            let stop = end.min(tile_top + TILE_ROWS);
+            if start >= stop {
+                continue;
+            }
+            let part = |slot: u32| &self.tile(slot as usize)[start - tile_top..stop - tile_top];
+            let sources = part(slots[0]).iter().zip(part(slots[1])).zip(part(slots[2]));
+            for (row, ((west, own), east)) in rows[start - first..].iter_mut().zip(sources) {
+                *row = Row::of(own.load(simd) | east.load(simd) << 30 | west.load(simd) >> 30);
             }
         }
         self.add_pieces(simd, job.seams, top, rows);
     }
 
-    /// ORs a range of pieces into `rows`, which are a window's from its row `top` down.
+    /// ORs some pieces into `rows`, which are a window's from its row `top` down.
     #[inline(always)]
-    pub fn add_pieces<S: Simd>(&self, simd: S, [first, end]: [u32; 2], top: usize, rows: &mut [Row]) {
-        for piece in &self.pieces[first as usize..end as usize] {
-            let [left, upper, right, lower] = piece.rect.map(|side| side as usize);
-            let wanted = upper.max(top)..lower.min(top + rows.len());
-            if wanted.is_empty() {
+    pub fn add_pieces<S: Simd>(&self, simd: S, pieces: PieceRange, top: usize, rows: &mut [Row]) {
+        for piece in &self.pieces[pieces.indices()] {
+            let start = top.max(piece.rect.top as usize);
+            let end = (top + rows.len()).min(piece.rect.bottom as usize);
+            if start >= end {
                 continue;
             }
-            let (tile, [from_x, from_y]) = (&self.tiles[piece.slot as usize], piece.source.map(|n| n as usize));
-            let along = |start: usize, flip: u32, by: usize| {
-                if piece.orientation & flip == 0 { start + by } else { start - by }
-            };
-            if piece.orientation & TRANSPOSE != 0 {
-                // Only a sphere's seams turn columns into rows, so this goes cell by cell.
-                for (y, x) in wanted.flat_map(|y| (left..right).map(move |x| (y, x))) {
-                    let (column, row) = (along(from_x, FLIP_X, y - upper), along(from_y, FLIP_Y, x - left));
-                    rows[y - top].0[x % 16] |= (tile[row - MARGIN].0[column % 16] >> (column / 16) & 1) << (x / 16);
-                }
-                continue;
+            let tile = self.tile(piece.slot as usize);
+            let rows = &mut rows[start - top..end - top];
+            let rows_down = start - piece.rect.top as usize;
+            if piece.orientation & TRANSPOSE == 0 {
+                add_upright_piece(simd, piece, tile, rows_down, rows);
+            } else {
+                add_transposed_piece(piece, tile, rows_down, rows);
             }
-            let mirrored = piece.orientation & FLIP_X != 0;
-            let by = (if mirrored { WINDOW as usize - 1 - from_x } else { from_x } + WINDOW as usize - left) as u32;
-            let turn = Row(array::from_fn(|word| (by + word as u32) / 16 % 32)).load(simd);
-            let back = (u32x16::splat(simd, 32) - turn) & 31;
-            let mask = columns(simd, left as u32, right as u32);
-            for y in wanted {
-                let mut cells = tile[along(from_y, FLIP_Y, y - upper) - MARGIN].load(simd);
-                if mirrored {
-                    cells = cells.reverse().reverse_bits();
-                }
-                cells = rotated(cells, by);
-                rows[y - top] = Row::of(rows[y - top].load(simd) | (cells >> turn | cells << back) & mask);
-            }
+        }
+    }
+}
+
+/// The position that is `distance` on from `start` in a piece's source, which `flip` may have reversed.
+#[inline(always)]
+fn along(piece: &Piece, flip: u32, start: u32, distance: usize) -> usize {
+    if piece.orientation & flip == 0 { start as usize + distance } else { start as usize - distance }
+}
+
+/// `rows` start `rows_down` from the top of the piece.
+#[inline(always)]
+fn add_upright_piece<S: Simd>(simd: S, piece: &Piece, tile: &TileRows, rows_down: usize, rows: &mut [Row]) {
+    let [from_x, from_y] = piece.source;
+    let is_mirrored = piece.orientation & FLIP_X != 0;
+    let first_column = if is_mirrored { WINDOW as u32 - 1 - from_x } else { from_x };
+    // Moving a row this many cells to the left moves its words round, and turns the bits of each.
+    let shift = first_column + WINDOW as u32 - piece.rect.left;
+    let turn = Row(array::from_fn(|word| (shift + word as u32) / 16 % 32)).load(simd);
+    let turn_back = (u32x16::splat(simd, 32) - turn) & 31;
+    let inside = columns(simd, piece.rect.left, piece.rect.right);
+    for (down, row) in (rows_down..).zip(rows) {
+        let mut cells = tile[along(piece, FLIP_Y, from_y, down) - MARGIN].load(simd);
+        if is_mirrored {
+            cells = cells.reverse().reverse_bits();
+        }
+        cells = rotated(cells, shift);
+        *row = Row::of(row.load(simd) | (cells >> turn | cells << turn_back) & inside);
+    }
+}
+
+/// Only a sphere's seams turn columns into rows, so this goes cell by cell.
+#[inline(always)]
+fn add_transposed_piece(piece: &Piece, tile: &TileRows, rows_down: usize, rows: &mut [Row]) {
+    let [from_x, from_y] = piece.source;
+    for (down, row) in (rows_down..).zip(rows) {
+        let column = along(piece, FLIP_X, from_x, down);
+        for (across, x) in (piece.rect.left as usize..piece.rect.right as usize).enumerate() {
+            let source_row = &tile[along(piece, FLIP_Y, from_y, across) - MARGIN];
+            let cell = source_row.0[column % 16] >> (column / 16) & 1;
+            row.0[x % 16] |= cell << (x / 16);
         }
     }
 }
@@ -108,17 +162,17 @@ fn rotated<S: Simd>(mut cells: u32x16<S>, by: u32) -> u32x16<S> {
     cells
 }
 
-/// Fills the tile whose top-left cell is `corner` from the board's.
+/// Writes a soup into an empty tile, whose top-left cell is `corner` from the board's.
 #[inline(always)]
 pub fn fill_soup<S: Simd>(simd: S, job: &Job, soup: &Soup, corner: Point, tile: &mut TileRows) {
-    let [left, _, right, bottom] = job.clip;
-    let (mask, block, skipped) =
-        (columns(simd, left, right) & TILE_BANDS, corner.x as u32 / 512, corner.x as u32 / 16 % 32);
-    tile.fill(Row::default());
-    for (y, row) in (corner.y as u32..).zip(&mut tile[..bottom as usize - MARGIN]) {
-        // A soup comes in blocks of 512 cells and a tile is 480, so a tile's words straddle two blocks.
-        let (first, second) = (Row(soup.row(block, y)).load(simd), Row(soup.row(block + 1, y)).load(simd));
-        *row = Row::of((first >> skipped << 1 | second << (31 - skipped) << 2) & mask);
+    let inside = columns(simd, job.clip.left, job.clip.right) & TILE_BANDS;
+    // A soup comes in blocks of 512 cells and a tile is 480, so a tile's words straddle two blocks.
+    let block = corner.x as u32 / 512;
+    let skipped = corner.x as u32 / 16 % 32;
+    for (y, row) in (corner.y as u32..).zip(&mut tile[..job.clip.bottom as usize - MARGIN]) {
+        let first = Row(soup.row(block, y)).load(simd);
+        let second = Row(soup.row(block + 1, y)).load(simd);
+        *row = Row::of((first >> skipped << 1 | second << (31 - skipped) << 2) & inside);
     }
 }
 

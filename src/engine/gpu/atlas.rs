@@ -2,13 +2,15 @@
 //!
 //! Drivers limit one allocation to 2 or 4 GiB, so the atlas is a list of *pages*. Each is two textures, which are
 //! stepped from one into the other. The atlas grows by a page, and never copies a tile.
+//!
+//! A *tile* here is one plane of a slot. A slot's planes are consecutive tiles of one page.
 
 use wgpu::{Extent3d, TextureUsages, TextureView};
 
 use super::memory::{Claim, SURELY_AVAILABLE};
 use super::{Gpu, Memory};
 use crate::engine::tiled::job::TILE;
-use crate::engine::tiled::store::SLOT_BYTES;
+use crate::engine::tiled::store::PLANE_BYTES;
 use crate::error::{Error, Result, Shortage};
 
 pub const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba32Uint;
@@ -28,13 +30,13 @@ const SMALL_PAGES: usize = 4;
 
 struct Page {
     views: [TextureView; 2],
-    /// The slot of the page's second tile. Its first is kept empty, to stand in for absent neighbours.
+    /// The number of the page's second slot. Its first is kept empty, to stand in for absent neighbours.
     first_slot: usize,
     tiles: usize,
     _claim: Claim,
 }
 
-/// Where a slot is.
+/// Where a slot's first plane is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Place {
     pub page: usize,
@@ -43,6 +45,8 @@ pub struct Place {
 
 pub struct Atlas {
     gpu: Gpu,
+    /// Tiles in a slot.
+    planes: usize,
     pages: Vec<Page>,
     /// The most tiles in a page.
     largest_page: usize,
@@ -67,13 +71,13 @@ fn round_up(tiles: usize) -> usize {
 }
 
 fn tiles_in_allocation(bytes: u64) -> usize {
-    round_down((bytes / (SLOT_BYTES / 2)) as usize)
+    round_down((bytes / (PLANE_BYTES / 2)) as usize)
 }
 
 /// The most tiles that `pages` pages can be relied on to hold.
 fn capacity(memory: Memory, pages: usize) -> usize {
     let reachable = pages.saturating_sub(SMALL_PAGES).max(1) * tiles_in_allocation(memory.largest_allocation);
-    reachable.min((memory.budget / SLOT_BYTES) as usize)
+    reachable.min((memory.budget / PLANE_BYTES) as usize)
 }
 
 /// The side of the largest square board that fits.
@@ -111,17 +115,18 @@ pub fn page_sizes(memory: Memory, pages: usize) -> Vec<u64> {
         let held: usize = sizes.iter().sum();
         let room = capacity(memory, pages).saturating_sub(held);
         if room < LAYER_TILES || sizes.len() == pages {
-            return sizes.into_iter().map(|tiles| tiles as u64 * SLOT_BYTES).collect();
+            return sizes.into_iter().map(|tiles| tiles as u64 * PLANE_BYTES).collect();
         }
         sizes.push(Growth { held, room, pages_left: pages - sizes.len(), largest_page }.next_page());
     }
 }
 
 impl Atlas {
-    pub fn new(gpu: &Gpu, most_page_tiles: usize) -> Self {
+    pub fn new(gpu: &Gpu, planes: usize, most_page_slots: usize) -> Self {
         let addressable = gpu.shared.limits.max_texture_array_layers as usize * LAYER_TILES;
-        let largest_page = tiles_in_allocation(gpu.largest_allocation()).min(addressable).min(most_page_tiles);
-        Self { gpu: gpu.clone(), pages: Vec::new(), largest_page }
+        let allowed = most_page_slots.saturating_mul(planes);
+        let largest_page = tiles_in_allocation(gpu.largest_allocation()).min(addressable).min(allowed);
+        Self { gpu: gpu.clone(), planes, pages: Vec::new(), largest_page }
     }
 
     fn tiles(&self) -> usize {
@@ -130,21 +135,22 @@ impl Atlas {
 
     /// One more than the highest slot. Slot 0 is the empty tile of every page.
     fn slots(&self) -> usize {
-        self.pages.last().map_or(0, |page| page.first_slot + page.tiles - 1)
+        self.pages.last().map_or(0, |page| page.first_slot + page.tiles / self.planes - 1)
     }
 
     pub fn bytes(&self) -> u64 {
-        self.tiles() as u64 * SLOT_BYTES
+        self.tiles() as u64 * PLANE_BYTES
     }
 
     /// The most bytes that it could ever have.
     pub fn ceiling(&self) -> u64 {
-        capacity(self.gpu.memory(), self.gpu.most_pages()) as u64 * SLOT_BYTES
+        capacity(self.gpu.memory(), self.gpu.most_pages()) as u64 * PLANE_BYTES
     }
 
     pub fn place_of(&self, slot: u32) -> Place {
         let page = self.pages.partition_point(|page| page.first_slot <= slot as usize).saturating_sub(1);
-        Place { page, tile: slot + 1 - self.pages[page].first_slot as u32 }
+        let slot_in_page = slot as usize + 1 - self.pages[page].first_slot;
+        Place { page, tile: (slot_in_page * self.planes) as u32 }
     }
 
     /// What a kernel that works on page `own` binds: the texture to read, the one to write, and each other page's
@@ -171,11 +177,12 @@ impl Atlas {
 
     fn add_page(&mut self, slots: usize, at_most: usize) -> Result<()> {
         let first_slot = self.slots().max(1);
-        let needed = (slots + 1 - first_slot).max(2);
+        let needed = (slots + 1 - first_slot).max(2) * self.planes;
         let least = needed.min(self.largest_page);
-        let mut tiles = self.wanted_page(at_most.saturating_sub(first_slot) + 1).max(round_up(needed));
+        let allowed = (at_most.saturating_sub(first_slot) + 1).saturating_mul(self.planes);
+        let mut tiles = self.wanted_page(allowed).max(round_up(needed));
         tiles = tiles.min(self.largest_page);
-        let unclaimed = self.gpu.unclaimed(tiles as u64 * SLOT_BYTES) / SLOT_BYTES;
+        let unclaimed = self.gpu.unclaimed(tiles as u64 * PLANE_BYTES) / PLANE_BYTES;
         if tiles as u64 > unclaimed {
             tiles = round_down(unclaimed as usize);
         }
@@ -197,24 +204,25 @@ impl Atlas {
     fn wanted_page(&self, at_most: usize) -> usize {
         if self.pages.is_empty() {
             // A fuse should not straddle two pages. A software adapter is slow to clear even one layer.
-            return if self.gpu.is_software() { 2 * ATLAS_COLUMNS } else { LAYER_TILES };
+            return self.planes * if self.gpu.is_software() { 2 * ATLAS_COLUMNS } else { LAYER_TILES };
         }
         let held = self.tiles();
         let mut room = round_up(at_most);
         // A small atlas has no need to find the budget.
-        if (held + room) as u64 * SLOT_BYTES > SURELY_AVAILABLE {
-            room = room.min(((self.ceiling() / SLOT_BYTES) as usize).saturating_sub(held));
+        if (held + room) as u64 * PLANE_BYTES > SURELY_AVAILABLE {
+            room = room.min(((self.ceiling() / PLANE_BYTES) as usize).saturating_sub(held));
         }
         let pages_left = self.gpu.most_pages() - self.pages.len();
         Growth { held, room, pages_left, largest_page: self.largest_page }.next_page()
     }
 
     fn no_room(&self, slots: usize) -> Error {
-        Shortage::GpuFull { gpu: self.gpu.name(), needed: slots as u64 * SLOT_BYTES }.into()
+        Shortage::GpuFull { gpu: self.gpu.name(), needed: (slots * self.planes) as u64 * PLANE_BYTES }.into()
     }
 
     fn new_page(&self, first_slot: usize, tiles: usize) -> Result<Page> {
-        let claim = self.gpu.claim(tiles as u64 * SLOT_BYTES).ok_or_else(|| self.no_room(first_slot + tiles))?;
+        let claim =
+            self.gpu.claim(tiles as u64 * PLANE_BYTES).ok_or_else(|| self.no_room(first_slot + tiles / self.planes))?;
         // OpenGL takes a texture of one layer for no array at all.
         let least_layers = if self.gpu.shared.info.backend == wgpu::Backend::Gl { 2 } else { 1 };
         let texture = wgpu::TextureDescriptor {

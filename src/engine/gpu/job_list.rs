@@ -3,16 +3,15 @@
 //! A dispatch works on tiles of one page of the atlas, and reads their neighbours straight from that page.
 //! A neighbour in any other page becomes a piece, as one across a seam does, since pieces can read every page.
 
-use std::ops::Range;
-
 use bytemuck::Pod;
 use wgpu::{BindingResource, Buffer, BufferUsages};
 
 use super::atlas::Atlas;
 use super::pipelines::TilePipeline;
-use super::shaders::{Dispatch, PAGE_SHIFT};
+use super::script::{Call, Dispatch, Script, Share};
+use super::shaders::PAGE_SHIFT;
 use super::{BindCache, Commands, Gpu};
-use crate::engine::tiled::job::{self, EMPTY_SLOT, Job, Piece, TILE, WINDOW};
+use crate::engine::tiled::job::{self, EMPTY_SLOT, Job, Piece, PieceRange, Sides, TILE, WINDOW};
 use crate::error::Result;
 use crate::universe::{Point, Rect};
 
@@ -21,22 +20,13 @@ const MOST_GROUPS: usize = 65_535;
 /// A list has room for this many bytes at least, so that a small one never has to grow.
 const LEAST_BYTES: usize = 64 << 10;
 
-/// One dispatch, but for its kernel.
-#[derive(Clone)]
-pub struct Call {
-    pub page: usize,
-    pub jobs: Range<usize>,
-    /// The texture to read. The other is written.
-    pub from: usize,
-    /// The number of its parameters, among those that were last set.
-    pub parameters: usize,
-}
-
-/// Jobs that lie in one page, and are few enough for one dispatch.
-#[derive(Clone)]
-pub struct Share {
-    pub page: usize,
-    pub jobs: Range<usize>,
+/// What tells one bind group of a list from another.
+#[derive(PartialEq, Eq, Hash)]
+struct GroupKey {
+    page: usize,
+    from: usize,
+    /// The kernel's own buffer.
+    data: Buffer,
 }
 
 /// A buffer that is replaced by a larger one when its contents outgrow it.
@@ -78,8 +68,7 @@ pub struct JobList {
     parameters: List,
     /// The runs of jobs that lie in one page.
     runs: Vec<Share>,
-    /// By page, texture to read, and the kernel's own buffer.
-    groups: BindCache<(usize, usize, Buffer)>,
+    groups: BindCache<GroupKey>,
 }
 
 impl JobList {
@@ -115,8 +104,8 @@ impl JobList {
         self.pieces.set(&self.gpu, commands, &placed_pieces, &mut self.groups)
     }
 
-    pub fn set_parameters(&mut self, commands: &mut Commands, parameters: &[Dispatch]) -> Result<()> {
-        self.parameters.set(&self.gpu, commands, parameters, &mut self.groups)
+    pub fn set_parameters(&mut self, commands: &mut Commands, script: &Script) -> Result<()> {
+        self.parameters.set(&self.gpu, commands, &script.dispatches, &mut self.groups)
     }
 
     /// The jobs, cut into equal shares of at most `at_once`.
@@ -141,8 +130,8 @@ impl JobList {
     ) {
         let mut pass = commands.encoder.begin_compute_pass(&Default::default());
         pass.set_pipeline(&kernel.pipeline);
-        for call in calls {
-            let group = self.groups.get((call.page, call.from, data.clone()), || {
+        for Call { share, from, dispatch } in calls {
+            let group = self.groups.get(GroupKey { page: share.page, from: *from, data: data.clone() }, || {
                 let size = wgpu::BufferSize::new(size_of::<Dispatch>() as u64);
                 let buffers = [
                     self.jobs.buffer.as_entire_binding(),
@@ -150,34 +139,32 @@ impl JobList {
                     BindingResource::Buffer(wgpu::BufferBinding { buffer: &self.parameters.buffer, offset: 0, size }),
                     data.as_entire_binding(),
                 ];
-                let textures = atlas.views(call.page, call.from).map(BindingResource::TextureView);
+                let textures = atlas.views(share.page, *from).map(BindingResource::TextureView);
                 self.gpu.bind_group(self.gpu.tile_layout(), buffers.into_iter().chain(textures))
             });
-            pass.set_bind_group(0, group, &[(call.parameters * size_of::<Dispatch>()) as u32]);
-            pass.dispatch_workgroups(kernel.strips, call.jobs.len() as u32, 1);
+            pass.set_bind_group(0, group, &[(dispatch * size_of::<Dispatch>()) as u32]);
+            pass.dispatch_workgroups(kernel.strips, share.jobs.len() as u32, 1);
         }
     }
 }
 
 /// The job as a kernel on `page` reads it, with its pieces added to `placed`.
 fn place_job(atlas: &Atlas, page: usize, job: &Job, pieces: &[Piece], placed: &mut Vec<Piece>) -> Job {
-    let place_all = |[start, end]: [u32; 2], placed: &mut Vec<Piece>| {
-        let first = placed.len() as u32;
-        placed.extend(pieces[start as usize..end as usize].iter().map(|piece| place_piece(atlas, page, *piece)));
-        [first, placed.len() as u32]
-    };
-    let backdrop = place_all(job.backdrop, placed);
-    let mut seams = place_all(job.seams, placed);
+    let placed_pieces =
+        |range: PieceRange| pieces[range.indices()].iter().map(|piece| place_piece(atlas, page, *piece));
+    let backdrop = PieceRange::added_by(placed, |placed| placed.extend(placed_pieces(job.backdrop)));
     let mut neighbours = [EMPTY_SLOT; 9];
-    for (index, &slot) in job.neighbours.iter().enumerate().filter(|&(_, &slot)| slot != EMPTY_SLOT) {
-        let place = atlas.place_of(slot);
-        if place.page == page {
-            neighbours[index] = place.tile;
-        } else {
-            placed.push(place_piece(atlas, page, neighbour_piece(index, slot)));
-            seams[1] += 1;
+    let seams = PieceRange::added_by(placed, |placed| {
+        placed.extend(placed_pieces(job.seams));
+        for (index, &slot) in job.neighbours.iter().enumerate().filter(|&(_, &slot)| slot != EMPTY_SLOT) {
+            let place = atlas.place_of(slot);
+            if place.page == page {
+                neighbours[index] = place.tile;
+            } else {
+                placed.push(place_piece(atlas, page, neighbour_piece(index, slot)));
+            }
         }
-    }
+    });
     Job { neighbours, seams, backdrop, ..*job }
 }
 
@@ -194,9 +181,9 @@ fn place_piece(atlas: &Atlas, own_page: usize, piece: Piece) -> Piece {
 
 /// The part of a window that comes from the neighbour with this index in the 3 x 3 block.
 fn neighbour_piece(index: usize, slot: u32) -> Piece {
-    let offset = Point::new(index as i64 % 3 - 1, index as i64 / 3 - 1) * TILE;
+    let offset = job::neighbour_offset(index) * TILE;
     let tile = Rect::square(Point::ZERO, WINDOW).grown(-job::HALO);
     let shown = tile.moved(offset).intersection(Rect::square(Point::ZERO, WINDOW)).expect("neighbours overlap it");
     let source = shown.min - offset;
-    Piece { slot, orientation: 0, source: [source.x as u32, source.y as u32], rect: job::sides(shown) }
+    Piece { slot, orientation: 0, source: [source.x as u32, source.y as u32], rect: Sides::of(shown) }
 }

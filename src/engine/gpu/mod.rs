@@ -6,8 +6,9 @@
 //! | `source` | The GPU that the program shares, and which of its kernels have been checked |
 //! | `memory`, `atlas` | How much room there is, and the textures that hold the tiles |
 //! | `pool`, `commands`, `bind_cache` | Buffers and bind groups that are used again and again |
-//! | `shape`, `shaders`, `rule_wgsl`, `pipelines` | Putting kernels together, and compiling them |
-//! | `store`, `job_list`, `pacer` | Turning jobs into dispatches, and keeping the queue full |
+//! | `shape`, `step_spec` | The variants of the step |
+//! | `rule_wgsl`, `layered_wgsl`, `shaders`, `pipelines` | Writing kernels, putting them together, and compiling them |
+//! | `store`, `script`, `job_list`, `pacer` | Turning jobs into dispatches, and keeping the queue full |
 //! | `tuner`, `profile` | Timing the shapes of the step, and remembering the winners |
 
 mod adapter;
@@ -16,15 +17,18 @@ mod bind_cache;
 mod commands;
 mod device;
 mod job_list;
+mod layered_wgsl;
 mod memory;
 mod pacer;
 mod pipelines;
 mod pool;
 mod profile;
 pub mod rule_wgsl;
+mod script;
 pub mod shaders;
 mod shape;
 mod source;
+mod step_spec;
 mod store;
 mod tuner;
 
@@ -40,5 +44,6 @@ pub use pool::{Lease, Purpose};
 pub use profile::WorkSize;
 pub use shape::{Layout, Shape};
 pub use source::{Check, GpuSource, Tuning};
+pub use step_spec::StepSpec;
 pub(super) use store::{GpuStore, cadence_of};
 pub(super) use tuner::Tuner;

@@ -123,17 +123,17 @@ impl Gpu {
     }
 
     /// Compiles a tile kernel the first time that it is asked for.
-    pub(crate) fn pipeline(&self, kernel: Kernel) -> Result<TilePipeline> {
+    pub(crate) fn pipeline(&self, kernel: &Kernel) -> Result<TilePipeline> {
         let compiled = || self.shared.pipelines.compiled.lock().unwrap_or_else(PoisonError::into_inner);
-        let cell = compiled().entry(kernel).or_default().clone();
+        let cell = compiled().entry(kernel.clone()).or_default().clone();
         let pipeline = cell.get_or_init(|| self.compile_tile_kernel(kernel)).clone();
         if matches!(pipeline, Err(Error::Memory(_))) {
-            compiled().remove(&kernel);
+            compiled().remove(kernel);
         }
         pipeline
     }
 
-    fn compile_tile_kernel(&self, kernel: Kernel) -> Result<TilePipeline> {
+    fn compile_tile_kernel(&self, kernel: &Kernel) -> Result<TilePipeline> {
         let name = kernel.name();
         let source = kernel.source(self.most_pages());
         let layouts = [Some(self.tile_layout())];

@@ -1,29 +1,34 @@
-//! A rule as a WGSL function.
+//! A two-state rule as a WGSL function.
 
 use std::fmt::Write;
 
 use crate::rule::circuit::{Circuit, Gates, INPUTS};
 use crate::rule::spelling::spelling;
-use crate::rule::{Rule, Table};
+use crate::rule::{BinaryRule, Table};
 
 /// Defines `rule`, with the parameters that `shaders/life.wgsl` names, and `parity` and `majority` to make them.
 /// They work on `Word`s, which are of the type `word`.
-pub fn source(rule: &Rule, gates: Gates, word: &str) -> String {
+pub fn source(rule: &BinaryRule, gates: Gates, word: &str) -> String {
     let (sums, life) = match gates {
         Gates::ThreeInput => (include_str!("../../../shaders/sums.wgsl"), include_str!("../../../shaders/life.wgsl")),
         Gates::TwoInput => {
             (include_str!("../../../shaders/sums_two_input.wgsl"), include_str!("../../../shaders/life_two_input.wgsl"))
         }
     };
-    let function = if rule.phases() == Rule::life().phases() { life.to_owned() } else { compiled(rule, gates) };
+    let function = if rule.steps_as_life() { life.to_owned() } else { compiled(rule, gates) };
     format!("alias Word = {word};\n{sums}{function}")
 }
 
-fn compiled(rule: &Rule, gates: Gates) -> String {
-    let [even, odd] = rule.phases();
+/// The start of a function with the parameters of `rule`, which are called `s0` and so on.
+pub(super) fn head(name: &str) -> String {
     let parameters: String = (0..INPUTS).map(|input| format!("s{input}: Word, ")).collect();
+    format!("fn {name}({parameters}odd: bool) -> Word")
+}
+
+fn compiled(rule: &BinaryRule, gates: Gates) -> String {
+    let [even, odd] = rule.phases();
     let odd_case = if even == odd { String::new() } else { format!("if odd {{\n{}}}\n", statements(&odd, gates)) };
-    format!("fn rule({parameters}odd: bool) -> Word {{\n{odd_case}{}}}\n", statements(&even, gates))
+    format!("{} {{\n{odd_case}{}}}\n", head("rule"), statements(&even, gates))
 }
 
 fn statements(table: &Table, gates: Gates) -> String {

@@ -8,11 +8,11 @@ use wgpu::Adapter;
 
 use super::adapter::open_best;
 use super::profile::Profile;
-use super::shaders::StepSpec;
+use super::step_spec::StepSpec;
 use super::{Gpu, Shape, adapters, instance};
 use crate::engine::later::Task;
 use crate::error::{Error, Result};
-use crate::rule::Rule;
+use crate::rule::{BinaryRule, Rule};
 
 /// How the shape of the step is chosen.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -30,9 +30,9 @@ pub enum Tuning {
 pub enum Check {
     /// One shape of the step, and the other kernels that work on tiles.
     Tiles(StepSpec, Shape),
-    Variation(Rule),
+    Lerman(Rule),
     /// The hunt's sieve, with the constants that it is specialised for.
-    Hunt(Rule, String),
+    Hunt(BinaryRule, String),
     /// That there is a real GPU, and that it is ready for `auto` to hand it such universes.
     Auto(StepSpec),
 }

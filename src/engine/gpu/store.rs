@@ -13,9 +13,10 @@ use wgpu::Buffer;
 
 use super::atlas::Atlas;
 use super::commands::Readback;
-use super::job_list::{Call, JobList, Share};
+use super::job_list::JobList;
 use super::pacer::Pacer;
-use super::shaders::{self, Dispatch, Kernel};
+use super::script::{Call, Parameters, Script};
+use super::shaders::{self, Kernel, LARGEST_DRAWN_SCALE};
 use super::{Commands, Gpu, GpuSource, Lease, Purpose, Shape, Ticket, Tuner};
 use crate::engine::tiled::job::{Count, HALO, Job, Jobs, Report};
 use crate::engine::tiled::store::{Cadence, Rewrite, Run, Store, TILE_ROWS};
@@ -23,7 +24,7 @@ use crate::engine::{EngineKind, Later, Texels};
 use crate::error::Result;
 use crate::universe::census::Select;
 use crate::universe::interleave::InterleavedRow;
-use crate::universe::raster::Blocks;
+use crate::universe::raster::{Blocks, StateColours};
 use crate::universe::{Blend, Point};
 
 /// A result of more bytes than this stays on the GPU until someone waits for it, so that its copy delays no step.
@@ -38,6 +39,7 @@ pub struct GpuStore {
     gpu: Gpu,
     tuner: Tuner,
     cadence: Cadence,
+    planes: usize,
     atlas: Atlas,
     /// Which texture of each page holds the current generation.
     current: usize,
@@ -59,25 +61,23 @@ pub fn cadence_of(gpu: &Gpu) -> Cadence {
     Cadence { epoch: if gpu.is_software() { 45 } else { 225 }, lag: 1, coast: 1024 }
 }
 
-/// Calls, and the parameters that they refer to.
-#[derive(Default)]
-struct Script {
-    parameters: Vec<Dispatch>,
-}
-
-impl Script {
-    fn call(&mut self, share: &Share, from: usize, mode: u32, values: [u32; 4]) -> Call {
-        self.parameters.push(Dispatch::new(share.jobs.start, mode, values));
-        Call { page: share.page, jobs: share.jobs.clone(), from, parameters: self.parameters.len() - 1 }
-    }
-
-    fn calls(&mut self, shares: &[Share], from: usize, mode: u32, values: [u32; 4]) -> Vec<Call> {
-        shares.iter().map(|share| self.call(share, from, mode, values)).collect()
-    }
-}
-
 fn work_of(calls: &[Call]) -> usize {
-    calls.iter().map(|call| call.jobs.len()).sum()
+    calls.iter().map(|call| call.share.jobs.len()).sum()
+}
+
+/// What `selected_row` in `shaders/tile.wgsl` takes: for each of three marks, all ones if it is not needed.
+fn masks_of(select: Select) -> [u32; 4] {
+    const ALL: u32 = u32::MAX;
+    [select.apply(0, ALL, ALL), select.apply(ALL, 0, ALL), select.apply(ALL, ALL, 0), 0]
+}
+
+/// Where a position is in a raster whose blocks have been shrunk to [`LARGEST_DRAWN_SCALE`]. A tile stays as far from
+/// the end of its block as it was, if that is near enough to matter.
+fn shrunk_position(position: i64, scale: u32) -> i64 {
+    let shrunk_side = 1 << scale.min(LARGEST_DRAWN_SCALE);
+    let block = position >> scale;
+    let to_end = ((block + 1) << scale) - position;
+    block * shrunk_side + (shrunk_side - to_end).max(0)
 }
 
 /// The jobs, each with an offset worked out from its tile's corner.
@@ -91,17 +91,18 @@ fn rewrite_mode(blend: Blend) -> u32 {
         Blend::Or => shaders::REWRITE_OR,
         Blend::Xor => shaders::REWRITE_XOR,
         Blend::AndNot => shaders::REWRITE_AND_NOT,
-        Blend::Tint => shaders::REWRITE_COPY,
     }
 }
 
 impl GpuStore {
     pub fn new(source: &GpuSource, tuner: Tuner, cadence: Cadence) -> Result<Self> {
         let gpu = source.open()?;
+        let planes = tuner.spec.rule.planes();
         Ok(Self {
             tuner,
             cadence,
-            atlas: Atlas::new(&gpu, source.most_page_tiles()),
+            planes,
+            atlas: Atlas::new(&gpu, planes, source.most_page_tiles()),
             current: 0,
             stepping: JobList::new(&gpu)?,
             one_off: JobList::new(&gpu)?,
@@ -130,7 +131,7 @@ impl GpuStore {
     }
 
     /// Records calls over the step's jobs. Whenever a slice's worth has built up, it is sent first.
-    fn record_stepping(&mut self, kernel: Kernel, calls: &[Call]) -> Result<()> {
+    fn record_stepping(&mut self, kernel: &Kernel, calls: &[Call]) -> Result<()> {
         let pipeline = self.gpu.pipeline(kernel)?;
         let is_large = work_of(calls) > self.pacer.budget;
         for batch in calls.chunks(if is_large { 1 } else { calls.len().max(1) }) {
@@ -150,15 +151,15 @@ impl GpuStore {
         let Some(share) = share else { return Ok(Vec::new()) };
         let passes = (self.pacer.budget / 2 / share.jobs.len()).clamp(1, MOST_TRIAL_PASSES);
         let mut script = Script::default();
-        let calls = vec![script.call(&share, self.current, 0, [HALO as u32, 0, 0, 0]); passes];
+        let calls = vec![script.call(&share, self.current, &Parameters::stepping(false, HALO as u32)); passes];
         let commands = self.unsent.get_or_insert_with(|| self.gpu.commands());
-        self.stepping.set_parameters(commands, &script.parameters)?;
+        self.stepping.set_parameters(commands, &script)?;
         self.finish()?;
 
         let mut times: Vec<(Shape, Duration)> = shapes.iter().map(|&shape| (shape, Duration::MAX)).collect();
         for _ in 0..TRIALS {
             for (shape, best) in &mut times {
-                let pipeline = self.gpu.pipeline(Kernel::Step(self.tuner.spec, *shape))?;
+                let pipeline = self.gpu.pipeline(&Kernel::Step(self.tuner.spec.clone(), *shape))?;
                 let mut commands = self.gpu.commands();
                 self.stepping.record(&mut commands, &self.atlas, &pipeline, &self.report_buffer, &calls);
                 let began = Instant::now();
@@ -175,18 +176,24 @@ impl GpuStore {
     }
 
     /// Records a kernel that looks at each of the one-off jobs, and writes to `output`.
-    fn record_query(&mut self, kernel: Kernel, output: &Buffer, mode: u32, values: [u32; 4]) -> Result<()> {
+    fn record_query(&mut self, kernel: &Kernel, output: &Buffer, parameters: &Parameters) -> Result<()> {
         let pipeline = self.gpu.pipeline(kernel)?;
         let commands = self.unsent.get_or_insert_with(|| self.gpu.commands());
         let mut script = Script::default();
-        let calls = script.calls(&self.one_off.shares(usize::MAX), self.current, mode, values);
-        self.one_off.set_parameters(commands, &script.parameters)?;
+        let calls = script.calls(&self.one_off.shares(usize::MAX), self.current, parameters);
+        self.one_off.set_parameters(commands, &script)?;
         self.one_off.record(commands, &self.atlas, &pipeline, output, &calls);
         Ok(())
     }
 
     /// Runs a kernel that writes `per_job` items for each job, and starts to bring them back.
-    fn query<T>(&mut self, kernel: Kernel, jobs: &Jobs, per_job: usize, values: [u32; 4]) -> Result<Later<Vec<T>>>
+    fn query<T>(
+        &mut self,
+        kernel: &Kernel,
+        jobs: &Jobs,
+        per_job: usize,
+        parameters: Parameters,
+    ) -> Result<Later<Vec<T>>>
     where
         T: Pod + Send,
     {
@@ -199,7 +206,7 @@ impl GpuStore {
         let commands = self.unsent.get_or_insert_with(|| self.gpu.commands());
         commands.keep(&output);
         self.one_off.set_jobs(commands, &self.atlas, &jobs.jobs, &jobs.pieces)?;
-        self.record_query(kernel, &output, 0, values)?;
+        self.record_query(kernel, &output, &parameters)?;
         if bytes <= MOST_PROMPT_BYTES {
             let buffer = self.gpu.lease(Purpose::Readback, bytes)?;
             let readback = self.take_commands().submit_and_read(&output, bytes, buffer)?;
@@ -240,39 +247,39 @@ impl Store for GpuStore {
     }
 
     fn rewrite(&mut self, jobs: &Jobs, with: Rewrite) -> Result<()> {
-        let pipeline = self.gpu.pipeline(Kernel::Rewrite)?;
+        let pipeline = self.gpu.pipeline(&Kernel::Rewrite)?;
         let commands = self.unsent.get_or_insert_with(|| self.gpu.commands());
         let mut list = Cow::Borrowed(&jobs.jobs[..]);
         // Only a blend reads the kernel's own buffer.
         let mut given = self.report_buffer.clone();
-        let mut values = [0; 4];
-        let mode = match with {
-            Rewrite::Backdrop => shaders::REWRITE_BACKDROP,
-            Rewrite::Soup(soup, anchor) => {
+        let planes = 0..self.planes;
+        let parameters = match with {
+            Rewrite::Backdrop => Parameters { mode: shaders::REWRITE_BACKDROP, planes, values: [0; 4] },
+            Rewrite::Soup { soup, anchor } => {
                 list = with_offsets(jobs, |corner| corner - anchor).into();
-                values = soup.words();
-                shaders::REWRITE_SOUP
+                Parameters { mode: shaders::REWRITE_SOUP, planes, values: soup.words() }
             }
-            Rewrite::Blend(blend, rows) => {
+            Rewrite::Blend { plane, blend, rows } => {
                 given = commands.storage_of(rows)?;
-                rewrite_mode(blend)
+                Parameters { mode: rewrite_mode(blend), planes: plane..plane + 1, values: [0; 4] }
             }
         };
+        let copying = Parameters { mode: shaders::REWRITE_COPY, ..parameters.clone() };
         self.one_off.set_jobs(commands, &self.atlas, &list, &jobs.pieces)?;
         // No texture can be read and written at once, so the tiles go to the other one and back.
         let mut script = Script::default();
         let mut round_trips = Vec::new();
         for share in self.one_off.shares(self.pacer.budget) {
-            let there = script.call(&share, self.current, mode, values);
-            let back = script.call(&share, 1 - self.current, shaders::REWRITE_COPY, values);
+            let there = script.call(&share, self.current, &parameters);
+            let back = script.call(&share, 1 - self.current, &copying);
             round_trips.push([there, back]);
         }
-        self.one_off.set_parameters(commands, &script.parameters)?;
+        self.one_off.set_parameters(commands, &script)?;
         for calls in &round_trips {
             let commands = self.unsent.get_or_insert_with(|| self.gpu.commands());
             commands.keep(&given);
             self.one_off.record(commands, &self.atlas, &pipeline, &given, calls);
-            self.unsent_work += calls[0].jobs.len();
+            self.unsent_work += calls[0].share.jobs.len();
             // A small rewrite goes with the next step.
             if self.unsent_work >= MOST_UNSENT_TILES.min(self.pacer.budget / 2) {
                 self.send()?;
@@ -292,7 +299,7 @@ impl Store for GpuStore {
             self.current = (self.current + run.passes.len()) % 2;
             return self.gpu.check();
         }
-        if !run.same_jobs {
+        if !run.has_same_jobs {
             let commands = self.unsent.get_or_insert_with(|| self.gpu.commands());
             self.stepping.set_jobs(commands, &self.atlas, &jobs.jobs, &jobs.pieces)?;
         }
@@ -305,32 +312,32 @@ impl Store for GpuStore {
         let mut script = Script::default();
         let mut steps = Vec::new();
         let mut from = self.current;
-        let mut parity = u32::from(run.odd);
+        let mut is_odd = run.is_odd;
         for &generations in run.passes {
-            steps.extend(script.calls(&shares, from, parity, [generations, 0, 0, 0]));
+            steps.extend(script.calls(&shares, from, &Parameters::stepping(is_odd, generations)));
             from = 1 - from;
-            parity = (parity + generations) % 2;
+            is_odd ^= generations % 2 == 1;
         }
         let report_bytes = count * size_of::<Report>();
         let mut report = None;
-        if run.report {
+        if run.has_report {
             if report_bytes as u64 > self.report_buffer.size() {
                 self.report_buffer = Arc::new(self.gpu.lease(Purpose::Storage, report_bytes)?);
             }
-            let calls = script.calls(&shares, from, parity, [2, 0, 0, 0]);
+            let calls = script.calls(&shares, from, &Parameters::stepping(is_odd, 2));
             report = Some((calls, self.gpu.lease(Purpose::Readback, report_bytes)?));
         }
         let commands = self.unsent.get_or_insert_with(|| self.gpu.commands());
-        self.stepping.set_parameters(commands, &script.parameters)?;
-        if run.report {
+        self.stepping.set_parameters(commands, &script)?;
+        if run.has_report {
             commands.encoder.clear_buffer(&self.report_buffer, 0, Some(report_bytes as u64));
         }
 
-        self.record_stepping(Kernel::Step(self.tuner.spec, self.tuner.shape), &steps)?;
+        self.record_stepping(&Kernel::Step(self.tuner.spec.clone(), self.tuner.shape), &steps)?;
         self.current = from;
         let ticket = match report {
             Some((calls, buffer)) => {
-                self.record_stepping(Kernel::Report(self.tuner.spec), &calls)?;
+                self.record_stepping(&Kernel::Report(self.tuner.spec.clone()), &calls)?;
                 let readback = self.take_commands().submit_and_read(&self.report_buffer, report_bytes, buffer)?;
                 let ticket = readback.ticket.clone();
                 self.reports.push_back(readback);
@@ -358,30 +365,41 @@ impl Store for GpuStore {
         self.pacer.drain(&self.gpu)
     }
 
-    fn count(&mut self, jobs: &Jobs, select: Select) -> Result<Later<Vec<Count>>> {
-        let masks = [(u32::MAX, 0), (0, u32::MAX), (u32::MAX, u32::MAX), (0, 0)]
-            .map(|(live, backdrop)| select.apply(live, backdrop));
-        self.query(Kernel::Count, jobs, 1, masks)
+    fn count(&mut self, jobs: &Jobs, select: Select, planes: usize) -> Result<Later<Vec<Count>>> {
+        self.query(&Kernel::Count, jobs, 1, Parameters { mode: 0, planes: 0..planes, values: masks_of(select) })
     }
 
-    fn read(&mut self, jobs: &Jobs) -> Result<Later<Vec<InterleavedRow>>> {
-        self.query(Kernel::Read, jobs, TILE_ROWS, [0; 4])
+    fn count_states(&mut self, jobs: &Jobs, select: Select) -> Result<Later<Vec<u32>>> {
+        let mode = u32::from(select == Select::Background);
+        let parameters = Parameters { mode, planes: 0..self.planes, values: masks_of(select) };
+        self.query(&Kernel::CountStates, jobs, 1 << self.planes, parameters)
     }
 
-    fn raster(&mut self, jobs: &Jobs, blocks: Blocks) -> Result<Texels> {
-        // Blocks wider than a tile are shrunk to 512 cells, keeping the place where one ends inside it.
-        let scale = blocks.scale;
-        let shrunk = scale.min(9);
-        let place = |n: i64| (n >> scale << shrunk) + ((n & ((1 << scale) - 1)) - (1 << scale) + (1 << shrunk)).max(0);
-        let list = with_offsets(jobs, |corner| (corner - blocks.corner).map(place));
+    fn read(&mut self, jobs: &Jobs, plane: usize) -> Result<Later<Vec<InterleavedRow>>> {
+        self.query(&Kernel::Read, jobs, TILE_ROWS, Parameters { planes: plane..plane + 1, ..Parameters::default() })
+    }
 
-        let bytes = 4 * blocks.count();
-        let texels = Arc::new(self.gpu.lease(Purpose::Storage, bytes)?);
+    fn raster(&mut self, jobs: &Jobs, blocks: Blocks, colours: &StateColours) -> Result<Texels> {
+        let list = with_offsets(jobs, |corner| (corner - blocks.corner).map(|n| shrunk_position(n, blocks.scale)));
+        let bytes = 4 * blocks.words(!colours.is_empty());
+        let palette_bytes = if colours.is_empty() { 0 } else { 4 << self.planes };
+        let texels = Arc::new(self.gpu.lease(Purpose::Storage, bytes + palette_bytes)?);
         let commands = self.unsent.get_or_insert_with(|| self.gpu.commands());
         commands.keep(&texels);
         commands.encoder.clear_buffer(&texels, 0, Some(bytes as u64));
+        if !colours.is_empty() {
+            let palette = commands.storage_of(colours.as_slice())?;
+            let length = size_of_val(colours.as_slice()).min(palette_bytes);
+            commands.encoder.copy_buffer_to_buffer(&palette, 0, &texels, bytes as u64, length as u64);
+        }
         self.one_off.set_jobs(commands, &self.atlas, &list, &jobs.pieces)?;
-        self.record_query(Kernel::Raster, &texels, scale, [blocks.columns, blocks.rows, 0, 0])?;
+
+        let values = [blocks.columns, blocks.rows, 0, 0];
+        let parameters = Parameters { mode: blocks.scale, planes: 0..self.planes, values };
+        self.record_query(&Kernel::Raster, &texels, &parameters)?;
+        if !colours.is_empty() {
+            self.record_query(&Kernel::Colours, &texels, &parameters)?;
+        }
         self.take_commands().submit()?;
         Ok(Texels::Device(texels))
     }

@@ -1,9 +1,158 @@
-//! The bottom of the recursion: 64 x 64 cells stepped by brute force, in eight vectors.
+//! The bottom of the recursion: 64 x 64 cells stepped by brute force, in eight vectors for each plane.
+//!
+//! Vector n holds rows n, n + 8 and so on, each as its west half and its east half. The rows above and below a vector's
+//! are then whole vectors.
 
-use fearless_simd::{Bytes, Simd, SimdBase, u32x16, u64x8};
+use std::array;
 
-use super::nodes::Leaf;
-use crate::engine::simd::{Line, Row, Stepper};
+use fearless_simd::{Bytes, Level, Simd, SimdBase, dispatch, u32x16, u64x8};
+
+use super::nodes::{Id, Leaf, Nodes};
+use crate::engine::layered::{Sheets, Stages};
+use crate::engine::simd::{self, Line, Row, Stepper};
+use crate::rule::family::logic::Probe;
+use crate::rule::{Form, MAX_PLANES, Rule};
+
+const VECTORS: usize = 8;
+
+/// One plane of 64 x 64 cells.
+type Square<S> = [u32x16<S>; VECTORS];
+
+/// A rule, and the room to run it in.
+pub struct BaseCase {
+    level: Level,
+    stepper: Stepper,
+    registers: Vec<Row>,
+    /// For a layered rule.
+    stages: Option<Stages>,
+    sheets: Vec<Row>,
+}
+
+/// At most 16 generations.
+#[derive(Clone, Copy)]
+pub struct Generations {
+    pub count: u32,
+    pub is_first_odd: bool,
+}
+
+impl Generations {
+    /// Whether each is odd.
+    #[inline(always)]
+    fn parities(self) -> impl Iterator<Item = bool> {
+        (0..self.count).map(move |done| self.is_first_odd ^ (done % 2 == 1))
+    }
+}
+
+impl BaseCase {
+    /// `None` for a rule that HashLife does not run.
+    pub fn new(rule: &Rule) -> Option<Self> {
+        let (base, stages) = match rule.form() {
+            Form::Binary(rule) => (rule, None),
+            Form::Layered(rule) => (&rule.base, Some(Stages::new(rule))),
+            Form::Lerman { .. } => return None,
+        };
+        let stepper = Stepper::new(base);
+        let registers = vec![Row::default(); stepper.registers()];
+        let sheets = vec![Row::default(); VECTORS * stages.as_ref().map_or(0, Stages::sheets)];
+        Some(Self { level: simd::level(), stepper, registers, stages, sheets })
+    }
+
+    /// The middle of four leaves, some generations on.
+    #[inline(always)]
+    pub fn advance(&mut self, nodes: &mut Nodes, quarters: [Id; 4], generations: Generations) -> Id {
+        if let Some(stages) = self.stages {
+            let middle =
+                dispatch!(self.level, simd => self.advance_layers(simd, &stages, nodes, quarters, generations));
+            return nodes.add_leaf(&middle[..nodes.planes()]);
+        }
+        let middle = dispatch!(self.level, simd => self.advance_two_states(simd, nodes, quarters, generations));
+        nodes.add_leaf(&[middle])
+    }
+
+    #[inline(always)]
+    fn advance_two_states<S: Simd>(
+        &mut self,
+        simd: S,
+        nodes: &Nodes,
+        quarters: [Id; 4],
+        generations: Generations,
+    ) -> Leaf {
+        let mut square = load(simd, nodes, quarters, 0);
+        for is_odd in generations.parities() {
+            self.stepper.step(simd, is_odd, &mut self.registers, &lines_of(&square), &mut square);
+        }
+        middle_of(square)
+    }
+
+    #[inline(always)]
+    fn advance_layers<S: Simd>(
+        &mut self,
+        simd: S,
+        stages: &Stages,
+        nodes: &Nodes,
+        quarters: [Id; 4],
+        generations: Generations,
+    ) -> [Leaf; MAX_PLANES] {
+        let mut sheets = Sheets { rows: &mut self.sheets, height: VECTORS };
+        for plane in 0..nodes.planes() {
+            write(load(simd, nodes, quarters, plane), sheets.sheet(plane));
+        }
+        let mut signals = stages.signal(simd, &mut sheets, 0..VECTORS);
+        for is_odd in generations.parities() {
+            for (sheet, probe) in stages.probes_of(signals) {
+                let mut square = read(simd, sheets.sheet(sheet));
+                let lines = lines_of(&square);
+                match probe {
+                    Probe::Base => self.stepper.step(simd, is_odd, &mut self.registers, &lines, &mut square),
+                    Probe::Count(threshold) => stages.with_counter(
+                        threshold,
+                        #[inline(always)]
+                        |counter| {
+                            for n in 0..VECTORS {
+                                square[n] = counter.is_reached(&lines[n], &lines[n + 1], &lines[n + 2]);
+                            }
+                        },
+                    ),
+                }
+                write(square, sheets.sheet(sheet));
+            }
+            signals = stages.update(simd, &mut sheets, 0..VECTORS);
+        }
+        let mut middle = [Leaf::default(); MAX_PLANES];
+        for (plane, leaf) in middle[..nodes.planes()].iter_mut().enumerate() {
+            *leaf = middle_of(read(simd, sheets.sheet(plane)));
+        }
+        middle
+    }
+}
+
+#[inline(always)]
+fn load<S: Simd>(simd: S, nodes: &Nodes, quarters: [Id; 4], plane: usize) -> Square<S> {
+    // The array is written out because its `map` is not inlined.
+    let leaf = |index: usize| nodes.leaf_plane(quarters[index], plane);
+    let leaves = [leaf(0), leaf(1), leaf(2), leaf(3)];
+    let mut square = [u32x16::splat(simd, 0); VECTORS];
+    for (n, cells) in square.iter_mut().enumerate() {
+        *cells = Row(array::from_fn(|word| leaves[word / 8 * 2 + word % 2].0[4 * n + word / 2 % 4])).load(simd);
+    }
+    square
+}
+
+#[inline(always)]
+fn read<S: Simd>(simd: S, sheet: &[Row]) -> Square<S> {
+    let mut square = [u32x16::splat(simd, 0); VECTORS];
+    for (cells, row) in square.iter_mut().zip(&sheet[..VECTORS]) {
+        *cells = row.load(simd);
+    }
+    square
+}
+
+#[inline(always)]
+fn write<S: Simd>(square: Square<S>, sheet: &mut [Row]) {
+    for (row, cells) in sheet[..VECTORS].iter_mut().zip(square) {
+        *row = Row::of(cells);
+    }
+}
 
 #[inline(always)]
 fn line<S: Simd>(cells: u32x16<S>) -> Line<S> {
@@ -11,31 +160,22 @@ fn line<S: Simd>(cells: u32x16<S>) -> Line<S> {
     Line::new((rows << 1).bitcast(), cells, (rows >> 1).bitcast())
 }
 
-/// The middle of four leaves after at most 16 `generations`, the first of them `odd` or not.
+/// The line of each vector, after the line above the first and before the line below the last.
 #[inline(always)]
-pub fn advance<S: Simd>(
-    simd: S,
-    leaves: [&Leaf; 4],
-    generations: u32,
-    odd: bool,
-    stepper: &Stepper,
-    registers: &mut [Row],
-) -> Leaf {
-    // Vector n holds rows n, n + 8 and so on, each as its west half and its east half.
-    let mut rows = [u32x16::splat(simd, 0); 8];
-    for (n, cells) in rows.iter_mut().enumerate() {
-        *cells = Row(std::array::from_fn(|word| leaves[word / 8 * 2 + word % 2].0[4 * n + word / 2 % 4])).load(simd);
+fn lines_of<S: Simd>(square: &Square<S>) -> [Line<S>; VECTORS + 2] {
+    let [first, .., last] = *square;
+    let mut lines = [line(last.slide::<14>(last)); VECTORS + 2];
+    for n in 0..VECTORS {
+        lines[n + 1] = line(square[n]);
     }
-    for done in 0..generations {
-        let mut lines = [line(rows[7].slide::<14>(rows[7])); 10];
-        for n in 0..8 {
-            lines[n + 1] = line(rows[n]);
-        }
-        lines[9] = line(rows[0].slide::<2>(rows[0]));
-        stepper.step(simd, odd ^ (done % 2 == 1), registers, &lines, &mut rows);
-    }
+    lines[VECTORS + 1] = line(first.slide::<2>(first));
+    lines
+}
+
+#[inline(always)]
+fn middle_of<S: Simd>(square: Square<S>) -> Leaf {
     let mut middle = Leaf::default();
-    for (words, cells) in middle.0.chunks_exact_mut(4).zip(rows) {
+    for (words, cells) in middle.0.chunks_exact_mut(4).zip(square) {
         let shifted: u32x16<S> = (cells.bitcast::<u64x8<S>>() >> 16).bitcast();
         words.copy_from_slice(&[shifted[4], shifted[6], shifted[8], shifted[10]]);
     }

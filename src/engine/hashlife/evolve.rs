@@ -1,11 +1,8 @@
 //! The recursion.
 
-use fearless_simd::{Level, dispatch};
-
-use super::base;
+use super::base::{BaseCase, Generations};
 use super::nodes::{EMPTY, Id, LEAF_LEVEL, Nodes};
 use crate::engine::KeepGoing;
-use crate::engine::simd::{Row, Stepper};
 
 /// Why a step was given up. What it had worked out is remembered, so trying again loses little.
 pub enum Halt {
@@ -21,12 +18,10 @@ const CHECK_EVERY: u32 = 256;
 /// One step of `1 << exponent` generations.
 pub struct Step<'a, 'b> {
     pub nodes: &'a mut Nodes,
-    pub simd: Level,
-    pub stepper: &'a Stepper,
-    pub registers: Vec<Row>,
+    pub base_case: &'a mut BaseCase,
     pub exponent: u32,
     /// Whether it starts from an odd generation, which only a step of one generation may.
-    pub odd: bool,
+    pub is_odd: bool,
     pub memory_limit: u64,
     pub keep_going: &'a mut KeepGoing<'b>,
     pub computed: u32,
@@ -38,17 +33,14 @@ pub fn inner(nodes: &Nodes, children: [Id; 4]) -> [Id; 4] {
 }
 
 impl Step<'_, '_> {
-    fn brute_force(&mut self, leaves: [Id; 4], generations: u32) -> Id {
-        let leaf = |index: usize| self.nodes.leaf(leaves[index]);
-        let leaves = [leaf(0), leaf(1), leaf(2), leaf(3)];
-        let middle = dispatch!(self.simd, simd => base::advance(simd, leaves, generations, self.odd, self.stepper, &mut self.registers));
-        self.nodes.add_leaf(&middle)
+    fn brute_force(&mut self, leaves: [Id; 4], count: u32) -> Id {
+        self.base_case.advance(self.nodes, leaves, Generations { count, is_first_odd: self.is_odd })
     }
 
     /// The middle of a square of side `1 << level`, after the step or a quarter of its side, whichever is less.
     #[inline(always)]
     pub fn result(&mut self, id: Id, level: u32) -> Result<Id, Halt> {
-        let stride = if self.odd { u32::MAX } else { self.exponent.min(level - 2) + 1 };
+        let stride = if self.is_odd { u32::MAX } else { self.exponent.min(level - 2) + 1 };
         let branch = self.nodes.branch(id);
         if branch.stride == stride || id == EMPTY {
             return Ok(branch.result);
@@ -58,6 +50,8 @@ impl Step<'_, '_> {
         Ok(result)
     }
 
+    /// Nine overlapping squares of half the size give their middles, half the step on. Those make four more squares,
+    /// whose middles make the result. In a step that is shorter than the square allows, the nine are not advanced.
     fn compute(&mut self, children: [Id; 4], level: u32) -> Result<Id, Halt> {
         if level == LEAF_LEVEL + 1 {
             return Ok(self.brute_force(children, 1 << self.exponent.min(level - 2)));
@@ -97,7 +91,8 @@ impl Step<'_, '_> {
         if self.computed.is_multiple_of(CHECK_EVERY) {
             if self.nodes.bytes() > self.memory_limit {
                 return Err(Halt::Full);
-            } else if !(self.keep_going)() {
+            }
+            if !(self.keep_going)() {
                 return Err(Halt::Stopped);
             }
         }

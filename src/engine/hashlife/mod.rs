@@ -8,6 +8,7 @@
 //! The recursion stops at 64 x 64, where vector instructions are quicker than 13 more lookups.
 
 mod base;
+mod census;
 mod convert;
 mod evolve;
 mod nodes;
@@ -17,13 +18,14 @@ use std::array;
 use foldhash::HashMap;
 use num_bigint::{BigInt, BigUint};
 
+use self::base::BaseCase;
 use self::evolve::{Halt, Step, inner};
 use self::nodes::{EMPTY, Id, LEAF_LEVEL, Nodes};
 use super::allowance::{Allowance, NEGLIGIBLE};
-use super::simd::{self, Row, Stepper};
 use super::{Engine, EngineKind, KeepGoing};
 use crate::error::{Error, Result, bad_input};
-use crate::universe::{Blend, Census, Pattern, Point, Rect, Universe};
+use crate::rule::Rule;
+use crate::universe::{Blend, Cells, Census, Fill, Pattern, PlaneEdit, Point, Rect, Topology, Universe};
 
 /// The least level of the root, whose children are then branches.
 const LEAST_LEVEL: u32 = LEAF_LEVEL + 2;
@@ -43,11 +45,9 @@ const ROOM_PER_COPY: u64 = 3;
 const SHORT_EXPONENT: u32 = 4;
 
 pub struct HashLife {
-    /// The rule and generation.
-    shape: Universe,
-    stepper: Stepper,
-    /// Whether odd generations have another rule, so that long steps must start from even ones.
-    alternates: bool,
+    rule: Rule,
+    generation: BigUint,
+    base_case: BaseCase,
     nodes: Nodes,
     root: Id,
     level: u32,
@@ -62,12 +62,9 @@ pub struct HashLife {
 
 impl HashLife {
     pub fn check_runs(universe: &Universe) -> Result<()> {
-        let what = match (universe.topology.is_plane(), &universe.background) {
-            _ if universe.rule.variation().is_some() => {
-                return Err(Error::Unsupported(format!("HashLife cannot run {}", universe.rule)));
-            }
-            (true, None) => return Ok(()),
-            (true, Some(_)) => "an endless agar or wick",
+        let what = match (universe.topology.is_plane(), &universe.fill) {
+            (true, Fill::Vacuum) => return Ok(()),
+            (true, _) => "an endless agar or wick",
             (false, _) => "a bounded grid",
         };
         Err(Error::Unsupported(format!(
@@ -77,17 +74,26 @@ impl HashLife {
 
     pub fn new(universe: &Universe, allowance: Allowance) -> Result<Self> {
         Self::check_runs(universe)?;
-        let (tree, level, corner) = universe.cells.tree();
+        let rule = universe.rule.clone();
+        let base_case =
+            BaseCase::new(&rule).ok_or_else(|| Error::Unsupported(format!("hashlife cannot run {rule}")))?;
+        let trees = universe.cells.trees();
+        let level = trees.level;
         debug_assert!(level >= LEAST_LEVEL);
-        let mut nodes = Nodes::default();
+        let mut nodes = Nodes::new(rule.planes());
+        let mut root = EMPTY;
+        for (plane, tree) in trees.planes.iter().enumerate() {
+            let cells = nodes.import(tree.as_ref(), plane, &mut HashMap::default());
+            root = nodes.blend(root, cells, level, Blend::Or, &mut HashMap::default());
+        }
         let mut engine = Self {
-            shape: Universe { cells: Pattern::default(), ..universe.clone() },
-            stepper: Stepper::new(&universe.rule),
-            alternates: universe.rule.phases()[0] != universe.rule.phases()[1],
-            root: nodes.import(tree.as_ref(), &mut HashMap::default()),
+            rule,
+            generation: universe.generation.clone(),
+            base_case,
+            root,
             nodes,
             level,
-            centre: corner.map(|n| n + (1 << (level - 1))),
+            centre: trees.corner.map(|n| n + (1 << (level - 1))),
             allowance,
             most_copy_bytes: 0,
             largest_exponent: MOST_LEVELS,
@@ -122,7 +128,8 @@ impl HashLife {
 
     fn grow_to(&mut self, level: u32) {
         while self.level < level {
-            (self.root, self.level) = (self.surround(self.root), self.level + 1);
+            self.root = self.surround(self.root);
+            self.level += 1;
         }
     }
 
@@ -136,7 +143,8 @@ impl HashLife {
             if self.surround(middle) != self.root {
                 break;
             }
-            (self.root, self.level) = (middle, self.level - 1);
+            self.root = middle;
+            self.level -= 1;
         }
     }
 
@@ -147,11 +155,9 @@ impl HashLife {
         let memory_limit = self.limit();
         let mut step = Step {
             nodes: &mut self.nodes,
-            simd: simd::level(),
-            stepper: &self.stepper,
-            registers: vec![Row::default(); self.stepper.registers()],
+            base_case: &mut self.base_case,
             exponent,
-            odd: self.shape.generation.bit(0) && self.alternates,
+            is_odd: self.generation.bit(0) && self.rule.alternates(),
             memory_limit,
             keep_going,
             computed: 0,
@@ -164,13 +170,33 @@ impl HashLife {
         self.check_room_for_copy(next, self.level - 1, added).map_err(|_| Halt::TooLargeToSave)?;
         self.root = next;
         self.level -= 1;
-        self.shape.generation += BigUint::from(1u32) << exponent;
+        self.generation += BigUint::from(1u32) << exponent;
         Ok(())
     }
 
     /// The most bytes for nodes. The other half of the room is for a table to grow into, or for a copy of the cells.
     fn limit(&self) -> u64 {
         (self.allowance.room(2 * self.nodes.bytes()) / 2).min(MOST_BYTES)
+    }
+
+    /// The next step on the way to `target` is 2 to this power. Small steps come first, while the pattern is small.
+    fn exponent_towards(&self, target: &BigUint) -> u32 {
+        let mut left = target - &self.generation;
+        if self.rule.alternates() {
+            // Odd generations have another rule, so long steps must start from even ones, and an odd one comes last.
+            if self.generation.bit(0) {
+                return 0;
+            }
+            left.set_bit(0, false);
+        }
+        (left.trailing_zeros().unwrap_or(0) as u32).min(self.largest_exponent)
+    }
+
+    /// The x, y, width and height of the cells of a square that is where the root is.
+    fn bounds_of(&self, id: Id) -> Option<[BigInt; 4]> {
+        let [left, top, width, height] = self.nodes.bounds(id, self.level)?;
+        let half = BigInt::from(1) << (self.level - 1);
+        Some([self.centre.x - &half + left, self.centre.y - &half + top, width, height])
     }
 
     /// Drops what the current generation does not need, and its results too if they would leave little room.
@@ -183,40 +209,47 @@ impl HashLife {
     }
 }
 
+/// The rectangle with this x, y, width and height, cut short at [`Rect::FAR`].
+fn clamped([x, y, width, height]: [BigInt; 4]) -> Rect {
+    let near = |n: &BigInt| i64::try_from(n.clamp(&(-Rect::FAR).into(), &Rect::FAR.into())).unwrap_or_default();
+    Rect { min: Point::new(near(&x), near(&y)), max: Point::new(near(&(x + width)), near(&(y + height))) }
+}
+
 impl Engine for HashLife {
     fn kind(&self) -> EngineKind {
         EngineKind::Hashlife
     }
 
+    fn rule(&self) -> &Rule {
+        &self.rule
+    }
+
+    fn topology(&self) -> Topology {
+        Topology::PLANE
+    }
+
     fn generation(&self) -> &BigUint {
-        &self.shape.generation
+        &self.generation
     }
 
     fn advance_to(&mut self, generation: &BigUint, mut keep_going: KeepGoing) -> Result<()> {
         if (generation - self.generation().min(generation)).bits() > u64::from(MOST_LEVELS) {
             return Err(bad_input!("hashlife runs at most 2^{MOST_LEVELS} generations at a time"));
         }
-        let mut collected = false;
-        while self.shape.generation < *generation {
-            // Small steps come first, while the pattern is small.
-            let left = generation - &self.shape.generation;
-            let exponent = match (self.alternates, self.shape.generation.bit(0)) {
-                (true, true) => 0,
-                (true, false) => (left >> 1u32).trailing_zeros().map_or(0, |zeros| zeros + 1),
-                (false, _) => left.trailing_zeros().unwrap_or(0),
-            };
-            let exponent = (exponent as u32).min(self.largest_exponent);
+        let mut has_just_collected = false;
+        while self.generation < *generation {
+            let exponent = self.exponent_towards(generation);
             let before = self.nodes.bytes();
             let outcome = if before > self.limit() { Err(Halt::Full) } else { self.step(exponent, &mut keep_going) };
             match outcome {
                 Ok(()) => {
-                    collected = false;
+                    has_just_collected = false;
                     let is_roomy = self.nodes.bytes() - before < self.limit() / 8;
                     self.largest_exponent += u32::from(is_roomy && exponent == self.largest_exponent);
                 }
                 Err(Halt::Stopped) => break,
                 Err(Halt::Full) if self.nodes.bytes() <= self.limit() => {}
-                Err(Halt::Full) if collected && exponent == 0 => {
+                Err(Halt::Full) if has_just_collected && exponent == 0 => {
                     return Err(self.allowance.refusal(EngineKind::Hashlife, 2 * self.nodes.bytes()));
                 }
                 Err(Halt::TooLargeToSave) if exponent <= SHORT_EXPONENT => {
@@ -225,7 +258,8 @@ impl Engine for HashLife {
                 Err(Halt::TooLargeToSave) => self.largest_exponent = exponent / 2,
                 Err(Halt::Full) => {
                     self.collect();
-                    (collected, self.largest_exponent) = (true, exponent / 2);
+                    has_just_collected = true;
+                    self.largest_exponent = exponent / 2;
                 }
             }
             if !keep_going() {
@@ -235,13 +269,13 @@ impl Engine for HashLife {
         Ok(())
     }
 
-    fn edit(&mut self, cells: &Pattern, blend: Blend) -> Result<()> {
+    fn edit_plane(&mut self, PlaneEdit { plane, cells, blend }: &PlaneEdit) -> Result<()> {
         self.grow_to(COORDINATE_LEVEL);
         let tree = cells.square(self.centre.map(|n| n - (1 << (COORDINATE_LEVEL - 1))), COORDINATE_LEVEL);
-        let new = self.nodes.import(tree.as_ref(), &mut HashMap::default());
+        let new = self.nodes.import(tree.as_ref(), *plane, &mut HashMap::default());
         self.most_copy_bytes += cells.bytes();
         let new = (COORDINATE_LEVEL..self.level).fold(new, |id, _| self.surround(id));
-        self.root = self.nodes.blend(self.root, new, self.level, blend, &mut HashMap::default());
+        self.root = self.nodes.blend(self.root, new, self.level, *blend, &mut HashMap::default());
         Ok(())
     }
 
@@ -250,31 +284,32 @@ impl Engine for HashLife {
         let level = self.level.min(COORDINATE_LEVEL);
         let id = (level..self.level).fold(self.root, |id, _| self.middle(id));
         let corner = self.centre.map(|n| n - (1 << (level - 1)));
-        let cells = Pattern::from_tree(
-            self.nodes.export_within(id, level, within.moved(-corner), &mut HashMap::default()),
-            level,
-            corner,
-        );
-        if within == Rect::EVERYTHING
-            && (level < self.level || cells.bounds().is_some_and(|bounds| !Rect::ALLOWED.encloses(bounds)))
-        {
+        let export = |plane: usize| {
+            let tree = self.nodes.export_within(id, level, plane, within.moved(-corner), &mut HashMap::default());
+            Pattern::from_tree(tree, level, corner)
+        };
+        let cells = Cells::from_planes((0..self.nodes.planes()).map(export).collect());
+        let is_too_far = level < self.level || cells.bounds().is_some_and(|bounds| !Rect::ALLOWED.encloses(bounds));
+        if within == Rect::EVERYTHING && is_too_far {
             return Err(bad_input!(
                 "the pattern has passed the coordinate limit of ±10^17; only a region within that can be saved"
             ));
         }
-        Ok(Universe { cells, ..self.shape.clone() })
+        Ok(Universe { generation: self.generation.clone(), ..Universe::plane(self.rule.clone(), cells) })
     }
 
     fn census(&mut self) -> Result<Census> {
         self.shrink();
-        let bbox = (self.root != EMPTY).then(|| {
-            let [left, top, right, bottom] =
-                [[0, 2], [0, 1], [1, 3], [2, 3]].map(|near| self.nodes.margin(self.root, self.level, near));
-            let side = BigInt::from(1) << self.level;
-            let half: BigInt = &side / 2;
-            [self.centre.x - &half + &left, self.centre.y - &half + &top, &side - &left - right, &side - &top - bottom]
-        });
-        Ok(Census { population: self.nodes.population(self.root, self.level), bbox, colours: None })
+        let counted_planes = self.rule.counted_planes();
+        let counted = self.nodes.lowest_planes(self.root, self.level, counted_planes, &mut HashMap::default());
+        let mut states = self.nodes.count_states(self.root, self.level);
+        let is_counted = |state: usize| state % (1 << counted_planes) != 0;
+        let population =
+            states.iter().enumerate().filter(|&(state, _)| is_counted(state)).map(|(_, count)| count).sum();
+        states.truncate(if self.rule.has_many_states() { self.rule.states() } else { 0 });
+        let has_marks = counted_planes < self.rule.planes();
+        let marked_bounds = if has_marks { self.bounds_of(self.root).map(clamped) } else { None };
+        Ok(Census { population, bbox: self.bounds_of(counted), states, marked_bounds })
     }
 
     fn burning_end(&mut self) -> Result<Option<Point>> {

@@ -1,7 +1,10 @@
 //! Every distinct square, stored once.
 
+use std::array;
 use std::hash::BuildHasher;
+use std::ops::{BitAnd, BitOr, BitXor, Not};
 
+use bytemuck::{Pod, Zeroable};
 use foldhash::fast::FixedState;
 
 /// A square. 0 is the empty one of any size, and a leaf's has [`LEAF`] set.
@@ -9,12 +12,46 @@ pub type Id = u32;
 pub const EMPTY: Id = 0;
 const LEAF: Id = 1 << 31;
 pub const LEAF_LEVEL: u32 = 5;
+pub const LEAF_SIDE: usize = 1 << LEAF_LEVEL;
 
-/// 32 x 32 cells, with row y at [`row_index`]`(y)`. In this order a vector holds every eighth row, so that a row's
+/// One plane of 32 x 32 cells, with row y at [`row_index`]`(y)`. In this order a vector holds every eighth row, so that a row's
 /// neighbours are whole vectors.
-#[derive(Clone, Copy, PartialEq, Eq, Default)]
-#[repr(align(64))]
-pub struct Leaf(pub [u32; 32]);
+#[derive(Clone, Copy, PartialEq, Eq, Default, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub struct Leaf(pub [u32; LEAF_SIDE]);
+
+macro_rules! rowwise {
+    ($operator:ident, $method:ident) => {
+        impl $operator for Leaf {
+            type Output = Self;
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                Self(array::from_fn(|row| self.0[row].$method(other.0[row])))
+            }
+        }
+    };
+}
+rowwise!(BitAnd, bitand);
+rowwise!(BitOr, bitor);
+rowwise!(BitXor, bitxor);
+
+impl Not for Leaf {
+    type Output = Self;
+    fn not(self) -> Self {
+        Self(self.0.map(u32::not))
+    }
+}
+
+impl Leaf {
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.0.iter().fold(0, |any, row| any | row) == 0
+    }
+
+    pub fn population(&self) -> u32 {
+        self.0.iter().map(|row| row.count_ones()).sum()
+    }
+}
 
 pub fn row_index(y: usize) -> usize {
     y % 8 * 4 + y / 8
@@ -70,9 +107,8 @@ impl Index {
 
     #[cold]
     fn grow(&mut self) {
-        for slot in
-            std::mem::replace(self, Self::with_room(self.slots.len())).slots.into_iter().filter(|&slot| slot != 0)
-        {
+        let old = std::mem::replace(self, Self::with_room(self.slots.len()));
+        for slot in old.slots.into_iter().filter(|&slot| slot != 0) {
             self.find_or_add((slot >> 32) as u32, slot as u32, |_| false);
         }
     }
@@ -81,16 +117,11 @@ impl Index {
 pub struct Nodes {
     /// Children come before their parents.
     branches: Vec<Branch>,
+    /// The planes of each leaf, one after another.
     leaves: Vec<Leaf>,
+    planes: usize,
     branch_index: Index,
     leaf_index: Index,
-}
-
-impl Default for Nodes {
-    fn default() -> Self {
-        let (branches, leaves) = (vec![Branch::default()], vec![Leaf::default()]);
-        Self { branches, leaves, branch_index: Index::with_room(0), leaf_index: Index::with_room(0) }
-    }
 }
 
 #[inline(always)]
@@ -99,25 +130,51 @@ fn hash_children(children: [Id; 4]) -> u32 {
 }
 
 #[inline(always)]
-fn hash_leaf(leaf: &Leaf) -> u32 {
-    FixedState::default().hash_one(leaf.0) as u32
+fn hash_leaf(leaf: &[Leaf]) -> u32 {
+    FixedState::default().hash_one(bytemuck::cast_slice::<Leaf, u32>(leaf)) as u32
 }
 
 impl Nodes {
+    pub fn new(planes: usize) -> Self {
+        Self {
+            branches: vec![Branch::default()],
+            leaves: vec![Leaf::default(); planes],
+            planes,
+            branch_index: Index::with_room(0),
+            leaf_index: Index::with_room(0),
+        }
+    }
+
+    #[inline(always)]
+    pub fn planes(&self) -> usize {
+        self.planes
+    }
+
     #[inline(always)]
     pub fn branch(&self, id: Id) -> &Branch {
         &self.branches[id as usize]
     }
 
+    /// The planes of a leaf.
+    pub fn leaf(&self, id: Id) -> &[Leaf] {
+        &self.leaves[(id & !LEAF) as usize * self.planes..][..self.planes]
+    }
+
     #[inline(always)]
-    pub fn leaf(&self, id: Id) -> &Leaf {
-        &self.leaves[(id & !LEAF) as usize]
+    pub fn leaf_plane(&self, id: Id, plane: usize) -> &Leaf {
+        &self.leaves[(id & !LEAF) as usize * self.planes + plane]
+    }
+
+    /// The cells of a leaf that are not in state 0.
+    pub fn occupied(&self, id: Id) -> Leaf {
+        self.leaf(id).iter().fold(Leaf::default(), |any, &plane| any | plane)
     }
 
     #[inline(always)]
     pub fn remember(&mut self, id: Id, result: Id, stride: u32) {
         let branch = &mut self.branches[id as usize];
-        (branch.result, branch.stride) = (result, stride);
+        branch.result = result;
+        branch.stride = stride;
     }
 
     #[inline(always)]
@@ -128,7 +185,8 @@ impl Nodes {
     /// Joins several at once. Reading ahead lets their cache misses, which are most of HashLife's time, overlap.
     #[inline(always)]
     pub fn join_all<const N: usize>(&mut self, groups: [[Id; 4]; N]) -> [Id; N] {
-        let (mut hashes, mut ids) = ([0; N], [EMPTY; N]);
+        let mut hashes = [0; N];
+        let mut ids = [EMPTY; N];
         for index in 0..N {
             hashes[index] = hash_children(groups[index]);
             ids[index] = self.branch_index.likely(hashes[index]);
@@ -155,16 +213,22 @@ impl Nodes {
         id
     }
 
+    /// `leaf` has every plane.
     #[inline(always)]
-    pub fn add_leaf(&mut self, leaf: &Leaf) -> Id {
-        if leaf.0.iter().fold(0, |any, row| any | row) == 0 {
+    pub fn add_leaf(&mut self, leaf: &[Leaf]) -> Id {
+        if leaf.iter().all(Leaf::is_empty) {
             return EMPTY;
         }
-        let fresh = self.leaves.len() as Id;
-        let same = |other: &Leaf| other.0.iter().zip(leaf.0).fold(0, |any, (a, b)| any | a ^ b) == 0;
-        let id = self.leaf_index.find_or_add(hash_leaf(leaf), fresh, |id| same(&self.leaves[id]));
+        // This is `self.planes`, but the compiler may know it.
+        let planes = leaf.len();
+        let fresh = (self.leaves.len() / planes) as Id;
+        let is_same = |id: usize| {
+            let known = &self.leaves[id * planes..][..planes];
+            known.iter().zip(leaf).all(|(&known, &new)| (known ^ new).is_empty())
+        };
+        let id = self.leaf_index.find_or_add(hash_leaf(leaf), fresh, is_same);
         if id == fresh {
-            self.leaves.push(*leaf);
+            self.leaves.extend_from_slice(leaf);
         }
         id | LEAF
     }
@@ -181,42 +245,79 @@ impl Nodes {
     /// Drops every node that `root` does not need, and returns its new id. Results are kept where they are
     /// themselves kept, and are followed too if `follow_results`.
     pub fn collect(&mut self, root: Id, follow_results: bool) -> Id {
-        // Non-zero marks a kept node, and then becomes its new id.
-        let mut moved = [vec![EMPTY; self.branches.len()], vec![EMPTY; self.leaves.len()]];
-        let place = |id: Id| (usize::from(id & LEAF != 0), (id & !LEAF) as usize);
-        let mut pending = vec![root];
-        while let Some(id) = pending.pop() {
-            let (kind, number) = place(id);
-            if id != EMPTY && std::mem::replace(&mut moved[kind][number], 1) == 0 && kind == 0 {
-                pending.extend(self.branches[number].children);
-                pending.extend(follow_results.then_some(self.branches[number].result));
-            }
-        }
-        for (ids, first) in moved.iter_mut().zip([1, LEAF | 1]) {
-            ids.iter_mut().filter(|id| **id != 0).zip(first..).for_each(|(id, new)| *id = new);
-        }
-        let new_id = |id: Id| moved[place(id).0][place(id).1];
-
-        fn keep<T>(nodes: &mut Vec<T>, moved: &[Id]) -> Index {
-            let mut numbers = 0..;
-            nodes.retain(|_| numbers.next().is_some_and(|number| number == 0 || moved[number] != 0));
-            nodes.shrink_to_fit();
-            Index::with_room(nodes.len())
-        }
-        self.branch_index = keep(&mut self.branches, &moved[0]);
-        self.leaf_index = keep(&mut self.leaves, &moved[1]);
+        let mut moves = self.mark(root, follow_results);
+        moves.number_kept_nodes();
+        self.branch_index = Index::with_room(keep(&mut self.branches, &moves.branches));
+        self.leaf_index = Index::with_room(keep(&mut self.leaves, &moves.leaves));
         for (id, branch) in (0..).zip(&mut self.branches).skip(1) {
-            let is_lost = branch.result != EMPTY && new_id(branch.result) == EMPTY;
+            let is_result_lost = branch.result != EMPTY && moves.new_id(branch.result) == EMPTY;
             *branch = Branch {
-                children: branch.children.map(new_id),
-                result: new_id(branch.result),
-                stride: if is_lost { 0 } else { branch.stride },
+                children: branch.children.map(|child| moves.new_id(child)),
+                result: moves.new_id(branch.result),
+                stride: if is_result_lost { 0 } else { branch.stride },
             };
             self.branch_index.find_or_add(hash_children(branch.children), id, |_| false);
         }
-        for (id, leaf) in (0..).zip(&self.leaves).skip(1) {
+        for (id, leaf) in (0..).zip(self.leaves.chunks(self.planes)).skip(1) {
             self.leaf_index.find_or_add(hash_leaf(leaf), id, |_| false);
         }
-        new_id(root)
+        moves.new_id(root)
     }
+
+    fn mark(&self, root: Id, follow_results: bool) -> Moves {
+        let mut moves =
+            Moves { branches: vec![EMPTY; self.branches.len()], leaves: vec![EMPTY; self.leaves.len() / self.planes] };
+        let mut pending = vec![root];
+        while let Some(id) = pending.pop() {
+            if id == EMPTY || moves.new_id(id) == Moves::KEPT {
+                continue;
+            }
+            if id & LEAF != 0 {
+                moves.leaves[(id & !LEAF) as usize] = Moves::KEPT;
+                continue;
+            }
+            moves.branches[id as usize] = Moves::KEPT;
+            pending.extend(self.branch(id).children);
+            if follow_results {
+                pending.push(self.branch(id).result);
+            }
+        }
+        moves
+    }
+}
+
+/// The id that each node has after a collection, or [`EMPTY`] if it is dropped.
+struct Moves {
+    branches: Vec<Id>,
+    leaves: Vec<Id>,
+}
+
+impl Moves {
+    /// Marks a node that has no new id yet.
+    const KEPT: Id = 1;
+
+    fn new_id(&self, id: Id) -> Id {
+        if id & LEAF == 0 { self.branches[id as usize] } else { self.leaves[(id & !LEAF) as usize] }
+    }
+
+    fn number_kept_nodes(&mut self) {
+        for (ids, first) in [(&mut self.branches, 1), (&mut self.leaves, LEAF | 1)] {
+            for (id, new) in ids.iter_mut().filter(|id| **id == Self::KEPT).zip(first..) {
+                *id = new;
+            }
+        }
+    }
+}
+
+/// Keeps the empty node and those that have new ids, and says how many that is. A node may be several `items`.
+fn keep<T>(items: &mut Vec<T>, new_ids: &[Id]) -> usize {
+    let items_each = items.len() / new_ids.len();
+    let mut position = 0;
+    items.retain(|_| {
+        let number = position / items_each;
+        position += 1;
+        number == 0 || new_ids[number] != EMPTY
+    });
+    items.shrink_to_fit();
+    items.len() / items_each
 }

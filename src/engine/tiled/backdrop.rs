@@ -1,7 +1,7 @@
 //! A background inside a tiled engine: its own small layer of tiles, stepped in lockstep with the main one.
 
 use super::job::{BAND, Bands, TILE};
-use super::layer::{Key, Layer};
+use super::layer::{Key, Layer, Recent};
 use crate::universe::{Background, Gaps, Point, Rect, Topology};
 
 /// A wick's cylinder is made at least this long: few pieces to a window, and still a snug fit round a diagonal.
@@ -16,7 +16,7 @@ pub struct Backdrop {
     /// Holds the layer's live cells for as long as the current plan lasts.
     pub hull: Option<Rect>,
     /// Whether the background has more to it than period 2. If so, tiles beside it cannot sleep.
-    pub restless: bool,
+    pub is_restless: bool,
     /// Whether the background meets itself across the main board's seams.
     fits: bool,
 }
@@ -29,7 +29,7 @@ pub fn aligned(gaps: &Gaps) -> Gaps {
 
 impl Backdrop {
     pub fn new(background: &Background, board: &Topology) -> Self {
-        let length = if background.step.is_some() { WICK_LENGTH } else { TILE };
+        let length = if background.is_wick() { WICK_LENGTH } else { TILE };
         let copies = background.lattice.size.map(|side| length.checked_div(side).unwrap_or(1).max(1));
         let enlarged = background.enlarged(copies);
         let layer = Layer::new(enlarged.lattice);
@@ -38,17 +38,9 @@ impl Backdrop {
             background: background.clone(),
             hull: enlarged.unit.bounds(),
             enlarged,
-            restless: true,
+            is_restless: true,
             fits: background.fits(board),
         }
-    }
-
-    pub fn is_wick(&self) -> bool {
-        self.background.step.is_some()
-    }
-
-    pub fn is_burnt(&self, cell: Point) -> bool {
-        self.background.gaps.contains(cell[self.background.axis()])
     }
 
     /// A rectangle that holds the undisturbed wick from `start` up to `end` along its axis.
@@ -58,19 +50,21 @@ impl Backdrop {
 
     /// The part of a tile's rectangle in which the background, gaps and all, may have cells.
     pub fn under(&self, rect: Rect) -> Option<Rect> {
-        let axis = self.background.axis();
-        match self.is_wick() {
-            true if self.is_burnt(rect.min) => None,
-            true => self.stretch(rect.min[axis], rect.max[axis])?.intersection(rect),
-            false => Some(rect),
+        if self.background.is_agar() {
+            return Some(rect);
         }
+        if self.background.is_burnt(rect.min) {
+            return None;
+        }
+        let axis = self.background.axis();
+        self.stretch(rect.min[axis], rect.max[axis])?.intersection(rect)
     }
 
     /// Takes in the layer's latest reports. Returns whether a wick has outgrown its hull.
     pub fn update(&mut self, reach: i64) -> bool {
         let layer = &self.layer;
-        self.restless = layer.working.iter().any(|key| !layer.tiles[key].unsettled().is_empty());
-        if !self.is_wick() {
+        self.is_restless = layer.working.iter().any(|key| !layer.tiles[key].unsettled().is_empty());
+        if self.background.is_agar() {
             self.hull = Some(layer.grid.board);
             return false;
         }
@@ -79,15 +73,15 @@ impl Backdrop {
         });
         // Cells that move off one end of the cylinder come back in at the other, shifted.
         let mut needed = None;
-        for rect in cells.map(|rect| rect.grown(if self.restless { reach } else { 1 })) {
+        for rect in cells.map(|rect| rect.grown(if self.is_restless { reach } else { 1 })) {
             layer.grid.topology.for_each_image(rect, |image| {
-                needed = Rect::around(needed.into_iter().chain([image.to_board.rect(image.part)]));
+                needed = Rect::around(needed.into_iter().chain([image.on_board()]));
             });
         }
         let outgrown = needed.is_some_and(|needed| self.hull.is_none_or(|hull| !hull.encloses(needed)));
-        if outgrown || !self.restless {
+        if outgrown || !self.is_restless {
             // The slack spares a drifting wick from outgrowing it at every band.
-            self.hull = needed.map(|needed| needed.grown(if self.restless { 2 * BAND } else { 0 }));
+            self.hull = needed.map(|needed| needed.grown(if self.is_restless { 2 * BAND } else { 0 }));
         }
         outgrown
     }
@@ -96,9 +90,12 @@ impl Backdrop {
     /// beside them, and in those that are about to be dropped.
     pub fn stirred(&self, main: &Layer, reach: i64) -> Vec<Rect> {
         let mut stirred = Vec::new();
-        for &key in main.working.iter().filter(|_| self.restless) {
+        if !self.is_restless {
+            return stirred;
+        }
+        for &key in &main.working {
             let mut stir = |key: Key| stirred.extend(self.under(main.grid.rect(key)));
-            if main.tiles[&key].differing[0].is_empty() {
+            if main.tiles[&key].differing.now.is_empty() {
                 stir(key);
             }
             main.absent_near(key, reach, stir);
@@ -108,10 +105,13 @@ impl Backdrop {
 
     /// A tile that sleeps while the background moves under it may come to differ anywhere.
     pub fn cover_sleepers(&self, main: &mut Layer) {
-        for key in main.working.iter().filter(|_| self.restless) {
+        if !self.is_restless {
+            return;
+        }
+        for key in &main.working {
             let tile = main.tiles.get_mut(key).expect("working tiles exist");
             if tile.awake_rows() == 0 && self.under(main.grid.rect(*key)).is_some() {
-                tile.differing = [Bands::ALL; 2];
+                tile.differing = Recent { now: Bands::ALL, before: Bands::ALL };
             }
         }
     }
@@ -120,7 +120,7 @@ impl Backdrop {
     /// that the agar does not fit.
     pub fn faults(&self, main: &Layer) -> Vec<Rect> {
         if self.fits {
-            return self.background.gaps.cuts().filter_map(|cut| self.stretch(cut - 1, cut + 1)).collect();
+            return self.background.gaps().cuts().filter_map(|cut| self.stretch(cut - 1, cut + 1)).collect();
         }
         let Rect { min, max } = main.grid.board;
         let corners = [min, Point::new(max.x - 1, min.y), max.map(|n| n - 1), Point::new(min.x, max.y - 1)];
@@ -130,18 +130,22 @@ impl Backdrop {
     /// The stretch of wick in one column of tiles, if the reports show that the column is better described the
     /// other way: as a gap where it is taken for whole, or as whole where it is taken for a gap.
     pub fn misjudged_column(&self, main: &Layer) -> Option<Rect> {
-        let axis = self.background.axis();
+        if self.background.is_agar() {
+            return None;
+        }
+        let balance_of = |key: &Key| i64::from(main.tiles[key].balance);
+        // A balance above 0 says that most of the wick is missing.
         let contradicts =
-            |key: Key, balance: i64| balance != 0 && (balance > 0) != self.is_burnt(main.grid.corner(key));
-        let suspects =
-            main.working.iter().filter(|&&key| self.is_wick() && contradicts(key, main.tiles[&key].balance.into()));
-        suspects.copied().find_map(|key| {
-            let start = main.grid.corner(key)[axis];
+            |key: Key, balance: i64| balance != 0 && (balance > 0) != self.background.is_burnt(main.grid.corner(key));
+        for &key in main.working.iter().filter(|key| contradicts(**key, balance_of(key))) {
+            let start = main.grid.corner(key)[self.background.axis()];
             let stretch = self.stretch(start, start + TILE)?;
             let column = main.keys_within(stretch);
-            let fresh = column.iter().all(|key| !main.tiles[key].is_marked());
-            (fresh && contradicts(key, column.iter().map(|key| i64::from(main.tiles[key].balance)).sum()))
-                .then_some(stretch)
-        })
+            let is_reported = column.iter().all(|key| !main.tiles[key].is_marked());
+            if is_reported && contradicts(key, column.iter().map(balance_of).sum()) {
+                return Some(stretch);
+            }
+        }
+        None
     }
 }

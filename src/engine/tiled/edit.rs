@@ -5,68 +5,87 @@ use foldhash::HashMap;
 use super::assemble::InGaps;
 use super::job::{Bands, TILE};
 use super::layer::Key;
-use super::store::{Rewrite, SLOT_BYTES, Store, TILE_ROWS};
+use super::store::{PLANE_BYTES, Rewrite, Store, TILE_ROWS};
 use super::{Tiled, Which};
 use crate::engine::EngineKind;
 use crate::error::{Result, Shortage};
 use crate::universe::interleave::{InterleavedRow, PlainRow, interleave};
 use crate::universe::pattern::node::{LEAF_LEVEL, NODE_BYTES, ROWS_BYTES};
-use crate::universe::{Blend, Pattern, Point, Rect, Universe};
+use crate::universe::{Cells, Pattern, PlaneEdit, Point, Rect, Soup, Universe};
 
 /// Tiles to move between host and store at a time: 15 MB.
 pub const TILES_AT_ONCE: usize = 512;
-/// Below this many slots, no default limit is worth looking up.
-const FEW_SLOTS: u128 = 1024;
+/// Below this many bytes, no default limit is worth looking up.
+const FEW_BYTES: u64 = 1024 * PLANE_BYTES;
 /// A tile's entry in its layer while that table grows, its job, its report, and its place in the lists of those.
 const BOOKKEEPING_BYTES: u64 = 1024;
-/// A full tile as part of a pattern: its leaves, their share of the branches, and the tables that assemble them.
+/// One plane of a full tile as part of a pattern: its leaves, their share of the branches, and the tables that assemble them.
 pub const COPY_BYTES: u64 = (TILE * TILE / 4096 + 1) as u64 * COPIED_LEAF_BYTES;
 pub const COPIED_LEAF_BYTES: u64 = ROWS_BYTES + 2 * NODE_BYTES;
-/// All that a tile may cost when its store is the machine's own memory.
-const HOST_SLOT_BYTES: u64 = SLOT_BYTES + BOOKKEEPING_BYTES + COPY_BYTES;
+/// A tile touches at most 9 x 9 leaves.
+const MOST_LEAVES_IN_TILE: u128 = 81;
 
 impl<S: Store> Tiled<S> {
     pub(super) fn load(&mut self, universe: &Universe) -> Result<()> {
+        let soup = universe.fill.soup();
         // A soup's size is known, and a store may hold it better in one piece.
-        let slots = 1 + universe.soup.map_or(0, |_| self.main.grid.keys(self.main.grid.board).area());
-        if slots > 1 {
+        let mut slots = 1;
+        if soup.is_some() {
+            slots += self.main.grid.keys(self.main.grid.board).area();
             self.check_room(slots)?;
         }
         self.store.reserve(slots as usize, slots as usize)?;
         if let Some(backdrop) = &self.backdrop {
-            let (unit, faults) = (backdrop.enlarged.unit.clone(), backdrop.faults(&self.main));
-            self.blend(Which::Backdrop, &unit, Blend::Or)?;
-            faults.into_iter().try_for_each(|fault| self.disturb(fault.grown(1)))?;
+            let unit = backdrop.enlarged.unit.clone();
+            let faults = backdrop.faults(&self.main);
+            self.xor(Which::Backdrop, &unit)?;
+            for fault in faults {
+                self.disturb(fault.grown(1))?;
+            }
         }
-        if let Some(soup) = universe.soup {
-            let board = self.main.grid.board;
-            let keys: Vec<Key> = self.main.grid.keys(board).points().collect();
-            self.allocate(Which::Main, &keys)?;
-            keys.iter().for_each(|&key| self.main.mark(key, Bands::ALL, self.epoch));
-            let jobs = self.scene(Which::Main).tiles(&keys, board, InGaps::Vacuum);
-            self.store.rewrite(&jobs, Rewrite::Soup(soup, board.min))?;
+        if let Some(soup) = soup {
+            self.fill_with(soup)?;
         }
-        self.blend(Which::Main, &universe.cells, Blend::Xor)
+        self.xor(Which::Main, &universe.cells)
+    }
+
+    fn fill_with(&mut self, soup: Soup) -> Result<()> {
+        let board = self.main.grid.board;
+        let keys: Vec<Key> = self.main.grid.keys(board).points().collect();
+        self.allocate(Which::Main, &keys)?;
+        for &key in &keys {
+            self.main.mark(key, Bands::ALL, self.epoch);
+        }
+        let jobs = self.scene(Which::Main).tiles(&keys, board, InGaps::Vacuum);
+        self.store.rewrite(&jobs, Rewrite::Soup { soup, anchor: board.min })
+    }
+
+    fn xor(&mut self, which: Which, difference: &Cells) -> Result<()> {
+        PlaneEdit::xor(difference).try_for_each(|edit| self.blend(which, &edit))
     }
 
     /// The most slots allowed, if that is at least `needed`.
     fn check_room(&self, needed: u128) -> Result<usize> {
-        if S::KIND == EngineKind::Cpu {
-            let bytes = u64::try_from(needed.saturating_mul(HOST_SLOT_BYTES.into())).unwrap_or(u64::MAX);
-            return Ok((self.allowance.check(S::KIND, bytes)? / HOST_SLOT_BYTES) as usize);
-        }
+        let planes = self.rule.planes() as u64;
+        let is_on_host = S::KIND == EngineKind::Cpu;
+        let slot_bytes =
+            if is_on_host { planes * (PLANE_BYTES + COPY_BYTES) + BOOKKEEPING_BYTES } else { planes * PLANE_BYTES };
+        let bytes = u64::try_from(needed.saturating_mul(slot_bytes.into())).unwrap_or(u64::MAX);
+        let room = if is_on_host { self.allowance.check(S::KIND, bytes)? } else { self.room_on_device(bytes)? };
+        Ok((room / slot_bytes) as usize)
+    }
+
+    /// The most bytes allowed, if that is at least `needed`.
+    fn room_on_device(&self, needed: u64) -> Result<u64> {
         let limit = match self.allowance.limit {
             Some(limit) => limit,
-            None if needed <= FEW_SLOTS => FEW_SLOTS as u64 * SLOT_BYTES,
+            None if needed <= FEW_BYTES => FEW_BYTES,
             None => self.store.default_memory_limit(),
         };
-        let bytes = u64::try_from(needed.saturating_mul(SLOT_BYTES.into())).unwrap_or(u64::MAX);
-        if bytes > limit {
-            return Err(
-                Shortage::OverLimit { engine: S::KIND.to_string(), needed: bytes, limit, is_ulimit: false }.into()
-            );
+        if needed > limit {
+            return Err(Shortage::OverLimit { engine: S::KIND.to_string(), needed, limit, is_ulimit: false }.into());
         }
-        Ok((limit / SLOT_BYTES) as usize)
+        Ok(limit)
     }
 
     /// Gives each of these absent tiles a slot, or none of them.
@@ -78,8 +97,9 @@ impl<S: Store> Tiled<S> {
             self.free_slots.extend((self.slots as u32..needed as u32).rev());
             self.slots = needed;
         }
+        let epoch = self.epoch;
         for &key in keys {
-            let (slot, epoch) = (self.free_slots.pop().expect("there are enough"), self.epoch);
+            let slot = self.free_slots.pop().expect("there are enough");
             self.layer(which).insert(key, slot, epoch);
         }
         Ok(())
@@ -91,16 +111,15 @@ impl<S: Store> Tiled<S> {
         if keys.is_empty() {
             return Ok(());
         }
-        keys.sort_unstable_by_key(|key| (key.y, key.x));
+        keys.sort_unstable_by_key(Point::reading_order);
         keys.dedup();
-        if keys
-            .iter()
-            .any(|&key| Rect::ALLOWED.grown(4 * TILE).intersection(self.scene(which).layer.grid.rect(key)).is_none())
-        {
+        let grid = self.scene(which).layer.grid;
+        let is_too_far = |&key: &Key| Rect::ALLOWED.grown(4 * TILE).intersection(grid.rect(key)).is_none();
+        if keys.iter().any(is_too_far) {
             return Err(Shortage::Coordinates.into());
         }
         self.allocate(which, &keys)?;
-        if let Some(backdrop) = self.backdrop.as_ref().filter(|backdrop| which == Which::Main && backdrop.restless) {
+        if let Some(backdrop) = self.backdrop.as_ref().filter(|backdrop| which == Which::Main && backdrop.is_restless) {
             for &key in &keys {
                 let moving = backdrop.under(self.main.grid.rect(key)).map(|rect| self.main.grid.bands(key, rect));
                 self.main.expect_change(key, moving.unwrap_or_default());
@@ -122,16 +141,19 @@ impl<S: Store> Tiled<S> {
         let Some(keys) = rect.intersection(grid.board).map(|rect| grid.keys(rect)) else { return Ok(()) };
         self.check_room(keys.area())?;
         self.create(Which::Main, keys.points().collect())?;
-        keys.points().for_each(|key| self.main.mark(key, grid.bands(key, rect), self.epoch));
+        for key in keys.points() {
+            self.main.mark(key, grid.bands(key, rect), self.epoch);
+        }
         Ok(())
     }
 
     /// The tiles that `cells` may touch, with the bands of each.
     fn touched(&self, which: Which, cells: &Pattern) -> Result<HashMap<Key, Bands>> {
         let grid = self.scene(which).layer.grid;
-        // A tile touches at most 9 x 9 leaves, which refuses a vast pattern without walking it.
-        self.check_room(cells.leaves() / 81)?;
-        let (mut touched, mut room) = (HashMap::<Key, Bands>::default(), Ok(0));
+        // This refuses a vast pattern without walking it.
+        self.check_room(cells.leaves() / MOST_LEAVES_IN_TILE)?;
+        let mut touched: HashMap<Key, Bands> = HashMap::default();
+        let mut room = Ok(0);
         cells.descend(grid.board, &mut |corner, level, node| {
             let bounds = node.bounds.moved(corner).intersection(grid.board).unwrap_or_default();
             let is_settled = level == LEAF_LEVEL || grid.keys(bounds).area() == 1;
@@ -147,14 +169,20 @@ impl<S: Store> Tiled<S> {
         room.map(|_| touched)
     }
 
-    pub(super) fn blend(&mut self, which: Which, cells: &Pattern, blend: Blend) -> Result<()> {
+    pub(super) fn blend(&mut self, which: Which, edit: &PlaneEdit) -> Result<()> {
+        let PlaneEdit { plane, ref cells, blend } = *edit;
         let touched = self.touched(which, cells)?;
         let mut keys: Vec<Key> = touched.keys().copied().collect();
-        self.plan.is_current &= self.plan.is_coasting;
+        // A board that coasts is stepped whole, whatever is done to it.
+        if !self.plan.is_coasting {
+            self.plan.is_current = false;
+        }
         self.create(which, keys.clone())?;
         keys.sort_unstable_by_key(|&key| self.scene(which).layer.slot(key));
-        let (grid, epoch) = (self.scene(which).layer.grid, self.epoch);
-        let (mut plain, mut rows): (Vec<PlainRow>, Vec<InterleavedRow>) = (vec![[0; 8]; TILE_ROWS], Vec::new());
+        let grid = self.scene(which).layer.grid;
+        let epoch = self.epoch;
+        let mut plain: Vec<PlainRow> = vec![[0; 8]; TILE_ROWS];
+        let mut rows: Vec<InterleavedRow> = Vec::new();
         for keys in keys.chunks(TILES_AT_ONCE) {
             rows.clear();
             for &key in keys {
@@ -166,7 +194,7 @@ impl<S: Store> Tiled<S> {
                 self.layer(which).wake_whole(key);
             }
             let jobs = self.scene(which).tiles(keys, Rect::EVERYTHING, InGaps::Vacuum);
-            self.store.rewrite(&jobs, Rewrite::Blend(blend, &rows))?;
+            self.store.rewrite(&jobs, Rewrite::Blend { plane, blend, rows: &rows })?;
         }
         Ok(())
     }

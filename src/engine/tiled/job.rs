@@ -3,6 +3,8 @@
 //! A tile is 480 x 480 cells. Work is done on its *window*: the tile and a margin of 16 cells, which is what
 //! 16 generations need. Every coordinate here is a window's, from 0 to 512.
 
+use std::ops::Range;
+
 use bytemuck::{Pod, Zeroable};
 
 use crate::universe::{Orientation, Point, Rect};
@@ -27,17 +29,73 @@ pub const TRANSPOSE: u32 = 1;
 pub const FLIP_X: u32 = 2;
 pub const FLIP_Y: u32 = 4;
 
+/// A rectangle of a window. The right and the bottom are just outside it.
+#[repr(C)]
+#[derive(Debug, Clone, Copy, Default, Pod, Zeroable)]
+pub struct Sides {
+    pub left: u32,
+    pub top: u32,
+    pub right: u32,
+    pub bottom: u32,
+}
+
+impl Sides {
+    pub fn of(Rect { min, max }: Rect) -> Self {
+        Self { left: min.x as u32, top: min.y as u32, right: max.x as u32, bottom: max.y as u32 }
+    }
+
+    pub fn rect(self) -> Rect {
+        let point = |x: u32, y: u32| Point::new(x.into(), y.into());
+        Rect { min: point(self.left, self.top), max: point(self.right, self.bottom) }
+    }
+
+    #[inline(always)]
+    pub fn rows(self) -> Range<u32> {
+        self.top..self.bottom
+    }
+}
+
+/// Some of [`Jobs::pieces`].
+#[repr(C)]
+#[derive(Debug, Clone, Copy, Default, Pod, Zeroable)]
+pub struct PieceRange {
+    start: u32,
+    end: u32,
+}
+
+impl PieceRange {
+    /// The pieces that `add` pushes.
+    pub fn added_by(pieces: &mut Vec<Piece>, add: impl FnOnce(&mut Vec<Piece>)) -> Self {
+        let start = pieces.len() as u32;
+        add(pieces);
+        Self { start, end: pieces.len() as u32 }
+    }
+
+    #[inline(always)]
+    pub fn indices(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+/// Where a job's own tile is among its neighbours.
+pub const OWN: usize = 4;
+
+/// The offset, in tiles, of the neighbour with this index.
+pub fn neighbour_offset(index: usize) -> Point {
+    Point::new(index as i64 % 3 - 1, index as i64 / 3 - 1)
+}
+
 #[repr(C)]
 #[derive(Debug, Clone, Copy, Default, Pod, Zeroable)]
 pub struct Job {
     /// The slots of the 3 x 3 block of tiles, in reading order.
     pub neighbours: [u32; 9],
-    /// A range of pieces: what the window holds besides its neighbours, from across seams and from the background.
-    pub seams: [u32; 2],
-    /// A range of pieces: the undisturbed background under the tile.
-    pub backdrop: [u32; 2],
-    /// Left, top, right and bottom of the cells that count.
-    pub clip: [u32; 4],
+    /// What the window holds besides its neighbours, from across seams and from the background.
+    pub seams: PieceRange,
+    /// The undisturbed background under the tile.
+    pub backdrop: PieceRange,
+    /// The cells that count.
+    pub clip: Sides,
     /// The bands of rows that are awake. A store may step more.
     pub awake_rows: u32,
     /// The bands of rows that may differ from the background.
@@ -49,11 +107,11 @@ pub struct Job {
 
 impl Job {
     pub fn has_backdrop(&self) -> bool {
-        self.backdrop[0] < self.backdrop[1]
+        !self.backdrop.indices().is_empty()
     }
 
     pub fn slot(&self) -> usize {
-        self.neighbours[4] as usize
+        self.neighbours[OWN] as usize
     }
 }
 
@@ -66,12 +124,7 @@ pub struct Piece {
     pub orientation: u32,
     /// The cell of the source's window that the piece's top-left cell shows.
     pub source: [u32; 2],
-    /// Left, top, right and bottom.
-    pub rect: [u32; 4],
-}
-
-pub fn sides(rect: Rect) -> [u32; 4] {
-    [rect.min.x, rect.min.y, rect.max.x, rect.max.y].map(|side| side as u32)
+    pub rect: Sides,
 }
 
 pub fn orientation_flags(Orientation { transpose, flip_x, flip_y }: Orientation) -> u32 {
@@ -100,14 +153,15 @@ pub fn bands_between(start: i64, end: i64) -> u32 {
     u32::MAX << (start / BAND) & u32::MAX >> (31 - (end - 1) / BAND)
 }
 
-/// Each run of set bands, as its first cell and the cell after its last.
+/// The cells of each run of set bands.
 #[inline]
-pub fn runs_of(mut bands: u32) -> impl Iterator<Item = (i64, i64)> {
+pub fn runs_of(mut bands: u32) -> impl Iterator<Item = Range<i64>> {
     std::iter::from_fn(move || {
         let first = (bands != 0).then(|| bands.trailing_zeros())?;
         let length = (bands >> first).trailing_ones();
+        // The carry clears the run.
         bands &= bands.wrapping_add(1 << first);
-        Some((i64::from(first) * BAND, i64::from(first + length) * BAND))
+        Some(i64::from(first) * BAND..i64::from(first + length) * BAND)
     })
 }
 
@@ -120,6 +174,13 @@ impl Bands {
 
     pub fn is_empty(self) -> bool {
         self.rows == 0
+    }
+
+    /// Whether it has the tile's first and last bands, both ways.
+    #[inline]
+    pub fn spans_tile(self) -> bool {
+        const ENDS: u32 = 1 << 1 | 1 << 30;
+        self.rows & self.columns & ENDS == ENDS
     }
 
     pub fn or(self, other: Self) -> Self {
@@ -146,10 +207,10 @@ pub struct Report {
     pub balance: i32,
 }
 
-/// The number of selected cells in a tile, and their left, top, right and bottom.
+/// The number of selected cells in a tile, and a rectangle around them if there are any.
 #[repr(C)]
 #[derive(Debug, Clone, Copy, Default, Pod, Zeroable)]
 pub struct Count {
     pub cells: u32,
-    pub bounds: [u32; 4],
+    pub bounds: Sides,
 }

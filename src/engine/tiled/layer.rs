@@ -69,9 +69,25 @@ impl Grid {
             }
         }
         self.topology.for_each_image(rect, |image| {
-            let part = image.to_board.rect(image.part);
-            self.keys(part).points().for_each(|key| visit(key, part));
+            let part = image.on_board();
+            for key in self.keys(part).points() {
+                visit(key, part);
+            }
         });
+    }
+}
+
+/// Something as it is in the latest epoch, and as it was in the one before.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Recent<T> {
+    pub now: T,
+    pub before: T,
+}
+
+impl<T: Copy> Recent<T> {
+    fn push(&mut self, latest: T) {
+        self.before = self.now;
+        self.now = latest;
     }
 }
 
@@ -81,28 +97,29 @@ pub struct Tile {
     /// The epoch in which it was made. Older reports are of another tile.
     born: u64,
     changing: Bands,
-    /// From the last two reports, the later first.
-    pub differing: [Bands; 2],
+    /// From the last two reports.
+    pub differing: Recent<Bands>,
     pub balance: i32,
-    /// Edited since the last report, and in which epoch.
+    /// Edited since the last report.
     marks: Bands,
-    marked: u64,
+    marked_in_epoch: u64,
     /// The bands of rows that something may change in this epoch, and those of the epoch before. The latter
     /// are stepped once more, which leaves both phases of a blinker in the two buffers.
-    woken: [u32; 2],
+    woken: Recent<u32>,
     /// Whether something that differs from the background may reach it in this epoch.
-    held: bool,
-    listed: bool,
+    is_held: bool,
+    /// Whether it is on the layer's working list.
+    is_listed: bool,
 }
 
 impl Tile {
     pub fn awake_rows(&self) -> u32 {
-        self.woken[0] | self.woken[1]
+        self.woken.now | self.woken.before
     }
 
     /// Everything that may differ from the background.
     pub fn disturbed(&self) -> Bands {
-        self.differing[0].or(self.differing[1]).or(self.marks)
+        self.differing.now.or(self.differing.before).or(self.marks)
     }
 
     pub fn unsettled(&self) -> Bands {
@@ -147,14 +164,16 @@ impl Layer {
     #[inline]
     pub fn enlist(&mut self, key: Key) -> Option<&mut Tile> {
         let tile = self.tiles.get_mut(&key)?;
-        if !std::mem::replace(&mut tile.listed, true) {
+        if !tile.is_listed {
+            tile.is_listed = true;
             self.working.push(key);
         }
         Some(tile)
     }
 
     pub fn insert(&mut self, key: Key, slot: u32, epoch: u64) {
-        self.tiles.insert(key, Tile { slot, born: epoch, woken: [TILE_BANDS, 0], held: true, ..Tile::default() });
+        let woken = Recent { now: TILE_BANDS, before: 0 };
+        self.tiles.insert(key, Tile { slot, born: epoch, woken, is_held: true, ..Tile::default() });
         self.enlist(key);
     }
 
@@ -167,7 +186,8 @@ impl Layer {
     /// Notes that anything may have happened in these bands.
     pub fn mark(&mut self, key: Key, bands: Bands, epoch: u64) {
         if let Some(tile) = self.enlist(key) {
-            (tile.marks, tile.marked) = (tile.marks.or(bands), epoch);
+            tile.marks = tile.marks.or(bands);
+            tile.marked_in_epoch = epoch;
         }
     }
 
@@ -181,15 +201,16 @@ impl Layer {
     /// Has a tile stepped whole, which mends its copy in the other buffer.
     pub fn wake_whole(&mut self, key: Key) {
         if let Some(tile) = self.enlist(key) {
-            tile.woken[0] = TILE_BANDS;
+            tile.woken.now = TILE_BANDS;
         }
     }
 
     pub fn absorb(&mut self, key: Key, report: &Report, epoch: u64) {
         if let Some(tile) = self.enlist(key).filter(|tile| tile.born <= epoch) {
-            (tile.changing, tile.balance) = (report.changing, report.balance);
-            tile.differing = [report.differing, tile.differing[0]];
-            if tile.marked <= epoch {
+            tile.changing = report.changing;
+            tile.balance = report.balance;
+            tile.differing.push(report.differing);
+            if tile.marked_in_epoch <= epoch {
                 tile.marks = Bands::default();
             }
         }
@@ -198,7 +219,8 @@ impl Layer {
     pub fn end_epoch(&mut self) {
         for key in &self.working {
             if let Some(tile) = self.tiles.get_mut(key) {
-                (tile.woken, tile.held) = ([0, tile.woken[0]], false);
+                tile.woken.push(0);
+                tile.is_held = false;
             }
         }
     }
@@ -211,7 +233,7 @@ impl Layer {
             grid.cover(rect.grown(reach), |key, part| {
                 if let Some(tile) = layer.enlist(key) {
                     let top = grid.window_corner(key).y;
-                    tile.woken[0] |= bands_between((part.min.y - top).max(HALO), (part.max.y - top).min(HALO + TILE));
+                    tile.woken.now |= bands_between((part.min.y - top).max(HALO), (part.max.y - top).min(HALO + TILE));
                 }
             });
         };
@@ -219,22 +241,25 @@ impl Layer {
             let key = self.working[index];
             let unsettled = self.tiles[&key].unsettled();
             let Some(bounds) = unsettled.bounds() else { continue };
-            for (top, bottom) in runs_of(unsettled.rows) {
-                let rect = Rect { min: Point::new(bounds.min.x, top), max: Point::new(bounds.max.x, bottom) };
+            for rows in runs_of(unsettled.rows) {
+                let rect = Rect { min: Point::new(bounds.min.x, rows.start), max: Point::new(bounds.max.x, rows.end) };
                 wake_around(self, rect.moved(grid.window_corner(key)));
             }
         }
-        stirred.iter().for_each(|&rect| wake_around(self, rect));
+        for &rect in stirred {
+            wake_around(self, rect);
+        }
     }
 
     /// Keeps every tile within `reach` of an awake tile's disturbed cells, or of one of `pinned`.
     /// Returns those that do not exist yet.
     pub fn hold(&mut self, pinned: &[Rect], reach: i64) -> Vec<Key> {
-        let (grid, mut absent) = (self.grid, Vec::new());
+        let grid = self.grid;
+        let mut absent = Vec::new();
         let mut hold_around = |layer: &mut Self, rect: Rect| {
             let Some(rect) = rect.intersection(grid.board) else { return };
             grid.cover(rect.grown(reach), |key, _| match layer.enlist(key) {
-                Some(tile) => tile.held = true,
+                Some(tile) => tile.is_held = true,
                 None => absent.push(key),
             });
         };
@@ -245,7 +270,9 @@ impl Layer {
                 hold_around(self, bounds.moved(grid.window_corner(key)));
             }
         }
-        pinned.iter().for_each(|&rect| hold_around(self, rect));
+        for &rect in pinned {
+            hold_around(self, rect);
+        }
         absent
     }
 
@@ -263,13 +290,13 @@ impl Layer {
     pub fn release(&mut self, free_slots: &mut Vec<u32>) {
         self.working.retain(|key| {
             let tile = self.tiles.get_mut(key).expect("working tiles exist");
-            if !tile.held && tile.disturbed().is_empty() {
+            if !tile.is_held && tile.disturbed().is_empty() {
                 free_slots.push(tile.slot);
                 self.tiles.remove(key);
                 return false;
             }
-            tile.listed = tile.held || tile.awake_rows() != 0;
-            tile.listed
+            tile.is_listed = tile.is_held || tile.awake_rows() != 0;
+            tile.is_listed
         });
     }
 
@@ -283,15 +310,18 @@ impl Layer {
 
     /// Whether every cell of a finite board is being stepped.
     pub fn is_saturated(&self) -> bool {
-        self.all_rows(|tile| tile.woken[0])
+        self.all_rows(|tile| tile.woken.now)
     }
 
     /// A short cut for a board that is busy everywhere. Returns whether it applied.
     pub fn wake_all_if_all_changing(&mut self) -> bool {
-        let applies = self.all_rows(|tile| tile.unsettled().rows);
-        if applies {
-            self.tiles.values_mut().for_each(|tile| (tile.woken[0], tile.held) = (TILE_BANDS, true));
+        if !self.all_rows(|tile| tile.unsettled().rows) {
+            return false;
         }
-        applies
+        for tile in self.tiles.values_mut() {
+            tile.woken.now = TILE_BANDS;
+            tile.is_held = true;
+        }
+        true
     }
 }

@@ -12,11 +12,12 @@
 
 mod assemble;
 mod backdrop;
+mod census;
 mod edit;
-mod inspect;
 pub mod job;
 mod layer;
 mod plan;
+mod read;
 pub mod store;
 
 use std::collections::VecDeque;
@@ -28,14 +29,16 @@ use self::backdrop::Backdrop;
 use self::job::HALO;
 use self::layer::Layer;
 use self::plan::{EpochPlan, Unread};
+use self::read::Pace;
 use self::store::{Run, Store};
 use super::allowance::Allowance;
 use super::gpu::Shape;
 use super::{Engine, EngineKind, KeepGoing, Later, Raster};
 use crate::error::Result;
+use crate::rule::Rule;
 use crate::universe::census::Countable;
-use crate::universe::raster::Blocks;
-use crate::universe::{Blend, Census, Pattern, Point, Rect, Universe};
+use crate::universe::raster::{Blocks, StateColours};
+use crate::universe::{Census, PlaneEdit, Point, Rect, Topology, Universe};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Which {
@@ -45,8 +48,8 @@ enum Which {
 
 pub struct Tiled<S> {
     store: S,
-    /// The rule, topology and generation.
-    shape: Universe,
+    rule: Rule,
+    generation: BigUint,
     /// One generation a pass is all that is right where a twisted seam would mirror a lopsided rule.
     deepest_pass: u32,
     main: Layer,
@@ -61,26 +64,23 @@ pub struct Tiled<S> {
 }
 
 impl<S: Store> Tiled<S> {
-    pub fn new(store: S, universe: &Universe, memory_limit: Option<u64>) -> Result<Self> {
-        Self::within(store, universe, Allowance { limit: memory_limit, beside: 0 })
-    }
-
-    pub(super) fn within(store: S, universe: &Universe, allowance: Allowance) -> Result<Self> {
-        let universe = &match &universe.background {
-            Some(background) => universe.with_gaps(backdrop::aligned(&background.gaps)),
+    pub(super) fn new(store: S, universe: &Universe, allowance: Allowance) -> Result<Self> {
+        let universe = &match universe.background() {
+            Some(background) => universe.with_gaps(backdrop::aligned(background.gaps())),
             None => universe.clone(),
         };
-        let Universe { rule, topology, .. } = *universe;
+        let topology = universe.topology;
         let mut engine = Self {
             store,
-            shape: Universe { rule, topology, generation: universe.generation.clone(), ..Universe::default() },
-            deepest_pass: if topology.suits(&rule) { HALO as u32 } else { 1 },
+            rule: universe.rule.clone(),
+            generation: universe.generation.clone(),
+            deepest_pass: if topology.suits(&universe.rule) { HALO as u32 } else { 1 },
             main: Layer::new(topology),
-            backdrop: universe.background.as_ref().map(|background| Backdrop::new(background, &topology)),
+            backdrop: universe.background().map(|background| Backdrop::new(background, &topology)),
             slots: 1,
             free_slots: Vec::new(),
             allowance,
-            plan: EpochPlan::new(universe.soup.is_some()),
+            plan: EpochPlan::new(universe.fill.soup().is_some()),
             epoch: 0,
             unread: VecDeque::new(),
             cell_updates: 0,
@@ -105,29 +105,38 @@ impl<S: Store> Tiled<S> {
         }
     }
 
-    /// Runs at most `wanted` generations, the first of them `odd` or not, and returns how many.
-    fn run(&mut self, wanted: u64, odd: bool, passes: &mut Vec<u32>) -> Result<u64> {
+    /// Cuts some of `limit` generations into `passes`, and returns how many.
+    fn plan_passes(&self, limit: u32, passes: &mut Vec<u32>) -> u32 {
+        let most_passes = self.store.passes_at_once(self.plan.jobs.jobs.len());
+        let mut generations = 0;
+        passes.clear();
+        while generations < limit && passes.len() < most_passes {
+            let longest = (limit - generations).min(self.deepest_pass);
+            let longest_odd = (longest - 1) | 1;
+            let pass = if self.plan.is_coasting { longest } else { longest_odd };
+            passes.push(pass);
+            generations += pass;
+        }
+        generations
+    }
+
+    /// Runs at most `wanted` generations, and returns how many.
+    fn run(&mut self, wanted: u64, passes: &mut Vec<u32>) -> Result<u64> {
         if !self.plan.is_current {
             self.replan()?;
         }
-        let same_jobs = self.plan.is_known_to_store;
+        let is_odd = self.generation.bit(0);
+        let has_same_jobs = self.plan.is_known_to_store;
         if self.plan.is_idle() {
             // Nothing will ever change. Swapping the buffers is all that an odd generation does.
-            let passes = &[1][..(wanted % 2) as usize];
-            self.store.step(&self.plan.jobs, Run { passes, odd, same_jobs, report: false })?;
+            let passes: &[u32] = if wanted % 2 == 1 { &[1] } else { &[] };
+            self.store.step(&self.plan.jobs, Run { passes, is_odd, has_same_jobs, has_report: false })?;
             return Ok(wanted);
         }
-        let limit = wanted.min(self.plan.remaining.into()) as u32;
-        let (mut generations, most_passes) = (0, self.store.passes_at_once(self.plan.jobs.jobs.len()));
-        passes.clear();
-        while generations < limit && passes.len() < most_passes {
-            let pass = (limit - generations).min(self.deepest_pass);
-            passes.push(if self.plan.is_coasting { pass } else { (pass - 1) | 1 });
-            generations += passes[passes.len() - 1];
-        }
+        let generations = self.plan_passes(wanted.min(self.plan.remaining.into()) as u32, passes);
         let ends_epoch = generations == self.plan.remaining;
-        self.store
-            .step(&self.plan.jobs, Run { passes, odd, same_jobs, report: ends_epoch && !self.plan.is_coasting })?;
+        let has_report = ends_epoch && !self.plan.is_coasting;
+        self.store.step(&self.plan.jobs, Run { passes, is_odd, has_same_jobs, has_report })?;
         self.plan.is_known_to_store = true;
         self.cell_updates += u128::from(self.plan.awake_cells) * u128::from(generations);
         self.plan.remaining -= generations;
@@ -143,22 +152,31 @@ impl<S: Store> Engine for Tiled<S> {
         S::KIND
     }
 
+    fn rule(&self) -> &Rule {
+        &self.rule
+    }
+
+    fn topology(&self) -> Topology {
+        self.main.grid.topology
+    }
+
     fn generation(&self) -> &BigUint {
-        &self.shape.generation
+        &self.generation
     }
 
     fn advance_to(&mut self, generation: &BigUint, keep_going: KeepGoing) -> Result<()> {
         let mut passes = Vec::new();
-        while self.shape.generation < *generation {
-            let mut left = u64::try_from(generation - &self.shape.generation).unwrap_or(u64::MAX);
+        while self.generation < *generation {
+            let mut left = u64::try_from(generation - &self.generation).unwrap_or(u64::MAX);
             while left > 0 {
-                let done = self.run(left, self.shape.generation.bit(0), &mut passes)?;
-                self.shape.generation += done;
+                let done = self.run(left, &mut passes)?;
+                self.generation += done;
                 left -= done;
-                if self.plan.is_idle() && self.shape.generation.bit(0) == generation.bit(0) {
-                    self.shape.generation = generation.clone();
+                if self.plan.is_idle() && self.generation.bit(0) == generation.bit(0) {
+                    self.generation = generation.clone();
                     return Ok(());
-                } else if !keep_going() {
+                }
+                if !keep_going() {
                     return Ok(());
                 }
             }
@@ -170,42 +188,32 @@ impl<S: Store> Engine for Tiled<S> {
         self.store.finish()
     }
 
-    fn edit(&mut self, cells: &Pattern, blend: Blend) -> Result<()> {
-        self.blend(Which::Main, cells, blend)
+    fn edit_plane(&mut self, edit: &PlaneEdit) -> Result<()> {
+        self.blend(Which::Main, edit)
     }
 
     fn snapshot(&mut self, within: Rect) -> Result<Universe> {
-        // A slice at a time, so that the store needs no room for a copy.
-        let cells = self.read(Which::Main, within, |slices| slices.wait().map(Later::Ready))?;
-        self.universe_of(cells)?.wait()
+        self.read_universe(within, Pace::SliceBySlice)?.wait()
     }
 
     fn snapshot_later(&mut self) -> Result<Later<Universe>> {
-        let cells = self.read(Which::Main, Rect::EVERYTHING, Ok)?;
-        self.universe_of(cells)
+        self.read_universe(Rect::EVERYTHING, Pace::AllAtOnce)
     }
 
     fn census(&mut self) -> Result<Census> {
-        self.count()
+        self.census_later()?.wait()
     }
 
     fn census_later(&mut self) -> Result<Later<Census>> {
-        match self.sole_tally() {
-            Some((select, within)) => Ok(self.tally_later(select, within)?.map(Census::from)),
-            None => self.count().map(Later::Ready),
-        }
+        self.take_census()
     }
 
     fn burning_end(&mut self) -> Result<Option<Point>> {
         self.front()
     }
 
-    fn rasters_later(&mut self, patches: &[Blocks]) -> Result<Later<Vec<Raster>>> {
-        let background = self.current_background()?;
-        let texels = patches.iter().map(|&blocks| Ok((blocks, self.texels(blocks)?))).collect::<Result<Vec<_>>>()?;
-        Ok(background.map(|background| {
-            texels.into_iter().map(|(blocks, texels)| Raster::new(blocks, texels, background.as_ref())).collect()
-        }))
+    fn rasters_later(&mut self, patches: &[Blocks], colours: &StateColours) -> Result<Later<Vec<Raster>>> {
+        self.draw(patches, colours)
     }
 
     fn kernel_shape(&self) -> Option<Shape> {

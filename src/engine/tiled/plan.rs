@@ -4,12 +4,23 @@ use std::sync::Arc;
 
 use super::job::{BAND, Bands, Jobs, TILE};
 use super::layer::Key;
-use super::store::Store;
+use super::store::{Cadence, Store};
 use super::{Tiled, Which};
 use crate::error::Result;
 
-/// The tile of each job.
-pub type Owners = Arc<[(Which, Key)]>;
+/// The tile that a job steps.
+#[derive(Clone, Copy)]
+pub struct Owner {
+    which: Which,
+    key: Key,
+    slot: u32,
+}
+
+/// One for each job.
+pub type Owners = Arc<[Owner]>;
+
+/// A board that stays wholly awake coasts for twice as long each time, up to this many times.
+const MOST_COAST_DOUBLINGS: u32 = 3;
 
 /// A report that the store has queued.
 pub struct Unread {
@@ -62,13 +73,18 @@ impl EpochPlan {
 impl<S: Store> Tiled<S> {
     pub(super) fn end_epoch(&mut self) {
         if self.plan.is_coasting {
-            self.plan.owners.iter().for_each(|&(_, key)| self.main.mark(key, Bands::ALL, self.epoch + 1));
-            (self.plan.is_coasting, self.plan.may_coast) = (false, false);
+            for owner in self.plan.owners.iter() {
+                self.main.mark(owner.key, Bands::ALL, self.epoch + 1);
+            }
+            self.plan.is_coasting = false;
+            self.plan.may_coast = false;
         } else {
             self.unread.push_back(Unread { epoch: self.epoch, owners: Some(self.plan.owners.clone()) });
         }
         self.main.end_epoch();
-        self.backdrop.iter_mut().for_each(|backdrop| backdrop.layer.end_epoch());
+        if let Some(backdrop) = &mut self.backdrop {
+            backdrop.layer.end_epoch();
+        }
         self.epoch += 1;
         self.plan.is_current = false;
     }
@@ -77,7 +93,7 @@ impl<S: Store> Tiled<S> {
         while self.unread.len() > self.store.cadence().lag {
             let reports = self.store.take_report()?;
             let Some(Unread { epoch, owners: Some(owners) }) = self.unread.pop_front() else { continue };
-            for (&(which, key), mut report) in owners.iter().zip(reports) {
+            for (&Owner { which, key, .. }, mut report) in owners.iter().zip(reports) {
                 // A report looks two generations on, which these seams cannot do.
                 if self.deepest_pass == 1 && !self.main.grid.board.encloses(self.main.grid.rect(key).grown(2)) {
                     report.changing = Bands::ALL;
@@ -98,24 +114,32 @@ impl<S: Store> Tiled<S> {
         self.plan_main(cadence.reach())?;
         self.plan.covers_board = self.backdrop.is_none() && self.main.is_saturated();
         if self.plan.remaining == 0 {
-            self.plan.is_coasting = self.plan.may_coast && self.plan.covers_board;
-            self.plan.remaining =
-                if self.plan.is_coasting { cadence.coast << self.plan.coasts.min(3) } else { cadence.epoch };
-            if self.plan.may_coast {
-                self.plan.coasts = if self.plan.is_coasting { self.plan.coasts.saturating_add(1) } else { 0 };
-            }
-            if self.plan.is_coasting {
-                // To take these now would be to wait for the epoch that is running.
-                for unread in &mut self.unread {
-                    unread.owners = None;
-                }
-            }
+            self.begin_epoch(cadence);
         }
         if !(covered_board && self.plan.covers_board) {
             self.list_jobs();
         }
         self.plan.is_current = true;
         Ok(())
+    }
+
+    /// Decides how long the next epoch is, and whether it coasts.
+    fn begin_epoch(&mut self, cadence: Cadence) {
+        let plan = &mut self.plan;
+        plan.is_coasting = plan.may_coast && plan.covers_board;
+        if !plan.is_coasting {
+            plan.remaining = cadence.epoch;
+            if plan.may_coast {
+                plan.coasts = 0;
+            }
+            return;
+        }
+        plan.remaining = cadence.coast << plan.coasts.min(MOST_COAST_DOUBLINGS);
+        plan.coasts = plan.coasts.saturating_add(1);
+        // To take these now would be to wait for the epoch that is running.
+        for unread in &mut self.unread {
+            unread.owners = None;
+        }
     }
 
     fn plan_backdrop(&mut self, reach: i64) -> Result<()> {
@@ -132,9 +156,9 @@ impl<S: Store> Tiled<S> {
 
         while let Some(stretch) = self.backdrop.as_ref().and_then(|backdrop| backdrop.misjudged_column(&self.main)) {
             self.disturb(stretch)?;
-            let backdrop = self.backdrop.as_mut().expect("it has a column");
-            let (start, burnt) = (stretch.min[backdrop.background.axis()], backdrop.is_burnt(stretch.min));
-            backdrop.background.gaps.set(start..start + TILE, !burnt);
+            let wick = &mut self.backdrop.as_mut().expect("it has a column").background;
+            let start = stretch.min[wick.axis()];
+            wick.set_burnt(start..start + TILE, !wick.is_burnt(stretch.min));
         }
         Ok(())
     }
@@ -143,40 +167,51 @@ impl<S: Store> Tiled<S> {
         if self.main.wake_all_if_all_changing() {
             return Ok(());
         }
-        let (stirred, faults) = match &self.backdrop {
-            Some(backdrop) => (backdrop.stirred(&self.main, reach), backdrop.faults(&self.main)),
-            None => Default::default(),
-        };
+        let mut stirred = Vec::new();
+        let mut faults = Vec::new();
+        if let Some(backdrop) = &self.backdrop {
+            stirred = backdrop.stirred(&self.main, reach);
+            faults = backdrop.faults(&self.main);
+        }
         self.main.wake(&stirred, reach);
         let absent = self.main.hold(&faults, reach);
-        self.backdrop.iter().for_each(|backdrop| backdrop.cover_sleepers(&mut self.main));
+        if let Some(backdrop) = &self.backdrop {
+            backdrop.cover_sleepers(&mut self.main);
+        }
         self.main.release(&mut self.free_slots);
         self.create(Which::Main, absent)
     }
 
+    fn awake_tiles(&self, which: Which) -> impl Iterator<Item = Owner> {
+        let layer = self.scene(which).layer;
+        layer.working.iter().filter_map(move |&key| {
+            let tile = &layer.tiles[&key];
+            (tile.awake_rows() != 0).then_some(Owner { which, key, slot: tile.slot })
+        })
+    }
+
     fn list_jobs(&mut self) {
-        let mut awake: Vec<(u32, Which, Key)> = Vec::new();
-        for which in [Which::Main].into_iter().chain(self.backdrop.is_some().then_some(Which::Backdrop)) {
-            let layer = self.scene(which).layer;
-            let tiles = layer.working.iter().map(|&key| (key, &layer.tiles[&key]));
-            awake.extend(tiles.filter(|(_, tile)| tile.awake_rows() != 0).map(|(key, tile)| (tile.slot, which, key)));
+        let mut owners: Vec<Owner> = self.awake_tiles(Which::Main).collect();
+        if self.backdrop.is_some() {
+            owners.extend(self.awake_tiles(Which::Backdrop));
         }
-        awake.sort_unstable_by_key(|&(slot, ..)| slot);
+        owners.sort_unstable_by_key(|owner| owner.slot);
 
         let mut jobs = std::mem::take(&mut self.plan.jobs);
         jobs.jobs.clear();
         jobs.pieces.clear();
         jobs.corners.clear();
         self.plan.awake_cells = 0;
-        for &(_, which, key) in &awake {
+        for (number, &Owner { which, key, .. }) in owners.iter().enumerate() {
             self.scene(which).add_step(&mut jobs, key);
             if which == Which::Main {
                 let size = self.main.grid.rect(key).size();
-                let awake_rows = BAND * i64::from(jobs.jobs[jobs.jobs.len() - 1].awake_rows.count_ones());
-                self.plan.awake_cells += (size.x * if S::SKIPS_ROWS { size.y.min(awake_rows) } else { size.y }) as u64;
+                let awake_rows = BAND * i64::from(jobs.jobs[number].awake_rows.count_ones());
+                let stepped_rows = if S::SKIPS_ROWS { size.y.min(awake_rows) } else { size.y };
+                self.plan.awake_cells += (size.x * stepped_rows) as u64;
             }
         }
-        self.plan.owners = awake.into_iter().map(|(_, which, key)| (which, key)).collect();
+        self.plan.owners = owners.into();
         self.plan.jobs = jobs;
         self.plan.is_known_to_store = false;
     }

@@ -6,12 +6,12 @@ use crate::engine::{EngineKind, Later, Texels};
 use crate::error::Result;
 use crate::universe::census::Select;
 use crate::universe::interleave::InterleavedRow;
-use crate::universe::raster::Blocks;
+use crate::universe::raster::{Blocks, StateColours};
 use crate::universe::{Blend, Point, Soup};
 
 pub const TILE_ROWS: usize = TILE as usize;
-/// What one slot costs, in both buffers.
-pub const SLOT_BYTES: u64 = 2 * (TILE_ROWS * size_of::<InterleavedRow>()) as u64;
+/// What one plane of one slot costs, in both buffers.
+pub const PLANE_BYTES: u64 = 2 * (TILE_ROWS * size_of::<InterleavedRow>()) as u64;
 
 /// How far a store runs between looks at its tiles.
 #[derive(Debug, Clone, Copy)]
@@ -35,9 +35,9 @@ pub enum Rewrite<'a> {
     /// The tile becomes its backdrop.
     Backdrop,
     /// The tile becomes its part of a soup on a board with this top-left cell.
-    Soup(Soup, Point),
-    /// Each job's [`TILE_ROWS`] rows are blended into its tile.
-    Blend(Blend, &'a [InterleavedRow]),
+    Soup { soup: Soup, anchor: Point },
+    /// Each job's [`TILE_ROWS`] rows are blended into one plane of its tile.
+    Blend { plane: usize, blend: Blend, rows: &'a [InterleavedRow] },
 }
 
 /// Passes over the jobs. Each reads one buffer and writes the other, and then they swap.
@@ -45,14 +45,15 @@ pub struct Run<'a> {
     /// Generations in each pass, from 1 to 16.
     pub passes: &'a [u32],
     /// Whether the first generation is odd.
-    pub odd: bool,
+    pub is_odd: bool,
     /// Whether the jobs are those of the previous run.
-    pub same_jobs: bool,
+    pub has_same_jobs: bool,
     /// Whether to queue a report after the last pass.
-    pub report: bool,
+    pub has_report: bool,
 }
 
-/// Numbered slots, each a tile in two buffers. Cells outside a job's clip are stored as dead.
+/// Numbered slots, each a tile in two buffers, with a plane for each bit of the rule's states.
+/// Cells outside a job's clip are stored as dead.
 ///
 /// Jobs must be in the order of their slots. After [`crate::Error::Memory`], no tile has changed.
 pub trait Store: Send {
@@ -78,8 +79,11 @@ pub trait Store: Send {
     /// The oldest queued report, a line for each of its jobs.
     fn take_report(&mut self) -> Result<Vec<Report>>;
     fn finish(&mut self) -> Result<()>;
-    fn count(&mut self, jobs: &Jobs, select: Select) -> Result<Later<Vec<Count>>>;
-    /// Each job's [`TILE_ROWS`] rows, as their difference from its backdrop.
-    fn read(&mut self, jobs: &Jobs) -> Result<Later<Vec<InterleavedRow>>>;
-    fn raster(&mut self, jobs: &Jobs, blocks: Blocks) -> Result<Texels>;
+    /// Goes by only the lowest `planes`.
+    fn count(&mut self, jobs: &Jobs, select: Select, planes: usize) -> Result<Later<Vec<Count>>>;
+    /// For each job, the selected cells in each state that the planes can hold. The count for state 0 is 0.
+    fn count_states(&mut self, jobs: &Jobs, select: Select) -> Result<Later<Vec<u32>>>;
+    /// Each job's [`TILE_ROWS`] rows of one plane, as their difference from its backdrop.
+    fn read(&mut self, jobs: &Jobs, plane: usize) -> Result<Later<Vec<InterleavedRow>>>;
+    fn raster(&mut self, jobs: &Jobs, blocks: Blocks, colours: &StateColours) -> Result<Texels>;
 }

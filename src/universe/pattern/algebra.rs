@@ -11,14 +11,12 @@ use crate::rule::circuit::Bits;
 use crate::universe::{Isometry, Orientation, Point, Rect};
 
 /// How new cells meet the cells that are there.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Blend {
     Or,
     Xor,
     /// The new cells erase.
     AndNot,
-    /// Under Immigration, the new cells give the second colour to those that are live. The other blends take it away.
-    Tint,
 }
 
 impl Blend {
@@ -28,13 +26,7 @@ impl Blend {
             Self::Or => old | new,
             Self::Xor => old ^ new,
             Self::AndNot => old & !new,
-            Self::Tint => old,
         }
-    }
-
-    /// What this blend does to the cells that have the second colour.
-    pub fn of_second_colour(self) -> Self {
-        if self == Self::Tint { Self::Or } else { Self::AndNot }
     }
 }
 
@@ -42,17 +34,15 @@ type NodeRef<'a> = Option<&'a Arc<Node>>;
 
 impl Pattern {
     pub fn blend(&self, new: &Self, blend: Blend) -> Self {
-        let (Some(own), Some(other)) = (self.bounds(), new.bounds().filter(|_| blend != Blend::Tint)) else {
-            return if new.is_empty() || matches!(blend, Blend::AndNot | Blend::Tint) {
-                self.clone()
-            } else {
-                new.clone()
-            };
+        let Some(new_bounds) = new.bounds() else { return self.clone() };
+        let Some(own_bounds) = self.bounds() else {
+            return if blend == Blend::AndNot { self.clone() } else { new.clone() };
         };
         // Keep the larger pattern's grid, so that only the smaller one is realigned.
-        let grid = if self.leaves() >= new.leaves() { self.origin } else { new.origin };
-        let (origin, level) = frame(own.union(other), grid);
-        let (old, new) = (self.square(origin, level), new.square(origin, level));
+        let larger = if self.leaves() >= new.leaves() { self } else { new };
+        let (origin, level) = larger.frame_for(own_bounds.union(new_bounds));
+        let old = self.square(origin, level);
+        let new = new.square(origin, level);
         Self { root: blended(old.as_ref(), new.as_ref(), level, blend, &mut HashMap::default()), level, origin }
     }
 
@@ -75,10 +65,9 @@ impl Pattern {
         Self { root, origin, ..*self }
     }
 
-    /// A branch that holds all the cells, with its level and corner, on the pattern's own grid.
-    pub(crate) fn tree(&self) -> (Tree, u32, Point) {
-        let (origin, level) = frame(self.bounds().unwrap_or_default(), self.origin);
-        (self.square(origin, level), level, origin)
+    /// The corner and level of a branch around `rect`, on the pattern's own grid.
+    pub(crate) fn frame_for(&self, rect: Rect) -> (Point, u32) {
+        frame(rect, self.origin)
     }
 
     /// The tree of any square.
@@ -117,9 +106,11 @@ fn shifted(block: [NodeRef; 4], level: u32, offset: Point, done: &mut HashMap<[u
     };
     if offset == Point::ZERO {
         return block[0].cloned();
-    } else if !(0..4).any(reaches) {
+    }
+    if !(0..4).any(reaches) {
         return None;
-    } else if let Some(tree) = done.get(&block.map(address)) {
+    }
+    if let Some(tree) = done.get(&block.map(address)) {
         return tree.clone();
     }
     let tree = if level == LEAF_LEVEL {
@@ -147,11 +138,13 @@ fn blended(old: NodeRef, new: NodeRef, level: u32, blend: Blend, done: &mut Hash
     let key = [address(old), address(new)];
     if old.is_none() || new.is_none() {
         return if blend == Blend::AndNot { old } else { old.or(new) }.cloned();
-    } else if let Some(tree) = done.get(&key) {
+    }
+    if let Some(tree) = done.get(&key) {
         return tree.clone();
     }
     let tree = if level == LEAF_LEVEL {
-        let (old, new) = (rows(old), rows(new));
+        let old = rows(old);
+        let new = rows(new);
         Node::leaf(Box::new(array::from_fn(|y| blend.apply(old[y], new[y]))))
     } else {
         Node::branch(array::from_fn(|i| blended(child(old, i), child(new, i), level - 1, blend, done)), level)
@@ -165,11 +158,13 @@ fn cropped(node: NodeRef, level: u32, rect: Rect, done: &mut HashMap<(usize, Rec
     let kept = bounds.intersection(rect)?;
     if kept == bounds {
         return node.cloned();
-    } else if let Some(tree) = done.get(&(address(node), kept)) {
+    }
+    if let Some(tree) = done.get(&(address(node), kept)) {
         return tree.clone();
     }
     let tree = if level == LEAF_LEVEL {
-        let (rows, columns) = (rows(node), u64::MAX >> (LEAF_SIDE - kept.size().x) << kept.min.x);
+        let rows = rows(node);
+        let columns = u64::MAX >> (LEAF_SIDE - kept.size().x) << kept.min.x;
         let row = |y: usize| if (kept.min.y..kept.max.y).contains(&(y as i64)) { rows[y] & columns } else { 0 };
         Node::leaf(Box::new(array::from_fn(row)))
     } else {
@@ -192,7 +187,7 @@ fn turned(node: NodeRef, level: u32, orientation: Orientation, done: &mut HashMa
             transpose(&mut leaf);
         }
         if orientation.flip_x {
-            leaf.iter_mut().for_each(|row| *row = row.reverse_bits());
+            *leaf = leaf.map(u64::reverse_bits);
         }
         if orientation.flip_y {
             leaf.reverse();
@@ -210,6 +205,7 @@ fn turned(node: NodeRef, level: u32, orientation: Orientation, done: &mut HashMa
     tree
 }
 
+/// Swaps the two off-diagonal quarters of the leaf, then those of each quarter, and so on down to single cells.
 fn transpose(leaf: &mut Leaf) {
     for width in [32, 16, 8, 4, 2, 1] {
         let low_halves = u64::MAX / ((1 << width) + 1);

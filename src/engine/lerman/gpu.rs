@@ -4,11 +4,12 @@ use std::time::{Duration, Instant};
 
 use wgpu::{BindGroup, Buffer, BufferUsages, ComputePipeline};
 
+use super::Setting;
 use crate::engine::gpu::{Claim, Gpu, Ticket, rule_wgsl};
 use crate::error::{Error, Result};
 use crate::rule::circuit::Gates;
-use crate::rule::{Rule, Variation};
-use crate::universe::{Packed, Universe};
+use crate::rule::{BinaryRule, Form, Rule};
+use crate::universe::{Packed, Solid};
 
 const THREADS: u32 = 128;
 /// Workgroups are laid out in rows of this many, since a dispatch is at most 65,535 each way.
@@ -17,11 +18,17 @@ const GROUPS_ACROSS: u32 = 1024;
 const SUBMISSION_TIME: Duration = Duration::from_millis(4);
 const MOST_DISPATCHES: u64 = 1024;
 
+/// A buffer, and the bind group that steps from it into the other.
+struct Side {
+    buffer: Buffer,
+    group: BindGroup,
+}
+
 pub struct Board {
     gpu: Gpu,
     pipeline: ComputePipeline,
     /// The first holds the present generation.
-    buffers: [(Buffer, BindGroup); 2],
+    buffers: [Side; 2],
     bytes: usize,
     groups: u32,
     dispatches: u64,
@@ -30,48 +37,52 @@ pub struct Board {
     _claim: Claim,
 }
 
-/// The step for a universe whose rule is a variation.
-pub fn source(universe: &Universe) -> String {
-    let (size, depth) = (universe.topology.size, universe.solid().map_or(1, |solid| solid.depth));
-    let own = match universe.rule.variation() {
-        Some(Variation::Lerman { planes, .. }) => {
-            format!("const PLANES_NEEDED = {planes}u;\n{}", include_str!("../../../shaders/lerman.wgsl"))
-        }
-        _ => include_str!("../../../shaders/immigration.wgsl").into(),
-    };
-    let (width, height, stride) = (size.x, size.y / depth, 2 * (size.x as u64).div_ceil(64));
-    format!(
+/// Words of 32 cells in a row.
+fn stride(solid: Solid) -> u32 {
+    2 * (solid.width as u32).div_ceil(64)
+}
+
+pub fn source(Setting { solid, planes_needed }: Setting) -> String {
+    let Solid { width, height, depth } = solid;
+    let stride = stride(solid);
+    let constants = format!(
         "const WIDTH = {width}u;\nconst HEIGHT = {height}u;\nconst DEPTH = {depth}u;\nconst STRIDE = {stride}u;\n\
-         const THREADS = {THREADS}u;\nconst GROUPS_ACROSS = {GROUPS_ACROSS}u;\n{}{}{own}",
-        rule_wgsl::source(&Rule::life(), Gates::ThreeInput, "vec4u"),
-        include_str!("../../../shaders/packed.wgsl")
-    )
+         const THREADS = {THREADS}u;\nconst GROUPS_ACROSS = {GROUPS_ACROSS}u;\nconst PLANES_NEEDED = {planes_needed}u;\n"
+    );
+    let life = rule_wgsl::source(&BinaryRule::life(), Gates::ThreeInput, "vec4u");
+    [&constants, &life, include_str!("../../../shaders/packed.wgsl"), include_str!("../../../shaders/lerman.wgsl")]
+        .concat()
 }
 
 impl Board {
-    pub fn new(gpu: Gpu, universe: &Universe) -> Result<Self> {
+    pub fn new(gpu: Gpu, setting: Setting) -> Result<Self> {
         gpu.check_can_step()?;
-        let (bytes, limits) = (Packed::bytes_for(universe), gpu.device.limits());
+        let topology = setting.solid.topology();
+        let bytes = Packed::bytes_for(&topology);
+        let limits = gpu.device.limits();
         let most = limits.max_buffer_size.min(limits.max_storage_buffer_binding_size).min(u32::MAX.into());
         let too_large = || {
-            let needed = bytesize::ByteSize(bytes as u64);
+            let needed = bytesize::ByteSize(bytes);
             Error::Unsupported(format!("{} has no room for two buffers of {needed}; use the cpu engine", gpu.name()))
         };
         let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
-        if bytes > most.into() {
+        if bytes > most {
             return Err(too_large());
         }
-        let claim = gpu.claim(2 * bytes as u64).ok_or_else(too_large)?;
+        let claim = gpu.claim(2 * bytes).ok_or_else(too_large)?;
         let allocate = || gpu.buffer("a packed board", bytes as usize, usage);
-        let (first, second) = (allocate()?, allocate()?);
-        let pipeline = gpu.compute_pipeline(&format!("the step for {}", universe.rule), source(universe))?;
-        let buffers = [(&first, &second), (&second, &first)].map(|(from, to)| {
-            (
-                from.clone(),
-                gpu.bind_group(&pipeline.get_bind_group_layout(0), [from, to].map(Buffer::as_entire_binding)),
-            )
-        });
-        let words = 2 * (universe.topology.size.x as u32).div_ceil(64) * universe.topology.size.y as u32;
+        let first = allocate()?;
+        let second = allocate()?;
+        let pipeline = gpu.compute_pipeline(
+            &format!("the step for {}", Rule::from(Form::Lerman { planes_needed: setting.planes_needed })),
+            source(setting),
+        )?;
+        let stepping = |from: &Buffer, to: &Buffer| Side {
+            buffer: from.clone(),
+            group: gpu.bind_group(&pipeline.get_bind_group_layout(0), [from, to].map(Buffer::as_entire_binding)),
+        };
+        let buffers = [stepping(&first, &second), stepping(&second, &first)];
+        let words = stride(setting.solid) * topology.size.y as u32;
         gpu.check()?;
         let groups = words.div_ceil(THREADS);
         Ok(Self { gpu, pipeline, buffers, bytes: bytes as usize, groups, dispatches: 1, running: None, _claim: claim })
@@ -79,13 +90,13 @@ impl Board {
 
     pub fn write(&self, words: &[u64]) -> Result<()> {
         let mut commands = self.gpu.commands();
-        commands.upload(&self.buffers[0].0, words)?;
+        commands.upload(&self.buffers[0].buffer, words)?;
         commands.submit().map(drop)
     }
 
     pub fn read(&mut self) -> Result<Vec<u64>> {
         self.running = None;
-        self.gpu.commands().read(&self.buffers[0].0, self.bytes / 8)
+        self.gpu.commands().read(&self.buffers[0].buffer, self.bytes / 8)
     }
 
     pub fn finish(&mut self) -> Result<()> {
@@ -99,7 +110,7 @@ impl Board {
         let mut pass = commands.encoder.begin_compute_pass(&Default::default());
         pass.set_pipeline(&self.pipeline);
         for generation in 0..count as usize {
-            pass.set_bind_group(0, &self.buffers[generation % 2].1, &[]);
+            pass.set_bind_group(0, &self.buffers[generation % 2].group, &[]);
             pass.dispatch_workgroups(self.groups.min(GROUPS_ACROSS), self.groups.div_ceil(GROUPS_ACROSS), 1);
         }
         drop(pass);

@@ -1,0 +1,175 @@
+//! One generation of some rows of a window, in place.
+//!
+//! Each function advances all but the first and the last of the rows that it is given, which only lend their cells.
+
+use std::cell::Cell;
+use std::ops::Range;
+
+use fearless_simd::{Simd, u32x16};
+
+use super::totalistic::{ROWS_AT_ONCE, Totalistic};
+use crate::engine::layered::{Sheets, SignalSet, Stages};
+use crate::engine::simd::{BATCH, Line, Program, Row, life};
+use crate::rule::family::logic::{Probe, Threshold};
+use crate::rule::{BinaryRule, Form, Rule};
+
+/// A sheet needs this many rows past the last that is stepped, for a batch to run on into.
+pub const SPARE_ROWS: usize = ROWS_AT_ONCE;
+
+/// How a rule is run on tiles.
+pub struct TileRule {
+    base: BaseRule,
+    /// For a layered rule.
+    pub stages: Option<Stages>,
+}
+
+/// How a two-state rule is run. Pairs are for even generations, then for odd ones.
+enum BaseRule {
+    Life,
+    Totalistic([Totalistic; 2]),
+    Programs([Program; 2]),
+}
+
+impl TileRule {
+    pub fn new(rule: &Rule) -> Self {
+        match rule.form() {
+            Form::Binary(rule) => Self { base: BaseRule::new(rule), stages: None },
+            Form::Layered(rule) => Self { base: BaseRule::new(&rule.base), stages: Some(Stages::new(rule)) },
+            Form::Lerman { .. } => unreachable!("three dimensions have an engine of their own"),
+        }
+    }
+
+    /// How many sheets a window has.
+    pub fn sheets(&self) -> usize {
+        self.stages.as_ref().map_or(1, Stages::sheets)
+    }
+
+    /// How many rows of registers it needs.
+    pub fn registers(&self) -> usize {
+        match &self.base {
+            BaseRule::Programs([even, odd]) => even.registers().max(odd.registers()),
+            _ => 0,
+        }
+    }
+
+    /// `given` are the signals that the rows give, and are brought up to date.
+    #[inline(always)]
+    pub fn generation<S: Simd>(&self, step: Step<S>, sheets: &mut Sheets, given: &mut SignalSet) {
+        let Step { simd, is_odd, rows, registers } = step;
+        let Some(stages) = &self.stages else {
+            return self.base.generation(Step { simd, is_odd, rows, registers }, sheets.sheet(0));
+        };
+        for (sheet, probe) in stages.probes_of(*given) {
+            let sheet = sheets.sheet(sheet);
+            match probe {
+                Probe::Base => self.base.generation(Step { simd, is_odd, rows: rows.clone(), registers }, sheet),
+                Probe::Count(threshold) => count(simd, stages, threshold, &mut sheet[rows.clone()]),
+            }
+        }
+        *given = stages.update(simd, sheets, rows.start + 1..rows.end - 1);
+    }
+}
+
+/// One generation's work.
+pub struct Step<'a, S> {
+    pub simd: S,
+    pub is_odd: bool,
+    pub rows: Range<usize>,
+    pub registers: &'a mut [Row],
+}
+
+impl BaseRule {
+    fn new(rule: &BinaryRule) -> Self {
+        match rule.map_phases(Totalistic::of) {
+            _ if rule.steps_as_life() => Self::Life,
+            [Some(even), Some(odd)] => Self::Totalistic([even, odd]),
+            _ => Self::Programs(rule.map_phases(Program::new)),
+        }
+    }
+
+    #[inline(always)]
+    fn generation<S: Simd>(&self, Step { simd, is_odd, rows, registers }: Step<S>, sheet: &mut [Row]) {
+        match self {
+            Self::Life => each_row(
+                simd,
+                &mut sheet[rows],
+                #[inline(always)]
+                |above, own, below| life(above, own, below),
+            ),
+            Self::Totalistic(phases) => {
+                // The last batch may run on into rows that are spoilt anyway.
+                let padded = (rows.len() - 2).next_multiple_of(ROWS_AT_ONCE) + 2;
+                phases[usize::from(is_odd)].generation(simd, &mut sheet[rows.start..][..padded]);
+            }
+            Self::Programs(phases) => interpret(simd, &phases[usize::from(is_odd)], &mut sheet[rows], registers),
+        }
+    }
+}
+
+#[inline(never)]
+fn count<S: Simd>(simd: S, stages: &Stages, threshold: Threshold, rows: &mut [Row]) {
+    simd.vectorize(
+        #[inline(always)]
+        || {
+            stages.with_counter(
+                threshold,
+                #[inline(always)]
+                |counter| {
+                    each_row(
+                        simd,
+                        rows,
+                        #[inline(always)]
+                        |above, own, below| counter.is_reached(above, own, below),
+                    )
+                },
+            )
+        },
+    );
+}
+
+/// Replaces each row with `next` of the lines above it, at it and below it.
+#[inline(always)]
+fn each_row<S: Simd>(simd: S, rows: &mut [Row], next: impl Fn(&Line<S>, &Line<S>, &Line<S>) -> u32x16<S> + Copy) {
+    let mut lines = [Line::of_row(simd, &rows[0]), Line::of_row(simd, &rows[1])];
+    let rows = Cell::from_mut(rows).as_slice_of_cells();
+    // Four rows a turn, so that lines need not be moved from register to register.
+    let (fours, rest) = rows[1..rows.len() - 1].as_chunks::<4>();
+    let (fours_below, rest_below) = rows[2..].as_chunks::<4>();
+    for (four, four_below) in fours.iter().zip(fours_below) {
+        next_rows(simd, four, four_below, &mut lines, next);
+    }
+    next_rows(simd, rest, rest_below, &mut lines, next);
+}
+
+#[inline(always)]
+fn next_rows<S: Simd>(
+    simd: S,
+    rows: &[Cell<Row>],
+    rows_below: &[Cell<Row>],
+    [above, own]: &mut [Line<S>; 2],
+    next: impl Fn(&Line<S>, &Line<S>, &Line<S>) -> u32x16<S>,
+) {
+    for (row, below) in rows.iter().zip(rows_below) {
+        let below = Line::of_row(simd, &below.get());
+        row.set(Row::of(next(above, own, &below)));
+        *above = *own;
+        *own = below;
+    }
+}
+
+#[inline(always)]
+fn interpret<S: Simd>(simd: S, program: &Program, rows: &mut [Row], registers: &mut [Row]) {
+    let mut above = Line::of_row(simd, &rows[0]);
+    let mut own = Line::of_row(simd, &rows[1]);
+    for first in (1..rows.len() - 1).step_by(BATCH) {
+        let count = BATCH.min(rows.len() - 1 - first);
+        Program::set_line(registers, 0, &above);
+        Program::set_line(registers, 1, &own);
+        for (number, row) in rows[first + 1..][..count].iter().enumerate() {
+            above = own;
+            own = Line::of_row(simd, row);
+            Program::set_line(registers, number + 2, &own);
+        }
+        rows[first..][..count].copy_from_slice(program.run(simd, registers, count));
+    }
+}
