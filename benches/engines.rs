@@ -13,7 +13,8 @@ use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 
 fn timed_runs(workload: &Workload, kind: EngineKind, resources: &Resources, runs: u64) -> Result<Duration> {
     (0..runs).try_fold(Duration::ZERO, |total, _| {
-        let (mut engine, start) = (workload.prepare(kind, resources)?, Instant::now());
+        let mut engine = workload.prepare(kind, resources)?;
+        let start = Instant::now();
         engine.advance(workload.generations)?;
         Ok(total + start.elapsed())
     })
@@ -27,7 +28,7 @@ fn stepping(criterion: &mut Criterion) {
         _ => eprintln!("There is no real GPU, so the gpu engine is not timed."),
     }
     let suites =
-        [Suite::Dense, Suite::Rules, Suite::Agars].map(|suite| suite.workloads().expect("the library has them"));
+        [Suite::Dense, Suite::Rules, Suite::Families, Suite::Agars].map(|suite| suite.workloads().expect("the library has them"));
     let acorn = library::find("acorn").expect("the library has it").open().expect("it is valid").universe;
     let long = Workload { name: "acorn to 10^9".into(), universe: acorn, lead: 0, generations: 1_000_000_000 };
     let cases = suites.iter().flatten().flat_map(|workload| kinds.iter().map(move |&kind| (workload, kind)));
@@ -48,7 +49,8 @@ fn soup() -> Universe {
 }
 
 fn files(criterion: &mut Criterion) {
-    let (universe, mut group) = (soup(), criterion.benchmark_group("files"));
+    let universe = soup();
+    let mut group = criterion.benchmark_group("files");
     for format in [Format::Rle, Format::Macrocell, Format::Plaintext] {
         let write = || {
             let mut bytes = Vec::new();
@@ -67,7 +69,7 @@ fn pictures(criterion: &mut Criterion) {
     for zoom in [8.0, 1.0, 0.5, 0.25, 0.125, 0.0625] {
         let camera = Camera { centre: Point::new(2048, 2048), zoom, ..Camera::new([1920.0, 1080.0]) };
         criterion.bench_function(&format!("picture at zoom {zoom}"), |bencher| {
-            bencher.iter(|| Picture::take(&mut *engine, camera, universe.topology))
+            bencher.iter(|| Picture::take(&mut *engine, camera, Default::default()))
         });
     }
 }

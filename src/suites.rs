@@ -7,7 +7,7 @@ use crate::engine::bench::Workload;
 use crate::engine::{EngineKind, Resources};
 use crate::error::{Result, bad_input};
 use crate::library;
-use crate::universe::{Point, Soup, Topology, Universe, parse_rule_and_grid};
+use crate::universe::{Pattern, Point, Soup, Topology, Universe, parse_rule_and_grid};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
@@ -16,6 +16,8 @@ pub enum Suite {
     Dense,
     /// One soup under B/S and Hensel rules
     Rules,
+    /// One soup under rules of more than two states, each after its two-state base
+    Families,
     /// One virus in agars of period 1 and 3: endless, and on a small and a huge torus
     Agars,
     /// Endless fuses, young and old
@@ -43,51 +45,54 @@ pub fn measure_hunt(engine: EngineKind, resources: &Resources) -> Result<(Hunt, 
 
 impl Suite {
     pub fn workloads(self) -> Result<Vec<Workload>> {
-        let mut workloads = Vec::new();
         match self {
-            Self::Dense => {
-                return [4096, 16_384].into_iter().map(|side| Workload::dense(side, Default::default())).collect();
-            }
-            Self::Rules => {
-                let rules = ["B3/S23", "B36/S23", "B3678/S34678", "B3/S2-i34q", "B2-a/S12"];
-                return rules.into_iter().map(|rule| Workload::dense(2048, rule.parse()?)).collect();
-            }
-            Self::Agars => {
-                for name in ["block agar", "period-3 agar"] {
-                    let endless = Universe { cells: [Point::new(1, 0)].into_iter().collect(), ..open(name)? };
-                    for (place, side) in [("6000x6000", 6000), ("60000x60000", 60_000), ("endless", 0)] {
-                        let topology =
-                            if side == 0 { Topology::PLANE } else { Topology::torus(Point::new(side, side)) };
-                        let universe = Universe { topology, ..endless.clone() };
-                        workloads.push(Workload {
-                            name: format!("virus in {name}, {place}"),
-                            universe,
-                            lead: 0,
-                            generations: 2048,
-                        });
-                    }
-                }
-            }
-            Self::Variations => {
-                let (rule, cube) = parse_rule_and_grid("Lerman2:T256")?;
-                let universe = Universe::soup(rule, cube.unwrap_or_default(), Soup::new(0.25, 1)?)?;
-                let cube = Workload { name: format!("soup 256x256x256 {rule}"), universe, lead: 0, generations: 256 };
-                return Ok(vec![Workload::dense(2048, "Immigration".parse()?)?, cube]);
-            }
-            Self::Hunt => {}
-            Self::Fuses => {
-                for name in ["diagonal fuse", "baker", "washerwoman"] {
-                    for (age, lead) in [("10^4", 10_000), ("10^6", 1_000_000)] {
-                        workloads.push(Workload {
-                            name: format!("{name} at {age}"),
-                            universe: open(name)?,
-                            lead,
-                            generations: 4320,
-                        });
-                    }
-                }
-            }
+            Self::Dense => [4096, 16_384].into_iter().map(|side| Workload::dense(side, Default::default())).collect(),
+            Self::Rules => soups(&["B3/S23", "B36/S23", "B3678/S34678", "B3/S2-i34q", "B2-a/S12"]),
+            Self::Families => families(),
+            Self::Agars => agars(),
+            Self::Fuses => fuses(),
+            Self::Variations => variations(),
+            Self::Hunt => Ok(Vec::new()),
         }
-        Ok(workloads)
     }
+}
+
+fn soups(rules: &[&str]) -> Result<Vec<Workload>> {
+    rules.iter().map(|rule| Workload::dense(2048, rule.parse()?)).collect()
+}
+
+fn families() -> Result<Vec<Workload>> {
+    let on_life = ["Life", "Immigration", "LifeHistory", "LifeSuper", "LifeInvestigator"];
+    let generations = ["B2/S", "Brian's Brain", "B2/S345", "Star Wars", "B34678/S234", "Bloomerang"];
+    soups(&[&on_life[..], &generations].concat())
+}
+
+fn agars() -> Result<Vec<Workload>> {
+    let mut workloads = Vec::new();
+    for agar in ["block agar", "period-3 agar"] {
+        let endless = open(agar)?.with_cells(Pattern::from_iter([Point::new(1, 0)]));
+        let torus = |side: i64| Topology::torus(Point::new(side, side));
+        for (place, topology) in [("6000x6000", torus(6000)), ("60000x60000", torus(60_000)), ("endless", Topology::PLANE)] {
+            let universe = Universe { topology, ..endless.clone() };
+            workloads.push(Workload { name: format!("virus in {agar}, {place}"), universe, lead: 0, generations: 2048 });
+        }
+    }
+    Ok(workloads)
+}
+
+fn fuses() -> Result<Vec<Workload>> {
+    let mut workloads = Vec::new();
+    for fuse in ["diagonal fuse", "baker", "washerwoman"] {
+        for (age, lead) in [("10^4", 10_000), ("10^6", 1_000_000)] {
+            workloads.push(Workload { name: format!("{fuse} at {age}"), universe: open(fuse)?, lead, generations: 4320 });
+        }
+    }
+    Ok(workloads)
+}
+
+fn variations() -> Result<Vec<Workload>> {
+    let (rule, cube) = parse_rule_and_grid("Lerman2:T256")?;
+    let name = format!("soup 256x256x256 {rule}");
+    let universe = Universe::soup(rule, cube.unwrap_or_default(), Soup::new(0.25, 1)?)?;
+    Ok(vec![Workload::dense(2048, "Immigration".parse()?)?, Workload { name, universe, lead: 0, generations: 256 }])
 }

@@ -17,7 +17,7 @@ const LEAST_ROOM: i64 = 44;
 
 /// Whether it is a wick with an end, which is then where things happen.
 pub(super) fn is_fuse(universe: &Universe) -> bool {
-    universe.background.as_ref().is_some_and(|wick| wick.gaps.is_endless())
+    universe.background().is_some_and(|wick| wick.gaps().is_endless())
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -54,7 +54,7 @@ impl Camera {
         let subject = subject.unwrap_or_default();
         let least = Rect::square(subject.centre(), 0).grown(LEAST_ROOM);
         let roomy = subject.grown(subject.size().reach() / 16).union(least);
-        let board = universe.solid().map_or(universe.topology.board(), |solid| solid.slice(solid.depth / 2));
+        let board = universe.topology.solid().map_or(universe.topology.board(), |solid| solid.slice(solid.depth / 2));
         camera.fit(if universe.topology.is_finite() { board } else { roomy });
         camera
     }

@@ -2,12 +2,12 @@
 
 use super::{Tester, soup_of, wrong};
 use crate::engine::compare::{WINDOW_GENERATIONS, check_samples, check_windows, sample_windows};
-use crate::engine::gpu::{Shape, Tuning};
+use crate::engine::gpu::{Shape, StepSpec, Tuning};
 use crate::engine::{Engine, EngineKind, Resources, unfolded};
 use crate::error::Result;
 use crate::suites::open;
 use crate::units::grouped;
-use crate::universe::{Blend, Pattern, Point, Rect, Soup, Topology, Universe};
+use crate::universe::{Change, Fill, Pattern, Point, Rect, Soup, Topology, Universe};
 
 /// Windows that the reference follows, where it could not follow the whole scene.
 const WINDOWS: usize = 3;
@@ -47,6 +47,18 @@ impl Scene {
         Ok(Self::new(format!("{what}, {rule}"), universe, half, oracle))
     }
 
+    /// A soup with cells in every state of its rule.
+    fn many_states(rule: &str) -> Result<Self> {
+        let soup = soup_of(rule, 0.5)?;
+        let cells = Soup::new(0.4, 3)?.cells_in_all_states(&soup.rule, soup.topology.board());
+        let universe = Universe { fill: Fill::Vacuum, cells, ..soup };
+        Ok(Self::new(format!("many states, {rule}"), universe, 9, Oracle::Reference))
+    }
+
+    fn shapes(&self) -> Vec<Shape> {
+        StepSpec::of(&self.universe).shapes().collect()
+    }
+
     fn play(&self, engine: &mut dyn Engine) -> Result<()> {
         engine.advance(self.half)?;
         let updates = engine.cell_updates();
@@ -54,8 +66,8 @@ impl Scene {
         if self.falls_asleep && engine.cell_updates() != updates {
             return Err(wrong("its tiles did not fall asleep"));
         }
-        let spark = Soup::new(0.4, 2)?.cells(Point::ZERO, Rect::new(-4, -4, 8, 8));
-        engine.edit(&self.universe.topology.wrap(&spark), Blend::Xor)?;
+        let spark = Soup::new(0.4, 2)?.cells_in_all_states(&self.universe.rule, Rect::new(-4, -4, 8, 8));
+        engine.edit(&Change::toggle(self.universe.topology.wrap(&spark)))?;
         engine.advance(self.half)
     }
 
@@ -93,7 +105,7 @@ impl Scene {
     fn check_start(&self, engine: &mut dyn Engine) -> Result<()> {
         let windows = sample_windows(self.universe.topology.board(), STARTING_WINDOWS, 1);
         for &window in &windows {
-            check_none(&unfolded(engine, window)?.blend(&self.universe.unfolded_region(window)?, Blend::Xor))?;
+            check_none(&unfolded(engine, window)?.xor(&self.universe.unfolded_region(window)?).occupied())?;
         }
         check_none(&check_windows(engine, &windows, 1)?.differing)
     }
@@ -105,7 +117,7 @@ impl Scene {
             Oracle::Cpu => format!("the CPU over {generations} generations, and then the reference in windows"),
             Oracle::WindowsOnly => format!("the reference in windows, before and after {generations} generations"),
         };
-        format!("{} shapes equal {how}", Shape::ALL.len())
+        format!("{} shapes equal {how}", self.shapes().len())
     }
 }
 
@@ -124,6 +136,13 @@ impl Tester<'_> {
             scenes.push(Scene::soup("seams", &format!("B3/S23:{grid}"), 17, Oracle::Reference)?);
         }
         scenes.push(Scene::soup("another rule", "B03/S2-i:P530,500", 17, Oracle::Reference)?);
+        for rule in ["345/2/4:T530,90", "23/36/256:T530,40", "Immigration:T530,90", "LifeHistory:T530,90"] {
+            scenes.push(Scene::many_states(rule)?);
+        }
+        // Their kernels are the longest, and a software adapter takes many seconds to compile each.
+        for rule in self.sized(&["LifeSuper:T530,90", "LifeInvestigator:T530,90"][..], &[]) {
+            scenes.push(Scene::many_states(rule)?);
+        }
         scenes.push(Scene::soup(
             "a busy board",
             self.sized("B3/S23:T4099,4097", "B3/S23:T1500,990"),
@@ -134,8 +153,8 @@ impl Tester<'_> {
         let long = self.sized(3000, 400);
         // Each lies across an edge of a tile.
         let blinkers = [(-1, 12), (0, 12), (1, 12), (30, -1), (30, 0), (30, 1), (479, 40), (480, 40), (481, 40)];
-        let blinkers =
-            Universe::plane(Default::default(), blinkers.into_iter().map(|(x, y)| Point::new(x, y)).collect());
+        let blinkers = Pattern::from_iter(blinkers.map(|(x, y)| Point::new(x, y)));
+        let blinkers = Universe::plane(Default::default(), blinkers);
         scenes.push(Scene { falls_asleep: true, ..Scene::new("sleep", blinkers, long, Oracle::Cpu) });
         // A long line spreads to both sides at the speed of light.
         let line = Universe::plane(Default::default(), Pattern::filled(Rect::new(-1100, 300, 2200, 1)));
@@ -166,7 +185,7 @@ impl Tester<'_> {
     fn check_scene(&self, scene: &Scene) -> Result<String> {
         let expected = scene.expected()?;
         let mut faults = Vec::new();
-        for shape in Shape::ALL {
+        for shape in scene.shapes() {
             let mut resources = self.tuned(Tuning::Fixed(shape));
             if scene.has_small_pages {
                 resources.gpu = resources.gpu.with_pages_of(SMALL_PAGE_TILES);

@@ -1,4 +1,4 @@
-//! Checks of everything but the step of tiles: the variations, drawing and the hunt.
+//! Checks of everything but the step of tiles: three dimensions, drawing and the hunt.
 
 use super::cells::check_none;
 use super::{Tester, soup_of, wrong};
@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::render::export::Canvas;
 use crate::render::{Camera, Look, Picture};
 use crate::suites::open;
-use crate::universe::{Point, Rect, Soup, Symmetry, Topology, Universe};
+use crate::universe::{Fill, Point, Rect, Soup, Symmetry, Topology, Universe};
 
 const PICTURE_SIDE: u32 = 512;
 /// The most that a channel of a pixel may be off. Large blocks are rounded a tile at a time.
@@ -30,8 +30,8 @@ fn brightness(pixels: &[u8], [x, y]: [f64; 2]) -> u32 {
 
 impl Tester<'_> {
     pub(super) fn check_others(&mut self) {
-        for rule in ["Immigration:T700,500", "Lerman2:T70,40,30", "Lerman3:T33"] {
-            self.check(&format!("a variation, {rule}"), |tester| tester.check_variation(rule));
+        for rule in ["Lerman2:T70,40,30", "Lerman3:T33"] {
+            self.check(&format!("three dimensions, {rule}"), |tester| tester.check_lerman(rule));
         }
         self.check("drawing cells", Self::check_cells_are_drawn);
         self.check("drawing from afar", Self::check_zoomed_out);
@@ -41,7 +41,7 @@ impl Tester<'_> {
         }
     }
 
-    fn check_variation(&self, rule: &str) -> Result<String> {
+    fn check_lerman(&self, rule: &str) -> Result<String> {
         let universe = soup(rule)?;
         let mut on_gpu = self.resources.start_exactly(EngineKind::Gpu, &universe)?;
         let mut reference = self.resources.start(EngineKind::Reference, &universe)?;
@@ -53,7 +53,7 @@ impl Tester<'_> {
 
     fn pixels(&self, kind: EngineKind, universe: &Universe, camera: Camera) -> Result<Vec<u8>> {
         let mut engine = self.resources.start_exactly(kind, universe)?;
-        let picture = Picture::take(&mut *engine, camera, universe.topology)?;
+        let picture = Picture::take(&mut *engine, camera, Look::default().theme)?;
         Canvas::new(&self.gpu, [PICTURE_SIDE; 2])?.pixels(&picture, &Look::default())
     }
 
@@ -64,16 +64,16 @@ impl Tester<'_> {
         let shown = Rect::default().grown(30);
         let live = universe.true_cells(shown);
         let is_lit = |cell: Point| brightness(&pixels, camera.to_pixel(cell, [0.5; 2])) > 3 * 128;
-        check_none(&shown.points().filter(|&cell| is_lit(cell) != live.contains(cell)).collect())?;
+        check_none(&shown.points().filter(|&cell| is_lit(cell) != live.plane(0).contains(cell)).collect())?;
         Ok("each cell is lit or dark as it should be".into())
     }
 
     fn check_zoomed_out(&self) -> Result<String> {
         let spot = Soup::new(0.3, 1)?.cells(Point::ZERO, Rect::default().grown(700));
-        let damaged_agar = Universe { cells: spot, ..open("block agar")? };
+        let damaged_agar = open("block agar")?.with_cells(spot);
         let zooms = [1.0, 0.25, 1.0 / 16.0, 1.0 / 64.0];
-        for (universe, zoom) in [soup("B3/S23:P2000,2000")?, damaged_agar].iter().flat_map(|it| zooms.map(|z| (it, z)))
-        {
+        let universes = [soup("B3/S23:P2000,2000")?, soup("Immigration:P2000,2000")?, damaged_agar];
+        for (universe, zoom) in universes.iter().flat_map(|universe| zooms.map(|zoom| (universe, zoom))) {
             let from_gpu = self.pixels(EngineKind::Gpu, universe, camera(zoom))?;
             let from_cpu = self.pixels(EngineKind::Cpu, universe, camera(zoom))?;
             if from_gpu.iter().zip(&from_cpu).any(|(first, second)| first.abs_diff(*second) > COLOUR_SLACK) {
@@ -83,12 +83,12 @@ impl Tester<'_> {
                 )));
             }
         }
-        Ok("a soup and an agar look as the CPU's do, at 4 zooms".into())
+        Ok("two soups and an agar look as the CPU's do, at 4 zooms".into())
     }
 
     fn check_solid_is_drawn(&self) -> Result<String> {
         let full = soup("Lerman2:T9")?;
-        let empty = Universe { soup: None, ..full.shape() };
+        let empty = Universe { fill: Fill::Vacuum, ..full.clone() };
         let light = |universe: &Universe| -> Result<u64> {
             Ok(self.pixels(EngineKind::Gpu, universe, camera(1.0))?.into_iter().map(u64::from).sum())
         };

@@ -10,6 +10,7 @@ use crate::engine::bench::{DENSE_GENERATIONS, Measurement, Workload, measure};
 use crate::engine::gpu::{Shape, Tuning};
 use crate::error::Result;
 use crate::render::Camera;
+use crate::rule::Rule;
 use crate::session::frame_bench::measure_frames;
 use crate::suites::{measure_hunt, open};
 use crate::units::rate;
@@ -37,6 +38,7 @@ impl Tester<'_> {
 
     pub(super) fn time_everything(&mut self) {
         self.time("timing soups", Self::time_soups);
+        self.time("timing many states", Self::time_families);
         self.time("timing a fuse", Self::time_fuse);
         self.time("timing the hunt", Self::time_hunt);
     }
@@ -97,6 +99,26 @@ impl Tester<'_> {
         );
         let figures = json!({"share_of_headless": share, "pictures_per_second": pictures, "frame_ms_99": slow_frame});
         self.say(timing(format!("{}, in view", workload.name), words, figures));
+        Ok(())
+    }
+
+    /// Each family is timed beside its two-state base, on one board.
+    fn time_families(&mut self) -> Result<()> {
+        let side = self.sized(8192, 512).min(self.largest_board() / 2);
+        let generations = self.sized(256, 32);
+        for &name in self.sized(&["345/2/4", "LifeHistory"][..], &["345/2/4"]) {
+            let rule: Rule = name.parse()?;
+            let base = rule.base().copied().unwrap_or_default();
+            let speed_of = |rule: Rule| -> Result<f64> {
+                let workload = Workload { generations, ..Workload::dense(side, rule)? };
+                Ok(measure(&workload, EngineKind::Gpu, &self.resources)?.cell_updates_per_second().unwrap_or(0.0))
+            };
+            let speed = speed_of(rule)?;
+            let share = speed / speed_of(base.into())?;
+            let words = format!("{} cell updates/s, {:.0}% of {base}", rate(speed), 100.0 * share);
+            let figures = json!({"cell_updates_per_second": speed, "share_of_base": share});
+            self.say(timing(format!("soup {side}x{side} {name}"), words, figures));
+        }
         Ok(())
     }
 

@@ -5,7 +5,7 @@ use agarium::engine::compare::{Pair, check_samples, check_windows};
 use agarium::engine::gpu::Shape;
 use agarium::engine::{Engine, KeepGoing, Raster, Resources, Texels};
 use agarium::universe::raster::Blocks;
-use agarium::universe::{Blend, Pattern, Point, Rect, Soup, Topology, Universe};
+use agarium::universe::{Blend, Change, Pattern, PlaneEdit, Point, Rect, Soup, Topology, Universe};
 use agarium::{Error, Result};
 use num_bigint::BigUint;
 use proptest::prelude::*;
@@ -13,11 +13,11 @@ use proptest::prelude::*;
 use crate::strategies::*;
 use crate::support::*;
 
-fn follows_the_reference(kinds: &[EngineKind], universe: &Universe, deeds: &[Deed]) {
-    follows(Reference, start, kinds, universe, deeds);
+pub fn follows_the_reference(kinds: &[EngineKind], universe: &Universe, turns: &[Turn]) {
+    follows(Reference, start, kinds, universe, turns);
 }
 
-fn start_as_on_hardware(kind: EngineKind, universe: &Universe) -> Box<dyn Engine> {
+pub fn start_as_on_hardware(kind: EngineKind, universe: &Universe) -> Box<dyn Engine> {
     as_on_hardware().start(kind, universe).unwrap()
 }
 
@@ -26,27 +26,27 @@ fn as_on_hardware() -> Resources {
 }
 
 /// Runs `kinds[0]` beside the oracle; each handover moves on to the next kind.
-fn follows(
+pub fn follows(
     oracle: EngineKind,
     start: impl Fn(EngineKind, &Universe) -> Box<dyn Engine>,
     kinds: &[EngineKind],
     universe: &Universe,
-    deeds: &[Deed],
+    turns: &[Turn],
 ) {
     let mut kinds = kinds.iter().cycle();
     let (mut engine, mut reference) = (start(*kinds.next().unwrap(), universe), start(oracle, universe));
-    for deed in deeds {
+    for turn in turns {
         for engine in [&mut engine, &mut reference] {
-            match deed {
-                Deed::Advance(generations) => engine.advance(*generations).unwrap(),
-                Deed::Creep(generations) => (0..*generations).for_each(|_| engine.advance(1).unwrap()),
-                Deed::Edit(cells, blend) => engine.edit(&universe.topology.wrap(cells), *blend).unwrap(),
-                Deed::HandOver => {}
+            match turn {
+                Turn::Advance(generations) => engine.advance(*generations).unwrap(),
+                Turn::Creep(generations) => (0..*generations).for_each(|_| engine.advance(1).unwrap()),
+                Turn::Edit(edit) => engine.edit(&edit.change(universe)).unwrap(),
+                Turn::HandOver => {}
             }
         }
         let actual = snapshot(&mut *engine);
         assert_same(&actual, &snapshot(&mut *reference));
-        if let Deed::HandOver = deed {
+        if let Turn::HandOver = turn {
             engine = start(*kinds.next().unwrap(), &actual);
         }
     }
@@ -67,12 +67,14 @@ macro_rules! equal_to_the_reference {
         proptest! {
             #![proptest_config(seeded($cases))]
             #[test]
-            fn $name(universe in $universes, deeds in deeds($longest)) {
-                follows_the_reference(&$kinds, &universe, &deeds);
+            fn $name(universe in $universes, turns in turns($longest)) {
+                follows_the_reference(&$kinds, &universe, &turns);
             }
         }
     )*};
 }
+
+pub(crate) use equal_to_the_reference;
 
 equal_to_the_reference! {
     cpu_on_soups: 80, [Cpu], soups(any_rule()), 150;
@@ -94,12 +96,12 @@ proptest! {
     #[test]
     fn every_shape_equals_the_reference_with_its_tiles_spread_over_pages(
         universe in prop_oneof![soups(Just(Default::default()).boxed()).boxed(), sparse(Just(Default::default()).boxed()).boxed(), agars().boxed(), wicks().boxed()],
-        deeds in deeds(120),
+        turns in turns(120),
         shape in proptest::sample::select(&Shape::ALL[..]),
         page_tiles in 5..9usize,
     ) {
         let resources = Resources { gpu: resources_in(shape).gpu.with_pages_of(page_tiles), memory_limit: None };
-        follows(Reference, |kind, universe| resources.start_exactly(kind, universe).unwrap(), &[Gpu], &universe, &deeds);
+        follows(Reference, |kind, universe| resources.start_exactly(kind, universe).unwrap(), &[Gpu], &universe, &turns);
     }
 }
 
@@ -108,16 +110,16 @@ proptest! {
     #![proptest_config(seeded(10))]
 
     #[test]
-    fn the_cpu_equals_hashlife_for_thousands_of_generations(cells in patch(90), deeds in deeds(6000)) {
-        follows(Hashlife, start, &[Cpu, Auto], &Universe::plane(Default::default(), cells), &deeds);
+    fn the_cpu_equals_hashlife_for_thousands_of_generations(cells in patch(90), turns in turns(6000)) {
+        follows(Hashlife, start, &[Cpu, Auto], &Universe::plane(Default::default(), cells), &turns);
     }
 
     #[test]
     fn the_gpu_equals_the_cpu_with_the_long_epochs_of_real_hardware(
         universe in prop_oneof![sparse(Just(Default::default()).boxed()).boxed(), soups(common_rule()).boxed(), agars().boxed(), wicks().boxed()],
-        deeds in deeds(700),
+        turns in turns(700),
     ) {
-        follows(Cpu, start_as_on_hardware, &[Gpu], &universe, &deeds);
+        follows(Cpu, start_as_on_hardware, &[Gpu], &universe, &turns);
     }
 }
 
@@ -136,16 +138,16 @@ fn auto_takes_a_large_board_to_a_real_gpu() {
 
 #[test]
 fn a_period_seven_agar_is_right_at_one_and_at_many_generations_a_pass() {
-    let universe = Universe { cells: points(&[(0, 0), (1, 0)]), ..open("Wainwright field") };
+    let universe = open("Wainwright field").with_cells(points(&[(0, 0), (1, 0)]));
     for kind in [Cpu, Gpu] {
-        follows_the_reference(&[kind], &universe, &[Deed::Creep(50), Deed::Advance(16), Deed::Advance(160)]);
+        follows_the_reference(&[kind], &universe, &[Turn::Creep(50), Turn::Advance(16), Turn::Advance(160)]);
     }
 }
 
 #[test]
 fn the_tiled_engines_agree_on_long_runs_of_fuses_and_soups() {
     let soup = Universe::soup(Default::default(), "T1000,500".parse().unwrap(), Soup::new(0.5, 3).unwrap()).unwrap();
-    let lit_both_ways = Universe { cells: points(&[(0, 0)]), ..open("diagonal") };
+    let lit_both_ways = open("diagonal").with_cells(points(&[(0, 0)]));
     for universe in [open("beacon maker"), open("blinker fuse"), lit_both_ways, soup] {
         let (mut cpu, mut gpu) = (start(Cpu, &universe), start(Gpu, &universe));
         for generations in [1201, 1400] {
@@ -157,7 +159,7 @@ fn the_tiled_engines_agree_on_long_runs_of_fuses_and_soups() {
     }
 }
 
-fn texels(raster: Raster) -> Vec<u32> {
+pub fn texels(raster: Raster) -> Vec<u32> {
     let Texels::Host(texels) = raster.on_host(&resources().gpu).unwrap().cells else { panic!("still on the GPU") };
     texels
 }
@@ -167,10 +169,10 @@ proptest! {
     #[test]
     fn rasters_show_the_density_of_each_block(universe in prop_oneof![soups(common_rule()).boxed(), agars().boxed()], scale in 0..12u32, x in -300..0i64) {
         let blocks = Blocks::covering(Rect::new(x, -70, 400, 150), universe.topology.anchor(), scale);
-        let differing = if universe.background.is_some() { universe.cells.clone() } else { universe.true_cells(blocks.rect()) };
-        let live = universe.true_cells(blocks.rect());
+        let differing = if universe.background().is_some() { universe.cells.clone() } else { universe.true_cells(blocks.rect()) }.occupied();
+        let live = universe.true_cells(blocks.rect()).occupied();
         for kind in [Cpu, Gpu] {
-            let texels = texels(start(kind, &universe).rasters(&[blocks]).unwrap().remove(0));
+            let texels = texels(start(kind, &universe).rasters(&[blocks], &Default::default()).unwrap().remove(0));
             for (at, texel) in Rect::new(0, 0, blocks.columns.into(), blocks.rows.into()).points().zip(texels) {
                 let block = Rect::square(blocks.corner + at.map(|n| n << scale), 1 << scale);
                 let density = |cells: &Pattern| (cells.crop(block).population() << 14).div_ceil(block.area()) as u32;
@@ -213,12 +215,18 @@ impl Engine for Faulty {
         let wrong = BigUint::from(FAULT.0);
         if *self.generation() < wrong && wrong <= *generation {
             self.0.advance_to(&wrong, keep_going)?;
-            self.0.edit(&[FAULT.1].into_iter().collect(), Blend::Xor)?;
+            self.0.edit(&Change::toggle(Pattern::from_iter([FAULT.1])))?;
         }
         self.0.advance_to(generation, keep_going)
     }
-    fn edit(&mut self, cells: &Pattern, blend: Blend) -> Result<()> {
-        self.0.edit(cells, blend)
+    fn rule(&self) -> &agarium::rule::Rule {
+        self.0.rule()
+    }
+    fn topology(&self) -> Topology {
+        self.0.topology()
+    }
+    fn edit_plane(&mut self, edit: &PlaneEdit) -> Result<()> {
+        self.0.edit_plane(edit)
     }
     fn snapshot(&mut self, within: Rect) -> Result<Universe> {
         self.0.snapshot(within)
@@ -345,8 +353,8 @@ fn a_destroyed_device_is_an_error() {
 fn every_fuse_is_counted_alike_on_the_host_and_in_tiles() {
     for entry in agarium::library::built_in().iter().filter(|entry| entry.kind == "fuses") {
         let universe = entry.open().unwrap().universe;
-        follows_the_reference(&[Cpu], &universe, &[Deed::Advance(5)]);
-        follows_the_reference(&[Cpu], &universe, &[Deed::Advance(50)]);
+        follows_the_reference(&[Cpu], &universe, &[Turn::Advance(5)]);
+        follows_the_reference(&[Cpu], &universe, &[Turn::Advance(50)]);
     }
 }
 
@@ -359,7 +367,7 @@ fn hashlife_stops_at_a_limit_that_nothing_fits_in() {
 #[test]
 fn a_wolfram_rule_draws_its_rows() {
     assert_eq!(
-        after(Cpu, &universe("x = 1, y = 1, rule = W110\no!"), 3).cells,
+        after(Cpu, &universe("x = 1, y = 1, rule = W110\no!"), 3).cells.occupied(),
         cells("3bo$2b2o$b3o$2obo!").moved(Point::new(-3, 0))
     );
 }

@@ -8,7 +8,7 @@ use agarium::engine::EngineKind::{Auto, Cpu, Gpu, Reference};
 use agarium::engine::Resources;
 use agarium::engine::gpu::{GpuSource, Layout, Shape, Tuning};
 use agarium::session::Notice;
-use agarium::universe::{Point, Soup, Topology, Universe, parse_rule_and_grid};
+use agarium::universe::{Point, Soup, Topology, Universe};
 
 use crate::support::*;
 use crate::timeline::{session, until};
@@ -28,8 +28,7 @@ fn listening(resources: &Resources) -> Warnings {
 }
 
 fn soup(rule: &str) -> Universe {
-    let (rule, grid) = parse_rule_and_grid(rule).unwrap();
-    Universe::soup(rule, grid.unwrap(), Soup::new(0.4, 9).unwrap()).unwrap()
+    soup_of(rule, 0.4, 9)
 }
 
 #[test]
@@ -43,7 +42,9 @@ fn a_wrong_kernel_of_any_kind_is_named_once_and_the_cpu_runs() {
         ("Life:T90,90", "dot(countOneBits(cells), vec4u(1u))", "countOneBits(cells).x"),
         ("Life:T90,90", "atomicAdd(&sums[sum], ", "atomicMax(&sums[sum], "),
         ("Life:T90,90", "fn evolve(", "this does not compile fn evolve("),
-        ("Immigration:T90,90", "twice |= once &", "twice |= "),
+        ("Immigration:T90,90", "= at_least_two_rows(", "= rule_rows("),
+        ("Immigration:T90,90", "atomicAdd(&sums[state], ", "atomicMax(&sums[state], "),
+        ("Immigration:T90,90", "(mean.x << 16u)", "(mean.y << 16u)"),
         ("Lerman2:T12", "votes.yyyy", "votes.xxxx"),
     ] {
         let resources = on(faulty(right, wrong));

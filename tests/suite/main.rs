@@ -8,6 +8,7 @@ mod driver;
 mod edits;
 mod engines;
 mod errors;
+mod families;
 mod faults;
 mod formats;
 mod fuzz;

@@ -15,7 +15,7 @@ fn camera(centre: Point, zoom: f64) -> Camera {
 
 /// The green of each pixel.
 fn draw(kind: EngineKind, universe: &Universe, camera: Camera) -> Vec<u8> {
-    let picture = Picture::take(&mut *start(kind, universe), camera, universe.topology).unwrap();
+    let picture = Picture::take(&mut *start(kind, universe), camera, Default::default()).unwrap();
     let mut canvas = Canvas::new(&resources().gpu.open().unwrap(), [SIDE as u32; 2]).unwrap();
     let look = Look { grid_lines: false, dim_background: false, ..Look::default() };
     canvas.pixels(&picture, &look).unwrap().chunks(3).map(|pixel| pixel[1]).collect()
@@ -33,7 +33,7 @@ fn each_pixel_shows_the_cell_that_a_click_on_it_would_paint() {
         (soup("Life", "S9"), Point::ZERO),
         (soup("Life", "P9,6"), Point::ZERO),
         (soup("B2/S34H", "T9,8"), Point::ZERO),
-        (Universe { cells: cells("3o$o!").moved(far), ..open("herringbone agar") }, far),
+        (open("herringbone agar").with_cells(cells("3o$o!").moved(far)), far),
         (open("washerwoman"), Point::new(6, 0)),
     ];
     for ((universe, centre), kind) in scenes.iter().flat_map(|scene| [Cpu, Gpu, Reference].map(|kind| (scene, kind))) {
@@ -49,7 +49,7 @@ fn each_pixel_shows_the_cell_that_a_click_on_it_would_paint() {
         for (index, green) in draw(kind, universe, camera).into_iter().enumerate() {
             let cell =
                 universe.topology.fold(camera.cell_at([(index % SIDE) as f64 + 0.5, (index / SIDE) as f64 + 0.5]));
-            wrong += usize::from((green > 128) != cell.is_some_and(|cell| live.contains(cell)));
+            wrong += usize::from((green > 128) != cell.is_some_and(|cell| live.state_at(cell) != 0));
         }
         // A pixel's middle may fall exactly between two hexagons.
         assert!(wrong <= if camera.hexagonal { 20 } else { 0 }, "{} on {kind}: {wrong} pixels", universe.rule_name());
@@ -95,8 +95,8 @@ fn zooming_keeps_the_cell_under_the_cursor() {
 fn an_agar_with_a_large_unit_is_drawn_from_afar_but_not_spelt_out() {
     use agarium::universe::{Background, Pattern, Rect};
     let half_full =
-        Background::agar("T3001,2999".parse().unwrap(), &Pattern::filled(Rect::new(0, -1499, 1500, 2999))).unwrap();
-    let universe = Universe { background: Some(half_full), ..Universe::default() };
+        Background::agar("T3001,2999".parse().unwrap(), &Pattern::filled(Rect::new(0, -1499, 1500, 2999)).into()).unwrap();
+    let universe = Universe { fill: half_full.into(), ..Universe::default() };
     let greens = draw(Cpu, &universe, camera(Point::ZERO, 1.0 / 100.0));
     assert_eq!([75, 87, 102].map(|x| greens[80 * SIDE + x] > 128), [false, true, false]);
     assert!(universe.region(Rect::new(0, 0, 1 << 30, 1 << 30)).is_err());

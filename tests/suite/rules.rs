@@ -23,7 +23,6 @@ fn spellings_have_one_canonical_name() {
                 "23/3/2",
                 "B3/S23/C2",
                 "g2b3s23",
-                "LifeHistory",
                 "B3aceijknqry/S23",
             ][..],
         ),
@@ -31,6 +30,13 @@ fn spellings_have_one_canonical_name() {
         ("B2/S", &["Seeds", "/2", "B2", "b2s"]),
         ("B2om/S2H", &["MAPFhZgaEhogIAoaICAgIAAAA", "MAPFhZgaEhogIAoaICAgIAAAA==", "b2-p/s2h", "Preston"]),
         ("B2/S013V", &["013/2v"]),
+        ("345/2/4", &["B2/S345/C4", "b2/s345/g4", "g4b2s345", "Star Wars", "B2/S345/4", "345_2_4", "S345/B2/4"]),
+        ("/2/3", &["Brian's Brain", "B2/S/C3", "B2/S/G3", "g3b2s"]),
+        ("12/2/5H", &["B2/S12H/C5", "B2/S12/5H", "g5b2s12h"]),
+        ("2-i34q/3/256", &["B3/S2-i34q/C256"]),
+        ("LifeHistory", &["B3/S23History", "lifehistory", "23/3History", "Life History"]),
+        ("B36/S23Super", &["HighLifeSuper"]),
+        ("B2/S34HInvestigator", &["b2s34hinvestigator"]),
         ("B3/S2-i34q", &["B3/S2aceknn34q", "2-i34q/3"]),
     ];
     for (canonical, others) in spellings {
@@ -52,10 +58,12 @@ fn bad_rules_are_refused_with_the_cause() {
         ("B9/S23", "9 neighbours"),
         ("B7/S2H", "7 neighbours"),
         ("B3/S1k", "'k' cannot follow 1"),
-        ("B3/S23/C4", "more than two states"),
-        ("345/2/4", "more than two states"),
+        ("B3/S23/C257", "from 2 to 256 states"),
+        ("345/2/1", "from 2 to 256 states"),
+        ("345/02/4", "B0"),
+        ("345/2/4History", "two-state rule"),
         ("Codd", "rule tables"),
-        ("WireWorld", "more than two states"),
+        ("WireWorld", "rule table"),
         ("R5,C0,M1,S34..58,B34..45,NM", "Larger than Life"),
         ("MAPabc", "86, 22 or 6"),
         ("Lifé", "like B3/S23"),
@@ -91,7 +99,7 @@ proptest! {
 
     #[test]
     fn circuits_compute_their_tables(rule in any_rule()) {
-        for table in rule.phases() {
+        for table in rule.binary().unwrap().phases() {
             prop_assert_eq!(Circuit::compile(&table).table(), table);
             prop_assert_eq!(Circuit::compile_for(&table, agarium::rule::circuit::Gates::TwoInput).table(), table);
         }
@@ -101,11 +109,11 @@ proptest! {
     #[test]
     fn any_totalistic_rule_takes_few_gates(birth: u16, survival: u16) {
         let rule: Rule = format!("B{}/S{}", counts(birth), counts(survival)).parse().unwrap();
-        prop_assert!(Circuit::compile(&rule.phases()[0]).gates.len() <= 11);
+        prop_assert!(Circuit::compile(&rule.binary().unwrap().phases()[0]).gates.len() <= 11);
     }
 
     #[test]
-    fn no_rule_string_panics(text in "[BSbs0-9/:TKPCHV*+,aceikMé -]{0,14}") {
+    fn no_rule_string_panics(text in "[BSbs0-9/:TKPCHV*+,aceikgMé -]{0,14}") {
         if let Ok((rule, _)) = parse_rule_and_grid(&text) {
             prop_assert_eq!(rule.to_string().parse::<Rule>().unwrap(), rule);
         }
@@ -116,7 +124,7 @@ proptest! {
 #[test]
 fn well_known_hensel_rules_take_few_gates() {
     for text in ["B3/S2-i34q", "B2-a/S12", "B2e3/S23", "B3-cnqy/S23-a4i", "B2n3/S23-q", "B34ek5ak/S2-c34iz"] {
-        let gates = Circuit::compile(text.parse::<Rule>().unwrap().table()).gates.len();
+        let gates = Circuit::compile(text.parse::<Rule>().unwrap().binary().unwrap().table()).gates.len();
 
         assert!(gates <= 38, "{text} takes {gates}");
     }

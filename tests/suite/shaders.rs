@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use agarium::analysis::hunt::{self, Hunt, Plan};
-use agarium::engine::gpu::Shape;
-use agarium::engine::gpu::shaders::{Kernel, StepSpec};
-use agarium::engine::{EngineKind, variation};
+use agarium::engine::gpu::shaders::Kernel;
+use agarium::engine::gpu::{Shape, StepSpec};
+use agarium::engine::{EngineKind, lerman};
 use agarium::render::export::Canvas;
 use agarium::render::{Camera, Look, Picture};
 use agarium::rule::circuit::Gates;
-use agarium::universe::{Point, Soup, Symmetry, Topology, Universe, parse_rule_and_grid};
+use agarium::universe::{Point, Soup, Symmetry, Topology, Universe};
 use naga::back::{glsl, hlsl, msl};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
@@ -21,25 +21,23 @@ fn plan() -> Plan {
 }
 
 fn variations() -> [Universe; 2] {
-    ["Immigration:T9,9", "Lerman2:T9"].map(|rule| {
-        let (rule, grid) = parse_rule_and_grid(rule).unwrap();
-        Universe::soup(rule, grid.unwrap(), Soup::new(0.3, 1).unwrap()).unwrap()
-    })
+    ["Immigration:T9,9", "Lerman2:T9"].map(|rule| soup_of(rule, 0.3, 1))
 }
 
 fn sources() -> Vec<String> {
     let life = StepSpec { rule: Default::default(), dead_edges: false, turned_seams: true };
     let other = StepSpec { rule: "B03/S2-i".parse().unwrap(), dead_edges: true, turned_seams: false };
-    let steps =
-        Shape::ALL.map(|shape| Kernel::Step(life, shape)).into_iter().chain([Kernel::Step(other, Shape::ALL[0])]);
-    let kernels = steps.chain([life, other].map(Kernel::Report));
-    let tiles =
-        kernels.chain([Kernel::Rewrite, Kernel::Read, Kernel::Count, Kernel::Raster]).map(|kernel| kernel.source(16));
-    let others = variations()
-        .each_ref()
-        .map(variation::shader_source)
-        .into_iter()
-        .chain([hunt::shader_source(&plan(), Gates::TwoInput)]);
+    let mut kernels = Shape::ALL.map(|shape| Kernel::Step(life.clone(), shape)).to_vec();
+    kernels.extend([Kernel::Report(life.clone()), Kernel::Step(other.clone(), Shape::ALL[0]), Kernel::Report(other)]);
+    for rule in ["12/2/256H", "LifeHistory", "LifeSuper", "B2/S013VInvestigator"] {
+        let spec = StepSpec { rule: rule.parse().unwrap(), ..life.clone() };
+        kernels.push(Kernel::Step(spec.clone(), spec.fitted(Shape::ALL[0])));
+    }
+    let [coloured, solid] = variations();
+    kernels.extend(Kernel::all_for(&StepSpec::of(&coloured), Shape::ALL[2]));
+    let tiles = kernels.iter().map(|kernel| kernel.source(16));
+    let others =
+        [lerman::shader_source(lerman::Setting::of(&solid).unwrap()), hunt::shader_source(&plan(), Gates::TwoInput)];
     tiles.chain(agarium::render::shader_sources()).chain(others).collect()
 }
 
@@ -48,7 +46,7 @@ fn every_shader_file_is_among_those_checked() {
     let all = sources().concat();
     for file in Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders")).read_dir().unwrap() {
         let text = std::fs::read_to_string(file.unwrap().path()).unwrap();
-        assert!(all.contains(text.lines().next().unwrap()), "{text}");
+        assert!(all.contains(text.lines().next().unwrap().split('$').next().unwrap()), "{text}");
     }
 }
 
@@ -85,11 +83,11 @@ fn every_shader_needs_no_optional_feature_and_translates_to_msl_hlsl_and_glsl() 
 fn everything_runs_within_the_default_limits() {
     let resources = on(gpu_with(wgpu::Limits::default()));
     let mut canvas = Canvas::new(&resources.gpu.open().unwrap(), [64; 2]).unwrap();
-    for universe in [Universe { cells: points(&[(1, 0)]), ..open("block agar") }].into_iter().chain(variations()) {
+    for universe in [open("block agar").with_cells(points(&[(1, 0)]))].into_iter().chain(variations()) {
         let mut engine = resources.start(EngineKind::Gpu, &universe).unwrap();
         engine.advance(3).unwrap();
         assert_same(&snapshot(&mut *engine), &after(EngineKind::Reference, &universe, 3));
-        let picture = Picture::take(&mut *engine, Camera::new([64.0; 2]), universe.topology).unwrap();
+        let picture = Picture::take(&mut *engine, Camera::new([64.0; 2]), Default::default()).unwrap();
         assert!(canvas.pixels(&picture, &Look::default()).unwrap().iter().any(|&channel| channel > 100));
     }
     Hunt::new(plan(), EngineKind::Gpu, &resources).unwrap().go_on(&|| true).unwrap();

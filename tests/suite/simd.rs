@@ -4,13 +4,12 @@
 use agarium::analysis::hunt::{Hunt, Plan};
 use agarium::engine::EngineKind::{Cpu, Reference};
 use agarium::engine::{Resources, Ticker};
-use agarium::universe::{Point, Soup, Topology, Universe, parse_rule_and_grid};
+use agarium::universe::{Point, Soup, Topology, Universe};
 
 use crate::support::*;
 
 fn soup(rule: &str) -> Universe {
-    let (rule, grid) = parse_rule_and_grid(rule).unwrap();
-    Universe::soup(rule, grid.unwrap(), Soup::new(0.3, 1).unwrap()).unwrap()
+    soup_of(rule, 0.3, 1)
 }
 
 #[test]
@@ -29,8 +28,8 @@ fn the_variations_equal_the_reference() {
 #[test]
 fn a_tick_equals_the_reference() {
     for universe in ["Life:T150,90", "B3/S2-i34q:K70*,99"].map(soup).map(|soup| soup.flattened()) {
-        let ticked = Ticker::new(&universe.rule).tick(&universe.topology, &universe.cells, false);
-        assert_eq!(ticked, after(Reference, &universe, 1).cells);
+        let ticked = Ticker::new(universe.rule.binary().unwrap()).tick(&universe.topology, universe.cells.plane(0), false);
+        assert_eq!(ticked, after(Reference, &universe, 1).cells.occupied());
     }
 }
 
@@ -51,9 +50,9 @@ fn the_sieve_finds_agars_that_the_reference_confirms() {
 #[test]
 fn each_count_of_a_b_s_rule_is_obeyed() {
     let rules = (0..9).flat_map(|count| [format!("B{count}/S"), format!("B/S{count}"), format!("B2{count}/S148")]);
-    for rule in rules.map(|rule| rule.replace("B22", "B2").parse().unwrap()) {
+    for rule in rules.map(|rule| rule.replace("B22", "B2")) {
         for density in [0.2, 0.8] {
-            let universe = Universe::soup(rule, "T90,61".parse().unwrap(), Soup::new(density, 3).unwrap()).unwrap();
+            let universe = soup_of(&format!("{rule}:T90,61"), density, 3);
             for generations in [1, 2] {
                 assert_same(&after(Cpu, &universe, generations), &after(Reference, &universe, generations));
             }

@@ -1,7 +1,7 @@
 //! Random rules, grids, backgrounds and things to do to them.
 
 use agarium::rule::Rule;
-use agarium::universe::{Background, Blend, Pattern, Point, Rect, Soup, Topology, Universe};
+use agarium::universe::{Background, Cells, Change, Pattern, Point, Rect, Soup, Topology, Universe};
 use base64::Engine;
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -79,12 +79,12 @@ pub fn agars() -> impl Strategy<Value = Universe> {
     let known = select(names).prop_map(|name| agarium::library::find(name).unwrap().open().unwrap().as_agar().unwrap());
     let random = (1..14i64, 1..14i64, -5..5i64, any::<bool>(), patch(14)).prop_map(|(w, h, shift, across, cells)| {
         let grid = if across { format!("T{w}{shift:+},{h}") } else { format!("T{w},{h}{shift:+}") };
-        Background::agar(grid.parse().unwrap(), &cells).unwrap()
+        Background::agar(grid.parse().unwrap(), &cells.into()).unwrap()
     });
     let board = prop_oneof![4 => Just(Topology::PLANE), 1 => Just("T1008,504".parse().unwrap()), 1 => finite_grid()];
     (prop_oneof![2 => known, 1 => random], board, patch(5)).prop_map(|(agar, topology, virus)| Universe {
         topology,
-        background: Some(agar),
+        fill: agar.into(),
         ..Universe::plane(Rule::life(), topology.wrap(&virus))
     })
 }
@@ -95,32 +95,67 @@ pub fn wicks() -> impl Strategy<Value = Universe> {
     let units = prop_oneof![patch(7), select(vec!["bo$2bo$3o!", "3o!", "o2bo$4bo$o3bo$b4o!", "10o!"]).prop_map(cells)];
     let step = (-24..24i64, -24..24i64).prop_filter("a step", |&step| step != (0, 0));
     let random = (units, step, any::<bool>(), patch(5)).prop_map(|(unit, (x, y), both_ways, spark)| {
+        let unit = Cells::from(unit);
         let (wick, toggles) = match both_ways {
-            true => (Background::wick(&unit, Point::new(x, y)).unwrap(), Pattern::default()),
+            true => (Background::wick(&unit, Point::new(x, y)).unwrap(), Cells::default()),
             false => Background::one_way_wick(&unit, Point::new(x, y)).unwrap(),
         };
-        Universe { background: Some(wick), ..Universe::plane(Rule::life(), toggles.blend(&spark, Blend::Xor)) }
+        Universe { fill: wick.into(), ..Universe::plane(Rule::life(), toggles.xor(&spark.into())) }
     });
     prop_oneof![1 => fuses, 2 => random]
 }
 
+/// The pattern's cells, in random states of the rule. Most are in state 1, so that something lives.
+pub fn in_random_states(pattern: &Pattern, rule: &Rule, seed: u64) -> Cells {
+    let mut random = fastrand::Rng::with_seed(seed);
+    // A few states at a time meet each other more often.
+    let others: Vec<u8> = (0..random.usize(1..9)).map(|_| random.usize(1..rule.states()) as u8).collect();
+    let share = [0.05, 0.4, 1.0][random.usize(..3)];
+    let mut state = || if random.f64() < share { *random.choice(&others).unwrap() } else { 1 };
+    pattern.cells().into_iter().map(|cell| (cell, state())).collect()
+}
+
+/// A change of any kind, for any rule.
 #[derive(Debug, Clone)]
-pub enum Deed {
+pub struct Edit {
+    mask: Pattern,
+    kind: u8,
+    seed: u64,
+}
+
+impl Edit {
+    pub fn change(&self, universe: &Universe) -> Change {
+        let mask = self.mask.clone();
+        let states = in_random_states(&mask, &universe.rule, self.seed);
+        let state = |shift: u32| ((self.seed >> shift) % universe.rule.states().min(7) as u64) as u8;
+        let change = match self.kind {
+            0 => Change::paint(states),
+            1 => Change::clear(mask),
+            2 => Change::Set { mask: Pattern::filled(mask.bounds().unwrap_or_default()), states },
+            3 => Change::Replace { mask, from: state(0), to: state(32) },
+            _ => Change::Toggle(states),
+        };
+        change.wrapped(&universe.topology).unwrap()
+    }
+}
+
+#[derive(Debug, Clone)]
+pub enum Turn {
     Advance(u64),
     /// One generation at a time.
     Creep(u64),
-    Edit(Pattern, Blend),
+    Edit(Edit),
     /// Go on in a fresh engine, from a snapshot.
     HandOver,
 }
 
-pub fn deeds(longest: u64) -> impl Strategy<Value = Vec<Deed>> {
-    let deed = prop_oneof![
-        3 => (0..40u64).prop_map(Deed::Advance),
-        3 => (40..longest).prop_map(Deed::Advance),
-        1 => (1..20u64).prop_map(Deed::Creep),
-        3 => (patch(12), select(vec![Blend::Or, Blend::Xor, Blend::AndNot])).prop_map(|(cells, blend)| Deed::Edit(cells, blend)),
-        1 => Just(Deed::HandOver),
+pub fn turns(longest: u64) -> impl Strategy<Value = Vec<Turn>> {
+    let turn = prop_oneof![
+        3 => (0..40u64).prop_map(Turn::Advance),
+        3 => (40..longest).prop_map(Turn::Advance),
+        1 => (1..20u64).prop_map(Turn::Creep),
+        3 => (patch(12), 0..6u8, any::<u64>()).prop_map(|(mask, kind, seed)| Turn::Edit(Edit { mask, kind, seed })),
+        1 => Just(Turn::HandOver),
     ];
-    prop::collection::vec(deed, 1..7)
+    prop::collection::vec(turn, 1..7)
 }

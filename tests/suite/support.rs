@@ -3,7 +3,7 @@ use std::time::{Duration, Instant};
 
 use agarium::engine::gpu::{Gpu, GpuSource, Shape, Tuning, adapters, instance};
 use agarium::engine::{Engine, EngineKind, Resources};
-use agarium::universe::{Pattern, Point, Rect, Soup, Universe};
+use agarium::universe::{Pattern, Point, Rect, Soup, Universe, parse_rule_and_grid};
 use proptest::test_runner::{Config, RngSeed};
 
 /// Its step keeps wgpu's runtime checks. The program, which the command tests run, does without them.
@@ -42,12 +42,18 @@ pub fn universe(text: &str) -> Universe {
     agarium::format::parse(text).unwrap().place().unwrap().universe
 }
 
+/// A soup on the grid that `rule` ends with.
+pub fn soup_of(rule: &str, density: f64, seed: u64) -> Universe {
+    let (rule, grid) = parse_rule_and_grid(rule).unwrap();
+    Universe::soup(rule, grid.unwrap(), Soup::new(density, seed).unwrap()).unwrap()
+}
+
 pub fn life_soup(grid: &str) -> Universe {
-    Universe::soup(Default::default(), grid.parse().unwrap(), Soup::new(0.5, 1).unwrap()).unwrap()
+    soup_of(&format!("Life:{grid}"), 0.5, 1)
 }
 
 pub fn cells(text: &str) -> Pattern {
-    universe(text).cells
+    universe(text).cells.occupied()
 }
 
 pub fn open(name: &str) -> Universe {
