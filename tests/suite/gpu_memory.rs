@@ -4,7 +4,7 @@ use agarium::Error;
 use agarium::engine::EngineKind::{Cpu, Gpu};
 use agarium::engine::gpu::Memory;
 use agarium::session::{Command, Notice, Speed};
-use agarium::universe::{Blend, Pattern, Rect, Universe};
+use agarium::universe::{Change, Pattern, Rect, Universe};
 
 use crate::support::*;
 use crate::timeline::{obey, session, until};
@@ -59,7 +59,7 @@ fn whichever_allocation_fails_the_run_can_go_on() {
     assert!(matches!(engine.advance(5000), Err(Error::Memory(_))));
     let reached = u64::try_from(engine.generation()).unwrap();
     let large = Pattern::filled(Rect::new(-1000, 0, 2000, 900));
-    assert!(matches!(engine.edit(&large, Blend::Or), Err(Error::Memory(_))));
+    assert!(matches!(engine.edit(&Change::paint(large)), Err(Error::Memory(_))));
     assert!(matches!(engine.snapshot(Rect::EVERYTHING), Err(Error::Memory(_))));
     gpu.refuse_allocations(false);
     engine.advance(100).unwrap();

@@ -6,7 +6,7 @@ use agarium::engine::gpu::Traffic;
 use agarium::render::export::Canvas;
 use agarium::render::{Camera, Look, Picture};
 use agarium::session::{Command, Speed};
-use agarium::universe::{Blend, Universe};
+use agarium::universe::{Change, Universe};
 
 use crate::support::*;
 use crate::timeline::{obey, session, until};
@@ -51,7 +51,7 @@ fn a_soup_goes_from_one_coast_to_the_next_without_a_stall() {
 #[test]
 fn checkpoints_counts_pictures_and_small_edits_do_not_stall_a_run() {
     let gpu = fresh_gpu();
-    let universe = Universe { cells: points(&[(1, 0)]), topology: "T6000,6000".parse().unwrap(), ..open("block agar") };
+    let universe = Universe { cells: points(&[(1, 0)]).into(), topology: "T6000,6000".parse().unwrap(), ..open("block agar") };
     let mut engine = on(gpu.clone()).start_exactly(Gpu, &universe).unwrap();
     let mut twin = start(Cpu, &universe);
     let mut canvas = Canvas::new(&gpu, [200; 2]).unwrap();
@@ -63,11 +63,11 @@ fn checkpoints_counts_pictures_and_small_edits_do_not_stall_a_run() {
         twin.advance(10).unwrap();
         let checkpoint = engine.snapshot_later().unwrap();
         let census = engine.census_later().unwrap();
-        let picture = Picture::take_later(&mut *engine, camera, universe.topology).unwrap();
+        let picture = Picture::take_later(&mut *engine, camera, Default::default()).unwrap();
         let expected = snapshot(&mut *twin);
         // What was asked for must be of its own generation, whatever happens next.
         for engine in [&mut engine, &mut twin] {
-            engine.edit(&points(&[(round, 3)]), Blend::Xor).unwrap();
+            engine.edit(&Change::toggle(points(&[(round, 3)]))).unwrap();
             run(&mut **engine, 5);
         }
         assert_same(&checkpoint.spawn().wait().unwrap(), &expected);
@@ -102,7 +102,7 @@ fn a_large_checkpoint_comes_back_in_slices_after_the_run_has_moved_on() {
 fn a_session_at_full_speed_does_not_stall_and_can_go_back_to_its_checkpoints() {
     let gpu = fresh_gpu();
     gpu.share_with_frames();
-    let universe = Universe { cells: points(&[(1, 0)]), ..open("block agar") };
+    let universe = Universe { cells: points(&[(1, 0)]).into(), ..open("block agar") };
     let mut session = session(&universe, Gpu, on(gpu.clone()));
     session.send(Command::SetSpeed(Speed::FULL));
     session.send(Command::Run(true));
@@ -137,7 +137,7 @@ fn the_pictures_of_an_agar_on_a_4k_display_reuse_their_buffers() {
     let gpu = fresh_gpu();
     let universe = open("block agar");
     let camera = Camera { zoom: 0.9, ..Camera::new([3840.0, 2160.0]) };
-    let picture = Picture::take(&mut *start(Cpu, &universe), camera, universe.topology).unwrap();
+    let picture = Picture::take(&mut *start(Cpu, &universe), camera, Default::default()).unwrap();
     let mut renderer = agarium::render::Renderer::new(&gpu, wgpu::TextureFormat::Rgba8Unorm).unwrap();
     let mut take_in = || {
         let before = gpu.traffic();

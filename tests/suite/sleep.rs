@@ -2,7 +2,7 @@
 
 use agarium::engine::Engine;
 use agarium::engine::EngineKind::{Cpu, Gpu, Hashlife, Reference};
-use agarium::universe::{Background, Blend, Pattern, Point, Rect, Topology, Universe};
+use agarium::universe::{Background, Blend, Change, Pattern, Point, Rect, Topology, Universe};
 
 use crate::support::*;
 
@@ -26,7 +26,7 @@ fn blinkers_on_tile_edges_sleep_in_the_right_phase_and_wake_for_an_edit() {
             assert_same(&snapshot(&mut *engine), &snapshot(&mut *reference));
         }
         for engine in [&mut engine, &mut reference] {
-            engine.edit(&cells("bo$2bo$3o!").moved(Point::new(70, -30)), Blend::Or).unwrap();
+            engine.edit(&Change::paint(cells("bo$2bo$3o!").moved(Point::new(70, -30)))).unwrap();
             engine.advance(401).unwrap();
         }
         assert_same(&snapshot(&mut *engine), &snapshot(&mut *reference));
@@ -44,7 +44,7 @@ fn a_virus_costs_the_same_on_any_size_of_agar() {
     for (kind, name) in [(Cpu, "block agar"), (Cpu, "period-3 agar"), (Gpu, "period-3 agar")] {
         let costs = [6000, 60_000, 0].map(|side| {
             let topology = if side == 0 { Topology::PLANE } else { Topology::torus(Point::new(side, side)) };
-            work(&mut *start(kind, &Universe { topology, cells: points(&[(1, 0)]), ..open(name) }), 300)
+            work(&mut *start(kind, &Universe { topology, cells: points(&[(1, 0)]).into(), ..open(name) }), 300)
         });
         assert!(costs.iter().all(|&cost| cost <= 9 * 480 * 480 * 300), "{kind}, {name}: {costs:?}");
     }
@@ -64,7 +64,7 @@ fn an_old_fuse_costs_no_more_than_a_young_one() {
 
 #[test]
 fn the_gap_in_a_wick_that_is_lit_in_the_middle_takes_no_memory() {
-    let mut engine = start(Cpu, &Universe { cells: points(&[(0, 0)]), ..open("diagonal") });
+    let mut engine = start(Cpu, &Universe { cells: points(&[(0, 0)]).into(), ..open("diagonal") });
     engine.advance(5000).unwrap();
     let memory = engine.memory();
     engine.advance(45_000).unwrap();
@@ -104,7 +104,7 @@ fn wicks_that_move_or_grow_sideways_run_exactly() {
             points(&[(0, 0), (0, 1), (1, 0), (1, 1)]).moved(Point::new(-200, if name == "LWSS" { 0 } else { -200 }));
         let finite = after(Hashlife, &Universe::plane(Default::default(), row.blend(&block, Blend::Or)), 1100);
         let endless = Universe {
-            background: Some(Background::wick(&unit, step).unwrap()),
+            fill: Background::wick(&unit.into(), step).unwrap().into(),
             ..Universe::plane(Default::default(), block)
         };
         let middle = Rect::default().grown(900);
