@@ -9,7 +9,7 @@ use crate::universe::{Rect, Universe};
 /// Whether a population of 0 means that there is nothing but the vacuum, for good. That holds under B0 too, where
 /// the population is the cells that differ from the vacuum.
 pub fn can_die(universe: &Universe) -> bool {
-    universe.background.is_none() || universe.topology.is_finite()
+    universe.background().is_none() || universe.topology.is_finite()
 }
 
 /// The first generation with no live cell, for a universe that has none at `dead`. It costs a few runs up to then,

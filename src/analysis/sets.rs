@@ -1,6 +1,7 @@
 //! Patterns and lists of cells as sets, in the words that the proofs use.
 
-use crate::universe::{Blend, Pattern, Point, Rect};
+use crate::rule::Rule;
+use crate::universe::{Blend, Cells, Pattern, Point, Rect};
 
 pub trait SetAlgebra {
     /// The cells that are in either.
@@ -34,6 +35,11 @@ impl SetAlgebra for Pattern {
 /// All the cells of some patterns.
 pub fn union(patterns: impl IntoIterator<Item = Pattern>) -> Pattern {
     patterns.into_iter().fold(Pattern::default(), |all, pattern| all.with(&pattern))
+}
+
+/// The population of some cells as a census gives it: under History and Super, only the live ones count.
+pub fn population_under(rule: &Rule, cells: &Cells) -> u128 {
+    cells.lowest_planes(rule.counted_planes()).population()
 }
 
 /// The bounding box of some cells; an empty one if there are none.

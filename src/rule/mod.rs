@@ -130,6 +130,11 @@ impl Rule {
         self.base().map_or(Neighbourhood::Moore, BinaryRule::neighbourhood)
     }
 
+    /// How far away a cell's furthest neighbours are. Nothing travels more cells than this in a generation.
+    pub fn range(&self) -> u64 {
+        1
+    }
+
     /// See [`BinaryRule::alternates`].
     pub fn alternates(&self) -> bool {
         self.base().is_some_and(BinaryRule::alternates)

@@ -14,10 +14,11 @@ use foldhash::HashMap;
 use implicants::{Implicant, prime_implicants};
 pub use question::{Answer, Demand, Question};
 
+use super::live_cells::rule_without_marks;
 use super::sets::cells_around;
 use crate::engine::{EngineKind, KeepGoing, Resources};
 use crate::error::{Error, Result, bad_input};
-use crate::rule::{Rule, cell};
+use crate::rule::{BinaryRule, Rule, cell};
 use crate::units::grouped;
 use crate::universe::{Axis, Edges, Pattern, Point, Rect, Topology, Universe};
 
@@ -26,14 +27,15 @@ pub const MAX_UNKNOWNS: u128 = 1 << 16;
 
 /// What can be asked many questions about one rule.
 pub struct Ancestry {
-    rule: Rule,
+    rule: BinaryRule,
     /// For even generations, then for odd ones.
     implicants: [Vec<Implicant>; 2],
 }
 
 impl Ancestry {
+    /// Under a rule with marks, the questions are about its live cells.
     pub fn new(rule: Rule) -> Result<Self> {
-        rule.check_plain("finding a parent")?;
+        let rule = rule_without_marks(&rule, "finding a parent")?;
         Ok(Self { implicants: rule.map_phases(prime_implicants), rule })
     }
 
@@ -62,7 +64,7 @@ impl Ancestry {
         if !leads_to(&ancestor, question, &target)? {
             return Err(Error::Failure("the solver's answer does not lead to the pattern".into()));
         }
-        Ok(Answer::Found(Box::new(ancestor)))
+        Ok(Answer::Found(Box::new(Universe { rule: question.universe.rule.clone(), ..ancestor })))
     }
 
     fn ancestor(&self, question: &Question, cells: Pattern) -> Universe {
@@ -73,7 +75,7 @@ impl Ancestry {
             // Before generation 0, only a B0 rule's parity has to be kept.
             u8::from(question.is_odd(question.generations) && self.rule.alternates()).into()
         };
-        Universe { rule: self.rule, topology: *topology, generation, cells, ..Universe::default() }
+        Universe { topology: *topology, generation, ..Universe::plane(self.rule.into(), cells) }
     }
 }
 
@@ -82,8 +84,7 @@ fn affordable_target(question: &Question) -> Result<Pattern> {
     let too_large =
         || bad_input!("the question is too large: the limit is {} cells over all generations", grouped(MAX_UNKNOWNS));
     // Even spelling out the target would cost too much.
-    let is_filled = question.universe.background.is_some() || question.universe.soup.is_some();
-    if is_filled && question.rect.area() > MAX_UNKNOWNS {
+    if !question.universe.fill.is_vacuum() && question.rect.area() > MAX_UNKNOWNS {
         return Err(too_large());
     }
     let target = question.target()?;
@@ -103,7 +104,7 @@ fn leads_to(ancestor: &Universe, question: &Question, target: &Pattern) -> Resul
     let reached = Question { universe: reference.snapshot(Rect::EVERYTHING)?, ..*question };
     Ok(match question.demand {
         Demand::RectangleAlone => reached.target()? == *target,
-        Demand::EmptySpace { .. } => reached.universe.cells == ancestor.topology.wrap(target),
+        Demand::EmptySpace { .. } => *reached.universe.cells.plane(0) == ancestor.topology.wrap(target),
     })
 }
 

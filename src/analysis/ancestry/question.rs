@@ -1,6 +1,6 @@
 //! What can be asked about a pattern's past, and what each answer means.
 
-use crate::error::Result;
+use crate::error::{Result, bad_input};
 use crate::units::grouped;
 use crate::universe::{Pattern, Point, Rect, Universe};
 
@@ -34,7 +34,18 @@ pub enum Answer {
 impl Question {
     /// The live cells that are asked about. They may lie across the seams of a board.
     pub(super) fn target(&self) -> Result<Pattern> {
-        self.universe.unfolded_region(self.rect)
+        let rule = &self.universe.rule;
+        let cells = self.universe.unfolded_region(self.rect)?;
+        if rule.has_many_states()
+            && let Some(state) = cells.states().into_iter().find(|&state| !rule.follows_base(state))
+        {
+            let name = rule.state_info(state).name;
+            return Err(bad_input!(
+                "a parent can only be found for live cells and marks that change nothing, and this has state {state} ({name})"
+            ));
+        }
+        // Of the states that are left, the odd ones are live.
+        Ok(cells.plane(0).clone())
     }
 
     /// Where the cells that matter may lie, so many generations `back` from the `target`.

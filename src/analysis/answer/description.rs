@@ -10,13 +10,15 @@ use crate::universe::Point;
 
 /// A speed as a share of light's, in its lowest terms, with its direction: `c/4 SE`, `(2,1)c/6 NW`.
 pub fn velocity(displacement: Point, period: u64) -> String {
+    // A torus may match itself further on than anything could have travelled.
+    if displacement.reach() as u64 > period { shift(displacement) } else { travel(displacement, period) }
+}
+
+/// The same, for what is known to travel. Under a rule of longer range that may be faster than c.
+fn travel(displacement: Point, period: u64) -> String {
     let Some(heading) = heading(displacement) else { return "at rest".into() };
     let longer = displacement.reach() as u64;
     let shorter = displacement.x.abs().min(displacement.y.abs()) as u64;
-    if longer > period {
-        // A torus may match itself further on than anything could have travelled.
-        return shift(displacement);
-    }
     let common = gcd(gcd(longer, shorter), period);
     let is_oblique = shorter != 0 && shorter != longer;
     let cells = match longer / common {
@@ -98,7 +100,14 @@ impl Identity {
     /// Its speed and direction, or only its shift if that has no direction.
     pub fn velocity(&self) -> Option<String> {
         let (displacement, period) = self.shift()?;
-        Some(if self.is_shift_ambiguous { shift(displacement) } else { velocity(displacement, period) })
+        let flies_away = self.shift_period.is_none() && self.becomes.unwrap_or(self.kind) == Kind::Spaceship;
+        Some(if self.is_shift_ambiguous {
+            shift(displacement)
+        } else if flies_away {
+            travel(displacement, period)
+        } else {
+            velocity(displacement, period)
+        })
     }
 
     /// What it is, in a few words.

@@ -10,7 +10,7 @@ use crate::analysis::objects::classes::Class;
 use crate::analysis::stepping::cycle::Cycle;
 use crate::analysis::stepping::shifts::{Movable, Recurrences};
 use crate::error::Result;
-use crate::universe::{Point, Universe};
+use crate::universe::{Background, Point, Universe};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Kind {
@@ -158,6 +158,16 @@ impl Identity {
         }
     }
 
+    /// This for a finite pattern that starts with so many cells.
+    pub(in crate::analysis) fn with_population(mut self, population: u128) -> Self {
+        self.population = Some(population);
+        // Empty space has every symmetry, but is no still life of any class.
+        if population == 0 && self.kind == Kind::StillLife {
+            self.class = None;
+        }
+        self
+    }
+
     /// This with the period of a cycle's exact return, and with the cycle's shift if that comes sooner.
     pub(in crate::analysis) fn with_periods(
         self,
@@ -205,7 +215,7 @@ impl Identity {
         if self.lifespan.is_some_and(|lifespan| lifespan < 3 * burn.period) {
             return self;
         }
-        let wick_step = burn.endless.background.as_ref().and_then(|wick| wick.step);
+        let wick_step = burn.endless.background().and_then(Background::step);
         Self { kind, wick_step, burn: Some(burn), ..self }
     }
 

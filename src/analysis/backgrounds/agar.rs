@@ -2,32 +2,38 @@
 
 use super::damage;
 use crate::analysis::answer::identity::{Damage, Identity, Kind};
-use crate::analysis::budget::Attempt;
-use crate::analysis::finite::board;
-use crate::analysis::sets::{SetAlgebra, union};
+use crate::analysis::budget::{Attempt, Budget};
+use crate::analysis::sets::{SetAlgebra, population_under, union};
 use crate::analysis::stepping::context::Context;
 use crate::analysis::stepping::shifts::{Movable, unrolled};
-use crate::universe::{Axis, Background, Pattern, Point, Rect, Topology, Universe};
+use crate::engine::Resources;
+use crate::universe::{Axis, Background, Cells, Pattern, Point, Rect, Topology, Universe};
 
 /// The largest torus that is searched for an agar beneath its cells, and the longest period of that agar.
 const LARGEST_SEARCHED: u128 = 1 << 24;
 const LONGEST_PERIOD: u64 = 256;
 
-/// A universe whose background is `agar`, over the whole plane or a vast torus. The agar does what its unit does on
-/// a small torus.
-pub fn identify_endless(context: &Context, agar: &Background, universe: &Universe) -> Attempt<Identity> {
-    let of_unit = board::identify(&context.on(agar.lattice), &agar.unit)?;
-    let of_unit = Identity { population: Some(agar.unit.population()), ..of_unit };
+/// A universe whose background is `agar`, over the whole plane or a vast torus, under any rule. The agar does what its
+/// unit does on a small torus, which is `of_unit`.
+pub fn identify_endless(
+    of_unit: Identity,
+    agar: &Background,
+    universe: &Universe,
+    resources: &Resources,
+    budget: &Budget,
+) -> Attempt<Identity> {
+    let population = |cells: &Cells| population_under(&universe.rule, cells);
+    let of_unit = Identity { population: Some(population(&agar.unit)), ..of_unit };
     let mut identity = repeated_over(of_unit, &agar.lattice, &universe.topology);
 
-    let toggled = &universe.cells;
-    if let Some(bounds) = toggled.bounds() {
+    if let Some(bounds) = universe.cells.bounds() {
         if universe.topology.is_finite() {
-            let killed = agar.cells(bounds).common(toggled).population();
-            let added = toggled.population() - killed;
-            identity.population = identity.population.map(|whole| whole + added - killed);
+            let with_damage = population(&universe.true_cells(bounds));
+            let without = population(&agar.cells(bounds));
+            identity.population = identity.population.map(|whole| whole + with_damage - without);
         }
-        identity.damage = Some(damage::follow(context, agar, toggled)?);
+        let on_plane = Universe { topology: Topology::PLANE, ..universe.clone() };
+        identity.damage = Some(damage::follow(&on_plane, resources, budget)?);
         identity.lifespan = None;
         identity.final_population = None;
     }
@@ -64,15 +70,17 @@ pub fn damage_on_torus(context: &Context, cells: &Pattern) -> Attempt<Option<Dam
         return Ok(None);
     }
     let Some(agar) = agar_beneath(torus, cells)? else { return Ok(None) };
-    let flawless = agar.cells(torus.board());
+    let flawless = agar.cells(torus.board()).plane(0).clone();
     if flawless == *cells || !is_nearly(cells, &flawless) {
         return Ok(None);
     }
-    if context.on(agar.lattice).find_orbit(agar.unit.clone(), LONGEST_PERIOD)?.is_none() {
+    if context.on(agar.lattice).find_orbit(agar.unit.plane(0).clone(), LONGEST_PERIOD)?.is_none() {
         return Ok(None);
     }
     let Some(flaw) = unrolled(torus, &cells.xor(&flawless).cells()) else { return Ok(None) };
-    damage::follow(context, &agar, &flaw.into_iter().collect()).map(Some)
+    let flaw_on_plane = context.on(Topology::PLANE).universe(flaw.into_iter().collect(), 0);
+    let endless = Universe { fill: agar.into(), ..flaw_on_plane };
+    damage::follow(&endless, context.resources, context.budget).map(Some)
 }
 
 /// Whether the two differ in no more than an eighth of the cells.
@@ -97,5 +105,5 @@ fn agar_beneath(torus: &Topology, cells: &Pattern) -> Attempt<Option<Background>
         lattice.wrap(&cells.crop(Rect::sized(corner, lattice.size)))
     });
     let majority = union([a.common(&b), a.common(&c), b.common(&c)]);
-    Ok(Some(Background::agar(lattice, &majority)?))
+    Ok(Some(Background::agar(lattice, &majority.into())?))
 }

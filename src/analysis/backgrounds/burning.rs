@@ -24,8 +24,8 @@ const MOST_CELLS: u128 = 1 << 22;
 
 /// What a whole wick does by itself, if it soon comes back.
 pub fn wick_orbit(context: &Context, wick: &Background) -> Attempt<Option<Orbit>> {
-    let limit = LONGEST_WICK_PERIOD.min(64 * wick.step.unwrap_or_default().reach() as u64);
-    context.on(wick.lattice).find_orbit(wick.unit.clone(), limit)
+    let limit = LONGEST_WICK_PERIOD.min(64 * wick.step().unwrap_or_default().reach() as u64);
+    context.on(wick.lattice).find_orbit(wick.unit.plane(0).clone(), limit)
 }
 
 /// One way along a wick. A *position* is a coordinate on the wick's longer axis, negated if need be to grow that way.
@@ -90,12 +90,12 @@ impl<'a> BurningWick<'a> {
     pub fn new(context: &'a Context<'a>, universe: &Universe, wick: &Background, step: Point) -> Attempt<Self> {
         // A short unit is slow to spell out, and that is done for every frame.
         let copies = Point::on(wick.axis(), (64 / step.reach()).max(1), 1);
-        let universe = Universe { background: Some(wick.enlarged(copies)), ..universe.clone() };
+        let universe = Universe { fill: wick.enlarged(copies).into(), ..universe.clone() };
         let mut burning = Self {
             context,
             engine: context.resources.start(EngineKind::Cpu, &universe)?,
             way: Way { step },
-            is_two_way: !wick.gaps.is_endless(),
+            is_two_way: !wick.gaps().is_endless(),
             frame: Pattern::default(),
             populations: Vec::new(),
             burnt: Vec::new(),
@@ -128,7 +128,7 @@ impl<'a> BurningWick<'a> {
     /// Reads the engine's generation, and records how far it has burnt.
     fn take_frame(&mut self) -> Attempt<()> {
         let universe = self.engine.snapshot(Rect::EVERYTHING)?;
-        let Some(wick) = &universe.background else { unreachable!("an engine keeps its background") };
+        let Some(wick) = universe.background() else { unreachable!("an engine keeps its background") };
         let previous = self.burnt.last().copied();
 
         // Spell out the wick wherever anything differs from it, or has done.
@@ -139,15 +139,16 @@ impl<'a> BurningWick<'a> {
         }
         let whole = wick.undisturbed(self.slab_with_margin(disturbed));
         let live = wick.without_gaps(&whole).xor(&universe.cells);
-        self.extra = live.without(&whole);
-        self.missing = whole.without(&live);
+        let [whole, live] = [&whole, &live].map(|cells| cells.plane(0));
+        self.extra = live.without(whole);
+        self.missing = whole.without(live);
 
         let burnt = self.burnt_now(previous, disturbed);
         self.frame = live.crop(self.slab_with_margin(burnt)).with(&self.extra);
         if self.frame.population() > MOST_CELLS {
             return Err(Halt::GaveUp);
         }
-        if self.is_whole(&live, &whole) {
+        if self.is_whole(live, whole) {
             self.healed_since.get_or_insert(self.burnt.len() as u64);
         } else {
             self.healed_since = None;

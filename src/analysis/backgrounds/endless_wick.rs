@@ -16,14 +16,14 @@ use crate::analysis::stepping::context::Context;
 use crate::analysis::stepping::cycle::Cycle;
 use crate::analysis::stepping::orbit::Orbit;
 use crate::analysis::stepping::recording::Frames;
+use crate::analysis::stepping::simulation::Simulation;
 use crate::universe::census::Countable;
 use crate::universe::{Background, Point, Rect, Universe};
 
 /// A universe whose background is a wick.
 pub fn identify(context: &Context, universe: &Universe) -> Attempt<Identity> {
-    let Some(wick @ &Background { step: Some(step), .. }) = universe.background.as_ref() else {
-        return Err(Halt::GaveUp);
-    };
+    let wick = universe.background().ok_or(Halt::GaveUp)?;
+    let step = wick.step().ok_or(Halt::GaveUp)?;
     let endless = EndlessWick { context, universe, wick, step };
     match wick_orbit(context, wick)? {
         Some(orbit) => endless.identify_periodic(&orbit),
@@ -40,12 +40,12 @@ struct EndlessWick<'a> {
 
 impl EndlessWick<'_> {
     fn is_undisturbed(&self) -> bool {
-        self.universe.cells.is_empty() && self.wick.gaps.ranges().is_empty()
+        self.universe.cells.is_empty() && self.wick.gaps().ranges().is_empty()
     }
 
     /// A wick that changes by itself is a pattern on a cylinder.
     fn identify_changing(&self) -> Attempt<Identity> {
-        let of_unit = plane::identify(&self.context.on(self.wick.lattice), &self.wick.unit)?;
+        let of_unit = plane::identify(&self.context.on(self.wick.lattice), self.wick.unit.plane(0))?;
         if self.is_undisturbed() {
             return Ok(Identity { wick_step: Some(self.step), ..of_unit });
         }
@@ -83,9 +83,9 @@ impl EndlessWick<'_> {
 
     /// The first unit of a one-way wick, and all that lies before it.
     fn start(&self) -> Option<Rect> {
-        let [gap] = self.wick.gaps.ranges() else { return None };
+        let [gap] = self.wick.gaps().ranges() else { return None };
         let unit = self.step.reach();
-        self.wick.gaps.is_endless().then(|| Rect::slab(self.wick.axis(), gap.start - unit, gap.end + unit))
+        self.wick.gaps().is_endless().then(|| Rect::slab(self.wick.axis(), gap.start - unit, gap.end + unit))
     }
 
     /// Whether the wick is one-way, and nothing differs from it past its first unit.

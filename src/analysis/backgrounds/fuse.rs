@@ -44,7 +44,7 @@ impl FiniteFuse<'_> {
     /// The burn of the end of the wick that is at `start`, and from which the wick goes on by `step`.
     fn burn_from(&self, start: i64, step: Point) -> Attempt<Option<Burn>> {
         let endless = self.finite.with_endless_wick(step, start)?;
-        let Some(wick) = &endless.background else { return Ok(None) };
+        let Some(wick) = endless.background() else { return Ok(None) };
         let Some(orbit) = wick_orbit(self.plane, wick)? else { return Ok(None) };
         let mut burning = BurningWick::new(self.plane, &endless, wick, step)?;
         let growth = burning.run_until_steady(&orbit, |burning| self.is_hopeless(burning))?;
@@ -75,7 +75,7 @@ impl FiniteFuse<'_> {
         let front = burning.front_at(steady_since) + (LEAST_PERIODS - 1) as i64 * advance;
         let cells_when_due = self.plane.run(&self.finite, due)?.cells;
         let fuel = self.plane.run(&burn.endless, due)?.true_cells(burning.way.slab(front + 1, front + advance));
-        if !cells_when_due.includes(&fuel) {
+        if !cells_when_due.plane(0).includes(fuel.plane(0)) {
             return Ok(false);
         }
 

@@ -3,26 +3,22 @@
 //! The board is run until it comes back, which gives the lifespan and the period. What is left is to say what the
 //! cycle is: separate objects that would live as well on the plane, or a wick or an agar that needs the torus.
 
-use super::scattering::{Contents, Wrapping, contents_of, wrapping_of};
+use super::scattering::{Contents, contents_of};
+use super::wrapping::{wick_or_agar, wrapping_of};
 use crate::analysis::answer::identity::{Identity, Kind};
 use crate::analysis::budget::{Attempt, unless_given_up};
 use crate::analysis::objects::classes::Class;
 use crate::analysis::objects::{census, settled};
 use crate::analysis::stepping::context::Context;
-use crate::analysis::stepping::cycle::Cycle;
 use crate::analysis::stepping::recording::Recording;
-use crate::universe::{Pattern, Point};
+use crate::analysis::stepping::simulation::Simulation;
+use crate::universe::Pattern;
 
 pub fn identify(context: &Context, cells: &Pattern) -> Attempt<Identity> {
     let topology = &context.topology;
     let mut recording = Recording::new(context, cells);
-    let cycle = loop {
-        if let Some(cycle) = recording.look_further()? {
-            break cycle;
-        }
-    };
+    let cycle = recording.run_to_cycle()?;
     let period = cycle.exact_period(topology).unwrap_or(cycle.period.into());
-    let unit_cell = cycle.unit_cell(topology);
 
     let even = cycle.start.next_multiple_of(2);
     let even_cells = recording.at(even)?;
@@ -34,7 +30,8 @@ pub fn identify(context: &Context, cells: &Pattern) -> Attempt<Identity> {
     };
 
     let needs_board = matches!(contents, Some(Contents::BoundToBoard));
-    let mut steady = match (wick_or_agar(context, &cycle, &even_cells, unit_cell, needs_board), objects) {
+    let wrapping = || wrapping_of(context, &even_cells, 0, cycle.period);
+    let mut steady = match (wick_or_agar(topology, &cycle, needs_board, wrapping)?, objects) {
         (Some(kind), _) => Identity::of_kind(kind),
         (None, Some(objects)) if cycle.start == 0 => settled::describe(context, objects, &cycle.cells)?,
         _ => Identity::default(),
@@ -55,33 +52,11 @@ pub fn identify(context: &Context, cells: &Pattern) -> Attempt<Identity> {
     };
     let population = cycle.cells.population();
     let steady = Identity {
-        unit_cell,
+        unit_cell: cycle.unit_cell(topology),
         density: Some(population as f64 / topology.board().area() as f64),
         final_population: Some(population),
         census,
         ..steady.with_periods(&cycle, period, &context.recurrences())
     };
     Ok(steady.reached_after(cycle.start, ash_class, recording.greatest_population()))
-}
-
-/// Whether a cycle on a torus is a wick or an agar. `cells` are one of its even generations.
-fn wick_or_agar(
-    context: &Context,
-    cycle: &Cycle,
-    cells: &Pattern,
-    unit_cell: Option<Point>,
-    needs_board: bool,
-) -> Option<Kind> {
-    let unit_cell = unit_cell?;
-    let repeats = unit_cell.x < context.topology.size.x || unit_cell.y < context.topology.size.y;
-    // The ash of a soup may reach round a small torus by chance, and is still only ash.
-    let is_mere_ash = cycle.start > 0 && !needs_board && !repeats;
-    if cycle.cells.is_empty() || is_mere_ash {
-        return None;
-    }
-    match wrapping_of(context, cells, cycle.period)? {
-        Wrapping::OneWay => Some(Kind::Wick),
-        Wrapping::BothWays => Some(Kind::Agar),
-        Wrapping::NoWay => (repeats || needs_board).then_some(Kind::Agar),
-    }
 }

@@ -3,3 +3,4 @@
 pub mod board;
 pub mod plane;
 pub mod scattering;
+pub mod wrapping;

@@ -18,6 +18,7 @@ use crate::analysis::sets::SetAlgebra;
 use crate::analysis::stepping::context::Context;
 use crate::analysis::stepping::cycle::Cycle;
 use crate::analysis::stepping::recording::{Frames, Recording};
+use crate::analysis::stepping::simulation::Simulation;
 use crate::universe::{Pattern, Point};
 
 /// Patterns with more 64 x 64 squares than this are only sorted into objects when they look calm.

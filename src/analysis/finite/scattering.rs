@@ -1,25 +1,19 @@
-//! Whether what is on a board is a scattering of separate objects, or hangs together round it.
-
-use foldhash::HashMap;
+//! Whether what is on a board is a scattering of separate objects, or needs the board.
 
 use crate::analysis::budget::{Attempt, Halt};
 use crate::analysis::objects::connectivity::{DisjointSets, OwnedCell, clusters};
 use crate::analysis::objects::object::Object;
-use crate::analysis::objects::trajectory::NEAR;
 use crate::analysis::objects::{ash, census};
-use crate::analysis::sets::{SetAlgebra, cells_around};
 use crate::analysis::stepping::context::Context;
 use crate::analysis::stepping::cycle::Cycle;
 use crate::analysis::stepping::orbit::Orbit;
 use crate::analysis::stepping::shifts::{shortest, unrolled};
-use crate::universe::{Pattern, Point, Topology};
+use crate::universe::{Pattern, Point};
 
 /// The most live cells, over all phases, of a board that is taken apart as one group.
 const MOST_CELLS_AS_ONE: u128 = 1 << 22;
 /// The longest that a group gets to recur, before the board is taken as one.
 const MOST_PATIENCE: u64 = 1024;
-/// Generations that show whether moving cells hang together round the board, but too few for a ship to go round.
-const GLIMPSE: u64 = 8;
 
 /// What a board's cycle is made of.
 pub enum Contents {
@@ -92,57 +86,4 @@ pub fn is_at_rest_and_apart(context: &Context, cells: &Pattern) -> Attempt<bool>
     let mut sets = DisjointSets::new(clusters.len());
     sets.join_near(topology, envelopes);
     Ok(sets.into_groups(&clusters).len() == clusters.len())
-}
-
-/// In how many directions cells hang together all the way round a torus.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Wrapping {
-    NoWay,
-    OneWay,
-    BothWays,
-}
-
-/// How the first few generations of `cells`, laid over each other, wrap round a torus; `None` if they are too many.
-pub fn wrapping_of(context: &Context, cells: &Pattern, period: u64) -> Option<Wrapping> {
-    let mut frame = cells.clone();
-    let mut envelope = cells.clone();
-    for generation in 0..period.clamp(2, GLIMPSE) - 1 {
-        frame = context.step(&frame, generation);
-        envelope = envelope.with(&frame);
-    }
-    wrapping_of_envelope(&context.topology, &envelope)
-}
-
-/// A flood fill from cell to near cell, which walks on the plane that the torus tiles. If it comes to one cell of the
-/// torus at two places on the plane, it has been round. Two such laps that are not parallel go round both ways.
-fn wrapping_of_envelope(torus: &Topology, envelope: &Pattern) -> Option<Wrapping> {
-    if envelope.population() > MOST_CELLS_AS_ONE {
-        return None;
-    }
-    let cells = envelope.cells();
-    // For each live cell of the torus, where on the plane it was first reached, once it has been.
-    let mut reached_at: HashMap<Point, Option<Point>> = cells.iter().map(|&cell| (cell, None)).collect();
-    let mut first_lap: Option<Point> = None;
-    for start in cells {
-        if reached_at[&start].is_some() {
-            continue;
-        }
-        reached_at.insert(start, Some(start));
-        let mut to_visit = vec![start];
-        while let Some(place) = to_visit.pop() {
-            for near in cells_around(place, NEAR) {
-                let Some(reached) = reached_at.get_mut(&shortest(torus, near)) else { continue };
-                let Some(first) = *reached else {
-                    *reached = Some(near);
-                    to_visit.push(near);
-                    continue;
-                };
-                let lap = near - first;
-                if lap != Point::ZERO && first_lap.get_or_insert(lap).cross(lap) != 0 {
-                    return Some(Wrapping::BothWays);
-                }
-            }
-        }
-    }
-    Some(if first_lap.is_some() { Wrapping::OneWay } else { Wrapping::NoWay })
 }

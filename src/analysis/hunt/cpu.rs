@@ -40,7 +40,7 @@ struct Ending<S: Simd> {
 impl Sieve {
     pub fn new(plan: &Plan) -> Self {
         Self {
-            stepper: Stepper::new(&plan.rule),
+            stepper: Stepper::new(&plan.binary_rule()),
             soup: plan.soup,
             torus: plan.word_torus(),
             symmetry_sources: (plan.symmetry != Symmetry::None).then(|| plan.symmetry_sources()),

@@ -62,7 +62,7 @@ fn constants(plan: &Plan) -> String {
 /// The WGSL of the sieve for a plan.
 pub fn source(plan: &Plan, gates: Gates) -> String {
     let sieve = shaders::unrolled(include_str!("../../../shaders/hunt.wgsl"), "$y", plan.torus.size.y as usize);
-    let rule = rule_wgsl::source(&plan.rule, gates, "u32");
+    let rule = rule_wgsl::source(&plan.binary_rule(), gates, "u32");
     [shaders::constants(), constants(plan), shaders::SOUP.into(), rule, sieve].concat()
 }
 
@@ -70,7 +70,7 @@ impl Sieve {
     /// A sieve that has been tried against the CPU's.
     pub fn new(source: &GpuSource, plan: &Plan) -> Result<Self> {
         let sieve = Self::untried(source.open()?, plan)?;
-        source.ensure(&Check::Hunt(plan.rule, constants(plan)), || {
+        source.ensure(&Check::Hunt(plan.binary_rule(), constants(plan)), || {
             trust::conclude(source, "the hunt", sieve.agrees_with_the_cpu(plan))
         })?;
         Ok(sieve)

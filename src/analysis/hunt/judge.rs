@@ -46,8 +46,8 @@ impl Find {
 
     /// The agar over the whole plane.
     pub fn endless(&self) -> Result<Universe> {
-        let background = Some(Background::agar(self.unit.topology, &self.unit.cells)?);
-        Ok(Universe { background, ..Universe::plane(self.unit.rule, Default::default()) })
+        let agar = Background::agar(self.unit.topology, &self.unit.cells)?;
+        Ok(Universe { rule: self.unit.rule.clone(), fill: agar.into(), ..Universe::default() })
     }
 }
 
@@ -75,8 +75,8 @@ impl Judge<'_> {
     fn with_context<T>(&self, work: impl FnOnce(&Context) -> Attempt<T>) -> Attempt<T> {
         let keep_going = |_| (self.keep_going)();
         let budget = Budget::new(Limits { time: Duration::MAX, ..Limits::default() }, &keep_going);
-        let universe = Universe { rule: self.plan.rule, topology: self.plan.torus, ..Universe::default() };
-        work(&Context::with_ticker(&universe, self.resources, &budget, self.ticker.clone()))
+        let rule = self.plan.binary_rule();
+        work(&Context::with_ticker(rule, self.plan.torus, self.resources, &budget, self.ticker.clone()))
     }
 
     /// The same rows, moved so that any two states that differ only in their place come out equal. Of all the moves,
@@ -158,7 +158,7 @@ impl Judge<'_> {
         let topology = unit.torus();
         let cells = unit.cells();
         let identity = self.with_context(|context| board::identify(&context.on(topology), &cells))?;
-        let unit = Universe { rule: self.plan.rule, topology, cells, ..Universe::default() };
+        let unit = Universe { topology, ..Universe::plane(self.plan.binary_rule().into(), cells) };
         match self.reference_period(&unit)? {
             Some(period) if identity.period == Some(period.into()) => {
                 Ok(Find { unit, identity, count: 0, first_soup: u64::MAX })

@@ -112,7 +112,7 @@ impl Hunt {
             other => return Err(bad_input!("a hunt runs on the gpu or the cpu, not on {other}")),
         };
         Ok(Self {
-            ticker: Arc::new(Ticker::new(&plan.rule)),
+            ticker: Arc::new(Ticker::new(&plan.binary_rule())),
             plan,
             sieve,
             coming_sieve,

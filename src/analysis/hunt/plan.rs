@@ -1,7 +1,8 @@
 //! What to hunt, and what every sieve does with it.
 
+use crate::analysis::live_cells::rule_without_marks;
 use crate::error::{Result, bad_input};
-use crate::rule::Rule;
+use crate::rule::{BinaryRule, Rule};
 use crate::universe::{Edges, Isometry, Point, Rect, Soup, Symmetry, Topology};
 
 /// A row is one word.
@@ -17,6 +18,7 @@ pub const LAST_SPAN: u32 = 4096;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Plan {
+    /// Under a rule with marks, the hunt is of its live cells.
     pub rule: Rule,
     pub torus: Topology,
     pub soup: Soup,
@@ -59,7 +61,7 @@ pub struct Sifted {
 impl Plan {
     pub fn check(&self) -> Result<()> {
         let Point { x: width, y: height } = self.torus.size;
-        self.rule.check_plain("a hunt")?;
+        rule_without_marks(&self.rule, "a hunt")?;
         if !self.torus.is_torus() {
             Err(bad_input!("a hunt runs only on a finite torus, shifted or not, and {} is not one", self.torus))
         } else if width.max(height) > MAX_SIDE {
@@ -71,6 +73,11 @@ impl Plan {
         } else {
             Ok(())
         }
+    }
+
+    /// The rule that the soups follow.
+    pub(super) fn binary_rule(&self) -> BinaryRule {
+        *self.rule.base().expect("a plan that passes its check has a two-state rule")
     }
 
     pub(super) fn word_torus(&self) -> WordTorus {

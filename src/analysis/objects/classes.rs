@@ -7,6 +7,7 @@ use super::separation::is_one_piece;
 use crate::analysis::sets::SetAlgebra;
 use crate::analysis::stepping::context::Context;
 use crate::analysis::stepping::orbit::Orbit;
+use crate::analysis::stepping::shifts::Movable;
 use crate::universe::{Axis, Isometry, Orientation, Pattern, Point, Rect};
 
 /// With more live cells than this over all its phases, only a sample of them is looked at for one that is whole.
@@ -82,7 +83,7 @@ impl Class {
         code
     }
 
-    pub(in crate::analysis) fn of_still_life(cells: &Pattern) -> Self {
+    pub(in crate::analysis) fn of_still_life(cells: &impl Movable) -> Self {
         let bounds = cells.bounds().unwrap_or_default();
         let has = |orientation| has_symmetry(cells, bounds, orientation);
         let other_diagonal = Orientation { transpose: true, ..Orientation::HALF_TURN };
@@ -153,8 +154,8 @@ impl Class {
 }
 
 /// Whether turning `frame` on the spot leaves the cells in it as they are.
-fn has_symmetry(cells: &Pattern, frame: Rect, orientation: Orientation) -> bool {
-    cells.transformed(Isometry::laying(frame, orientation, frame.min)) == *cells
+fn has_symmetry<C: Movable>(cells: &C, frame: Rect, orientation: Orientation) -> bool {
+    cells.image(frame, Isometry::laying(frame, orientation, frame.min)) == *cells
 }
 
 fn is_ever_one_piece(context: &Context, orbit: &Orbit) -> bool {

@@ -4,7 +4,7 @@ use crate::analysis::stepping::context::Context;
 use crate::analysis::stepping::orbit::Orbit;
 use crate::format::apgcode_strips;
 use crate::rule::Neighbourhood;
-use crate::universe::{Pattern, Point};
+use crate::universe::{Isometry, Point, Rect};
 
 /// An apgcode and a name to a line.
 const NAMES: &str = include_str!("names.txt");
@@ -22,36 +22,47 @@ pub fn name(context: &Context, apgcode: &str) -> Option<&'static str> {
 
 /// The shortest spelling of any phase in any orientation that the rule allows, and of those the first.
 pub fn apgcode(context: &Context, orbit: &Orbit) -> String {
-    let kind = kind_in_apgcode(orbit.displacement, orbit.period(), orbit.phases[0].population());
-    if !orbit.phases.iter().all(is_narrow_enough_to_spell) || orbit.total_population() > MOST_CELLS {
-        return format!("ov_{kind}");
+    let code = |spelling| join_apgcode(orbit.displacement, orbit.period(), orbit.phases[0].population(), spelling);
+    let total_population = orbit.total_population();
+    if !orbit.phases.iter().all(|phase| can_spell(phase.bounds().unwrap_or_default(), total_population)) {
+        return code(None);
     }
     // Under a B0 rule a code is read as an even generation.
     let is_readable = |generation: u64| context.rule_period == 1 || !context.is_odd(generation);
     let readable_phases = (0..).zip(&orbit.phases).filter(|&(generation, _)| is_readable(generation));
     let spellings = readable_phases.flat_map(|(_, phase)| {
         let cells = phase.cells();
-        context.symmetries.iter().map(move |turn| apgcode_strips(cells.iter().map(|&cell| turn.apply(cell))))
+        let bounds = phase.bounds().unwrap_or_default();
+        context.symmetries.iter().map(move |&orientation| {
+            let laid = Isometry::laying(bounds, orientation, Point::ZERO);
+            apgcode_strips(Point::ZERO, cells.iter().map(|&cell| laid.point(cell)))
+        })
     });
-    format!("x{kind}_{}", canonical(spellings))
+    code(Some(canonical(spellings)))
 }
 
-/// `s` and the population for a still life, `p` and the period for an oscillator, `q` and the period for a ship.
-fn kind_in_apgcode(displacement: Point, period: u64, population: u128) -> String {
-    if displacement != Point::ZERO {
+/// Whether a phase with these `bounds` is spelt, in an object that has so many cells over all its phases.
+pub fn can_spell(bounds: Rect, total_population: u128) -> bool {
+    bounds.size().reach() <= LONGEST_SIDE && total_population <= MOST_CELLS
+}
+
+/// The shortest, and of those the first in the order of ASCII.
+pub fn canonical(spellings: impl Iterator<Item = String>) -> String {
+    spellings.min_by(|a, b| a.len().cmp(&b.len()).then_with(|| a.cmp(b))).unwrap_or_default()
+}
+
+/// A code starts with `s` and the population for a still life, `p` and the period for an oscillator, and `q` and the
+/// period for a ship. With no `spelling`, that is all that it says.
+pub fn join_apgcode(displacement: Point, period: u64, population: u128, spelling: Option<String>) -> String {
+    let kind = if displacement != Point::ZERO {
         format!("q{period}")
     } else if period > 1 {
         format!("p{period}")
     } else {
         format!("s{population}")
+    };
+    match spelling {
+        Some(spelling) => format!("x{kind}_{spelling}"),
+        None => format!("ov_{kind}"),
     }
-}
-
-fn is_narrow_enough_to_spell(phase: &Pattern) -> bool {
-    phase.bounds().unwrap_or_default().size().reach() <= LONGEST_SIDE
-}
-
-/// The shortest, and of those the first in the order of ASCII.
-fn canonical(spellings: impl Iterator<Item = String>) -> String {
-    spellings.min_by(|a, b| a.len().cmp(&b.len()).then_with(|| a.cmp(b))).unwrap_or_default()
 }

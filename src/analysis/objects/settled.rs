@@ -15,6 +15,7 @@ use crate::analysis::budget::Attempt;
 use crate::analysis::stepping::context::Context;
 use crate::analysis::stepping::cycle::Cycle;
 use crate::analysis::stepping::orbit::Orbit;
+use crate::analysis::stepping::simulation::Simulation;
 use crate::universe::{Pattern, Point};
 
 /// The most 64 x 64 squares that are stepped to see several objects through their common period.

@@ -8,10 +8,12 @@ use foldhash::HashMap;
 
 use super::orbit::Orbit;
 use super::shifts::Recurrences;
+use super::simulation::Simulation;
 use crate::analysis::budget::{Attempt, Budget};
 use crate::analysis::sets::bounds_of;
 use crate::engine::{Engine, EngineKind, Resources, Ticker};
-use crate::rule::{Rule, Table};
+use crate::error::Result;
+use crate::rule::{BinaryRule, Rule, Table};
 use crate::universe::{Orientation, Pattern, Point, Rect, Topology, Universe};
 
 /// The most 64 x 64 squares that are kept as the phases of one orbit: about 600 MB.
@@ -28,7 +30,7 @@ enum Trial {
 /// Generations count from the one that is being identified, and objects are only picked out at even ones.
 #[derive(Clone)]
 pub struct Context<'a> {
-    pub rule: Rule,
+    pub rule: BinaryRule,
     pub topology: Topology,
     /// The orientations that leave the rule as it is.
     pub symmetries: Rc<[Orientation]>,
@@ -47,29 +49,32 @@ pub struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub fn new(universe: &Universe, resources: &'a Resources, budget: &'a Budget<'a>) -> Self {
-        Self::with_ticker(universe, resources, budget, Arc::new(Ticker::new(&universe.rule)))
+    pub fn new(universe: &Universe, resources: &'a Resources, budget: &'a Budget<'a>) -> Result<Self> {
+        let rule = *universe.rule.need_binary("this proof")?;
+        let context = Self::with_ticker(rule, universe.topology, resources, budget, Arc::new(Ticker::new(&rule)));
+        Ok(Self { starts_odd: universe.generation.bit(0), ..context })
     }
 
-    /// For many contexts with one rule, whose circuit is slow to make.
+    /// For many contexts with one rule, whose circuit is slow to make. It starts at an even generation.
     pub fn with_ticker(
-        universe: &Universe,
+        rule: BinaryRule,
+        topology: Topology,
         resources: &'a Resources,
         budget: &'a Budget<'a>,
         ticker: Arc<Ticker>,
     ) -> Self {
-        let rule = universe.rule;
+        let as_rule = Rule::from(rule);
         Self {
-            topology: universe.topology,
-            symmetries: Orientation::all().filter(|orientation| orientation.preserves(&rule)).collect(),
-            rule_period: if rule.alternates() { 2 } else { 1 },
-            tables: rule.phases(),
             rule,
+            topology,
+            symmetries: Orientation::all().filter(|orientation| orientation.preserves(&as_rule)).collect(),
+            rule_period: if rule.alternates() { 2 } else { 1 },
             budget,
             resources,
             trials: Rc::default(),
             ticker,
-            starts_odd: universe.generation.bit(0),
+            tables: rule.phases(),
+            starts_odd: false,
             counts_half_turns: true,
         }
     }
@@ -102,7 +107,7 @@ impl<'a> Context<'a> {
     /// `cells`, which are those of `generation`, as something that an engine can run.
     pub fn universe(&self, cells: Pattern, generation: u64) -> Universe {
         let generation = self.engine_generation(generation).into();
-        Universe { rule: self.rule, topology: self.topology, generation, cells, ..Universe::default() }
+        Universe { topology: self.topology, generation, ..Universe::plane(self.rule.into(), cells) }
     }
 
     /// An engine's count must be odd whenever the real universe's is.
@@ -110,22 +115,11 @@ impl<'a> Context<'a> {
         generation + u64::from(self.starts_odd)
     }
 
-    /// Takes an engine that was started from [`Self::universe`] to a generation.
-    pub fn advance(&self, engine: &mut dyn Engine, generation: u64) -> Attempt<()> {
-        self.budget.advance(engine, &self.engine_generation(generation).into())
-    }
-
     /// Any universe, some generations on.
     pub fn run(&self, universe: &Universe, generations: u64) -> Attempt<Universe> {
         let mut engine = self.resources.start(EngineKind::Cpu, universe)?;
         self.budget.advance(&mut *engine, &(&universe.generation + generations))?;
         Ok(engine.snapshot(Rect::EVERYTHING)?)
-    }
-
-    /// What counts as coming back, here.
-    pub fn recurrences(&self) -> Recurrences {
-        let Self { topology, rule_period, counts_half_turns, .. } = *self;
-        Recurrences { topology, rule_period, counts_half_turns, light_speed: 1 }
     }
 
     /// The orbit of `cells`, if they come back within `limit` generations.
@@ -164,5 +158,39 @@ impl<'a> Context<'a> {
         let trial = orbit.clone().map_or(Trial::NotWithin(limit), Trial::Recurs);
         self.trials.borrow_mut().insert(shape, trial);
         Ok(orbit)
+    }
+}
+
+impl Simulation for Context<'_> {
+    type Cells = Pattern;
+
+    fn budget(&self) -> &Budget<'_> {
+        self.budget
+    }
+
+    fn recurrences(&self) -> Recurrences {
+        let Self { topology, rule_period, counts_half_turns, .. } = *self;
+        Recurrences { topology, rule_period, counts_half_turns, light_speed: 1 }
+    }
+
+    fn population(&self, cells: &Pattern) -> u128 {
+        cells.population()
+    }
+
+    fn cost_of_step(&self, cells: &Pattern) -> u128 {
+        cells.leaves().max(1)
+    }
+
+    fn next(&self, cells: &Pattern, generation: u64) -> Attempt<Pattern> {
+        Ok(self.step(cells, generation))
+    }
+
+    fn start_engine(&self, cells: &Pattern, generation: u64) -> Attempt<Box<dyn Engine>> {
+        Ok(self.resources.start(EngineKind::Auto, &self.universe(cells.clone(), generation))?)
+    }
+
+    fn run_engine(&self, engine: &mut dyn Engine, generation: u64) -> Attempt<Pattern> {
+        self.budget.advance(engine, &self.engine_generation(generation).into())?;
+        Ok(engine.snapshot(Rect::EVERYTHING)?.cells.plane(0).clone())
     }
 }

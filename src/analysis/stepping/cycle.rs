@@ -38,8 +38,9 @@ impl<C: Movable> Cycle<C> {
         }
         let Some(sample) = cells.occupied().first_cell() else { return false };
         let moved = cells.shifted(topology, *displacement);
+        let targets = moved.occupied();
         let does_the_same = |other: Point| {
-            let sample_lands = topology.fold(sample + other).is_some_and(|cell| moved.occupied().contains(cell));
+            let sample_lands = topology.fold(sample + other).is_some_and(|cell| targets.contains(cell));
             sample_lands && cells.shifted(topology, other) == moved
         };
         offsets_as_long_as(*displacement).filter(|other| other != displacement).any(does_the_same)

@@ -5,3 +5,4 @@ pub mod cycle;
 pub mod orbit;
 pub mod recording;
 pub mod shifts;
+pub mod simulation;

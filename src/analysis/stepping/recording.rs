@@ -10,9 +10,9 @@ use std::collections::BTreeMap;
 use super::context::Context;
 use super::cycle::Cycle;
 use super::shifts::Movable;
+use super::simulation::{IdleEngine, Simulation};
 use crate::analysis::budget::{Attempt, Halt, even_below};
-use crate::engine::{Engine, EngineKind};
-use crate::universe::{Pattern, Point, Rect};
+use crate::universe::{Pattern, Point};
 
 /// Starting an engine costs about as much as stepping this many 64 x 64 squares, and the pattern this many times.
 const ENGINE_COST: u128 = 4000;
@@ -26,7 +26,7 @@ const LEAST_WATCH: u64 = 6;
 /// Ships that have flown this long are not watched all the way to what they will hit.
 const LONG_FLIGHT: u64 = 1 << 17;
 /// With more cells than this, a torus is watched only for an exact return.
-pub const FEW_CELLS: u128 = 256;
+const FEW_CELLS: u128 = 256;
 /// Frames that are larger than this are not kept, and nothing is sorted into objects at that size.
 pub const MOST_LEAVES: u128 = 1 << 18;
 
@@ -40,20 +40,14 @@ pub trait Frames {
     fn populations(&self) -> &[u64];
 }
 
-/// An engine that is kept in case a later generation is asked for next.
-struct IdleEngine {
+pub struct Recording<'a, S: Simulation = Context<'a>> {
+    simulation: &'a S,
     generation: u64,
-    engine: Box<dyn Engine>,
-}
-
-pub struct Recording<'a> {
-    context: &'a Context<'a>,
-    generation: u64,
-    frame: Pattern,
+    frame: S::Cells,
     /// Since the last generation that went unseen.
     populations: Vec<u64>,
-    kept: BTreeMap<u64, Pattern>,
-    /// How many more squares may be stepped before generations are left unseen.
+    kept: BTreeMap<u64, S::Cells>,
+    /// What watching may still cost before generations are left unseen. See [`Simulation::cost_of_step`].
     allowance: u128,
     skips_next_look: bool,
     idle_engine: Option<IdleEngine>,
@@ -61,13 +55,13 @@ pub struct Recording<'a> {
     came_back_after: Option<u64>,
 }
 
-impl<'a> Recording<'a> {
-    pub fn new(context: &'a Context<'a>, start: &Pattern) -> Self {
+impl<'a, S: Simulation> Recording<'a, S> {
+    pub fn new(simulation: &'a S, start: &S::Cells) -> Self {
         Self {
-            context,
+            simulation,
             generation: 0,
             frame: start.clone(),
-            populations: vec![start.population() as u64],
+            populations: vec![simulation.population(start) as u64],
             kept: BTreeMap::from([(0, start.clone())]),
             allowance: if start.leaves() <= WATCHABLE_LEAVES { MOST_WATCHED_LEAVES } else { 0 },
             skips_next_look: false,
@@ -90,9 +84,18 @@ impl<'a> Recording<'a> {
         self.skips_next_look = self.generation > LONG_FLIGHT;
     }
 
+    /// Takes looks until one finds a cycle.
+    pub fn run_to_cycle(&mut self) -> Attempt<Cycle<S::Cells>> {
+        loop {
+            if let Some(cycle) = self.look_further()? {
+                return Ok(cycle);
+            }
+        }
+    }
+
     /// Takes the next look, and gives the cycle if that finds one.
-    pub fn look_further(&mut self) -> Attempt<Option<Cycle>> {
-        let end = self.context.budget.next_look(self.generation)?;
+    pub fn look_further(&mut self) -> Attempt<Option<Cycle<S::Cells>>> {
+        let end = self.simulation.budget().next_look(self.generation)?;
         self.keep_frame();
         self.skip_towards(end)?;
         if self.frame.leaves() > MOST_LEAVES {
@@ -109,27 +112,27 @@ impl<'a> Recording<'a> {
     /// Skips as much of the way to `end` as would cost too much to watch.
     fn skip_towards(&mut self, end: u64) -> Attempt<()> {
         // Even with the allowance spent, the watch grows with the looks, so that long periods are found in the end.
-        let leaves = self.allowance.max(8 * u128::from(end));
-        let affordable = if self.skips_next_look { 0 } else { (leaves / self.frame.leaves().max(1)) as u64 };
+        let allowance = if self.skips_next_look { 0 } else { self.allowance.max(8 * u128::from(end)) };
+        let affordable = (allowance / self.simulation.cost_of_step(&self.frame)) as u64;
         self.skips_next_look = false;
         let resume_at = even_below(end.saturating_sub(affordable.max(LEAST_WATCH)));
         if resume_at > self.generation {
             self.frame = self.at(resume_at)?;
             self.generation = resume_at;
             self.allowance = 0;
-            self.populations = vec![self.frame.population() as u64];
+            self.populations = vec![self.simulation.population(&self.frame) as u64];
         }
         Ok(())
     }
 
     /// Steps to `end`, or until the present frame comes back.
     fn watch_until(&mut self, end: u64) -> Attempt<()> {
-        let recurrences = self.context.recurrences();
+        let recurrences = self.simulation.recurrences();
         let marked = self.frame.clone();
         let marked_at = self.generation;
-        let looks_for_shifts = !self.context.topology.is_torus() || marked.population() <= FEW_CELLS;
+        let looks_for_shifts = !recurrences.topology.is_torus() || marked.count() <= FEW_CELLS;
         while self.generation < end && self.came_back_after.is_none() {
-            self.step()?;
+            self.watch_one()?;
             let elapsed = self.generation - marked_at;
             let is_worth_comparing = looks_for_shifts || marked == self.frame;
             if is_worth_comparing && recurrences.displacement(&marked, &self.frame, elapsed).is_some() {
@@ -139,10 +142,20 @@ impl<'a> Recording<'a> {
         Ok(())
     }
 
+    fn watch_one(&mut self) -> Attempt<()> {
+        self.simulation.budget().reach(self.generation + 1)?;
+        self.frame = self.simulation.next(&self.frame, self.generation)?;
+        self.generation += 1;
+        // However few the cells, watching a step costs about as much as four squares.
+        self.allowance = self.allowance.saturating_sub(self.simulation.cost_of_step(&self.frame).max(4));
+        self.populations.push(self.simulation.population(&self.frame) as u64);
+        Ok(())
+    }
+
     /// The cycle that the recording is in, given that its frame comes back after so many `generations`.
-    fn cycle(&mut self, generations: u64) -> Attempt<Cycle> {
+    fn cycle(&mut self, generations: u64) -> Attempt<Cycle<S::Cells>> {
         let (period, displacement) = self.shortest_recurrence(generations)?;
-        let topology = self.context.topology;
+        let topology = self.simulation.recurrences().topology;
         let start = self.first_where(|recording, generation| {
             Ok(recording.at(generation)?.shifted(&topology, displacement) == recording.at(generation + period)?)
         })?;
@@ -152,13 +165,13 @@ impl<'a> Recording<'a> {
     /// The period and the displacement. A large torus is only watched for an exact return, and an earlier move may
     /// lead up to that.
     fn shortest_recurrence(&self, generations: u64) -> Attempt<(u64, Point)> {
-        let recurrences = self.context.recurrences();
+        let recurrences = self.simulation.recurrences();
         let mut later = self.frame.clone();
         let mut period = 0;
         loop {
-            later = self.context.step(&later, self.generation + period);
+            later = self.simulation.next(&later, self.generation + period)?;
             period += 1;
-            self.context.budget.check()?;
+            self.simulation.budget().check()?;
             if generations.is_multiple_of(period)
                 && let Some(displacement) = recurrences.displacement(&self.frame, &later, period)
             {
@@ -168,31 +181,30 @@ impl<'a> Recording<'a> {
     }
 
     /// Any generation's cells, made from the latest kept frame before it.
-    pub fn at(&mut self, generation: u64) -> Attempt<Pattern> {
+    pub fn at(&mut self, generation: u64) -> Attempt<S::Cells> {
         let (&from, kept) = self.kept.range(..=generation).next_back().expect("generation 0 is always kept");
         let mut cells = kept.clone();
         let extra_steps = (generation - from).saturating_sub(ENGINE_COST_IN_STEPS);
-        if u128::from(extra_steps) * cells.leaves().max(1) <= ENGINE_COST {
+        if u128::from(extra_steps) * self.simulation.cost_of_step(&cells) <= ENGINE_COST {
             for generation in from..generation {
-                cells = self.context.step(&cells, generation);
+                cells = self.simulation.next(&cells, generation)?;
             }
         } else {
-            cells = self.run_engine(cells, from, generation)?;
+            cells = self.run_engine(&cells, from, generation)?;
         }
-        self.context.budget.check()?;
+        self.simulation.budget().check()?;
         self.kept.insert(generation, cells.clone());
         Ok(cells)
     }
 
     /// What `cells`, which are those of generation `from`, have become at generation `to`.
-    fn run_engine(&mut self, cells: Pattern, from: u64, to: u64) -> Attempt<Pattern> {
+    fn run_engine(&mut self, cells: &S::Cells, from: u64, to: u64) -> Attempt<S::Cells> {
         let on_the_way = self.idle_engine.take().filter(|idle| (from..=to).contains(&idle.generation));
         let mut engine = match on_the_way {
             Some(idle) => idle.engine,
-            None => self.context.resources.start(EngineKind::Auto, &self.context.universe(cells, from))?,
+            None => self.simulation.start_engine(cells, from)?,
         };
-        self.context.advance(&mut *engine, to)?;
-        let cells = engine.snapshot(Rect::EVERYTHING)?.cells;
+        let cells = self.simulation.run_engine(&mut *engine, to)?;
         self.idle_engine = Some(IdleEngine { generation: to, engine });
         Ok(cells)
     }
@@ -229,13 +241,7 @@ impl Frames for Recording<'_> {
     }
 
     fn step(&mut self) -> Attempt<()> {
-        self.context.budget.reach(self.generation + 1)?;
-        self.frame = self.context.step(&self.frame, self.generation);
-        self.generation += 1;
-        // However few the cells, a step costs about as much as four squares.
-        self.allowance = self.allowance.saturating_sub(self.frame.leaves().max(4));
-        self.populations.push(self.frame.population() as u64);
-        Ok(())
+        self.watch_one()
     }
 
     fn populations(&self) -> &[u64] {

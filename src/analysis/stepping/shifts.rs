@@ -7,23 +7,58 @@ use foldhash::HashSet;
 use num_integer::gcd;
 
 use crate::analysis::sets::bounds_of;
-use crate::universe::{Axis, Edges, Pattern, Point, Topology};
+use crate::rule::Rule;
+use crate::universe::{Axis, CellSet, Cells, Edges, Pattern, Point, Topology};
 
-/// Cells that can be moved over a grid and compared.
-pub trait Movable: Clone + PartialEq {
+/// Cells, with or without states, that can be moved over a grid and compared.
+pub trait Movable: CellSet + Clone + PartialEq {
     /// The cells that are not in state 0.
-    fn occupied(&self) -> &Pattern;
+    fn occupied(&self) -> Pattern;
+    /// How many those are.
+    fn count(&self) -> u128;
+    /// See [`Pattern::leaves`].
+    fn leaves(&self) -> u128;
+    fn moved(&self, offset: Point) -> Self;
+
     /// The cells moved by `offset`, and wrapped on to the board.
-    fn shifted(&self, topology: &Topology, offset: Point) -> Self;
+    fn shifted(&self, topology: &Topology, offset: Point) -> Self {
+        if offset == Point::ZERO { self.clone() } else { topology.wrap(&self.moved(offset)) }
+    }
 }
 
 impl Movable for Pattern {
-    fn occupied(&self) -> &Pattern {
-        self
+    fn occupied(&self) -> Pattern {
+        self.clone()
     }
 
-    fn shifted(&self, topology: &Topology, offset: Point) -> Self {
-        if offset == Point::ZERO { self.clone() } else { topology.wrap(&self.moved(offset)) }
+    fn count(&self) -> u128 {
+        self.population()
+    }
+
+    fn leaves(&self) -> u128 {
+        self.leaves()
+    }
+
+    fn moved(&self, offset: Point) -> Self {
+        self.moved(offset)
+    }
+}
+
+impl Movable for Cells {
+    fn occupied(&self) -> Pattern {
+        self.occupied()
+    }
+
+    fn count(&self) -> u128 {
+        self.population()
+    }
+
+    fn leaves(&self) -> u128 {
+        self.leaves()
+    }
+
+    fn moved(&self, offset: Point) -> Self {
+        self.moved(offset)
     }
 }
 
@@ -40,6 +75,11 @@ pub struct Recurrences {
 }
 
 impl Recurrences {
+    pub fn new(rule: &Rule, topology: Topology) -> Self {
+        let rule_period = if rule.alternates() { 2 } else { 1 };
+        Self { topology, rule_period, light_speed: rule.range(), counts_half_turns: true }
+    }
+
     /// How `from` has moved, if `to` is the same cells so many `generations` later.
     pub fn displacement<C: Movable>(&self, from: &C, to: &C, generations: u64) -> Option<Point> {
         if !generations.is_multiple_of(self.rule_period) {
@@ -69,16 +109,15 @@ impl Recurrences {
 
 /// The shortest move over the grid that lays `from` on `to`.
 fn offset_between<C: Movable>(topology: &Topology, from: &C, to: &C) -> Option<Point> {
-    if from.occupied().population() != to.occupied().population() {
+    if from.count() != to.count() {
         return None;
     }
-    let (Some(old), Some(new)) = (from.occupied().bounds(), to.occupied().bounds()) else { return Some(Point::ZERO) };
+    let (Some(old), Some(new)) = (from.bounds(), to.bounds()) else { return Some(Point::ZERO) };
     if matches!(topology.edges, Edges::Torus { .. }) {
         return if from == to { Some(Point::ZERO) } else { offset_on_torus(topology, from, to) };
     }
     let offset = new.min - old.min;
-    let is_same =
-        topology.is_free_along(offset) && old.size() == new.size() && from.shifted(&Topology::PLANE, offset) == *to;
+    let is_same = topology.is_free_along(offset) && old.size() == new.size() && from.moved(offset) == *to;
     is_same.then_some(offset)
 }
 
@@ -176,7 +215,7 @@ fn axes_in_order(topology: &Topology) -> [Axis; 2] {
 ///
 /// A window the size of the board is slid along each axis until it starts just past the widest gap between cells.
 pub fn unrolled(topology: &Topology, cells: &[Point]) -> Option<Vec<Point>> {
-    if topology.edges == Edges::Dead {
+    if !topology.is_glued() {
         return Some(cells.to_vec());
     }
     let mut window = topology.reach_of(bounds_of(cells));

@@ -11,7 +11,7 @@ use crate::format::draft::Draft;
 use crate::format::loss::Loss;
 use crate::format::text::line_kinds::is_comment;
 use crate::format::text::{Line, lines};
-use crate::universe::{Pattern, PatternBuilder, Point, Rect};
+use crate::universe::{Pattern, PatternBuilder, Point};
 
 const STRIP_HEIGHT: i64 = 5;
 /// The blank columns of `y0`, and of `yz`.
@@ -99,13 +99,15 @@ fn stated_population(code: &str) -> Option<u128> {
     digits.parse().ok()
 }
 
-/// What follows the underscore in the code of these cells as they lie.
-pub fn apgcode_strips(cells: impl Iterator<Item = Point> + Clone) -> String {
-    let Some(bounds) = Rect::around(cells.clone().map(|cell| Rect::square(cell, 1))) else { return "0".into() };
+/// One layer of a code, for these cells as they lie. None of them is above or to the left of `corner`.
+pub fn apgcode_strips(corner: Point, cells: impl Iterator<Item = Point>) -> String {
     // By strip, and then by x.
     let mut columns: BTreeMap<(i64, i64), i64> = BTreeMap::new();
-    for Point { x, y } in cells.map(|cell| cell - bounds.min) {
+    for Point { x, y } in cells.map(|cell| cell - corner) {
         *columns.entry((y / STRIP_HEIGHT, x)).or_default() |= 1 << (y % STRIP_HEIGHT);
+    }
+    if columns.is_empty() {
+        return "0".into();
     }
     let digit = |value: i64| char::from_digit(value as u32, 36).expect("a column and a run are both below 36");
     let mut code = String::new();
