@@ -5,7 +5,7 @@ use std::time::Duration;
 use agarium::analysis::ancestry::{Ancestry, Answer, Demand, Question};
 use agarium::analysis::{Kind, Limits, identify};
 use agarium::library;
-use agarium::universe::{Point, Rect, Soup, Universe};
+use agarium::universe::{Pattern, Point, Rect, Soup, Universe};
 use criterion::{Criterion, criterion_group, criterion_main};
 use rayon::prelude::*;
 
@@ -35,7 +35,8 @@ fn all_4_by_4_fathers(criterion: &mut Criterion) {
     let ancestry = Ancestry::new(Default::default()).expect("Life has two states");
     let rect = Rect::new(0, 0, 4, 4);
     let has_father = |bits: u32| {
-        let cells = rect.points().zip(0..).filter(|(_, at)| bits >> at & 1 == 1).map(|(cell, _)| cell).collect();
+        let live = rect.points().zip(0..).filter(|(_, at)| bits >> at & 1 == 1);
+        let cells: Pattern = live.map(|(cell, _)| cell).collect();
         let universe = Universe::plane(Default::default(), cells);
         let question = Question { universe, rect, generations: 1, demand: Demand::RectangleAlone };
         matches!(ancestry.answer(&question, &mut || true), Ok(Answer::Found(_)))

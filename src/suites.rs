@@ -72,9 +72,16 @@ fn agars() -> Result<Vec<Workload>> {
     for agar in ["block agar", "period-3 agar"] {
         let endless = open(agar)?.with_cells(Pattern::from_iter([Point::new(1, 0)]));
         let torus = |side: i64| Topology::torus(Point::new(side, side));
-        for (place, topology) in [("6000x6000", torus(6000)), ("60000x60000", torus(60_000)), ("endless", Topology::PLANE)] {
+        for (place, topology) in
+            [("6000x6000", torus(6000)), ("60000x60000", torus(60_000)), ("endless", Topology::PLANE)]
+        {
             let universe = Universe { topology, ..endless.clone() };
-            workloads.push(Workload { name: format!("virus in {agar}, {place}"), universe, lead: 0, generations: 2048 });
+            workloads.push(Workload {
+                name: format!("virus in {agar}, {place}"),
+                universe,
+                lead: 0,
+                generations: 2048,
+            });
         }
     }
     Ok(workloads)
@@ -84,7 +91,12 @@ fn fuses() -> Result<Vec<Workload>> {
     let mut workloads = Vec::new();
     for fuse in ["diagonal fuse", "baker", "washerwoman"] {
         for (age, lead) in [("10^4", 10_000), ("10^6", 1_000_000)] {
-            workloads.push(Workload { name: format!("{fuse} at {age}"), universe: open(fuse)?, lead, generations: 4320 });
+            workloads.push(Workload {
+                name: format!("{fuse} at {age}"),
+                universe: open(fuse)?,
+                lead,
+                generations: 4320,
+            });
         }
     }
     Ok(workloads)

@@ -74,12 +74,16 @@ fn on_planes(rule: BoxedStrategy<Rule>) -> impl Strategy<Value = Universe> {
 
 fn on_grids(rule: BoxedStrategy<Rule>) -> impl Strategy<Value = Universe> {
     let with_own_soup = soups(rule.clone());
-    let grids = prop_oneof![2 => under(rule.clone(), soups(life())), 3 => under(rule, sparse(life())), 1 => with_own_soup];
-    grids.prop_filter("the reference is slow", |universe| !(100_000..1 << 40).contains(&universe.topology.board().area()))
+    let grids =
+        prop_oneof![2 => under(rule.clone(), soups(life())), 3 => under(rule, sparse(life())), 1 => with_own_soup];
+    grids.prop_filter("the reference is slow", |universe| {
+        !(100_000..1 << 40).contains(&universe.topology.board().area())
+    })
 }
 
 fn on_backgrounds(rule: BoxedStrategy<Rule>) -> impl Strategy<Value = Universe> {
-    let small_agars = agars().prop_filter("the reference is slow", |agar| agar.topology.size.x * agar.topology.size.y < 100_000);
+    let small_agars =
+        agars().prop_filter("the reference is slow", |agar| agar.topology.size.x * agar.topology.size.y < 100_000);
     under(rule, prop_oneof![small_agars, wicks()])
 }
 
@@ -218,12 +222,19 @@ const GOLLY_COUNTS: [(&str, &[u32]); 0] = [
 
 #[test]
 fn history_counts_its_live_cells_and_frames_its_marks() {
-    let cells: Cells = [((0, 0), 1), ((1, 0), 3), ((2, 0), 5), ((9, 7), 4)].map(|((x, y), state)| (Point::new(x, y), state)).into_iter().collect();
+    let cells: Cells = [((0, 0), 1), ((1, 0), 3), ((2, 0), 5), ((9, 7), 4)]
+        .map(|((x, y), state)| (Point::new(x, y), state))
+        .into_iter()
+        .collect();
     for kind in ENGINES {
         let census = start(kind, &Universe::plane("LifeHistory".parse().unwrap(), cells.clone())).census().unwrap();
         assert_eq!(census.population, 3u32.into(), "{kind}");
-        assert_eq!((census.bounds(), census.allowed_bounds()), (Some(Rect::new(0, 0, 3, 1)), Some(Rect::new(0, 0, 10, 8))));
-        let census = start(kind, &Universe::plane("LifeInvestigator".parse().unwrap(), cells.clone())).census().unwrap();
+        assert_eq!(
+            (census.bounds(), census.allowed_bounds()),
+            (Some(Rect::new(0, 0, 3, 1)), Some(Rect::new(0, 0, 10, 8)))
+        );
+        let census =
+            start(kind, &Universe::plane("LifeInvestigator".parse().unwrap(), cells.clone())).census().unwrap();
         assert_eq!(census.population, 4u32.into(), "{kind}");
     }
 }

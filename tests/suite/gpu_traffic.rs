@@ -51,7 +51,8 @@ fn a_soup_goes_from_one_coast_to_the_next_without_a_stall() {
 #[test]
 fn checkpoints_counts_pictures_and_small_edits_do_not_stall_a_run() {
     let gpu = fresh_gpu();
-    let universe = Universe { cells: points(&[(1, 0)]).into(), topology: "T6000,6000".parse().unwrap(), ..open("block agar") };
+    let universe =
+        Universe { cells: points(&[(1, 0)]).into(), topology: "T6000,6000".parse().unwrap(), ..open("block agar") };
     let mut engine = on(gpu.clone()).start_exactly(Gpu, &universe).unwrap();
     let mut twin = start(Cpu, &universe);
     let mut canvas = Canvas::new(&gpu, [200; 2]).unwrap();

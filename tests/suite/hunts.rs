@@ -55,7 +55,7 @@ fn no_find_is_another_in_a_different_phase_place_or_orientation() {
     for (number, find) in finds.iter().enumerate() {
         let endless = find.endless().unwrap();
         let period = u64::try_from(find.identity.period.as_ref().unwrap()).unwrap();
-        assert_eq!(after(Reference, &endless, period).background, endless.background);
+        assert_eq!(after(Reference, &endless, period).fill, endless.fill);
         for phase in
             (0..period).map(|generation| after(Reference, &endless, generation).true_cells(Rect::default().grown(20)))
         {
@@ -63,7 +63,7 @@ fn no_find_is_another_in_a_different_phase_place_or_orientation() {
                 Orientation::all().flat_map(|turn| Rect::new(0, 0, 6, 6).points().map(move |at| (turn, at)))
             {
                 let window = phase.transformed(Isometry { orientation, offset }).crop(Rect::new(0, 0, 6, 6));
-                assert_eq!(*owners.entry(window.cells()).or_insert(number), number);
+                assert_eq!(*owners.entry(window.to_vec()).or_insert(number), number);
             }
         }
     }
@@ -100,7 +100,8 @@ fn an_agar_under_a_flashing_vacuum_is_one_find_in_either_parity() {
         let mut owners = std::collections::HashMap::new();
         for (number, find) in finds.iter().enumerate() {
             for generation in 0..u64::try_from(find.identity.period.as_ref().unwrap()).unwrap() {
-                let stored = after(Reference, &find.endless().unwrap(), generation).true_cells(window.grown(24));
+                let stored =
+                    after(Reference, &find.endless().unwrap(), generation).true_cells(window.grown(24)).occupied();
                 let live = if generation % 2 == 1 { stored.blend(&full, Blend::Xor) } else { stored };
                 assert!(!live.is_empty() && live != full, "the vacuum is no agar");
                 for (orientation, offset) in
@@ -111,5 +112,22 @@ fn an_agar_under_a_flashing_vacuum_is_one_find_in_either_parity() {
                 }
             }
         }
+    }
+}
+
+#[test]
+fn a_hunt_is_of_the_live_cells_of_a_rule_with_marks_and_refuses_other_families() {
+    let units = |rule: &str| -> Vec<_> {
+        let (finds, _) = hunted(&plan(rule, Symmetry::None, 1000), Cpu);
+        finds.into_iter().map(|find| (find.unit, find.count)).collect()
+    };
+    let plain = units("B36/S23:T6,6");
+    assert!(!plain.is_empty());
+    for family in ["History", "Super", "Investigator"] {
+        assert_eq!(units(&format!("B36/S23{family}:T6,6")), plain, "{family}");
+    }
+    for rule in ["345/2/4", "Immigration"] {
+        let refusal = plan(&format!("{rule}:T6,6"), Symmetry::None, 1).check().unwrap_err().to_string();
+        assert!(refusal.contains("two states") && refusal.contains(rule), "{refusal}");
     }
 }

@@ -10,35 +10,45 @@ use serde_json::Value;
 use crate::strategies::*;
 use crate::support::*;
 
-fn within(generations: u64, universe: &Universe) -> Identity {
+pub fn within(generations: u64, universe: &Universe) -> Identity {
     let limits = Limits { generations, time: std::time::Duration::MAX };
     identify(universe, &Resources::default(), limits, &mut |_| true).unwrap()
 }
 
-fn identity(universe: &Universe) -> Identity {
+pub fn identity(universe: &Universe) -> Identity {
     within(100_000, universe)
 }
 
-fn named(name: &str) -> Universe {
+pub fn named(name: &str) -> Universe {
     agarium::library::find(name).unwrap().draft().unwrap().place().unwrap().universe
 }
 
-fn life(parts: &[(&str, i64, i64)]) -> Universe {
+pub fn life(parts: &[(&str, i64, i64)]) -> Universe {
     let placed = parts.iter().map(|&(text, x, y)| cells(text).moved(Point::new(x, y)));
     Universe::plane(Default::default(), placed.fold(Pattern::default(), |all, part| all.blend(&part, Blend::Or)))
 }
 
-fn counts(census: &Option<Vec<Species>>) -> String {
+/// A universe with some more cells differing from its fill.
+pub fn plus(universe: &Universe, parts: &[(&str, i64, i64)]) -> Universe {
+    universe.with_cells(universe.cells.overlaid(&life(parts).cells))
+}
+
+fn turned(text: &str, orientation: Orientation) -> Universe {
+    let cells = cells(text).transformed(Isometry::laying(Rect::default(), orientation, Point::ZERO));
+    Universe::plane(Default::default(), cells)
+}
+
+pub fn census_line(census: &Option<Vec<Species>>) -> String {
     let rows = census.as_ref().unwrap().iter().map(|species| format!("{} {}", species.sightings.len(), species.name));
     rows.collect::<Vec<_>>().join(", ")
 }
 
-const BLOCK: &str = "2o$2o!";
+pub const BLOCK: &str = "2o$2o!";
 /// It goes south-east.
-const GLIDER: &str = "bo$2bo$3o!";
+pub const GLIDER: &str = "bo$2bo$3o!";
 /// These go west.
-const LWSS: &str = "bo2bo$o$o3bo$4o!";
-const BLINKER_PUFFER: &str = "3bo$bo3bo$o$o4bo$5o4$b2o$2ob3o$b4o$2b2o2$5b2o$3bo4bo$2bo$2bo5bo$2b6o!";
+pub const LWSS: &str = "bo2bo$o$o3bo$4o!";
+pub const BLINKER_PUFFER: &str = "3bo$bo3bo$o$o4bo$5o4$b2o$2ob3o$b4o$2b2o2$5b2o$3bo4bo$2bo$2bo5bo$2b6o!";
 
 #[track_caller]
 fn assert_holds(name: &str, report: &Value, expected: &Value, turn: Orientation) {
@@ -79,7 +89,7 @@ fn every_name_belongs_to_one_object_with_that_very_code() {
     assert!(names.len() > 100);
     for &(code, name) in &names {
         let found = identity(&universe(code));
-        assert_eq!((found.apgcode.as_deref(), counts(&found.census)), (Some(code), format!("1 {name}")));
+        assert_eq!((found.apgcode.as_deref(), census_line(&found.census)), (Some(code), format!("1 {name}")));
         assert_eq!(names.iter().filter(|other| other.1 == name).count(), 1);
     }
 }
@@ -95,7 +105,7 @@ fn objects_are_separated_as_page_12_says() {
         // The table cannot stand without the block.
         ("2o$2o2$4o$o2bo!", "1 block on table"),
     ] {
-        assert_eq!(counts(&identity(&universe(text)).census), census);
+        assert_eq!(census_line(&identity(&universe(text)).census), census);
     }
 }
 
@@ -121,13 +131,6 @@ fn a_spent_budget_gives_no_guess() {
     assert_eq!((cancelled.kind, cancelled.looked), (Kind::Unknown, Some(300)));
 }
 
-#[test]
-fn an_endless_agars_population_is_its_unit_cells() {
-    let blocks = identity(&open("block agar"));
-    assert_eq!((blocks.unit_cell, blocks.population), (Some(Point::new(3, 3)), Some(4)));
-    assert_eq!(identity(&Universe::default()).class, None);
-}
-
 /// By Nicolay Beluchenko and by Paul Schick. Cells from the Life Lexicon (Stephen Silver and others, CC BY-SA 3.0).
 #[test]
 fn a_wick_that_is_stretched_has_two_ends() {
@@ -136,8 +139,7 @@ fn a_wick_that_is_stretched_has_two_ends() {
         2b2o3bob2o8bo4b3o$b4o3bo$2ob2o$b2o8bo2bo$10bo$10bo3bo$10b4o!";
     for (text, period, ends) in [(tubstretcher, 4u32, [(-1, -1), (0, 0)]), (blinker_ship, 156, [(-78, 0), (-72, 0)])] {
         for orientation in [Orientation::UPRIGHT, Orientation::CLOCKWISE, Orientation::FLIP_X] {
-            let turned = cells(text).transformed(Isometry::laying(Rect::default(), orientation, Point::ZERO));
-            let found = identity(&Universe::plane(Default::default(), turned));
+            let found = identity(&turned(text, orientation));
             assert_eq!((found.class, found.period), (Some(Class::Puffer), Some(period.into())));
             let [a, b] = ends.map(|(x, y)| orientation.apply(Point::new(x, y)));
             assert!([Some([a, b]), Some([b, a])].contains(&found.ends) && found.emits.is_none(), "{:?}", found.ends);
@@ -157,22 +159,21 @@ fn guns_and_puffers_say_what_they_emit() {
     for generation in [0, 7, 200] {
         let found = identity(&after(Reference, &gun, generation));
         assert_eq!(
-            (found.kind, found.period, counts(&found.emits)),
+            (found.kind, found.period, census_line(&found.emits)),
             (Kind::Gun, Some(30u32.into()), "1 glider".into())
         );
     }
     // A block far down the stream is hit in the end, so this is not yet a gun of any period.
-    let blocked = gun.cells.blend(&cells(BLOCK).moved(Point::new(2014, 2000)), Blend::Or);
-    assert_eq!(within(4000, &Universe { cells: blocked, ..gun }).kind, Kind::Unknown);
+    assert_eq!(within(4000, &plus(&gun, &[(BLOCK, 2014, 2000)])).kind, Kind::Unknown);
 
     let puffer = identity(&universe(BLINKER_PUFFER));
     assert_eq!(
-        (puffer.kind, puffer.motion(), counts(&puffer.emits)),
+        (puffer.kind, puffer.motion(), census_line(&puffer.emits)),
         (Kind::Puffer, Some((Point::new(-4, 0), 8)), "1 blinker".into())
     );
     let switch_engine = identity(&universe("6bo$4bob2o$4bobo$4bo$2bo$obo!"));
     assert_eq!((switch_engine.class, switch_engine.becomes), (Some(Class::Propagates), Some(Kind::Puffer)));
-    assert_eq!((switch_engine.period, counts(&switch_engine.emits)), (Some(288u32.into()), "8 block".into()));
+    assert_eq!((switch_engine.period, census_line(&switch_engine.emits)), (Some(288u32.into()), "8 block".into()));
 }
 
 #[test]
@@ -180,55 +181,6 @@ fn velocities_are_in_their_lowest_terms() {
     let speeds = [((-2, 0), 4), ((1, 1), 4), ((12, 0), 18), ((-1, -2), 6), ((4, -4), 4)];
     let words = speeds.map(|((x, y), period)| velocity(Point::new(x, y), period));
     assert_eq!(words, ["c/2 W", "c/4 SE", "2c/3 E", "(2,1)c/6 NW", "c NE"]);
-}
-
-#[test]
-fn an_endless_fuse_burns_as_its_finite_form_does() {
-    for entry in agarium::library::built_in().iter().filter(|entry| entry.kind == "fuses") {
-        let (finite, endless) = (identity(&named(&entry.id)), identity(&open(&entry.id)));
-        let remade = identity(&finite.burn.as_ref().unwrap().endless);
-        assert_eq!(finite.to_json()["burn"], endless.to_json()["burn"], "{}", entry.id);
-        assert_eq!(finite.to_json()["burn"], remade.to_json()["burn"], "{}", entry.id);
-    }
-}
-
-#[test]
-fn a_fuse_must_burn_for_four_periods() {
-    let tubs = |count: i64| {
-        let fuse = named("washerwoman");
-        let start = fuse.cells.bounds().unwrap().min;
-        identity(&Universe { cells: fuse.cells.crop(Rect::sized(start, Point::new(3 + 6 * count, 5))), ..fuse }).kind
-    };
-    assert_eq!((tubs(6), tubs(10)), (Kind::Unstable, Kind::Fuse));
-}
-
-#[test]
-fn wicks_and_agars_are_told_from_objects() {
-    let ants = identity(&open("ants"));
-    assert_eq!(
-        (ants.kind, ants.motion(), ants.wick_step),
-        (Kind::Wick, Some((Point::new(1, 0), 1)), Some(Point::new(5, 0)))
-    );
-    let diagonal = "x = 6, y = 6, rule = B3/S23:T6,6\no$bo$2bo$3bo$4bo$5bo!";
-    assert_eq!(identity(&universe(diagonal)).kind, Kind::Wick);
-    for (name, kind) in [("block agar", Kind::Agar), ("squaredance", Kind::Agar), ("forth glider", Kind::Spaceship)] {
-        assert_eq!(identity(&named(name)).kind, kind, "{name}");
-    }
-    assert_eq!(identity(&open("zebra stripes")).density, Some(0.5));
-}
-
-#[test]
-fn damage_heals_or_spreads() {
-    let damage = |universe: &Universe| identity(universe).damage.unwrap();
-    let healed = damage(&named("harmless virus"));
-    assert_eq!((healed.fate, healed.generation), (Fate::Heals, 2));
-    let zebra = damage(&Universe { cells: points(&[(0, 0)]), ..open("zebra stripes") });
-    assert_eq!((zebra.fate, &zebra.speeds[..2]), (Fate::Spreads, &[1.0; 2][..]));
-    assert!(zebra.speeds[2..].iter().all(|speed| (speed - 2.0 / 3.0).abs() < 0.02));
-    let sparse = universe("x = 2, y = 2, rule = B3/S23:T6,6\n2o$2o!");
-    let background = Some(Background::agar(sparse.topology, &sparse.cells).unwrap());
-    let hole = damage(&Universe { background, ..Universe::plane(sparse.rule, sparse.cells) });
-    assert_eq!((hole.fate, hole.speeds), (Fate::Stays, [0.0; 4]));
 }
 
 #[test]
@@ -257,19 +209,21 @@ proptest! {
 
     #[test]
     fn ticking_a_pattern_equals_the_reference(universe in prop_oneof![sparse(any_rule()), small_board()]) {
-        let (ticker, mut cells) = (Ticker::new(&universe.rule), universe.cells.clone());
+        let ticker = Ticker::new(universe.rule.binary().unwrap());
+        let mut cells = universe.cells.occupied();
         for generation in 0..5u32 {
             cells = ticker.tick(&universe.topology, &cells, (&universe.generation + generation).bit(0));
         }
-        prop_assert_eq!(cells, after(Cpu, &universe, 5).cells);
+        prop_assert_eq!(cells, after(Cpu, &universe, 5).cells.occupied());
     }
 
     #[test]
     fn a_boards_cycle_is_the_one_that_brute_force_finds(universe in small_board()) {
-        let (mut reference, mut seen) = (start(Reference, &universe), std::collections::HashMap::new());
+        let mut reference = start(Reference, &universe);
+        let mut seen = std::collections::HashMap::new();
         let alternates = universe.rule.alternates();
         let cycle = (0..2000u64).find_map(|generation| {
-            let state = (snapshot(&mut *reference).cells.cells(), alternates && generation % 2 == 1);
+            let state = (snapshot(&mut *reference).cells.to_vec(), alternates && generation % 2 == 1);
             reference.advance(1).unwrap();
             seen.insert(state, generation).map(|first| (Some(first), Some((generation - first).into())))
         });
@@ -278,17 +232,18 @@ proptest! {
         prop_assert_eq!(Some((found.lifespan, found.period)), cycle);
     }
 
-        #[test]
+    #[test]
     fn the_census_is_what_is_there_at_the_end_and_long_after(seed: u64, cylinder: bool) {
         let topology = if cylinder { Topology::torus(Point::new(0, 21)) } else { Topology::PLANE };
         let cells = Soup::new(0.4, seed).unwrap().cells(Point::ZERO, Rect::new(0, 0, 12, 10));
         let soup = Universe { topology, ..Universe::plane(Default::default(), cells) };
         let found = identity(&soup);
-        let (lifespan, objects) = (found.lifespan.unwrap(), counts(&found.census));
+        let lifespan = found.lifespan.unwrap();
+        let objects = census_line(&found.census);
         let at = |generation| after(Cpu, &soup, generation);
         prop_assert_eq!(Some(at(lifespan).cells.population()), found.final_population);
         prop_assert_eq!(identity(&at(lifespan)).lifespan, Some(0));
-        prop_assert_eq!(counts(&identity(&at(lifespan + 3001)).census), objects);
+        prop_assert_eq!(census_line(&identity(&at(lifespan + 3001)).census), objects);
         if lifespan > 0 {
             prop_assert_eq!(identity(&at(lifespan - 1)).lifespan, Some(1));
         }
@@ -296,17 +251,9 @@ proptest! {
 }
 
 #[test]
-fn a_disturbed_wick_is_not_called_whole() {
-    let blocks = Some(Background::wick(&cells(BLOCK), Point::new(5, 0)).unwrap());
-    let beside = |text: &str| identity(&Universe { background: blocks.clone(), ..life(&[(text, 0, 20)]) });
-    let fates = ["o!", "3o!", GLIDER].map(|text| beside(text).damage.unwrap().fate);
-    assert_eq!((fates, beside("3o!").period), ([Fate::Heals, Fate::Stays, Fate::Spreads], Some(2u32.into())));
-}
-
-#[test]
 fn an_empty_agar_is_the_plane_and_a_flashing_board_oscillates() {
-    let vacuum = Background::agar(Topology::torus(Point::new(4, 4)), &Pattern::default()).ok();
-    assert_eq!(identity(&Universe { background: vacuum, ..named("glider") }).name, Some("glider"));
+    let vacuum = Background::agar(Topology::torus(Point::new(4, 4)), &Default::default()).unwrap();
+    assert_eq!(identity(&Universe { fill: vacuum.into(), ..named("glider") }).name, Some("glider"));
     assert_eq!(identity(&universe("x = 0, y = 0, rule = B0/S:T8,8\n!")).kind, Kind::Oscillator);
 }
 
@@ -316,106 +263,39 @@ fn what_is_too_much_to_take_apart_or_to_follow_is_not_called_an_agar() {
     let parts: Vec<_> = blocks.chain([(GLIDER, 0, 0)]).collect();
     let board = Universe { topology: Topology::torus(Point::new(1000, 1000)), ..life(&parts) };
     assert_eq!(identity(&board).kind, Kind::Oscillator);
-    let virus = Universe { cells: points(&[(1, 0)]), ..open("block agar") };
+    let virus = open("block agar").with_cells(points(&[(1, 0)]));
     assert_eq!(within(100, &virus).damage.unwrap().fate, Fate::Unknown);
 }
 
-fn one_way(unit: &Pattern, x: i64, y: i64) -> Universe {
-    let (wick, cells) = Background::one_way_wick(unit, Point::new(x, y)).unwrap();
-    Universe { background: Some(wick), cells, ..Universe::default() }
+pub fn one_way(unit: &Pattern, x: i64, y: i64) -> Universe {
+    let (wick, cells) = Background::one_way_wick(&unit.clone().into(), Point::new(x, y)).unwrap();
+    Universe { fill: wick.into(), cells, ..Universe::default() }
+}
+
+pub fn two_way(unit: &Pattern, x: i64, y: i64) -> Universe {
+    let wick = Background::wick(&unit.clone().into(), Point::new(x, y)).unwrap();
+    Universe { fill: wick.into(), ..Universe::default() }
 }
 
 #[test]
 fn a_ship_on_its_way_to_any_part_of_a_gun_or_a_wick_is_waited_for() {
-    let gun = named("gosper glider gun").cells;
+    let gun = named("gosper glider gun");
     for y in -8..12 {
-        let start = Universe::plane(Default::default(), gun.blend(&life(&[(LWSS, 600, y)]).cells, Blend::Or));
-        let is_wrecked = after(Cpu, &start, 3000).cells.crop(gun.bounds().unwrap()) != gun;
+        let start = plus(&gun, &[(LWSS, 600, y)]);
+        let is_wrecked = after(Cpu, &start, 3000).cells.crop(gun.cells.bounds().unwrap()) != gun.cells;
         assert!(!is_wrecked || within(800, &start).kind == Kind::Unknown, "{y}");
     }
-    let diagonal = Background::wick(&cells("o!"), Point::new(1, 1)).ok();
+    let diagonal = two_way(&cells("o!"), 1, 1);
     for (text, x, y) in [("bo$o$3o!", 300, 0), ("b2o$obo$2bo!", 0, 300), (LWSS, 300, 0)] {
-        assert_eq!(
-            within(400, &Universe { background: diagonal.clone(), ..life(&[(text, x, y)]) }).kind,
-            Kind::Unknown
-        );
+        assert_eq!(within(400, &plus(&diagonal, &[(text, x, y)])).kind, Kind::Unknown);
     }
-}
-
-#[test]
-fn a_wick_of_guns_is_a_gun_only_if_its_streams_miss_it() {
-    let gun = named("gosper glider gun").cells;
-    for (x, y, kind) in
-        [(100, 0, Kind::Gun), (60, -55, Kind::Gun), (100, 100, Kind::Unstable), (200, 190, Kind::Unstable)]
-    {
-        let background = Background::wick(&gun, Point::new(x, y)).ok();
-        assert_eq!(identity(&Universe { background, ..Universe::default() }).kind, kind, "{x},{y}");
-    }
-}
-
-#[test]
-fn the_end_of_a_one_way_wick_is_damage_only_if_it_does_something() {
-    for (unit, step) in [(cells("3o!"), 10), (named("pentadecathlon").cells, 30), (cells(LWSS), 20), (cells(LWSS), -20)]
-    {
-        let found = identity(&one_way(&unit, step, 0));
-        assert_eq!((found.kind, found.damage), (Kind::Wick, None), "{step}");
-    }
-    let found = identity(&one_way(&cells("b2o$2o$bo!"), 20, 0));
-    assert_eq!((found.kind, found.lifespan, found.damage.unwrap().fate), (Kind::Unstable, None, Fate::Spreads));
-}
-
-#[test]
-fn only_what_differs_from_a_wick_counts_as_its_damage() {
-    let beside = |unit: &str, step: i64, parts: &[(&str, i64, i64)]| {
-        within(300, &Universe { background: Background::wick(&cells(unit), Point::new(step, 0)).ok(), ..life(parts) })
-    };
-    for step in [5, -5] {
-        let found = beside(BLOCK, step, &[(BLINKER_PUFFER, 0, 100)]);
-        assert_eq!((found.kind, found.damage.unwrap().speeds), (Kind::Wick, [0.5, 0.0, 0.0, 0.0]));
-    }
-    assert_eq!(beside(GLIDER, 20, &[(BLOCK, 0, -100)]).damage.unwrap().fate, Fate::Stays);
-    // Each of these is still to be hit.
-    assert_eq!(beside(GLIDER, 20, &[(BLOCK, 2, 1000)]).kind, Kind::Unknown);
-    let (wide, northbound) = ("2o43b2o8b2o$2o43b2o8b2o!", "3o$o2bo$o$o$bobo!");
-    for x in (-300..300).step_by(100) {
-        assert_eq!(beside(wide, 100, &[(BLOCK, 20, 50), (northbound, x + 44, 5000)]).kind, Kind::Unknown, "{x}");
-    }
-
-    let blocks = one_way(&cells(BLOCK), 5, 0);
-    let holed = Universe { cells: blocks.cells.blend(&life(&[(BLOCK, 500, 0)]).cells, Blend::Or), ..blocks };
-    assert_eq!(identity(&holed).damage.unwrap().fate, Fate::Stays);
-    let skew = Universe { background: Background::wick(&cells(GLIDER), Point::new(2, 2)).ok(), ..Universe::default() };
-    assert_eq!(identity(&skew).motion().map(|(offset, period)| (offset.reach(), period)), Some((1, 2)));
 }
 
 #[test]
 fn a_block_that_is_not_needed_to_prevent_a_birth_is_its_own_object() {
-    let crowded = cells("xs39_g8o1v0v90ggz11wju0vg5d");
+    let crowded = "xs39_g8o1v0v90ggz11wju0vg5d";
     for orientation in (0..4).flat_map(|_| Orientation::all()) {
-        let turned = crowded.transformed(Isometry::laying(Rect::default(), orientation, Point::ZERO));
-        assert_eq!(
-            counts(&identity(&Universe::plane(Default::default(), turned)).census),
-            "1 block, 1 xs35_g8o1v0v9z11wju0vg4c"
-        );
-    }
-}
-
-#[test]
-fn a_flame_outruns_the_glider_behind_it() {
-    let wick = one_way(&cells("o!"), 1, 1);
-    let cells = wick.cells.blend(&life(&[(GLIDER, -20, -20)]).cells, Blend::Or);
-    assert_eq!(identity(&Universe { cells, ..wick }).to_json()["burn"]["velocity"], "c SE");
-}
-
-#[test]
-fn a_fuse_is_measured_on_any_grid_that_leaves_it_room() {
-    let fuse = named("washerwoman");
-    for (grid, kind) in
-        [("T0,200", Kind::Fuse), ("P400,400", Kind::Fuse), ("T400,400", Kind::Fuse), ("P0,5", Kind::Unstable)]
-    {
-        let topology: Topology = grid.parse().unwrap();
-        let cells = fuse.cells.moved(-fuse.cells.bounds().unwrap().centre());
-        assert_eq!(identity(&Universe { topology, cells, ..fuse.clone() }).kind, kind, "{grid}");
+        assert_eq!(census_line(&identity(&turned(crowded, orientation)).census), "1 block, 1 xs35_g8o1v0v9z11wju0vg4c");
     }
 }
 
@@ -430,7 +310,7 @@ fn oscillators_are_taken_apart_long_before_they_all_come_back() {
     let twin_bees = cells("17b2o$2o15bobo7b2o$2o17bo7b2o$17b3o4$17b3o$2o17bo$2o15bobo$17b2o!");
     let others = (1..).zip(["queen bee shuttle", "tumbler", "hertz oscillator"]);
     let all = others.fold(twin_bees, |all, (place, name)| {
-        all.blend(&named(name).cells.moved(Point::new(0, 100 * place)), Blend::Or)
+        all.blend(&named(name).cells.occupied().moved(Point::new(0, 100 * place)), Blend::Or)
     });
     assert_eq!(within(2000, &Universe::plane(Default::default(), all)).period, Some(19_320u32.into()));
 }
@@ -445,11 +325,11 @@ proptest! {
         side in 100..300i64,
         ship in prop::option::of((-60..60i64, -8..20i64)),
     ) {
-        let source = if is_gun { named("gosper glider gun").cells } else { cells(BLINKER_PUFFER) };
+        let source = if is_gun { named("gosper glider gun") } else { universe(BLINKER_PUFFER) };
         let ship = ship.map(|(x, y)| if grid.is_empty() { (LWSS, 400 + x, y) } else { (GLIDER, x, y - 40) });
         let grid = format!("B3/S23{}", grid.replace('N', &side.to_string()));
         let empty = universe(&format!("x = 0, y = 0, rule = {grid}\n!"));
-        let start = Universe { cells: empty.topology.wrap(&source.blend(&life(ship.as_slice()).cells, Blend::Or)), ..empty };
+        let start = empty.with_cells(empty.topology.wrap(&plus(&source, ship.as_slice()).cells));
         let found = within(1500, &start);
         let [a, b, c] = [4800, 6000, 7200].map(|generation| after(Cpu, &start, generation).cells.population());
         let is_said_to_grow = matches!(found.becomes.unwrap_or(found.kind), Kind::Gun | Kind::Puffer);
@@ -458,33 +338,9 @@ proptest! {
 }
 
 #[test]
-fn what_dies_beside_a_one_way_wick_heals() {
-    let fate = |wick: &Universe, parts: &[(&str, i64, i64)]| {
-        let cells = wick.cells.blend(&life(parts).cells, Blend::Xor);
-        identity(&Universe { cells, ..wick.clone() }).damage.map(|damage| (damage.fate, damage.generation))
-    };
-    let beehive = "b2o$o2bo$b2o!";
-    for (unit, x, y) in
-        [(beehive, 5, 0), (beehive, -6, 2), (beehive, 1, 7), ("3o!", 10, 0), (LWSS, 20, 0), (LWSS, -20, 0)]
-    {
-        let wick = one_way(&cells(unit), x, y);
-        for (dot_x, dot_y) in [(10, -20), (-30, -45), (2, -9), (300, 40)] {
-            assert_eq!(fate(&wick, &[("o!", dot_x, dot_y)]), Some((Fate::Heals, 1)), "{unit} {x},{y} {dot_x},{dot_y}");
-        }
-        assert_eq!(fate(&wick, &[("o$bo$2bo!", 40, -60)]), Some((Fate::Heals, 2)), "{unit} {x},{y}");
-    }
-    // This wick's start has a block of its own.
-    let wick = one_way(&cells(beehive), 5, 0);
-    let capped = Universe { cells: wick.cells.blend(&life(&[(BLOCK, -5, 0)]).cells, Blend::Or), ..wick.clone() };
-    assert_eq!(fate(&capped, &[("o$bo$2bo!", 40, -60)]), Some((Fate::Heals, 2)));
-    assert_eq!(fate(&wick, &[(BLOCK, 40, -60)]).unwrap().0, Fate::Stays);
-    assert_eq!(fate(&wick, &[(beehive, 50, 0), ("o!", 40, -60)]).unwrap().0, Fate::Stays);
-}
-
-#[test]
 fn a_smaller_budget_gives_the_same_answer_or_none() {
     let short_fuse = named("washerwoman");
-    let healing = Universe { cells: cells("o$bo$2bo$3bo$4bo$5bo$6bo$7bo$8bo$9bo!"), ..sparse_blocks() };
+    let healing = sparse_blocks().with_cells(cells("o$bo$2bo$3bo$4bo$5bo$6bo$7bo$8bo$9bo!"));
     for universe in [short_fuse, named("baker"), named("beacon maker"), named("forth glider"), healing] {
         let answer = |identity: Identity| (identity.kind, identity.damage.map(|damage| damage.fate));
         let (kind, fate) = answer(identity(&universe));
@@ -515,16 +371,8 @@ fn a_smaller_budget_gives_the_same_answer_or_none() {
 
 fn sparse_blocks() -> Universe {
     let unit = cells(BLOCK).moved(Point::new(-15, 10));
-    Universe { background: Background::agar(Topology::torus(Point::new(40, 40)), &unit).ok(), ..Universe::default() }
-}
-
-#[test]
-fn a_burning_front_alone_does_not_make_a_fuse() {
-    let endless = open("washerwoman");
-    let long = Universe::plane(endless.rule, endless.true_cells(Rect::new(-20, -20, 3000, 50)));
-    let early = within(1000, &long);
-    assert_eq!((early.kind, early.to_json()["burn"]["velocity"].as_str()), (Kind::Unknown, Some("2c/3 E")));
-    assert_eq!(identity(&long).kind, Kind::Fuse);
+    let agar = Background::agar(Topology::torus(Point::new(40, 40)), &unit.into()).unwrap();
+    Universe { fill: agar.into(), ..Universe::default() }
 }
 
 #[test]

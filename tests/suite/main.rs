@@ -17,6 +17,8 @@ mod gpu_traffic;
 mod gpu_trust;
 mod hunts;
 mod identify;
+mod identify_backgrounds;
+mod identify_many_states;
 mod library;
 mod losses;
 mod lost_gpu;

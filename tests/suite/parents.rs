@@ -2,6 +2,7 @@
 
 use agarium::analysis::ancestry::{Ancestry, Answer, Demand, Question};
 use agarium::engine::EngineKind::Cpu;
+use agarium::engine::Ticker;
 use agarium::universe::{Pattern, Point, Rect, Soup, Topology, Universe};
 use proptest::prelude::*;
 
@@ -10,7 +11,7 @@ use crate::support::*;
 
 fn ask(universe: &Universe, rect: Rect, generations: u16, demand: Demand) -> Answer {
     let question = Question { universe: universe.clone(), rect, generations, demand };
-    Ancestry::new(universe.rule).unwrap().answer(&question, &mut || true).unwrap()
+    Ancestry::new(universe.rule.clone()).unwrap().answer(&question, &mut || true).unwrap()
 }
 
 fn of_bits(rect: Rect, bits: u32) -> Pattern {
@@ -40,7 +41,8 @@ fn a_published_garden_of_eden_has_no_father() {
     // By Heule, Hartman, Kwekkeboom and Noels. Cells from the Life Lexicon (Stephen Silver and others, CC BY-SA 3.0).
     let rows =
         ".O.OOO.O.. ..O.O.O..O O.OOO..OO. .O.OOOOO.O O..O..OOOO OOOO..O..O O.OOOOO.O. .OO..OOO.O O..O.O.O.. ..O.OOO.O.";
-    let (garden, rect) = (universe(&rows.replace(' ', "\n")), Rect::new(0, 0, 10, 10));
+    let garden = universe(&rows.replace(' ', "\n"));
+    let rect = Rect::new(0, 0, 10, 10);
     assert_eq!(ask(&garden, rect, 1, Demand::RectangleAlone), Answer::None);
     assert!(matches!(ask(&garden, Rect::new(0, 0, 10, 9), 1, Demand::RectangleAlone), Answer::Found(_)));
     let question = Question { universe: garden, rect, generations: 1, demand: Demand::RectangleAlone };
@@ -54,7 +56,7 @@ fn a_vast_question_is_refused() {
         let question =
             Question { rect: universe.cells.bounds().unwrap(), universe: universe.clone(), generations: 1, demand };
         assert!(matches!(
-            Ancestry::new(universe.rule).unwrap().answer(&question, &mut || true),
+            Ancestry::new(Default::default()).unwrap().answer(&question, &mut || true),
             Err(agarium::Error::Input(_))
         ));
     }
@@ -66,11 +68,14 @@ proptest! {
     #[test]
     fn on_a_tiny_torus_the_answer_is_that_of_trying_everything(rule in any_rule(), bits in 0..512u32, generations in 1..3u16) {
         let topology = Topology::torus(Point::new(3, 3));
-        let state = |bits, generation: u16| Universe { rule, topology, generation: generation.into(), cells: of_bits(topology.board(), bits), ..Universe::default() };
-        let ticker = agarium::engine::Ticker::new(&rule);
-        let later = |bits| (0..generations).fold(state(bits, 0).cells, |cells, generation| ticker.tick(&topology, &cells, generation % 2 == 1));
-        let exists = (0..512).any(|earlier| later(earlier) == state(bits, 0).cells);
-        let answer = ask(&state(bits, generations), topology.board(), generations, Demand::RectangleAlone);
+        let board = topology.board();
+        let ticker = Ticker::new(rule.binary().unwrap());
+        let step = |cells: Pattern, generation: u16| ticker.tick(&topology, &cells, generation % 2 == 1);
+        let target = of_bits(board, bits);
+        let exists = (0..512).any(|earlier| (0..generations).fold(of_bits(board, earlier), step) == target);
+
+        let universe = Universe { topology, generation: generations.into(), ..Universe::plane(rule, target) };
+        let answer = ask(&universe, board, generations, Demand::RectangleAlone);
         prop_assert_eq!(answer != Answer::None, exists);
     }
 
@@ -80,5 +85,39 @@ proptest! {
         let end = after(Cpu, &start, 1);
         let answer = ask(&end, Rect::new(-1, -1, 6, 6), 1, Demand::EmptySpace { margin: 4 });
         prop_assert!(matches!(answer, Answer::Found(_)));
+    }
+}
+
+#[test]
+fn the_live_cells_of_a_marked_pattern_have_a_father_under_its_own_rule() {
+    // A glider in live states, with dead marks around it.
+    for text in [
+        "x = 4, y = 4, rule = LifeHistory\nBAD$2.C$AEA$3.B!",
+        "x = 4, y = 4, rule = LifeSuper\nBAP$2.M$AEI$3.H!",
+        "x = 4, y = 4, rule = LifeInvestigator\n.A$2.A$3A!",
+    ] {
+        let marked = universe(text);
+        let answer = ask(&marked, Rect::new(0, 0, 4, 4), 1, Demand::EmptySpace { margin: 2 });
+        let Answer::Found(father) = answer else { panic!("{text}: {answer:?}") };
+        assert_eq!(father.rule, marked.rule);
+        assert_eq!(*after(Cpu, &father, 1).cells.plane(0), cells("bo$2bo$3o!"), "{text}");
+    }
+}
+
+#[test]
+fn no_parent_is_sought_where_live_cells_do_not_follow_two_states() {
+    for rule in ["345/2/4", "Immigration"] {
+        let refusal = Ancestry::new(rule.parse().unwrap()).err().unwrap().to_string();
+        assert!(refusal.contains("two states") && refusal.contains(rule), "{refusal}");
+    }
+    for (text, state) in
+        [("x = 4, y = 1, rule = LifeHistory\n3AF!", 6), ("x = 4, y = 1, rule = LifeInvestigator\n3AE!", 5)]
+    {
+        let universe = universe(text);
+        let ancestry = Ancestry::new(universe.rule.clone()).unwrap();
+        let question =
+            Question { universe, rect: Rect::new(0, 0, 4, 1), generations: 1, demand: Demand::RectangleAlone };
+        let refusal = ancestry.answer(&question, &mut || true).unwrap_err().to_string();
+        assert!(refusal.contains(&format!("state {state}")), "{refusal}");
     }
 }

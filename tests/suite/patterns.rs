@@ -39,10 +39,11 @@ proptest! {
 
     #[test]
     fn a_one_way_wick_is_the_union_of_its_copies(unit in patch(12), x in -9..9i64, y in 1..9i64) {
-        let (step, view) = (Point::new(x, y), Rect::default().grown(90));
-        let (wick, toggles) = Background::one_way_wick(&unit, step).unwrap();
+        let step = Point::new(x, y);
+        let view = Rect::default().grown(90);
+        let (wick, toggles) = Background::one_way_wick(&unit.clone().into(), step).unwrap();
         let copies = (0..200).flat_map(|copy| unit.moved(step.map(|n| n * copy)).cells());
-        prop_assert_eq!(wick.cells(view).blend(&toggles, Blend::Xor).crop(view), copies.filter(|&cell| view.contains(cell)).collect());
+        prop_assert_eq!(wick.cells(view).xor(&toggles).crop(view).occupied(), copies.filter(|&cell| view.contains(cell)).collect());
     }
 }
 

@@ -95,7 +95,8 @@ fn zooming_keeps_the_cell_under_the_cursor() {
 fn an_agar_with_a_large_unit_is_drawn_from_afar_but_not_spelt_out() {
     use agarium::universe::{Background, Pattern, Rect};
     let half_full =
-        Background::agar("T3001,2999".parse().unwrap(), &Pattern::filled(Rect::new(0, -1499, 1500, 2999)).into()).unwrap();
+        Background::agar("T3001,2999".parse().unwrap(), &Pattern::filled(Rect::new(0, -1499, 1500, 2999)).into())
+            .unwrap();
     let universe = Universe { fill: half_full.into(), ..Universe::default() };
     let greens = draw(Cpu, &universe, camera(Point::ZERO, 1.0 / 100.0));
     assert_eq!([75, 87, 102].map(|x| greens[80 * SIDE + x] > 128), [false, true, false]);

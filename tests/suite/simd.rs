@@ -28,7 +28,8 @@ fn the_variations_equal_the_reference() {
 #[test]
 fn a_tick_equals_the_reference() {
     for universe in ["Life:T150,90", "B3/S2-i34q:K70*,99"].map(soup).map(|soup| soup.flattened()) {
-        let ticked = Ticker::new(universe.rule.binary().unwrap()).tick(&universe.topology, universe.cells.plane(0), false);
+        let ticked =
+            Ticker::new(universe.rule.binary().unwrap()).tick(&universe.topology, universe.cells.plane(0), false);
         assert_eq!(ticked, after(Reference, &universe, 1).cells.occupied());
     }
 }

@@ -21,7 +21,8 @@ fn rewritten(universe: &Universe, format: Format) -> Universe {
 #[test]
 fn immigration_gives_the_known_counts() {
     let [first, second] = [FIRST, SECOND].map(|cells| points(&cells).moved(Point::new(-12, -12)));
-    let start = soup_of("Immigration:T25,25", 0.0, 1).with_cells(Cells::from(first).overlaid(&Cells::in_state(&second, 2)));
+    let start =
+        soup_of("Immigration:T25,25", 0.0, 1).with_cells(Cells::from(first).overlaid(&Cells::in_state(&second, 2)));
     for kind in ENGINES {
         let counts = [10, 20, 50, 80, 100].map(|generation| after(kind, &start, generation));
         let counts = counts.map(|end| [1, 2].map(|state| end.cells.counts()[state]));
@@ -71,7 +72,8 @@ fn colours_are_read_and_written_as_three_states() {
 fn a_3d_file_keeps_its_meaning() {
     let text = "#CXRLE Gen=7\nx = 4, y = 3, z = 5, rule = Lerman3:T4,3,5\n/bo2$3bo2/$o!\n";
     let read = universe(text);
-    let cells: Vec<[i64; 3]> = read.cells.plane(0).cells().into_iter().map(|cell| read.topology.solid().unwrap().cell(cell)).collect();
+    let cells: Vec<[i64; 3]> =
+        read.cells.plane(0).cells().into_iter().map(|cell| read.topology.solid().unwrap().cell(cell)).collect();
     assert_eq!(cells, [[1, 0, 1], [3, 2, 1], [0, 1, 3]]);
     assert_eq!(read.topology.solid().unwrap().bounds(read.cells.plane(0)), Some([0, 0, 1, 4, 3, 3]));
     assert_eq!(Format::Rle.text_of(&read, &Notes::default()).unwrap(), text);
@@ -84,7 +86,8 @@ fn a_3d_macrocell_file_keeps_its_meaning() {
     let read = universe(
         "[M2] (Agarium 0.2.0)\n#R Lerman3:T4,3,5\n#G 7\n$$$.......*$\n4 0 0 0 1\n5 0 0 0 2\n$$$$$.*$\n4 0 0 4 0\n5 0 0 5 0\n$$......*$\n4 0 7 0 0\n5 0 8 0 0\n6 3 6 9 0\n",
     );
-    let cells: Vec<[i64; 3]> = read.cells.plane(0).cells().into_iter().map(|cell| read.topology.solid().unwrap().cell(cell)).collect();
+    let cells: Vec<[i64; 3]> =
+        read.cells.plane(0).cells().into_iter().map(|cell| read.topology.solid().unwrap().cell(cell)).collect();
     assert_eq!((read.rule_name().as_str(), read.generation), ("Lerman3:T4,3,5", 7u32.into()));
     assert_eq!(cells, [[1, 0, 1], [3, 2, 1], [0, 1, 3]]);
 }
@@ -93,7 +96,10 @@ fn a_3d_macrocell_file_keeps_its_meaning() {
 fn what_cannot_run_is_refused_by_name() {
     let refusal = |kind, universe: &Universe| resources().start(kind, universe).err().unwrap().to_string();
     assert!(refusal(Hashlife, &soup_of("Lerman2:T9", 0.3, 1)).contains("hashlife"));
-    assert!(refusal(Auto, &Universe { rule: Default::default(), ..soup_of("Lerman2:T9", 0.3, 1) }).contains("two dimensions"));
+    assert!(
+        refusal(Auto, &Universe { rule: Default::default(), ..soup_of("Lerman2:T9", 0.3, 1) })
+            .contains("two dimensions")
+    );
     assert!(refusal(Auto, &Universe::plane("Lerman2".parse().unwrap(), Pattern::default())).contains("three sides"));
     for (text, reason) in [
         ("x = 1, y = 1, z = 2, rule = B3/S23\no/o!", "three dimensions"),
@@ -220,7 +226,10 @@ fn the_computer_beats_random_play_nine_times_in_ten() {
 fn tiling_keeps_the_colours() {
     let file = agarium::format::parse("x = 3, y = 1, rule = Immigration\nAB!").unwrap().place().unwrap();
     let tiled = file.tiled_over(Topology::torus(Point::new(9, 2))).unwrap();
-    assert_eq!((tiled.true_cells(Rect::EVERYTHING).population(), tiled.true_cells(Rect::EVERYTHING).counts()[2]), (12, 6));
+    assert_eq!(
+        (tiled.true_cells(Rect::EVERYTHING).population(), tiled.true_cells(Rect::EVERYTHING).counts()[2]),
+        (12, 6)
+    );
 }
 
 #[test]

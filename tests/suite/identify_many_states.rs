@@ -1,0 +1,1 @@
+//! Identification under rules of many states.
