@@ -11,7 +11,7 @@ use crate::session::{
     Answer, Clipping, Command, DocumentFile, Edit, Journal, Metadata, Notice, SavePlan, Session, Snapshot, Speed,
     Start, StartJournal, Status, View,
 };
-use crate::universe::{Rect, Universe};
+use crate::universe::{Cells, Rect, Universe};
 
 pub struct Document {
     session: Session,
@@ -198,8 +198,8 @@ impl Document {
         self.session.ask(|reply| Command::Copy(clipping, reply))
     }
 
-    pub fn bounds_within(&mut self, rect: Rect) -> Answer<Option<Rect>> {
-        self.session.ask(|reply| Command::Bounds(rect, reply))
+    pub fn read(&mut self, rect: Rect) -> Answer<Cells> {
+        self.session.ask(|reply| Command::Read(rect, reply))
     }
 
     pub fn snapshot(&mut self) -> Answer<Snapshot> {

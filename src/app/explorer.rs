@@ -174,7 +174,7 @@ impl Explorer {
         self.act_on_all(actions);
 
         // The overlay is drawn last, so that it agrees with the picture of this frame's own input.
-        if let Some(request) = self.view.next_request(self.services.settings.minimap) {
+        if let Some(request) = self.view.next_request(&self.services.settings) {
             self.services.document.look(request);
         }
         self.hear_news(PATIENCE);
@@ -268,7 +268,10 @@ impl Explorer {
             Action::Library(action) => self.panels.library.perform(action, &mut self.services),
             Action::Analysis(action) => self.analyse(action),
             Action::ChangeSettings(settings) => {
-                style::apply(&self.services.context, settings.look.theme);
+                if settings.look.theme != self.services.settings.look.theme {
+                    style::apply(&self.services.context, settings.look.theme);
+                    self.panels.forget_pictures();
+                }
                 self.services.settings = settings;
             }
 
@@ -324,7 +327,8 @@ impl Explorer {
             }
 
             MenuAction::Use(tool) => self.tools.choose(tool),
-            MenuAction::SwapColour => self.tools.swap_colour(),
+            MenuAction::StepState(by) => self.tools.ink.step(by),
+            MenuAction::ToggleFamily(family) => self.edit(Edit::ToggleFamily(family)),
             MenuAction::SelectAll => self.tools.selection.select_all(&self.view, self.services.status()),
             MenuAction::OnSelection(action) => self.tools.work_on_selection(action, &self.view, &mut self.services),
             MenuAction::Turn(orientation) => self.tools.turn(orientation, &self.view, &mut self.services),
@@ -352,6 +356,7 @@ impl Explorer {
             MenuAction::Follow(follow) => self.view.toggle_follow(follow),
             MenuAction::Slice(count) => self.view.move_by_slices(count.into()),
             MenuAction::ToggleLibrary => self.services.settings.library = !self.services.settings.library,
+            MenuAction::ToggleStates => self.services.settings.states = !self.services.settings.states,
 
             MenuAction::Identify => self.identify(Limits::default().time),
             MenuAction::Hunt => self.panels.open_hunt(self.services.status()),
@@ -397,23 +402,20 @@ impl Explorer {
     }
 
     fn identify(&mut self, time_limit: Duration) {
-        match Identification::start(self.tools.selection.rect(), time_limit, &mut self.services) {
-            Ok(identification) => self.panels.identification = Some(identification),
-            Err(error) => self.services.notices.complain(&error),
-        }
+        let selection = self.tools.selection.rect();
+        self.panels.identification = Some(Identification::start(selection, time_limit, &mut self.services));
     }
 
     /// Takes text from the clipboard.
     pub fn paste(&mut self, text: String) {
         let opens = std::mem::take(&mut self.opens_clipboard);
-        let in_use = self.status().shape.rule;
-        let context = self.services.context.clone();
+        let destination = self.services.destination();
         self.services.later(move || {
             let draft = format::parse(&text).map_err(|error| error.at("The clipboard"))?;
             if opens {
                 return Ok(Action::open(draft.place()?, false));
             }
-            let picked_up = PickedUp::new(draft, Origin::Clipboard, in_use, &context)?;
+            let picked_up = PickedUp::new(draft, Origin::Clipboard, &destination)?;
             Ok(ToolAction::Hold(Box::new(picked_up)).into())
         });
     }

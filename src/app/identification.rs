@@ -2,13 +2,13 @@
 
 use std::time::{Duration, Instant};
 
-use egui::TextureHandle;
 use foldhash::HashMap;
 use num_bigint::BigUint;
 
 use super::action::DocumentAction;
 use super::jobs::Job;
 use super::services::Services;
+use super::thumbnail::Thumbnail;
 use super::view::View;
 use crate::Result;
 use crate::analysis::{Identity, Limits, identify};
@@ -32,7 +32,7 @@ impl Subject {
             return Ok(Self { universe: whole, is_selection: false, is_everything: true, version });
         };
         let cells = whole.unfolded_region(rect)?;
-        let is_everything = whole.topology.is_plane() && whole.background.is_none() && cells == whole.cells;
+        let is_everything = whole.topology.is_plane() && whole.fill.is_vacuum() && cells == whole.cells;
         let universe = Universe { generation: whole.generation, ..Universe::plane(whole.rule, cells) };
         Ok(Self { universe, is_selection: true, is_everything, version })
     }
@@ -59,7 +59,7 @@ pub struct Finding {
     pub identity: Identity,
     pub was_cancelled: bool,
     /// By row of the census. The panel makes them as they come into sight.
-    pub pictures: HashMap<usize, TextureHandle>,
+    pub pictures: HashMap<usize, Thumbnail>,
     mark: Option<Mark>,
 }
 
@@ -72,8 +72,7 @@ pub struct Identification {
 
 impl Identification {
     /// Pauses the run, and starts on the selection or else the universe.
-    pub fn start(selection: Option<Rect>, time_limit: Duration, services: &mut Services) -> Result<Self> {
-        services.status().shape.rule.check_plain("Identify")?;
+    pub fn start(selection: Option<Rect>, time_limit: Duration, services: &mut Services) -> Self {
         services.document.set_running(false);
         let snapshot = services.document.snapshot();
         let resources = services.document.resources().clone();
@@ -84,7 +83,7 @@ impl Identification {
             let was_cancelled = identity.looked.is_some() && control.is_cancelled();
             Ok(Finding { subject, identity, was_cancelled, pictures: HashMap::default(), mark: None })
         });
-        Ok(Self { job, began: Instant::now(), time_limit, finding: None })
+        Self { job, began: Instant::now(), time_limit, finding: None }
     }
 
     pub fn generation_reached(&self) -> u64 {

@@ -56,9 +56,13 @@ impl Input {
         let pointer = self.pointer(ui, view, area);
         for event in &self.events {
             match *event {
-                Event::PointerButton { pos, button, pressed: true, .. } => {
+                Event::PointerButton { pos, button, pressed: true, modifiers } => {
                     if let Some(pixel) = self.pixel_at(pos, ui, view, area) {
-                        actions.push(ToolAction::Press(pixel, button));
+                        actions.push(if modifiers.alt {
+                            ToolAction::Sample(pixel)
+                        } else {
+                            ToolAction::Press(pixel, button)
+                        });
                     }
                 }
                 Event::PointerButton { .. } | Event::WindowFocused(false) => actions.push(ToolAction::Release),
@@ -71,6 +75,9 @@ impl Input {
                 Event::Copy => actions.push(MenuAction::OnSelection(SelectionAction::Copy)),
                 Event::Cut => actions.push(MenuAction::OnSelection(SelectionAction::Cut)),
                 Event::Paste(ref text) => actions.push(Action::Paste(text.clone())),
+                Event::Text(ref text) if let &[digit @ b'0'..=b'9'] = text.as_bytes() => {
+                    actions.push(ToolAction::TypeDigit(digit - b'0'))
+                }
                 _ => {
                     if let Some(action) = menu::action_for(event) {
                         actions.push(action);

@@ -2,17 +2,17 @@
 
 use std::path::PathBuf;
 
-use egui::TextureHandle;
 use foldhash::{HashMap, HashSet};
 
 use super::action::{Action, LibraryAction, Next, Opening, ToolAction};
 use super::jobs::Job;
 use super::services::Services;
 use super::stamp::{Origin, PickedUp};
-use super::thumbnail;
+use super::thumbnail::Thumbnail;
 use crate::Result;
 use crate::format::Notes;
 use crate::library::{self, Entry};
+use crate::render::Theme;
 use crate::session::Edit;
 use crate::universe::Rect;
 
@@ -30,7 +30,7 @@ pub struct Filter {
 /// What is known of an entry once its file has been read.
 #[derive(Clone)]
 pub struct Preview {
-    pub picture: TextureHandle,
+    pub picture: Thumbnail,
     pub notes: Notes,
 }
 
@@ -81,15 +81,20 @@ impl Library {
         self.filter = filter;
     }
 
+    pub fn forget_previews(&mut self) {
+        self.previews.clear();
+    }
+
     /// An entry's preview, if it is ready. The first call has it made on another thread.
     pub fn preview(&mut self, index: usize, services: &Services) -> Option<Preview> {
         if self.previews.len() > MOST_PREVIEWS {
-            self.previews.clear();
+            self.forget_previews();
         }
         let state = self.previews.entry(index).or_insert_with(|| {
             let entry = self.entries[index].clone();
             let context = services.context.clone();
-            PreviewState::Coming(services.jobs.spawn(move |_| make_preview(&entry, &context)))
+            let theme = services.settings.look.theme;
+            PreviewState::Coming(services.jobs.spawn(move |_| make_preview(&entry, &context, theme)))
         });
         if let PreviewState::Coming(job) = state
             && let Some(made) = job.poll()
@@ -110,10 +115,9 @@ impl Library {
                 Ok(Action::OnceWorkIsSafe(Next::Open(Box::new(opening))))
             }),
             LibraryAction::Place(entry) => {
-                let in_use = services.status().shape.rule;
-                let context = services.context.clone();
+                let destination = services.destination();
                 services.later(move || {
-                    let picked_up = PickedUp::new(entry.draft()?, Origin::Library, in_use, &context)?;
+                    let picked_up = PickedUp::new(entry.draft()?, Origin::Library, &destination)?;
                     Ok(ToolAction::Hold(Box::new(picked_up)).into())
                 });
             }
@@ -150,10 +154,10 @@ impl Library {
     }
 }
 
-fn make_preview(entry: &Entry, context: &egui::Context) -> Result<Preview> {
+fn make_preview(entry: &Entry, context: &egui::Context, theme: Theme) -> Result<Preview> {
     let file = entry.open()?;
     let bounds = file.universe.cells.bounds();
-    let rect = match &file.universe.background {
+    let rect = match file.universe.background() {
         // An endless pattern is shown at two pixels a cell, around its disturbance or its end.
         Some(background) => {
             let middle = bounds.or(background.cut_bounds()).unwrap_or_default().centre();
@@ -161,5 +165,5 @@ fn make_preview(entry: &Entry, context: &egui::Context) -> Result<Preview> {
         }
         None => bounds.unwrap_or_default().grown(1),
     };
-    Ok(Preview { picture: thumbnail::texture(context, &file.universe, rect, PREVIEW_SIDE), notes: file.notes })
+    Ok(Preview { picture: Thumbnail::new(context, &file.universe, rect, PREVIEW_SIDE, theme), notes: file.notes })
 }

@@ -75,9 +75,8 @@ impl Overlay<'_> {
     }
 
     fn wet_strokes(&self) {
-        let palette = self.scene.palette();
         for stroke in self.scene.tools.wet_strokes() {
-            self.fill_cells(&stroke.cells, colour([palette.dead, palette.live, palette.second][stroke.state as usize]));
+            self.fill_cells(&stroke.cells, self.scene.colour_of(stroke.state));
         }
     }
 
@@ -123,7 +122,11 @@ impl Overlay<'_> {
         let Some(cell) = self.scene.view.cursor() else { return };
         if let Some(stamp) = tools.hand.stamp() {
             self.polygon(stamp.frame.moved(cell), self.accent.gamma_multiply(0.1), Stroke::new(1.0, self.accent));
-            self.texture(&stamp.ghost, stamp.ghost_rect.moved(cell), self.accent);
+            let side = tools.side_for_stamp(self.scene.status());
+            let plain = side.map_or(self.accent, |state| self.scene.colour_of(state));
+            self.texture(&stamp.ghost.texture, stamp.ghost.covered.moved(cell), stamp.ghost.tint(plain));
+        } else if tools.tool() == Tool::Eyedropper {
+            self.brush(cell, 1);
         } else if tools.drag().is_none() && matches!(tools.tool(), Tool::Draw | Tool::Erase | Tool::Line) {
             self.brush(cell, tools.brush());
         }

@@ -3,8 +3,8 @@
 use std::time::{Duration, Instant};
 
 use super::jobs::{Control, Job, Jobs};
-use crate::Result;
 use crate::analysis::ancestry::{Ancestry, Answer, Demand, Question};
+use crate::error::{Result, bad_input};
 use crate::session::{self, Edit, PasteMode, Snapshot};
 use crate::universe::{Blend, Pattern, Rect, Universe};
 
@@ -30,8 +30,12 @@ impl ParentQuery {
     fn search(self, universe: Universe, control: &Control) -> Result<Verdict> {
         let began = Instant::now();
         let keep_going = &mut || !control.is_cancelled() && began.elapsed() < self.time_limit;
+        // Marks and colours have no past to find, so it is the live cells that are run backward.
+        let universe = universe
+            .live_part()?
+            .ok_or_else(|| bad_input!("a parent can only be found where all cells live and die by a two-state rule"))?;
         let question = Question { universe, rect: self.rect, generations: self.generations, demand: self.demand };
-        let answer = Ancestry::new(question.universe.rule)?.answer(&question, keep_going)?;
+        let answer = Ancestry::new(question.universe.rule.clone())?.answer(&question, keep_going)?;
         let mut statement = question.describe(&answer);
         let Answer::Found(ancestor) = answer else { return Ok(Verdict { statement, ancestor: None }) };
         if self.has_neighbours(&ancestor, &question.universe)? {
@@ -45,7 +49,7 @@ impl ParentQuery {
     fn has_neighbours(&self, ancestor: &Universe, universe: &Universe) -> Result<bool> {
         let reach = 2 * i64::from(self.generations);
         let around = ancestor.cells.bounds().unwrap_or(self.rect).union(self.rect).grown(reach);
-        let near = universe.topology.wrap(&universe.unfolded_region(around)?);
+        let near = universe.topology.wrap(&universe.unfolded_region(around)?.occupied());
         let selected = universe.topology.wrap(&Pattern::filled(self.rect));
         Ok(!near.blend(&selected, Blend::AndNot).is_empty())
     }
@@ -60,6 +64,6 @@ impl ParentQuery {
             Demand::RectangleAlone => self.rect.grown(self.generations.into()),
             Demand::EmptySpace { .. } => self.rect,
         };
-        Some(Edit::Paste { cells: ancestor.cells.clone(), tinted: Pattern::default(), frame, mode: PasteMode::Copy })
+        Some(Edit::Paste { cells: ancestor.cells.clone(), rule: ancestor.rule.clone(), frame, mode: PasteMode::Copy })
     }
 }

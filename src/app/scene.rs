@@ -1,13 +1,18 @@
 //! What panels and dialogs can see of the window. They cannot change any of it, except by returning actions.
 
-use super::action::{Form, MenuAction};
+use egui::Color32;
+
+use super::action::{Form, MenuAction, Tool};
 use super::services::Services;
 use super::settings::Settings;
+use super::style::colour;
+use super::thumbnail::Thumbnail;
 use super::tools::Tools;
 use super::view::View;
-use crate::render::{Follow, Palette};
+use crate::render::{Follow, Palette, Theme};
+use crate::rule::State;
 use crate::session::Status;
-use crate::universe::Rect;
+use crate::universe::{Background, Rect, Universe};
 
 pub struct Scene<'a> {
     pub services: &'a Services,
@@ -24,8 +29,27 @@ impl Scene<'_> {
         &self.services.settings
     }
 
+    pub fn theme(&self) -> Theme {
+        self.settings().look.theme
+    }
+
     pub fn palette(&self) -> Palette {
-        self.settings().look.theme.palette()
+        self.theme().palette()
+    }
+
+    /// The colour of one of the present rule's states.
+    pub fn colour_of(&self, state: State) -> Color32 {
+        colour(self.theme().colour_of(&self.status().shape.rule, state))
+    }
+
+    /// See [`Thumbnail::new`].
+    pub fn thumbnail(&self, universe: &Universe, rect: Rect, side: u32) -> Thumbnail {
+        Thumbnail::new(&self.services.context, universe, rect, side, self.theme())
+    }
+
+    /// Whether the States panel is open.
+    pub fn shows_states(&self) -> bool {
+        self.settings().states && self.status().shape.rule.has_many_states()
     }
 
     pub fn selection(&self) -> Option<Rect> {
@@ -39,6 +63,7 @@ impl Scene<'_> {
     pub fn can_perform(&self, action: MenuAction) -> bool {
         let status = self.status();
         let rule = &status.shape.rule;
+        let has_plain_base = rule.base().is_some() && rule.follows_base(1);
         // An edit that is still on its way may be there to undo.
         let is_behind = !self.services.document.is_current();
         match action {
@@ -48,15 +73,16 @@ impl Scene<'_> {
                 self.selection().is_some()
             }
             MenuAction::Turn(_) => self.selection().is_some() || self.tools.hand.stamp().is_some(),
-            MenuAction::SwapColour => rule.has_colours(),
+            MenuAction::StepState(_) | MenuAction::ToggleStates | MenuAction::Use(Tool::Eyedropper) => {
+                rule.has_many_states()
+            }
+            MenuAction::ToggleFamily(_) => has_plain_base,
             MenuAction::Slice(_) => rule.is_solid(),
-            MenuAction::Ask(Form::Torus) => !rule.is_solid() && self.selection_or_everything().is_some(),
-            MenuAction::Ask(Form::Agar | Form::Wick | Form::Parent) => {
-                rule.variation().is_none() && self.selection_or_everything().is_some()
+            MenuAction::Ask(Form::Torus | Form::Agar | Form::Wick) => {
+                !rule.is_solid() && self.selection_or_everything().is_some()
             }
-            MenuAction::Follow(Follow::BurningEnd) => {
-                status.shape.background.as_ref().is_some_and(|background| background.step.is_some())
-            }
+            MenuAction::Ask(Form::Parent) => has_plain_base && self.selection_or_everything().is_some(),
+            MenuAction::Follow(Follow::BurningEnd) => status.shape.background.as_ref().is_some_and(Background::is_wick),
             _ => true,
         }
     }
@@ -67,7 +93,8 @@ impl Scene<'_> {
             MenuAction::Use(tool) => self.tools.tool() == tool && self.tools.hand.stamp().is_none(),
             MenuAction::Follow(follow) => self.view.follow() == follow,
             MenuAction::ToggleLibrary => self.settings().library,
-            MenuAction::SwapColour => self.tools.state() > 1,
+            MenuAction::ToggleStates => self.shows_states(),
+            MenuAction::ToggleFamily(family) => self.status().shape.rule.family() == Some(family),
             _ => false,
         }
     }

@@ -5,6 +5,7 @@ use super::document::Document;
 use super::jobs::{Control, Job, Jobs};
 use super::notices::Notices;
 use super::settings::Settings;
+use super::stamp::Destination;
 use crate::Result;
 use crate::session::Status;
 
@@ -37,6 +38,12 @@ impl Services {
 
     pub fn status(&self) -> &Status {
         self.document.status()
+    }
+
+    /// What a pattern that is picked up now is for.
+    pub fn destination(&self) -> Destination {
+        let rule = self.status().shape.rule.clone();
+        Destination { rule, theme: self.settings.look.theme, context: self.context.clone() }
     }
 
     /// Does `work` on another thread. The action that it gives is performed in a later frame, or its error shown.

@@ -16,6 +16,8 @@ const MOST_RECENT: usize = 10;
 pub struct Settings {
     pub look: Look,
     pub library: bool,
+    /// Whether the States panel is shown, under a rule that has more than two.
+    pub states: bool,
     pub plot: bool,
     pub minimap: bool,
     /// Generations in one step.
@@ -31,6 +33,7 @@ impl Default for Settings {
         Self {
             look: Look::default(),
             library: true,
+            states: true,
             plot: false,
             minimap: false,
             step: 10,

@@ -1,13 +1,14 @@
 //! A pattern from the clipboard or the library, which follows the cursor until it is put down.
 
-use egui::{Context, TextureHandle};
+use egui::Context;
 
-use super::thumbnail;
-use crate::Result;
+use super::thumbnail::Thumbnail;
 use crate::format::{Draft, Loss};
+use crate::render::Theme;
 use crate::rule::Rule;
 use crate::session::edit::shapes::turning;
-use crate::universe::{Orientation, Pattern, Rect, Topology, Universe};
+use crate::universe::{Cells, Orientation, Rect, Topology, Universe};
+use crate::{Error, Result};
 
 /// The longer side of a stamp's picture, in pixels, at most.
 const GHOST_SIDE: u32 = 1024;
@@ -20,32 +21,40 @@ pub enum Origin {
     Library,
 }
 
-/// Its cells and rectangles lie about the cell under the cursor.
+/// What a pattern is picked up for.
+pub struct Destination {
+    /// The universe's rule.
+    pub rule: Rule,
+    pub theme: Theme,
+    pub context: Context,
+}
+
+/// Its cells and its frame lie about the cell under the cursor.
 pub struct Stamp {
-    pub cells: Pattern,
-    pub tinted: Pattern,
+    pub cells: Cells,
+    /// The rule that their states belong to.
+    pub rule: Rule,
     pub frame: Rect,
     pub origin: Origin,
-    /// Its picture, and the cells that the picture covers.
-    pub ghost: TextureHandle,
-    pub ghost_rect: Rect,
+    pub ghost: Thumbnail,
 }
 
 impl Stamp {
-    fn new(context: &Context, cells: &Pattern, tinted: &Pattern, frame: Rect, origin: Origin) -> Self {
+    fn new(cells: &Cells, rule: Rule, frame: Rect, origin: Origin, destination: &Destination) -> Self {
         let to_cursor = -frame.centre();
         let cells = cells.moved(to_cursor);
         let frame = frame.moved(to_cursor);
-        let universe = Universe { cells: cells.clone(), ..Universe::default() };
-        let picture = thumbnail::of(&universe, frame, GHOST_SIDE);
-        let ghost = thumbnail::upload(context, picture.image);
-        Self { cells, tinted: tinted.moved(to_cursor), frame, origin, ghost, ghost_rect: picture.covered }
+        // Cells that are all in state 1 are drawn as two-state ones are, to be tinted.
+        let drawn_as = if cells.planes().len() > 1 { rule.clone() } else { Rule::life() };
+        let universe = Universe::plane(drawn_as, cells.clone());
+        let ghost = Thumbnail::new(&destination.context, &universe, frame, GHOST_SIDE, destination.theme);
+        Self { cells, rule, frame, origin, ghost }
     }
 
-    pub fn turned(&self, context: &Context, orientation: Orientation) -> Self {
+    pub fn turned(&self, orientation: Orientation, destination: &Destination) -> Self {
         let isometry = turning(self.frame, orientation);
         let cells = self.cells.transformed(isometry);
-        Self::new(context, &cells, &self.tinted.transformed(isometry), isometry.rect(self.frame), self.origin)
+        Self::new(&cells, self.rule.clone(), isometry.rect(self.frame), self.origin, destination)
     }
 }
 
@@ -62,31 +71,29 @@ pub enum StatedRule {
     None,
     Known(Rule),
     /// It has one that cannot be run, for this reason.
-    Unknown(crate::Error),
+    Unknown(Error),
 }
 
 impl PickedUp {
-    /// `in_use` is the rule of the universe that it is picked up for.
-    pub fn new(draft: Draft, origin: Origin, in_use: Rule, context: &Context) -> Result<Self> {
+    pub fn new(draft: Draft, origin: Origin, destination: &Destination) -> Result<Self> {
         let rule = if origin == Origin::Library || draft.states_rule() {
             draft.rule().map_or_else(StatedRule::Unknown, StatedRule::Known)
         } else {
             StatedRule::None
         };
         let grid = draft.grid().ok().filter(|grid| !grid.is_plane());
-        let read_as = match rule {
-            StatedRule::Known(own) if own.has_colours() => own,
-            _ => in_use.flat(),
+        // It keeps all its states until it is put down, in case its rule is taken too.
+        let read_as = match &rule {
+            StatedRule::Known(own) if own.has_many_states() => own.clone(),
+            _ => destination.rule.flat(),
         };
-        let file = draft.place_replacing(Some(read_as), Some(Topology::PLANE))?;
-        let tinted = file.universe.tinted();
+        let file = draft.place_replacing(Some(read_as.clone()), Some(Topology::PLANE))?;
         let mut losses = file.losses;
-        let cells = if file.universe.background.is_some() {
+        let mut cells = file.universe.cells.clone();
+        if file.universe.background().is_some() {
             losses.push(Loss::Background);
-            file.universe.true_cells(file.frame)
-        } else {
-            file.universe.cells
-        };
-        Ok(Self { stamp: Stamp::new(context, &cells, &tinted, file.frame, origin), rule, grid, losses })
+            cells = file.universe.true_cells(file.frame);
+        }
+        Ok(Self { stamp: Stamp::new(&cells, read_as, file.frame, origin, destination), rule, grid, losses })
     }
 }

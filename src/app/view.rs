@@ -3,6 +3,7 @@
 use egui::{Pos2, Ui};
 
 use super::action::ViewAction;
+use super::settings::Settings;
 use crate::render::{Camera, Follow, Picture, Pixel, Viewpoint};
 use crate::rule::Neighbourhood;
 use crate::session::{self, Status};
@@ -84,7 +85,7 @@ impl View {
             awaited: None,
             requested: None,
             board: universe.topology.board(),
-            solid: universe.solid(),
+            solid: universe.topology.solid(),
             viewpoint: Viewpoint::default(),
             solid_area: None,
         }
@@ -272,7 +273,7 @@ impl View {
     /// Takes in a fresh status, and has the camera framed afresh if it shows another place.
     pub fn arrive(&mut self, previous: &Status, status: &Status, is_current: bool) -> Arrival {
         self.board = status.shape.topology.board();
-        self.solid = status.shape.solid();
+        self.solid = status.shape.topology.solid();
         if let Some(awaited) = self.awaited.take_if(|_| is_current) {
             let was_refused = awaited.replaces == status.document;
             self.to_frame = Some(if was_refused { Subject::Everything } else { Subject::Opening(awaited.universe) });
@@ -287,8 +288,13 @@ impl View {
     }
 
     /// What the session should now take pictures of, if it has yet to be told.
-    pub fn next_request(&mut self, minimap: bool) -> Option<session::View> {
-        let wanted = session::View { camera: self.camera, follow: self.follow, minimap };
+    pub fn next_request(&mut self, settings: &Settings) -> Option<session::View> {
+        let wanted = session::View {
+            camera: self.camera,
+            follow: self.follow,
+            minimap: settings.minimap,
+            theme: settings.look.theme,
+        };
         let last = self.requested.replace(wanted);
         (last != Some(wanted)).then_some(wanted)
     }

@@ -2,12 +2,11 @@
 
 use num_bigint::BigUint;
 
-use super::edit::Changes;
 use super::status::Comparison;
 use crate::Result;
-use crate::engine::compare::{WINDOW_GENERATIONS, WINDOW_SIDE, check_windows, differences};
+use crate::engine::compare::{WINDOW_GENERATIONS, check_windows, differences, window_around};
 use crate::engine::{Engine, EngineKind, KeepGoing, Resources};
-use crate::universe::{Point, Rect};
+use crate::universe::{Change, Point, Rect};
 
 /// Past this many cells the reference cannot keep up with a window, so it follows a sample.
 const MOST_REFERENCE_CELLS: u128 = 1 << 21;
@@ -20,7 +19,7 @@ pub struct Checker {
 
 impl Checker {
     pub fn new(against: EngineKind, shown: &mut dyn Engine, resources: &Resources) -> Result<Self> {
-        let topology = shown.snapshot(Rect::default())?.topology;
+        let topology = shown.topology();
         let extent = if topology.is_finite() { topology.board() } else { shown.census()?.bounds().unwrap_or_default() };
         let is_sampled = against == EngineKind::Reference && extent.area() > MOST_REFERENCE_CELLS;
         let mut second = None;
@@ -35,10 +34,10 @@ impl Checker {
     }
 
     /// Makes changes in the second engine, and compares the two.
-    pub fn edit(&mut self, shown: &mut dyn Engine, changes: &Changes) -> Result<()> {
+    pub fn edit(&mut self, shown: &mut dyn Engine, changes: &[Change]) -> Result<()> {
         let Some(second) = &mut self.second else { return Ok(()) };
-        for (cells, blend) in changes {
-            second.edit(cells, *blend)?;
+        for change in changes {
+            second.edit(change)?;
         }
         self.comparison.differing = differences(shown, &mut **second)?.differing;
         Ok(())
@@ -67,7 +66,7 @@ impl Checker {
                 differences(shown, &mut **second)?.differing
             }
             None => {
-                let window = Rect::square(focus, 0).grown(WINDOW_SIDE / 2);
+                let window = window_around(focus);
                 check_windows(shown, &[window], generations_to(generation).min(WINDOW_GENERATIONS))?.differing
             }
         };

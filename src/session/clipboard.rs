@@ -3,7 +3,7 @@
 use super::edit::Source;
 use crate::error::{Result, bad_input};
 use crate::format::{Format, Notes, write_clipping};
-use crate::universe::{Pattern, Rect, Universe};
+use crate::universe::{Cells, Rect, Universe};
 
 /// Past this many leaves, RLE is too long for a clipboard, and macrocell is tried.
 const MOST_RLE_LEAVES: u128 = 1 << 19;
@@ -23,7 +23,8 @@ pub enum Clipping {
 impl Clipping {
     pub(super) fn text(self, source: &mut dyn Source) -> Result<String> {
         let (Self::Rect(rect) | Self::All(rect)) = self;
-        let is_endless = source.shape().background.is_some() && source.shape().topology.is_plane();
+        let shape = source.shape();
+        let is_endless = shape.background.is_some() && shape.topology.is_plane();
         if matches!(self, Self::All(_))
             && is_endless
             && let Some(sample) = source.universe()?.background_sample()
@@ -34,7 +35,7 @@ impl Clipping {
     }
 }
 
-fn format_for(cells: &Pattern) -> Result<Format> {
+fn format_for(cells: &Cells) -> Result<Format> {
     if cells.leaves() <= MOST_RLE_LEAVES {
         Ok(Format::Rle)
     } else if cells.distinct_leaves() as u128 <= MOST_DISTINCT_LEAVES {
@@ -46,8 +47,7 @@ fn format_for(cells: &Pattern) -> Result<Format> {
 
 fn text_of_rect(source: &mut dyn Source, rect: Rect) -> Result<String> {
     let cells = source.read(rect)?.moved(-rect.min);
-    let second = source.read_tinted(rect)?.moved(-rect.min);
-    let copy = Universe { second, ..Universe::plane(source.shape().rule.flat(), cells) };
+    let copy = Universe::plane(source.shape().rule.flat(), cells);
     match format_for(&copy.cells)? {
         Format::Rle => {
             let mut bytes = Vec::new();

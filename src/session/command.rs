@@ -13,8 +13,8 @@ use super::unsaved::{SavePlan, Start};
 use crate::Result;
 use crate::engine::{Engine, EngineKind};
 use crate::format::Notes;
-use crate::render::{Camera, Follow};
-use crate::universe::{Point, Rect, Universe};
+use crate::render::{Camera, Follow, Theme};
+use crate::universe::{Cells, Point, Rect, Universe};
 
 /// Work that looks at the engine, on the session's thread.
 pub type Inspection = Box<dyn FnOnce(&mut dyn Engine) -> Result<()> + Send>;
@@ -34,8 +34,8 @@ pub enum Command {
     Copy(Clipping, Reply<String>),
     /// Copies a rectangle and, only if that worked, clears it.
     Cut(Rect, Reply<String>),
-    /// Replies with the smallest rectangle around the cells that lie in this one.
-    Bounds(Rect, Reply<Option<Rect>>),
+    /// Replies with the true cells of a rectangle, which may lie across seams.
+    Read(Rect, Reply<Cells>),
     /// Replies with the generation on screen.
     Snapshot(Reply<Snapshot>),
     Inspect(Inspection),
@@ -79,7 +79,7 @@ impl Command {
 
     /// Whether it speaks of the universe that the user is waiting to see, and so must wait for a replay to end.
     pub(super) fn waits_for_replay(&self) -> bool {
-        let reads = matches!(self, Self::Copy(..) | Self::Bounds(..) | Self::Snapshot(_) | Self::Inspect(_));
+        let reads = matches!(self, Self::Copy(..) | Self::Read(..) | Self::Snapshot(_) | Self::Inspect(_));
         reads || self.may_edit() || matches!(self, Self::PlanSave(_) | Self::Run(true))
     }
 
@@ -97,6 +97,8 @@ pub struct View {
     pub camera: Camera,
     pub follow: Follow,
     pub minimap: bool,
+    /// Pictures of many states are made in its colours.
+    pub theme: Theme,
 }
 
 /// One moment of a document.

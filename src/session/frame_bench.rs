@@ -47,7 +47,7 @@ pub fn measure_frames(
     }
     let mut canvas = Canvas::new(&gpu, camera.size.map(|side| side as u32))?;
     let mut session = Session::start(universe.clone(), Metadata::default(), kind, resources.clone(), || {})?;
-    session.send(Command::Look(View { camera, follow: Follow::Nothing, minimap: false }));
+    session.send(Command::Look(View { camera, follow: Follow::Nothing, minimap: false, theme: Look::default().theme }));
     session.send(Command::SetSpeed(Speed::FULL));
     session.send(Command::Run(true));
 

@@ -6,9 +6,8 @@
 
 use num_bigint::BigUint;
 
-use super::edit::Changes;
 use super::metadata::Metadata;
-use crate::universe::Universe;
+use crate::universe::{Change, Universe};
 
 /// Bytes for checkpoints, and as many again for the operations of earlier documents.
 const BUDGET: u64 = 256 << 20;
@@ -20,7 +19,7 @@ const MOST_CHECKPOINTS: usize = 1024;
 pub enum Operation {
     Open(Universe, Metadata),
     Replace(Universe),
-    Edit(Changes),
+    Edit(Vec<Change>),
     /// Up to its entry's generation.
     Run,
     /// Dropped to keep within the budget.
@@ -31,7 +30,7 @@ impl Operation {
     fn bytes(&self) -> u64 {
         match self {
             Self::Open(universe, _) | Self::Replace(universe) => universe.bytes(),
-            Self::Edit(changes) => changes.iter().map(|(cells, _)| cells.bytes()).sum(),
+            Self::Edit(changes) => changes.iter().map(Change::bytes).sum(),
             Self::Run | Self::Forgotten => 0,
         }
     }

@@ -7,11 +7,12 @@ use num_bigint::BigUint;
 
 use super::history::Version;
 use super::metadata::Metadata;
+use super::shape::UniverseShape;
 use crate::Error;
 use crate::engine::gpu::Shape;
 use crate::engine::{EngineKind, Raster};
 use crate::render::Picture;
-use crate::universe::{Census, Pattern, Universe};
+use crate::universe::{Census, Pattern};
 
 /// What has happened since the last look.
 pub struct News {
@@ -31,8 +32,7 @@ pub enum Notice {
 
 #[derive(Debug, Clone, Default)]
 pub struct Status {
-    /// The rule, topology, background and generation, without the cells.
-    pub shape: Universe,
+    pub shape: UniverseShape,
     pub metadata: Metadata,
     /// Changes whenever another document is shown.
     pub document: u64,

@@ -170,7 +170,7 @@ impl Worker {
 
             Command::Copy(clipping, reply) => reply.send(clipping.text(player)),
             Command::Cut(rect, reply) => self.cut(rect, reply)?,
-            Command::Bounds(rect, reply) => reply.send(player.read(rect).map(|cells| cells.bounds())),
+            Command::Read(rect, reply) => reply.send(player.read(rect)),
             Command::Snapshot(reply) => reply.send(player.snapshot()),
             Command::Inspect(inspect) => inspect(&mut *player.runner.engine)?,
 

@@ -3,6 +3,7 @@
 use egui::{Event, Key, KeyboardShortcut, Modifiers};
 
 use crate::render::Follow;
+use crate::rule::Family;
 use crate::universe::Orientation;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -42,8 +43,10 @@ pub enum MenuAction {
     ToggleLibrary,
     Identify,
     Hunt,
-    /// Between Immigration's two.
-    SwapColour,
+    ToggleStates,
+    /// Paints with the state this many on.
+    StepState(i8),
+    ToggleFamily(Family),
     /// In three dimensions, by this many.
     Slice(i8),
 }
@@ -55,6 +58,8 @@ pub enum Tool {
     Line,
     Select,
     Pan,
+    /// Takes the state to paint with from a cell.
+    Eyedropper,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -141,7 +146,7 @@ pub struct Menu {
 }
 
 #[rustfmt::skip]
-pub const MENUS: [Menu; 9] = {
+pub const MENUS: [Menu; 10] = {
     use MenuAction::*;
     use Keys::Typed;
     use SelectionAction::{ClearInside, ClearOutside, Copy, Cut, Fill, Invert, Shrink};
@@ -215,6 +220,19 @@ pub const MENUS: [Menu; 9] = {
             &[item("Faster", Typed("+="), Faster), item("Slower", Typed("-_"), Slower)],
             &[item("Rule and grid…", control(Key::L), Ask(Form::Rule))],
         ] },
+        Menu { name: "States", groups: &[
+            &[
+                item("History marks", shift(Key::H), ToggleFamily(Family::History)),
+                item("Super marks", Keys::None, ToggleFamily(Family::Super)),
+                item("Investigator cells", Keys::None, ToggleFamily(Family::Investigator)),
+            ],
+            &[
+                item("Paint the next state", key(Key::C), StepState(1)),
+                item("Paint the state before", shift(Key::C), StepState(-1)),
+                item("Eyedropper tool", key(Key::K), Use(Tool::Eyedropper)),
+            ],
+            &[item("States panel", Keys::None, ToggleStates)],
+        ] },
         Menu { name: "View", groups: &[
             &[
                 item("Fit pattern", key(Key::F), Fit),
@@ -238,7 +256,6 @@ pub const MENUS: [Menu; 9] = {
         Menu { name: "Variations", groups: &[
             &[
                 item("New Immigration universe…", Keys::None, Ask(Form::NewImmigration)),
-                item("Paint the second colour", key(Key::C), SwapColour),
                 item("Play Woods's game…", Keys::None, Ask(Form::Game)),
             ],
             &[

@@ -20,6 +20,7 @@ use crate::engine::EngineKind;
 use crate::format::{Notes, PatternFile};
 use crate::library::Entry;
 use crate::render::{Follow, Pixel, Viewpoint};
+use crate::rule::State;
 use crate::session::{Edit, Journal, PasteMode, Speed};
 use crate::universe::{Point, Rect, Universe};
 
@@ -106,9 +107,14 @@ pub enum ViewAction {
 
 pub enum ToolAction {
     Press(Pixel, PointerButton),
+    /// Uses the eyedropper, whichever tool is in hand.
+    Sample(Pixel),
     MoveTo(Pixel),
     Release,
     SetBrush(i64),
+    SetState(State),
+    /// Part of a state's number.
+    TypeDigit(u8),
     SetPasteMode(PasteMode),
     Select(Rect),
     /// Puts a pattern under the cursor.

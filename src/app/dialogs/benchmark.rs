@@ -44,9 +44,10 @@ impl Benchmark {
         let runs = planned_runs(&resources);
         let job = scene.services.jobs.stream({
             let runs = runs.clone();
+            let rule = rule.clone();
             move |reporter| {
                 for run in runs.iter().take_while(|_| !reporter.control.is_cancelled()) {
-                    let workload = Workload::dense(run.side, rule);
+                    let workload = Workload::dense(run.side, rule.clone());
                     reporter.report(workload.and_then(|workload| measure(&workload, run.engine, &resources)));
                 }
             }

@@ -16,6 +16,8 @@ const UNLISTED: &[(&str, &str)] = &[
     ("Middle drag, arrows", "Pan"),
     ("Wheel, pinch", "Zoom about the cursor"),
     ("Two fingers", "Pan"),
+    ("Alt+click", "Paint that cell's state"),
+    ("0 to 255", "Paint that state"),
     ("Drop a file", "Open it"),
 ];
 

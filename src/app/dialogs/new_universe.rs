@@ -1,17 +1,17 @@
 //! The New Universe dialog: a plane, a bounded grid, an agar, a fuse or a 3D torus, with a preview.
 
-use egui::{TextureHandle, Ui, vec2};
+use egui::{Ui, vec2};
 
 use super::dialog::{Dialog, Flow, finish};
 use crate::Result;
 use crate::app::action::{Action, Actions};
 use crate::app::scene::Scene;
-use crate::app::thumbnail;
+use crate::app::thumbnail::{self, Thumbnail};
 use crate::app::widgets::{choice, density, number, pair, rule_box};
 use crate::format::PatternFile;
 use crate::library::{self, Entry};
-use crate::rule::{Rule, Variation};
-use crate::universe::{MAX_GRID_SIDE, MAX_SOLID_SIDE, Point, Rect, Solid, Soup, Topology, Universe};
+use crate::rule::Form;
+use crate::universe::{Cells, Fill, MAX_GRID_SIDE, MAX_SOLID_SIDE, Point, Rect, Solid, Soup, Topology, Universe};
 
 /// The preview's size in cells, and its points a cell.
 const PREVIEW: Point = Point::new(104, 52);
@@ -114,11 +114,11 @@ impl Fields {
     fn build(&self) -> Result<PatternFile> {
         let universe = match self.kind {
             Kind::Agar | Kind::Fuse => return self.entry().open(),
-            Kind::Plane => Universe::plane(self.rule.parse()?, Default::default()),
+            Kind::Plane => Universe::plane(self.rule.parse()?, Cells::default()),
             Kind::Bounded => self.build_bounded()?,
             Kind::Solid => self.build_solid()?,
         };
-        crate::engine::variation::check(&universe)?;
+        universe.check_dimensions()?;
         Ok(PatternFile { universe, ..PatternFile::default() })
     }
 
@@ -128,15 +128,15 @@ impl Fields {
         match self.filling {
             Filling::Empty => Ok(Universe { rule, topology, ..Universe::default() }),
             Filling::Soup => Universe::soup(rule, topology, self.soup()?),
-            Filling::Agar => Ok(Universe { rule, ..self.entry().draft()?.place()?.tiled_over(topology)? }),
+            Filling::Agar => self.entry().draft()?.place()?.tiled_over(topology)?.under_rule(rule),
         }
     }
 
     fn build_solid(&self) -> Result<Universe> {
         let solid = Solid::new(self.solid.sides())?;
-        let rule = solid.rule(Rule::of(Variation::Lerman { planes: self.planes_needed, depth: 0 }))?;
-        let soup = if self.filling == Filling::Empty { None } else { Some(self.soup()?) };
-        Ok(Universe { rule, topology: solid.topology(), soup, ..Universe::default() })
+        let rule = Form::Lerman { planes_needed: self.planes_needed }.into();
+        let fill = if self.filling == Filling::Empty { Fill::Vacuum } else { Fill::Soup(self.soup()?) };
+        Ok(Universe { rule, topology: solid.topology(), fill, ..Universe::default() })
     }
 
     fn show(&mut self, ui: &mut Ui) {
@@ -206,16 +206,16 @@ impl Fields {
 struct Built {
     fields: Fields,
     file: Result<PatternFile>,
-    preview: Option<TextureHandle>,
+    preview: Option<Thumbnail>,
 }
 
 impl Built {
-    fn new(fields: &Fields, context: &egui::Context) -> Self {
+    fn new(fields: &Fields, scene: &Scene) -> Self {
         let file = fields.build();
         let preview = file.as_ref().ok().map(|file| {
             let middle = file.universe.cells.bounds().unwrap_or_default().centre();
             let rect = Rect::sized(middle - PREVIEW.map(|side| side / 2), PREVIEW);
-            thumbnail::texture(context, &file.universe, rect, 128)
+            scene.thumbnail(&file.universe, rect, 128)
         });
         Self { fields: fields.clone(), file, preview }
     }
@@ -270,7 +270,7 @@ impl Dialog for NewUniverse {
         ui.set_width(preview_size.x);
         self.fields.show(ui);
         self.built.take_if(|built| built.fields != self.fields);
-        let built = self.built.get_or_insert_with(|| Built::new(&self.fields, ui.ctx()));
+        let built = self.built.get_or_insert_with(|| Built::new(&self.fields, scene));
         thumbnail::show(ui, built.preview.as_ref(), preview_size, &scene.palette());
         finish(ui, "Create", built.file.clone().map(|file| Action::open(file, false)), actions)
     }

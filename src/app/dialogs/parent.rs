@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use egui::{Label, ProgressBar, TextureHandle, Ui, vec2};
+use egui::{Label, ProgressBar, Ui, vec2};
 
 use super::dialog::{Dialog, Flow};
 use crate::analysis::ancestry::Demand;
@@ -10,7 +10,7 @@ use crate::app::action::{Action, Actions, AnalysisAction};
 use crate::app::jobs::Job;
 use crate::app::parent_search::{ParentQuery, Verdict};
 use crate::app::scene::Scene;
-use crate::app::thumbnail;
+use crate::app::thumbnail::{self, Thumbnail};
 use crate::app::widgets::{Pressed, buttons, choice, number, problem};
 use crate::format::PatternFile;
 use crate::universe::{Rect, Universe};
@@ -45,7 +45,7 @@ impl Fields {
 enum Stage {
     Asking,
     Searching { job: Job<Result<Verdict>>, began: Instant },
-    Answered { verdict: Box<Verdict>, picture: Option<TextureHandle> },
+    Answered { verdict: Box<Verdict>, picture: Option<Thumbnail> },
     Failed(Error),
 }
 
@@ -74,11 +74,11 @@ impl FindParent {
         self.stage = Stage::Searching { job, began: Instant::now() };
     }
 
-    fn collect(&mut self, context: &egui::Context) {
+    fn collect(&mut self, scene: &Scene) {
         let Stage::Searching { job, .. } = &self.stage else { return };
         let draw = |ancestor: &Universe| {
             let rect = ancestor.cells.bounds().unwrap_or_default().grown(1);
-            thumbnail::texture(context, ancestor, rect, PICTURE_SIDE)
+            scene.thumbnail(ancestor, rect, PICTURE_SIDE)
         };
         self.stage = match job.poll() {
             Some(Ok(verdict)) => {
@@ -135,7 +135,7 @@ impl Dialog for FindParent {
         if self.fields != before {
             self.stage = Stage::Asking;
         }
-        self.collect(ui.ctx());
+        self.collect(scene);
         self.show_stage(ui, scene);
 
         if let Some(ancestor) = self.ancestor() {

@@ -10,6 +10,11 @@ use crate::rule::Rule;
 use crate::session::Edit;
 use crate::universe::parse_rule_and_grid;
 
+const HINT: &str = "B/S, Hensel, hexagonal (H), von Neumann (V), MAP or Immigration.\n\
+    Add a number of states for Generations, as in B2/S/3.\n\
+    Add History, Super or Investigator for marks, as in LifeHistory.\n\
+    Add a grid such as :T200,100 for a torus.";
+
 pub struct RuleAndGrid {
     text: String,
 }
@@ -39,7 +44,7 @@ impl Dialog for RuleAndGrid {
         if let Some(spelling) = chosen {
             self.set_rule(spelling);
         }
-        ui.weak("B/S, Hensel, hexagonal (H), von Neumann (V), MAP or Immigration.\nAdd a grid such as :T200,100 for a torus.");
+        ui.weak(HINT);
         let edit = parse_rule_and_grid(&self.text).map(|(rule, grid)| Edit::SetRuleAndGrid { rule, grid });
         finish(ui, "Change", edit, actions)
     }

@@ -42,7 +42,12 @@ impl RandomFill {
 
     fn edit(&self, scene: &Scene) -> Result<Edit> {
         let soup = Soup::new(f64::from(self.percent) / 100.0, self.seed)?;
-        Ok(Edit::RandomFill { rect: subject(scene)?, soup, symmetry: self.symmetry, state: scene.tools.state() })
+        Ok(Edit::RandomFill {
+            rect: subject(scene)?,
+            soup,
+            symmetry: self.symmetry,
+            state: scene.tools.ink.visible_state(),
+        })
     }
 }
 

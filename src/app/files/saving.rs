@@ -10,7 +10,7 @@ use crate::session::{DocumentFile, SavePlan, Snapshot, Start, StartJournal, Stat
 
 /// Fails if the name is not that of a format which holds this kind of universe.
 pub fn check_can_save_to(path: &Path, status: &Status) -> Result<()> {
-    Target::new(path)?.format.check_holds(&status.shape)
+    Target::new(path)?.format.check_holds(&status.shape.undisturbed())
 }
 
 /// The session decides what to save, since it may have moved on from what the window last heard.

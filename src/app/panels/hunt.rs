@@ -1,6 +1,6 @@
 //! The Hunt panel: soups on a small torus, and the agars that come of them.
 
-use egui::{Label, RichText, ScrollArea, TextureHandle, Ui, Vec2};
+use egui::{Label, RichText, ScrollArea, Ui, Vec2};
 use foldhash::HashMap;
 
 use crate::Result;
@@ -9,7 +9,7 @@ use crate::app::action::{Action, Actions, AnalysisAction};
 use crate::app::hunting::Hunting;
 use crate::app::scene::Scene;
 use crate::app::services::Services;
-use crate::app::thumbnail;
+use crate::app::thumbnail::{self, Thumbnail};
 use crate::app::widgets::{choice, closable_title, density, main_button, number, pair, problem, rule_box};
 use crate::format::{Notes, PatternFile};
 use crate::rule::Rule;
@@ -65,7 +65,7 @@ pub struct HuntPanel {
     /// The only period that is listed, unless it is 0.
     period: u32,
     /// By each find's first soup.
-    pictures: HashMap<u64, TextureHandle>,
+    pictures: HashMap<u64, Thumbnail>,
 }
 
 impl HuntPanel {
@@ -73,11 +73,10 @@ impl HuntPanel {
         self.is_open
     }
 
-    /// Until there has been a hunt, it offers the rule that is `in_use`.
+    /// Until there has been a hunt, it offers the two-state rule that is `in_use`.
     pub fn open(&mut self, in_use: &Rule) {
         if !self.hunting.is_under_way() && self.hunting.haul().totals.soups == 0 {
-            let can_be_hunted = in_use.variation().is_none();
-            self.fields.rule = if can_be_hunted { in_use.to_string() } else { Rule::life().to_string() };
+            self.fields.rule = in_use.base().map_or_else(Rule::life, |&base| base.into()).to_string();
         }
         self.is_open = true;
     }
@@ -89,8 +88,12 @@ impl HuntPanel {
     }
 
     pub fn start(&mut self, plan: Plan, services: &Services) {
-        self.pictures.clear();
+        self.forget_pictures();
         self.hunting.start(plan, services);
+    }
+
+    pub fn forget_pictures(&mut self) {
+        self.pictures.clear();
     }
 
     pub fn show(&mut self, ui: &mut Ui, scene: &Scene, actions: &mut Actions) {
@@ -134,9 +137,9 @@ impl HuntPanel {
     }
 }
 
-fn row(ui: &mut Ui, find: &Find, pictures: &mut HashMap<u64, TextureHandle>, scene: &Scene, actions: &mut Actions) {
+fn row(ui: &mut Ui, find: &Find, pictures: &mut HashMap<u64, Thumbnail>, scene: &Scene, actions: &mut Actions) {
     let Ok(universe) = find.endless() else { return };
-    let draw = || thumbnail::texture(ui.ctx(), &universe, Rect::default().grown(13), ROW as u32);
+    let draw = || scene.thumbnail(&universe, Rect::default().grown(13), ROW as u32);
     let picture = pictures.entry(find.first_soup).or_insert_with(draw);
     thumbnail::show(ui, Some(picture), Vec2::splat(ROW), &scene.palette());
     ui.vertical(|ui| {

@@ -2,15 +2,16 @@
 
 use std::time::Duration;
 
-use egui::{Button, Grid, Label, ProgressBar, RichText, ScrollArea, TextureHandle, Ui, Vec2, vec2};
+use egui::{Button, Grid, Label, ProgressBar, RichText, ScrollArea, Ui, Vec2, vec2};
 
 use crate::analysis::{Identity, Limits, Species};
 use crate::app::action::{Actions, AnalysisAction, ViewAction};
 use crate::app::identification::{Chase, Finding, Identification};
 use crate::app::scene::Scene;
-use crate::app::thumbnail;
+use crate::app::thumbnail::{self, Thumbnail};
 use crate::app::widgets::closable_title;
 use crate::render::Follow;
+use crate::rule::Rule;
 use crate::units::grouped;
 use crate::universe::Universe;
 
@@ -124,7 +125,8 @@ fn census_list(ui: &mut Ui, finding: &mut Finding, scene: &Scene, actions: &mut 
     ScrollArea::vertical().auto_shrink(false).show_rows(ui, ROW, census.len(), |ui, rows| {
         for row in rows {
             let species = &census[row];
-            let picture = finding.pictures.entry(row).or_insert_with(|| portrait(ui.ctx(), species));
+            let picture =
+                finding.pictures.entry(row).or_insert_with(|| portrait(species, &finding.subject.universe.rule, scene));
             ui.horizontal(|ui| {
                 thumbnail::show(ui, Some(picture), Vec2::splat(ROW), &scene.palette());
                 if species_button(ui, species, marked_row == Some(row)).clicked() {
@@ -135,9 +137,9 @@ fn census_list(ui: &mut Ui, finding: &mut Finding, scene: &Scene, actions: &mut 
     });
 }
 
-fn portrait(context: &egui::Context, species: &Species) -> TextureHandle {
-    let universe = Universe::plane(Default::default(), species.specimen.clone());
-    thumbnail::texture(context, &universe, species.specimen.bounds().unwrap_or_default().grown(1), ROW as u32)
+fn portrait(species: &Species, rule: &Rule, scene: &Scene) -> Thumbnail {
+    let universe = Universe::plane(rule.clone(), species.specimen.clone());
+    scene.thumbnail(&universe, species.specimen.bounds().unwrap_or_default().grown(1), ROW as u32)
 }
 
 fn species_button(ui: &mut Ui, species: &Species, is_marked: bool) -> egui::Response {

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use egui::{Sense, Stroke, StrokeKind, TextureHandle, Ui, Vec2, vec2};
+use egui::{Sense, Stroke, StrokeKind, Ui, Vec2, vec2};
 use egui_plot::{GridMark, Line, Plot};
 
 use crate::app::action::{Actions, ViewAction};
 use crate::app::scene::Scene;
 use crate::app::style::colour;
-use crate::app::thumbnail;
+use crate::app::thumbnail::{self, Thumbnail};
 use crate::app::widgets::named;
 use crate::engine::Raster;
 use crate::units::rate;
@@ -45,7 +45,7 @@ fn population_plot(ui: &mut Ui, scene: &Scene) {
 #[derive(Default)]
 pub struct Minimap {
     overview: Option<Arc<Raster>>,
-    texture: Option<TextureHandle>,
+    picture: Option<Thumbnail>,
 }
 
 fn as_vector(offset: Point) -> Vec2 {
@@ -57,10 +57,10 @@ impl Minimap {
         let latest = &scene.status().overview;
         if self.overview.as_ref().map(Arc::as_ptr) != latest.as_ref().map(Arc::as_ptr) {
             self.overview = latest.clone();
-            self.texture = latest.as_ref().map(|raster| thumbnail::upload(ui.ctx(), thumbnail::of_raster(raster)));
+            self.picture = latest.as_ref().map(|raster| Thumbnail::of_raster(ui.ctx(), raster));
         }
         let palette = scene.palette();
-        let map = thumbnail::show(ui, self.texture.as_ref(), Vec2::splat(ui.available_width()), &palette);
+        let map = thumbnail::show(ui, self.picture.as_ref(), Vec2::splat(ui.available_width()), &palette);
         let Some(overview) = latest else { return };
         let covered = overview.blocks.rect();
         let points_a_cell = map.size() / as_vector(covered.size());

@@ -7,6 +7,7 @@ mod library;
 mod menus;
 pub mod notices;
 mod solid;
+mod states;
 mod status;
 mod toolbar;
 
@@ -24,6 +25,7 @@ use crate::universe::Rect;
 
 const LIBRARY_WIDTH: f32 = 264.0;
 const ANALYSIS_WIDTH: f32 = 330.0;
+const STATES_WIDTH: f32 = 232.0;
 const INSIGHTS_WIDTH: f32 = 232.0;
 const LEAST_VIEW_WIDTH: f32 = 300.0;
 
@@ -53,6 +55,15 @@ impl Panels {
         self.hunt.open(&status.shape.rule);
     }
 
+    /// Call when the theme changes, since pictures of many states are drawn in its colours.
+    pub fn forget_pictures(&mut self) {
+        self.library.forget_previews();
+        self.hunt.forget_pictures();
+        if let Some(Identification { finding: Some(finding), .. }) = &mut self.identification {
+            finding.pictures.clear();
+        }
+    }
+
     /// Takes in what the hunt and Identify have found since the last frame.
     pub fn collect_results(&mut self, notices: &mut Notices) {
         self.hunt.hunting.collect(notices);
@@ -78,9 +89,16 @@ impl Panels {
         Panel::bottom("status").frame(frame).show(ui, |ui| status::show(ui, scene, actions));
 
         let is_analysing = self.identification.is_some() || self.hunt.is_open();
-        // In a narrow window the library gives way, so that some of the universe is still seen.
-        let is_crowded = is_analysing && ui.available_width() < LIBRARY_WIDTH + ANALYSIS_WIDTH + LEAST_VIEW_WIDTH;
-        if scene.settings().library && !is_crowded {
+        // In a narrow window the library gives way, and then the states, so that some of the universe is still seen.
+        let mut room = ui.available_width() - LEAST_VIEW_WIDTH;
+        if is_analysing {
+            room -= ANALYSIS_WIDTH;
+        }
+        let shows_states = scene.shows_states() && room >= STATES_WIDTH;
+        if shows_states {
+            room -= STATES_WIDTH;
+        }
+        if scene.settings().library && room >= LIBRARY_WIDTH {
             let panel = fixed(Panel::left("library"), LIBRARY_WIDTH);
             panel.show(ui, |ui| library::show(ui, &mut self.library, scene, actions));
         }
@@ -91,6 +109,9 @@ impl Panels {
                 }
                 None => self.hunt.show(ui, scene, actions),
             });
+        }
+        if shows_states {
+            fixed(Panel::right("states"), STATES_WIDTH).show(ui, |ui| states::show(ui, scene, actions));
         }
         if scene.settings().plot || scene.settings().minimap {
             let panel = fixed(Panel::right("insights"), INSIGHTS_WIDTH);

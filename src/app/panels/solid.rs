@@ -16,7 +16,7 @@ const POINTS_PER_ZOOM: f32 = 300.0;
 
 /// Returns where the 3D view goes, if the universe has one.
 pub fn show(ui: &mut Ui, frame: Frame, scene: &Scene, actions: &mut Actions) -> Option<egui::Rect> {
-    let depth = scene.status().shape.solid()?.depth;
+    let depth = scene.status().shape.topology.solid()?.depth;
     let slice = scene.view.slice()?;
     let mut viewpoint = scene.view.viewpoint();
     let width = (SHARE * ui.available_width()).round();

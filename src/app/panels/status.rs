@@ -8,9 +8,8 @@ use crate::app::action::{Actions, DocumentAction, Form, MenuAction, ViewAction};
 use crate::app::scene::Scene;
 use crate::app::widgets::named;
 use crate::engine::EngineKind;
-use crate::session::{Comparison, Seek, Status};
+use crate::session::{Comparison, Seek, Status, UniverseShape};
 use crate::units::{grouped, rate};
-use crate::universe::Universe;
 
 /// A longer rule, such as a MAP, is cut short.
 const LONGEST_RULE: usize = 36;
@@ -47,9 +46,6 @@ fn figures(ui: &mut Ui, scene: &Scene) {
     let status = scene.status();
     figure(ui, "Generation", grouped(&status.shape.generation), 150.0);
     figure(ui, what_is_counted(&status.shape), grouped(&status.census.population), 165.0);
-    for (name, count) in ["A", "B"].into_iter().zip(status.census.colours.into_iter().flatten()) {
-        figure(ui, name, grouped(count), 80.0);
-    }
     figure(ui, "Gen/s", rate(status.generations_per_second), 90.0);
     figure(ui, "Cell updates/s", status.cell_updates_per_second.map_or("-".into(), rate), 140.0);
     figure(ui, "Zoom", zoom_ratio(scene.view.camera().zoom), 90.0);
@@ -59,9 +55,9 @@ fn figures(ui: &mut Ui, scene: &Scene) {
     }
 }
 
-fn what_is_counted(shape: &Universe) -> &'static str {
+fn what_is_counted(shape: &UniverseShape) -> &'static str {
     match &shape.background {
-        Some(background) if shape.topology.is_plane() && background.gaps.is_endless() => "Burnt part",
+        Some(background) if shape.topology.is_plane() && background.gaps().is_endless() => "Burnt part",
         Some(_) if shape.topology.is_plane() => "Disturbed",
         _ => "Population",
     }
@@ -75,7 +71,7 @@ fn zoom_ratio(zoom: f64) -> String {
 fn cursor_place(scene: &Scene) -> Option<String> {
     let shape = &scene.status().shape;
     let cell = shape.topology.fold(scene.view.cursor()?)?;
-    Some(match shape.solid().map(|solid| solid.cell(cell)) {
+    Some(match shape.topology.solid().map(|solid| solid.cell(cell)) {
         Some([x, y, z]) => format!("{x}, {y}, {z}"),
         None => format!("{}, {}", cell.x, cell.y),
     })
@@ -96,10 +92,10 @@ fn engine(ui: &mut Ui, scene: &Scene) {
     }
 }
 
-fn rule_button(ui: &mut Ui, shape: &Universe, actions: &mut Actions) {
+fn rule_button(ui: &mut Ui, shape: &UniverseShape, actions: &mut Actions) {
     let place = match &shape.background {
         _ if !shape.topology.is_plane() => "",
-        Some(background) if background.step.is_some() => ", endless wick",
+        Some(background) if background.is_wick() => ", endless wick",
         Some(_) => ", endless agar",
         None => ", endless plane",
     };

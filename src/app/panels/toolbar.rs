@@ -2,6 +2,7 @@
 
 use egui::{Button, DragValue, Label, Slider, Ui, vec2};
 
+use super::states::paint_swatch;
 use crate::app::action::menu::items;
 use crate::app::action::{Action, Actions, DocumentAction, Form, MenuAction, Tool, ToolAction, ViewAction};
 use crate::app::scene::Scene;
@@ -73,8 +74,9 @@ fn tools(ui: &mut Ui, scene: &Scene, actions: &mut Actions) {
     for (tool, name) in TOOLS {
         button(ui, Button::new(name), MenuAction::Use(tool), scene, actions);
     }
-    if scene.status().shape.rule.has_colours() {
-        button(ui, Button::new("Colour B"), MenuAction::SwapColour, scene, actions);
+    if scene.status().shape.rule.has_many_states() {
+        button(ui, Button::new("Pick"), MenuAction::Use(Tool::Eyedropper), scene, actions);
+        state_button(ui, scene, actions);
     }
     if scene.tools.hand.stamp().is_some() {
         let mut mode = scene.tools.paste_mode();
@@ -89,6 +91,17 @@ fn tools(ui: &mut Ui, scene: &Scene, actions: &mut Actions) {
         if brush != scene.tools.brush() {
             actions.push(ToolAction::SetBrush(brush));
         }
+    }
+}
+
+/// Shows the state that is painted, and opens or closes the States panel.
+fn state_button(ui: &mut Ui, scene: &Scene, actions: &mut Actions) {
+    let state = scene.tools.ink.state();
+    let response = ui.add(Button::new("").min_size(vec2(26.0, 0.0)));
+    paint_swatch(ui, response.rect.shrink(4.0), scene.colour_of(state));
+    let name = format!("Painting state {state}: {}", scene.status().shape.rule.state_info(state).name);
+    if named(response, &name, "Click to show or hide the states").clicked() {
+        actions.push(MenuAction::ToggleStates);
     }
 }
 

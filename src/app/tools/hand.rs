@@ -2,8 +2,9 @@
 
 use crate::app::notices::{Notices, Offer};
 use crate::app::services::Services;
-use crate::app::stamp::{Origin, PickedUp, Stamp, StatedRule};
+use crate::app::stamp::{Destination, Origin, PickedUp, Stamp, StatedRule};
 use crate::rule::Rule;
+use crate::session::edit::is_built_on;
 use crate::session::{Edit, Status};
 use crate::universe::Orientation;
 
@@ -14,21 +15,29 @@ pub struct Hand {
     rule_to_take: Option<Rule>,
 }
 
-/// Whether a pattern that was made for `own` is at home under the rule that is `in_use`.
-fn suits(own: Rule, in_use: Rule) -> bool {
-    // Immigration is Life with colours added.
-    own == in_use.flat() || (own == Rule::life() && in_use.has_colours())
-}
-
 /// Whether the universe is empty, so that a change of rule spoils nothing.
 fn takes_any_rule(status: &Status) -> bool {
-    let is_empty = status.is_counted && status.census.bbox.is_none() && status.shape.background.is_none();
-    is_empty && !status.shape.rule.is_solid()
+    let has_cells = status.census.bbox.is_some() || status.census.marked_bounds.is_some();
+    status.is_counted && !has_cells && status.shape.background.is_none() && !status.shape.rule.is_solid()
 }
 
-fn offer_rule(rule: Rule, status: &Status, notices: &mut Notices) {
+/// Whether live cells do the same under both rules, as under Life, LifeHistory and Immigration.
+fn run_alike(first: &Rule, second: &Rule) -> bool {
+    let Some(&base) = first.base() else { return false };
+    is_built_on(first, &base.into()) && is_built_on(second, &base.into())
+}
+
+/// Offers the stamp's own `rule`, unless it would make no difference to the stamp.
+fn offer_rule(rule: Rule, stamp: &Stamp, status: &Status, notices: &mut Notices) {
     let in_use = &status.shape.rule;
-    let text = format!("This pattern's rule is {rule}, but the universe's is {in_use}");
+    let loses_states = stamp.cells.lose_states(&stamp.rule, in_use);
+    if run_alike(&rule, in_use) && !loses_states {
+        return;
+    }
+    let mut text = format!("This pattern's rule is {rule}, but the universe's is {in_use}");
+    if loses_states {
+        text += ", which lacks some of its states";
+    }
     // Only a new universe can have another number of dimensions.
     let can_change = !in_use.is_solid();
     notices.warn(text, can_change.then_some(Offer { label: "Use its rule", edit: Edit::SetRule(rule) }));
@@ -45,7 +54,7 @@ impl Hand {
 
     pub fn hold(&mut self, picked_up: PickedUp, status: &Status, notices: &mut Notices) {
         let PickedUp { stamp, rule, grid, losses } = picked_up;
-        *self = Self { stamp: Some(stamp), rule_to_take: None };
+        self.rule_to_take = None;
         notices.clear_warnings();
         notices.warn_of_losses("Picked it up", &losses);
         if let Some(grid) = grid
@@ -53,25 +62,28 @@ impl Hand {
         {
             notices.say(format!("It was made for the grid {grid}. Open it to have that too"));
         }
+        let in_use = status.shape.rule.flat();
         match rule {
             StatedRule::None => {}
-            StatedRule::Known(rule) if suits(rule, status.shape.rule) => {}
+            StatedRule::Known(rule) if rule == in_use || is_built_on(&in_use, &rule) => {}
             StatedRule::Known(rule) if takes_any_rule(status) => self.rule_to_take = Some(rule),
-            StatedRule::Known(rule) => offer_rule(rule, status, notices),
+            StatedRule::Known(rule) => offer_rule(rule, &stamp, status, notices),
             StatedRule::Unknown(error) => notices.warn(format!("Only its cells were picked up: {error}"), None),
         }
+        self.stamp = Some(stamp);
     }
 
     pub fn let_go(&mut self) {
         *self = Self::default();
     }
 
-    pub fn turn(&mut self, context: &egui::Context, orientation: Orientation) {
-        self.stamp = self.stamp.as_ref().map(|stamp| stamp.turned(context, orientation));
+    pub fn turn(&mut self, orientation: Orientation, destination: &Destination) {
+        self.stamp = self.stamp.as_ref().map(|stamp| stamp.turned(orientation, destination));
     }
 
     /// Makes the edit that pastes the stamp. A rule that comes with it is undone with it.
     pub fn put_down(&mut self, paste: Edit, services: &mut Services) {
+        let Some(stamp) = &self.stamp else { return };
         let Services { document, notices, .. } = services;
         document.begin_gesture();
         match self.rule_to_take.take() {
@@ -79,11 +91,13 @@ impl Hand {
                 notices.say(format!("The rule is now {rule}"));
                 document.edit(Edit::SetRule(rule));
             }
-            Some(rule) => offer_rule(rule, document.status(), notices),
+            Some(rule) => offer_rule(rule, stamp, document.status(), notices),
             None => {}
         }
         document.edit(paste);
         document.end_gesture();
-        self.stamp.take_if(|stamp| stamp.origin == Origin::Clipboard);
+        if stamp.origin == Origin::Clipboard {
+            self.let_go();
+        }
     }
 }

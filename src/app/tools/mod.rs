@@ -2,19 +2,22 @@
 //! it to the session to say what those do to the cells.
 
 mod hand;
+mod ink;
 mod selection;
 
 use egui::{CursorIcon, PointerButton};
 
 use self::hand::Hand;
+use self::ink::Ink;
 use self::selection::Selection;
 use super::action::{Action, SelectionAction, Tool, ToolAction};
 use super::services::Services;
 use super::view::View;
 use crate::render::Pixel;
+use crate::rule::State;
 use crate::session::edit::shapes::{locked_to_eighths, stroke};
 use crate::session::{Edit, PasteMode, Status};
-use crate::universe::{Orientation, Pattern, Point};
+use crate::universe::{Cells, Orientation, Pattern, Point, Rect};
 
 /// Further out than this, a brush would paint cells that cannot be seen.
 const LEAST_PAINTING_ZOOM: f64 = 1.0 / 128.0;
@@ -23,8 +26,8 @@ const MOST_WET_STROKES: usize = 64;
 /// What a held button is doing.
 #[derive(Debug, Clone, Copy)]
 pub enum Drag {
-    Paint { last: Point, state: u8 },
-    Line { from: Point, to: Point, state: u8 },
+    Paint { last: Point, state: State },
+    Line { from: Point, to: Point, state: State },
     Select { from: Point, has_moved: bool },
     Move { from: Point, to: Point },
     Pan { last: Pixel },
@@ -33,17 +36,16 @@ pub enum Drag {
 /// Painted cells that the picture does not show yet.
 pub struct WetStroke {
     pub cells: Pattern,
-    pub state: u8,
+    pub state: State,
 }
 
 pub struct Tools {
     tool: Tool,
     brush: i64,
-    /// The state that is painted.
-    state: u8,
     paste_mode: PasteMode,
     drag: Option<Drag>,
     wet_strokes: Vec<WetStroke>,
+    pub ink: Ink,
     pub hand: Hand,
     pub selection: Selection,
 }
@@ -53,10 +55,10 @@ impl Default for Tools {
         Self {
             tool: Tool::Draw,
             brush: 1,
-            state: 1,
             paste_mode: PasteMode::default(),
             drag: None,
             wet_strokes: Vec::new(),
+            ink: Ink::default(),
             hand: Hand::default(),
             selection: Selection::default(),
         }
@@ -71,6 +73,12 @@ fn within_view(edit: Edit, view: &View) -> Edit {
     }
 }
 
+/// Asks for a cell's state, to paint with.
+fn sample(cell: Point, services: &mut Services) {
+    let cells = services.document.read(Rect::square(cell, 1));
+    services.later(move || Ok(ToolAction::SetState(cells.wait()?.state_at(cell)).into()));
+}
+
 impl Tools {
     pub fn tool(&self) -> Tool {
         self.tool
@@ -78,10 +86,6 @@ impl Tools {
 
     pub fn brush(&self) -> i64 {
         self.brush
-    }
-
-    pub fn state(&self) -> u8 {
-        self.state
     }
 
     pub fn paste_mode(&self) -> PasteMode {
@@ -111,8 +115,11 @@ impl Tools {
         self.hand.let_go();
     }
 
-    pub fn swap_colour(&mut self) {
-        self.state = 3 - self.state;
+    /// Whoever chooses a state means to paint with it.
+    fn take_up_the_brush(&mut self) {
+        if matches!(self.tool, Tool::Erase | Tool::Eyedropper) {
+            self.tool = Tool::Draw;
+        }
     }
 
     /// Keeps in step with the universe that is shown, which `is_current` if it takes in every edit.
@@ -120,10 +127,11 @@ impl Tools {
         if is_current {
             self.wet_strokes.clear();
         }
-        if !status.shape.rule.has_colours() {
-            self.state = 1;
+        self.ink.keep_to(&status.shape.rule);
+        if self.tool == Tool::Eyedropper && !status.shape.rule.has_many_states() {
+            self.tool = Tool::Draw;
         }
-        if let (Some(slice), Some(solid)) = (view.slice_rect(), status.shape.solid()) {
+        if let (Some(slice), Some(solid)) = (view.slice_rect(), status.shape.topology.solid()) {
             self.selection.carry_to(slice, solid);
         }
     }
@@ -134,9 +142,15 @@ impl Tools {
                 self.release(view, services);
                 self.press(pixel, button, view, services);
             }
+            ToolAction::Sample(pixel) => sample(view.camera().cell_at(pixel), services),
             ToolAction::MoveTo(pixel) => self.drag_to(pixel, view, services),
             ToolAction::Release => self.release(view, services),
             ToolAction::SetBrush(brush) => self.brush = brush,
+            ToolAction::SetState(state) => {
+                self.ink.choose(state);
+                self.take_up_the_brush();
+            }
+            ToolAction::TypeDigit(digit) => self.ink.type_digit(digit),
             ToolAction::SetPasteMode(mode) => self.paste_mode = mode,
             ToolAction::Select(rect) => self.selection.set(rect),
             ToolAction::Hold(picked_up) => {
@@ -156,8 +170,10 @@ impl Tools {
         match action {
             SelectionAction::ClearInside => self.edit(Edit::Clear(rect), view, services),
             SelectionAction::ClearOutside => self.edit(Edit::ClearOutside(rect), view, services),
-            SelectionAction::Fill => self.edit(Edit::Fill { rect, state: self.state }, view, services),
-            SelectionAction::Invert => self.edit(Edit::Invert { rect, state: self.state }, view, services),
+            SelectionAction::Fill => self.edit(Edit::Fill { rect, state: self.ink.state() }, view, services),
+            SelectionAction::Invert => {
+                self.edit(Edit::Invert { rect, state: self.ink.visible_state() }, view, services)
+            }
             SelectionAction::Cut => {
                 let text = services.document.cut(rect);
                 services.later(|| text.wait().map(Action::Copy));
@@ -167,8 +183,8 @@ impl Tools {
                 services.later(|| text.wait().map(Action::Copy));
             }
             SelectionAction::Shrink => {
-                let bounds = services.document.bounds_within(rect);
-                services.later(move || Ok(ToolAction::Select(bounds.wait()?.unwrap_or(rect)).into()));
+                let cells = services.document.read(rect);
+                services.later(move || Ok(ToolAction::Select(cells.wait()?.bounds().unwrap_or(rect)).into()));
             }
         }
     }
@@ -176,7 +192,7 @@ impl Tools {
     /// Turns the stamp, or else the selection.
     pub fn turn(&mut self, orientation: Orientation, view: &View, services: &mut Services) {
         if self.hand.stamp().is_some() {
-            self.hand.turn(&services.context, orientation);
+            self.hand.turn(orientation, &services.destination());
         } else if let Some(rect) = self.selection.rect() {
             self.edit(Edit::Turn { rect, orientation }, view, services);
         }
@@ -201,7 +217,7 @@ impl Tools {
         let is_primary = button == PointerButton::Primary;
         // The other button does the opposite.
         let erases = is_primary == (self.tool == Tool::Erase);
-        let state = if erases { 0 } else { self.state };
+        let state = if erases { 0 } else { self.ink.state() };
         match self.tool {
             _ if button == PointerButton::Middle => self.drag = Some(Drag::Pan { last: pixel }),
             _ if self.hand.stamp().is_some() && is_primary => self.put_down(cell, view, services),
@@ -210,7 +226,8 @@ impl Tools {
                 self.drag = Some(Drag::Move { from: cell, to: cell })
             }
             Tool::Select if is_primary => self.drag = Some(Drag::Select { from: cell, has_moved: false }),
-            Tool::Select | Tool::Pan => self.drag = Some(Drag::Pan { last: pixel }),
+            Tool::Eyedropper if is_primary => sample(cell, services),
+            Tool::Select | Tool::Pan | Tool::Eyedropper => self.drag = Some(Drag::Pan { last: pixel }),
             _ if view.camera().zoom < LEAST_PAINTING_ZOOM => services.notices.say("Zoom in to paint"),
             Tool::Line => self.drag = Some(Drag::Line { from: cell, to: cell, state }),
             Tool::Draw | Tool::Erase => {
@@ -259,7 +276,7 @@ impl Tools {
         }
     }
 
-    fn paint(&mut self, from: Point, to: Point, state: u8, view: &View, services: &mut Services) {
+    fn paint(&mut self, from: Point, to: Point, state: State, view: &View, services: &mut Services) {
         if self.wet_strokes.len() == MOST_WET_STROKES {
             self.wet_strokes.remove(0);
         }
@@ -267,12 +284,22 @@ impl Tools {
         self.edit(Edit::Paint { from, to, brush: self.brush, state }, view, services);
     }
 
+    /// Under a rule with two sides, a stamp whose cells are all in state 1 is put down in the brush's state.
+    pub fn side_for_stamp(&self, status: &Status) -> Option<State> {
+        let is_plain = self.hand.stamp()?.cells.planes().len() <= 1;
+        let keeps_the_rule = self.hand.rule_to_take().is_none();
+        (is_plain && keeps_the_rule && status.shape.rule.has_two_sides()).then(|| self.ink.visible_state())
+    }
+
     fn put_down(&mut self, cell: Point, view: &View, services: &mut Services) {
         let Some(stamp) = self.hand.stamp() else { return };
-        let cells = stamp.cells.moved(cell);
-        // A pattern with no colours of its own takes the brush's.
-        let tinted = if self.state > 1 && stamp.tinted.is_empty() { cells.clone() } else { stamp.tinted.moved(cell) };
-        let paste = Edit::Paste { cells, tinted, frame: stamp.frame.moved(cell), mode: self.paste_mode };
+        let mut cells = stamp.cells.moved(cell);
+        let mut rule = stamp.rule.clone();
+        if let Some(side) = self.side_for_stamp(services.status()) {
+            cells = Cells::in_state(&cells.occupied(), side);
+            rule = services.status().shape.rule.clone();
+        }
+        let paste = Edit::Paste { cells, rule, frame: stamp.frame.moved(cell), mode: self.paste_mode };
         self.hand.put_down(within_view(paste, view), services);
     }
 }

@@ -35,7 +35,7 @@ impl Selection {
 
     /// Where nothing disturbs an endless background, one unit stands for it all.
     pub fn select_all(&mut self, view: &View, status: &Status) {
-        let unit = status.shape.background.as_ref().and_then(|background| match background.step {
+        let unit = status.shape.background.as_ref().and_then(|background| match background.step() {
             Some(_) => background.unit.bounds(),
             None => Some(background.lattice.board()),
         });
@@ -47,7 +47,7 @@ impl Selection {
     pub fn span(&mut self, from: Point, mut to: Point, topology: &Topology, slice: Option<Rect>) {
         for axis in Axis::BOTH {
             let side = topology.size[axis];
-            if side > 0 && !topology.has_dead_edges() {
+            if side > 0 && topology.is_glued() {
                 to[axis] = to[axis].clamp(from[axis] - side + 1, from[axis] + side - 1);
             }
         }

@@ -19,5 +19,6 @@ mod remake;
 pub mod shapes;
 mod value;
 
-pub(super) use editor::{Changes, Effect, Source, effect_of};
+pub(super) use editor::{Effect, Outcome, Source, outcome_of};
+pub use remake::is_built_on;
 pub use value::{Edit, MAX_BRUSH, PasteMode};

@@ -3,20 +3,43 @@
 use super::shapes::torus_of;
 use crate::error::{Result, bad_input};
 use crate::format::PatternFile;
-use crate::rule::Rule;
-use crate::universe::{Background, MAX_GRID_SIDE, Point, Rect, Solid, Topology, Universe};
+use crate::rule::{Family, Rule};
+use crate::session::shape::UniverseShape;
+use crate::units::grouped;
+use crate::universe::{Background, MAX_GRID_SIDE, Point, Rect, Topology, Universe};
+
+pub struct Remade {
+    pub universe: Universe,
+    /// What the user should be told of it.
+    pub remarks: Vec<String>,
+}
+
+/// Whether a pattern of the rule `plain` lives and dies just the same under `rule`, which may only add marks or colours.
+pub fn is_built_on(rule: &Rule, plain: &Rule) -> bool {
+    plain.binary().is_some() && rule.base() == plain.binary() && rule.follows_base(1)
+}
+
+/// What to tell the user when cells that go from one rule to another lose some of their states.
+pub fn states_dropped(from: &Rule, to: &Rule) -> String {
+    format!("{to} lacks some of the states of {from}, so those were dropped. Live cells stay live")
+}
+
+/// The rule without this family if it has it, and otherwise the same rule in this family.
+pub fn toggled(rule: &Rule, family: Family) -> Result<Rule> {
+    let base = rule.base().filter(|_| rule.follows_base(1));
+    let base = *base.ok_or_else(|| bad_input!("{family:?} goes only with a two-state rule, not with {rule}"))?;
+    if rule.family() == Some(family) { Ok(base.into()) } else { Rule::layered(base, family) }
+}
 
 /// The empty plane, with the same rule and generation.
 fn emptied(old: &Universe) -> Universe {
-    Universe { rule: old.rule, generation: old.generation.clone(), ..Universe::default() }
+    Universe { rule: old.rule.clone(), generation: old.generation.clone(), ..Universe::default() }
 }
 
 /// The same grid, with nothing on it but the cells of a rectangle.
 pub fn cropped(old: &Universe, rect: Rect) -> Result<Universe> {
-    old.in_both_colours(|old| {
-        let cells = old.topology.wrap(&old.unfolded_region(rect)?);
-        Ok(Universe { topology: old.topology, cells, ..emptied(old) })
-    })
+    let cells = old.topology.wrap(&old.unfolded_region(rect)?);
+    Ok(Universe { topology: old.topology, cells, ..emptied(old) })
 }
 
 /// The torus that repeats a rectangle. A whole board keeps its own shift, unless another is asked for.
@@ -29,55 +52,54 @@ pub fn torus(old: &Universe, rect: Rect, row_offset: i64) -> Result<Universe> {
     if rect.size().reach() > MAX_GRID_SIDE {
         return Err(bad_input!("a torus is at most 2,000,000,000 cells each way"));
     }
-    old.in_both_colours(|old| {
-        let cells = old.unfolded_region(rect)?.moved(-rect.centre());
-        Ok(Universe { topology: lattice(old, rect, row_offset), cells, ..emptied(old) })
-    })
+    let cells = old.unfolded_region(rect)?.moved(-rect.centre());
+    Ok(Universe { topology: lattice(old, rect, row_offset), cells, ..emptied(old) })
 }
 
 pub fn agar(old: &Universe, rect: Rect, row_offset: i64) -> Result<Universe> {
     let agar = Background::agar(lattice(old, rect, row_offset), &old.unfolded_region(rect)?)?;
-    Ok(Universe { background: Some(agar), ..emptied(old) })
+    Ok(Universe { fill: agar.into(), ..emptied(old) })
 }
 
 pub fn wick(old: &Universe, rect: Rect, step: Point, both_ways: bool) -> Result<Universe> {
     let unit = old.unfolded_region(rect)?;
     if both_ways {
-        return Ok(Universe { background: Some(Background::wick(&unit, step)?), ..emptied(old) });
+        return Ok(Universe { fill: Background::wick(&unit, step)?.into(), ..emptied(old) });
     }
     let (wick, cells) = Background::one_way_wick(&unit, step)?;
-    Ok(Universe { background: Some(wick), cells, ..emptied(old) })
+    Ok(Universe { fill: wick.into(), cells, ..emptied(old) })
 }
 
 /// The board of `shape`, or else the plane, filled with a file's agar.
-pub fn filled_with(shape: &Universe, file: &PatternFile) -> Result<Universe> {
-    shape.rule.check_plain("filling with an agar")?;
-    if shape.topology.is_finite() {
-        return file.tiled_over_at(shape.topology, &shape.generation);
+pub fn filled_with(shape: &UniverseShape, file: &PatternFile) -> Result<Remade> {
+    if shape.rule.is_solid() {
+        return Err(bad_input!("an agar has two dimensions, and cannot fill a 3D torus"));
     }
-    let background = Some(file.as_agar_at(&shape.generation)?);
-    Ok(Universe { rule: file.universe.rule, background, ..emptied(shape) })
+    let filled = if shape.topology.is_finite() {
+        file.tiled_over_at(shape.topology, &shape.generation)?
+    } else {
+        let fill = file.as_agar_at(&shape.generation)?.into();
+        Universe { rule: file.universe.rule.clone(), generation: shape.generation.clone(), fill, ..Universe::default() }
+    };
+    if filled.rule == shape.rule || is_built_on(&shape.rule, &filled.rule) {
+        return Ok(Remade { universe: filled.under_rule(shape.rule.clone())?, remarks: Vec::new() });
+    }
+    Ok(Remade { remarks: vec![format!("The rule is now {}", filled.rule)], universe: filled })
 }
 
-pub fn with_rule(old: Universe, rule: Rule) -> Result<Universe> {
-    let grid = old.solid().is_none().then_some(old.topology);
-    let (universe, _) = with_rule_and_grid(old, rule, grid)?;
-    Ok(universe)
-}
-
-/// Also says how many cells lay outside the new grid.
-pub fn with_rule_and_grid(old: Universe, mut rule: Rule, mut grid: Option<Topology>) -> Result<(Universe, u128)> {
-    if let Some(solid) = old.solid()
-        && rule.is_solid()
-        && grid.is_none()
-    {
-        rule = solid.rule(rule)?;
-        grid = Some(solid.topology());
-    }
-    let grid = grid.unwrap_or(Topology::PLANE);
-    if Solid::of(&rule, &grid) != old.solid() || rule.is_solid() != old.rule.is_solid() {
+/// With no grid, a flat universe becomes the plane, and a 3D torus keeps its size.
+pub fn with_rule_and_grid(old: Universe, rule: Rule, grid: Option<Topology>) -> Result<Remade> {
+    let grid = grid.unwrap_or(if rule.is_solid() { old.topology } else { Topology::PLANE });
+    if grid.solid() != old.topology.solid() || rule.is_solid() != old.rule.is_solid() {
         return Err(bad_input!("only New universe can change a 3D torus's size, or the number of dimensions"));
     }
+    let mut remarks = Vec::new();
     let (regridded, clipped) = old.regridded(grid)?;
-    Ok((Universe { rule, second: regridded.tinted(), ..regridded }, clipped))
+    if clipped > 0 {
+        remarks.push(format!("{} cells outside the grid were clipped; Undo brings them back", grouped(clipped)));
+    }
+    if regridded.loses_states_under(&rule)? {
+        remarks.push(format!("{}, and Undo brings the rest back", states_dropped(&regridded.rule, &rule)));
+    }
+    Ok(Remade { universe: regridded.under_rule(rule)?, remarks })
 }

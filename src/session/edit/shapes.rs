@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::universe::{
-    Blend, Edges, Isometry, Orientation, Pattern, Point, Rect, Soup, Symmetry, Topology, check_can_fill,
+    Blend, Cells, Edges, Isometry, Orientation, Pattern, Point, Rect, Soup, Symmetry, Topology, check_can_fill,
 };
 
 /// The longest line that a brush will draw.
@@ -14,9 +14,9 @@ pub fn stroke(from: Point, to: Point, brush: i64) -> Pattern {
     let steps = span.reach();
     let cell_at = |step: i64| from + span.map(|length| rounded_share(length, step, steps.max(1)));
     let line: Pattern = (0..=steps.min(LONGEST_LINE)).map(cell_at).collect();
-    let widened = repeated(&line, Point::new(1, 0), brush);
+    let widened = repeated(&line.into(), Point::new(1, 0), brush);
     let thick = repeated(&widened, Point::new(0, 1), brush);
-    thick.moved(-Point::new(brush / 2, brush / 2))
+    thick.occupied().moved(-Point::new(brush / 2, brush / 2))
 }
 
 /// `length * part / whole`, to the nearest whole number.
@@ -35,12 +35,12 @@ pub fn locked_to_eighths(from: Point, to: Point) -> Point {
 }
 
 /// `count` copies, each one `step` on from the last. Doubling makes a billion of them in thirty blends.
-pub fn repeated(cells: &Pattern, step: Point, count: i64) -> Pattern {
+pub fn repeated(cells: &Cells, step: Point, count: i64) -> Cells {
     let mut all = cells.clone();
     let mut made = 1;
     while made < count {
         let more = made.min(count - made);
-        all = all.blend(&all.moved(step * more), Blend::Or);
+        all = all.overlaid(&all.moved(step * more));
         made += more;
     }
     all

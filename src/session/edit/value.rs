@@ -3,8 +3,8 @@
 use super::shapes::turning;
 use crate::error::{Result, bad_input};
 use crate::format::PatternFile;
-use crate::rule::Rule;
-use crate::universe::{MAX_COORDINATE, Orientation, Pattern, Point, Rect, Soup, Symmetry, Topology, Universe};
+use crate::rule::{Family, Rule, State};
+use crate::universe::{Cells, MAX_COORDINATE, Orientation, Point, Rect, Soup, Symmetry, Topology, Universe};
 
 /// The side of the largest brush.
 pub const MAX_BRUSH: i64 = 256;
@@ -17,25 +17,25 @@ pub enum Edit {
         from: Point,
         to: Point,
         brush: i64,
-        state: u8,
+        state: State,
     },
     Clear(Rect),
     /// Clears all but this rectangle, and so drops any background.
     ClearOutside(Rect),
     Fill {
         rect: Rect,
-        state: u8,
+        state: State,
     },
     RandomFill {
         rect: Rect,
         soup: Soup,
         symmetry: Symmetry,
-        state: u8,
+        state: State,
     },
-    /// Empty cells take `state`, and all others are cleared.
+    /// Live cells are cleared, and all others take `state`. Under Generations, dying cells are cleared too.
     Invert {
         rect: Rect,
-        state: u8,
+        state: State,
     },
     /// Lifts the rectangle and puts it down elsewhere, in place of what is there.
     Move {
@@ -47,10 +47,11 @@ pub enum Edit {
         rect: Rect,
         orientation: Orientation,
     },
-    /// `frame` is the rectangle of `cells`, with their blank margin.
+    /// `frame` is the rectangle of `cells`, with their blank margin. Their states are those of `rule`, and each becomes
+    /// the universe's state that is nearest in meaning.
     Paste {
-        cells: Pattern,
-        tinted: Pattern,
+        cells: Cells,
+        rule: Rule,
         frame: Rect,
         mode: PasteMode,
     },
@@ -72,7 +73,10 @@ pub enum Edit {
         edit: Box<Edit>,
     },
 
+    /// Each cell takes the state that is nearest in meaning to its own.
     SetRule(Rule),
+    /// Adds History, or another such family, to the rule; or takes it off if the rule has it.
+    ToggleFamily(Family),
     /// Cells outside the new grid are clipped.
     SetGrid(Topology),
     /// With no grid, a flat universe becomes the plane, and a 3D torus keeps its size.
@@ -96,7 +100,7 @@ pub enum Edit {
         step: Point,
         both_ways: bool,
     },
-    /// Fills the board, or else the plane, with this agar, and takes its rule.
+    /// Fills the board, or else the plane, with this agar, and takes its rule unless the present one is built on that.
     FillWithAgar(Box<PatternFile>),
     /// Goes on with another universe, in the same document.
     Replace(Box<Universe>),
@@ -105,8 +109,10 @@ pub enum Edit {
 /// How pasted cells meet those that are there.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum PasteMode {
+    /// The pasted cells are added.
     #[default]
     Or,
+    /// Cells that both have are cleared, and the other pasted ones are added.
     Xor,
     /// The pasted rectangle replaces what is there.
     Copy,

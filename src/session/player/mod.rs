@@ -17,13 +17,14 @@ pub use self::runner::Activity;
 use self::runner::Runner;
 use super::checkpointer::Checkpointer;
 use super::clock::SLICE;
-use super::edit::{Changes, Edit, Effect, Source, effect_of};
+use super::edit::{Edit, Effect, Outcome, Source, outcome_of};
 use super::history::{History, Moment, Operation, Version};
 use super::metadata::Metadata;
+use super::shape::UniverseShape;
 use super::status::{Notice, Seek, Status};
 use crate::Result;
-use crate::engine::{EngineKind, Resources, unfolded, unfolded_tinted};
-use crate::universe::{Pattern, Point, Rect, Universe};
+use crate::engine::{EngineKind, Resources, unfolded};
+use crate::universe::{Cells, Change, Point, Rect, Universe};
 
 /// Where the engine is being taken.
 struct Goal {
@@ -136,22 +137,23 @@ impl Player {
     }
 
     pub fn edit(&mut self, edit: Edit) -> Result<()> {
-        match effect_of(edit, self)? {
-            Effect::Changes(changes) if changes.is_empty() => Ok(()),
-            Effect::Changes(changes) => self.change_cells(changes),
-            Effect::Replace { universe, remark } => {
+        let Outcome { effect, remarks } = outcome_of(edit, self)?;
+        match effect {
+            Effect::Changes(changes) if changes.is_empty() => {}
+            Effect::Changes(changes) => self.change_cells(changes)?,
+            Effect::Replace(universe) => {
                 self.make_room_in_history()?;
                 self.runner.load(&universe)?;
                 self.record(Operation::Replace(*universe));
-                if let Some(remark) = remark {
-                    self.runner.report(Notice::Remark(remark));
-                }
-                Ok(())
             }
         }
+        for remark in remarks {
+            self.runner.report(Notice::Remark(remark));
+        }
+        Ok(())
     }
 
-    fn change_cells(&mut self, changes: Changes) -> Result<()> {
+    fn change_cells(&mut self, changes: Vec<Change>) -> Result<()> {
         self.make_room_in_history()?;
         match self.runner.apply(&changes) {
             Ok(()) => self.record(Operation::Edit(changes)),
@@ -394,16 +396,12 @@ impl Player {
 }
 
 impl Source for Player {
-    fn shape(&self) -> Universe {
-        Universe { generation: self.now.generation.clone(), ..self.runner.shape().clone() }
+    fn shape(&self) -> UniverseShape {
+        UniverseShape { generation: self.now.generation.clone(), ..self.runner.shape().clone() }
     }
 
-    fn read(&mut self, rect: Rect) -> Result<Pattern> {
+    fn read(&mut self, rect: Rect) -> Result<Cells> {
         unfolded(&mut *self.runner.engine, rect)
-    }
-
-    fn read_tinted(&mut self, rect: Rect) -> Result<Pattern> {
-        unfolded_tinted(&mut *self.runner.engine, rect)
     }
 
     /// Nothing is read back if the present universe is stored already.

@@ -6,10 +6,10 @@ use num_traits::ToPrimitive;
 use super::vacant::Vacant;
 use crate::engine::{Engine, EngineKind, KeepGoing, Resources};
 use crate::session::checker::Checker;
-use crate::session::edit::Changes;
+use crate::session::shape::UniverseShape;
 use crate::session::status::{Comparison, Notice};
 use crate::session::strobe::flash_period;
-use crate::universe::{Blend, Pattern, Point, Universe};
+use crate::universe::{Change, Pattern, Point, Universe};
 use crate::{Error, Result};
 
 /// What has happened since it was last asked for.
@@ -29,7 +29,7 @@ pub struct Runner {
     /// The user's choice of engine.
     kind: EngineKind,
     /// The rule, topology and background that the engine was loaded with.
-    shape: Universe,
+    shape: UniverseShape,
     flash_period: u32,
     checker: Option<Checker>,
     activity: Activity,
@@ -42,7 +42,7 @@ impl Runner {
             resources,
             is_vacant: false,
             kind,
-            shape: universe.shape(),
+            shape: UniverseShape::of(universe),
             flash_period: flash_period(universe),
             checker: None,
             activity: Activity { has_changed: true, ..Activity::default() },
@@ -53,7 +53,7 @@ impl Runner {
         self.kind
     }
 
-    pub fn shape(&self) -> &Universe {
+    pub fn shape(&self) -> &UniverseShape {
         &self.shape
     }
 
@@ -108,7 +108,7 @@ impl Runner {
             }
             outcome => outcome?,
         }
-        self.shape = universe.shape();
+        self.shape = UniverseShape::of(universe);
         self.flash_period = flash_period(universe);
         self.activity.has_changed = true;
         let against = self.checker.take().map(|checker| checker.comparison().against);
@@ -123,7 +123,8 @@ impl Runner {
         let bytes = self.engine.memory();
         let is_crowded = || self.resources.gpu.opened().is_some_and(|gpu| gpu.unclaimed(bytes) < bytes);
         if self.engine.kind() == EngineKind::Gpu && is_crowded() {
-            self.engine = Box::new(Vacant { generation: generation.clone() });
+            self.engine =
+                Box::new(Vacant { shape: UniverseShape { generation: generation.clone(), ..self.shape.clone() } });
             self.is_vacant = true;
         }
     }
@@ -145,13 +146,13 @@ impl Runner {
     pub fn plant_fault(&mut self, cell: Point) -> Result<()> {
         let Some(checker) = &mut self.checker else { return Ok(()) };
         let fault = self.shape.topology.wrap(&Pattern::from_iter([cell]));
-        checker.edit(&mut *self.engine, &vec![(fault, Blend::Xor)])
+        checker.edit(&mut *self.engine, &[Change::toggle(fault)])
     }
 
-    pub fn apply(&mut self, changes: &Changes) -> Result<()> {
+    pub fn apply(&mut self, changes: &[Change]) -> Result<()> {
         self.activity.has_changed = true;
-        for (cells, blend) in changes {
-            self.engine.edit(cells, *blend)?;
+        for change in changes {
+            self.engine.edit(change)?;
         }
         match &mut self.checker {
             Some(checker) => checker.edit(&mut *self.engine, changes),

@@ -4,11 +4,14 @@ use num_bigint::BigUint;
 
 use crate::engine::{Engine, EngineKind, KeepGoing};
 use crate::error::{Result, Shortage};
-use crate::universe::{Blend, Pattern, Rect, Universe};
+use crate::rule::Rule;
+use crate::session::shape::UniverseShape;
+use crate::universe::{PlaneEdit, Rect, Topology, Universe};
 
 /// It refuses everything, so that nobody takes it for an empty universe.
 pub struct Vacant {
-    pub generation: BigUint,
+    /// Of the universe that is missing.
+    pub shape: UniverseShape,
 }
 
 fn not_loaded<T>() -> Result<T> {
@@ -20,15 +23,23 @@ impl Engine for Vacant {
         EngineKind::Gpu
     }
 
+    fn rule(&self) -> &Rule {
+        &self.shape.rule
+    }
+
+    fn topology(&self) -> Topology {
+        self.shape.topology
+    }
+
     fn generation(&self) -> &BigUint {
-        &self.generation
+        &self.shape.generation
     }
 
     fn advance_to(&mut self, _: &BigUint, _: KeepGoing) -> Result<()> {
         not_loaded()
     }
 
-    fn edit(&mut self, _: &Pattern, _: Blend) -> Result<()> {
+    fn edit_plane(&mut self, _: &PlaneEdit) -> Result<()> {
         not_loaded()
     }
 

@@ -10,6 +10,7 @@ use super::pending::{cost_since, outcome_of};
 use crate::Result;
 use crate::engine::gpu::GpuSource;
 use crate::engine::{Engine, Later, Raster, Task};
+use crate::render::Theme;
 use crate::session::status::{PopulationSample, Status};
 use crate::universe::Census;
 use crate::universe::raster::Blocks;
@@ -35,7 +36,8 @@ struct LateCount {
 
 pub struct Counts {
     pub is_stale: bool,
-    pub wants_minimap: bool,
+    /// `None` if no minimap is wanted.
+    pub minimap_theme: Option<Theme>,
     next: Instant,
     coming: Option<Task<Result<LateCount>>>,
     census: Census,
@@ -47,7 +49,7 @@ impl Counts {
     pub fn new() -> Self {
         Self {
             is_stale: true,
-            wants_minimap: false,
+            minimap_theme: None,
             next: Instant::now(),
             coming: None,
             census: Census::default(),
@@ -115,10 +117,11 @@ impl Counts {
             Later::Pending(_) => self.census.everything(&topology),
         };
         let mut overview = Later::Ready(None);
-        if self.wants_minimap
+        if let Some(theme) = self.minimap_theme
             && let Some(rect) = everything
         {
-            let rasters = engine.rasters_later(&[Blocks::within_side(rect, topology.anchor(), OVERVIEW_SIDE)])?;
+            let blocks = Blocks::within_side(rect, topology.anchor(), OVERVIEW_SIDE);
+            let rasters = engine.rasters_later(&[blocks], &theme.state_colours(&status.shape.rule))?;
             let gpu = gpu.clone();
             let finish = move || {
                 let raster = rasters.wait()?.swap_remove(0);

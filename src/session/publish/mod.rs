@@ -57,9 +57,10 @@ impl Publisher {
     }
 
     pub fn look(&mut self, view: View) {
-        let needs_a_count = self.pictures.view().is_none_or(|old| view.minimap && !old.minimap);
+        let needs_a_count =
+            self.pictures.view().is_none_or(|old| view.minimap && (!old.minimap || view.theme != old.theme));
         self.counts.is_stale |= needs_a_count;
-        self.counts.wants_minimap = view.minimap;
+        self.counts.minimap_theme = view.minimap.then_some(view.theme);
         self.pictures.look(view);
     }
 
@@ -112,7 +113,7 @@ impl Publisher {
         let mut picture = None;
         if !may_show {
             self.pictures.skip();
-        } else if let Some(taken) = self.pictures.take(engine, status.shape.topology, is_new_document)? {
+        } else if let Some(taken) = self.pictures.take(engine, is_new_document)? {
             let may_wait = is_urgent || !is_moving;
             picture = if may_wait { Some(taken.wait()?) } else { self.pictures.pass_on(taken, gpu, &self.outlet)? };
         }

@@ -11,7 +11,6 @@ use crate::engine::{Engine, Later, Task};
 use crate::render::{Follow, Picture};
 use crate::session::command::View;
 use crate::session::mailbox::Outlet;
-use crate::universe::Topology;
 
 const FRAME: Duration = Duration::from_millis(15);
 /// Drawing takes one part in this many of the engine's time, at most.
@@ -87,12 +86,7 @@ impl Pictures {
     }
 
     /// Moves a following camera, and starts a picture if there is a view.
-    pub fn take(
-        &mut self,
-        engine: &mut dyn Engine,
-        topology: Topology,
-        is_new_document: bool,
-    ) -> Result<Option<Later<Picture>>> {
+    pub fn take(&mut self, engine: &mut dyn Engine, is_new_document: bool) -> Result<Option<Later<Picture>>> {
         // A failure below must not be tried again and again.
         let is_wanted = std::mem::take(&mut self.is_stale);
         let Some(view) = self.view.as_mut().filter(|_| is_wanted) else {
@@ -108,7 +102,7 @@ impl Pictures {
             if is_new_document { 0.0 } else { Picture::generations_since(engine.generation(), &self.steered) };
         view.follow.steer(&mut view.camera, engine, generations)?;
         self.steered.clone_from(engine.generation());
-        let picture = Picture::take_later(engine, view.camera, topology)?;
+        let picture = Picture::take_later(engine, view.camera, view.theme)?;
         self.next = self.last_taken + FRAME.max(THRIFT * self.last_taken.elapsed());
         self.may_run_ahead = false;
         Ok(Some(picture))
