@@ -115,6 +115,12 @@ impl<S: Simd> Line<S> {
     }
 
     #[inline(always)]
+    pub fn rows(&self) -> [Row; 3] {
+        let [west, centre, east] = self.cells;
+        [Row::of(west), Row::of(centre), Row::of(east)]
+    }
+
+    #[inline(always)]
     pub fn centre(&self) -> u32x16<S> {
         self.cells[1]
     }

@@ -6,6 +6,7 @@
 mod binary;
 pub mod circuit;
 pub mod family;
+pub(crate) mod hensel;
 mod neighbourhood;
 mod notation;
 mod parse;

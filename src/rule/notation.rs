@@ -7,7 +7,7 @@ use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 
 use super::cell::*;
 use super::table::rearrange;
-use super::{Neighbourhood, Table};
+use super::{Neighbourhood, Table, hensel};
 
 /// Whom a rule's name is for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -32,25 +32,14 @@ pub(super) struct Class {
 }
 
 #[rustfmt::skip]
-const HENSEL: &[(char, usize)] = &[
-    ('c', NW), ('e', N),
-    ('a', NW | N), ('c', NW | NE), ('e', N | W), ('i', W | E), ('k', NW | E), ('n', NE | SW),
-    ('a', NW | N | W), ('c', NW | NE | SW), ('e', N | W | E), ('i', NW | N | NE), ('j', N | NE | W),
-    ('k', N | E | SW), ('n', NW | NE | W), ('q', N | NE | SW), ('r', NW | W | E), ('y', NW | E | SW),
-    ('a', NW | N | NE | W), ('c', NW | NE | SW | SE), ('e', N | W | E | S), ('i', NW | NE | W | E),
-    ('j', N | W | E | SW), ('k', NW | N | E | SW), ('n', NW | N | NE | SW), ('q', N | NE | E | SW),
-    ('r', NW | N | W | E), ('t', NW | W | E | SW), ('w', N | NE | W | SW), ('y', NW | NE | E | SW),
-    ('z', NE | W | E | SW),
-];
-
-#[rustfmt::skip]
 const HEXAGONAL: &[(char, usize)] = &[
     ('o', N | E), ('m', N | SE), ('p', N | S),
     ('o', N | E | SE), ('m', N | E | S), ('p', N | SE | W),
 ];
 
 pub(super) fn classes(neighbourhood: Neighbourhood) -> &'static [Class] {
-    static MOORE: LazyLock<Vec<Class>> = LazyLock::new(|| build(Neighbourhood::Moore, HENSEL, |x, y| (-y, x)));
+    static MOORE: LazyLock<Vec<Class>> =
+        LazyLock::new(|| build(Neighbourhood::Moore, hensel::EXAMPLES, |x, y| (-y, x)));
     static HEX: LazyLock<Vec<Class>> = LazyLock::new(|| build(Neighbourhood::Hexagonal, HEXAGONAL, |x, y| (x - y, x)));
     static PLUS: LazyLock<Vec<Class>> = LazyLock::new(|| build(Neighbourhood::VonNeumann, &[], |x, y| (x, y)));
     match neighbourhood {

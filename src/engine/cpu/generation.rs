@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use fearless_simd::{Simd, u32x16};
 
-use super::totalistic::{ROWS_AT_ONCE, Totalistic};
+use super::isotropic::{Isotropic, ROWS_AT_ONCE};
 use crate::engine::layered::{Sheets, SignalSet, Stages};
 use crate::engine::simd::{BATCH, Line, Program, Row, life};
 use crate::rule::family::logic::{Probe, Threshold};
@@ -26,7 +26,7 @@ pub struct TileRule {
 /// How a two-state rule is run. Pairs are for even generations, then for odd ones.
 enum BaseRule {
     Life,
-    Totalistic([Totalistic; 2]),
+    Isotropic([Isotropic; 2]),
     Programs([Program; 2]),
 }
 
@@ -80,9 +80,9 @@ pub struct Step<'a, S> {
 
 impl BaseRule {
     fn new(rule: &BinaryRule) -> Self {
-        match rule.map_phases(Totalistic::of) {
+        match rule.map_phases(Isotropic::of) {
             _ if rule.steps_as_life() => Self::Life,
-            [Some(even), Some(odd)] => Self::Totalistic([even, odd]),
+            [Some(even), Some(odd)] => Self::Isotropic([even, odd]),
             _ => Self::Programs(rule.map_phases(Program::new)),
         }
     }
@@ -96,7 +96,7 @@ impl BaseRule {
                 #[inline(always)]
                 |above, own, below| life(above, own, below),
             ),
-            Self::Totalistic(phases) => {
+            Self::Isotropic(phases) => {
                 // The last batch may run on into rows that are spoilt anyway.
                 let padded = (rows.len() - 2).next_multiple_of(ROWS_AT_ONCE) + 2;
                 phases[usize::from(is_odd)].generation(simd, &mut sheet[rows.start..][..padded]);

@@ -2,9 +2,9 @@
 
 mod generation;
 mod inspect;
+mod isotropic;
 mod step;
 mod survey;
-mod totalistic;
 mod window;
 
 use std::array;

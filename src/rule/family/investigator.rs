@@ -2,7 +2,7 @@
 //! only count as live. Some swap with a twin in every generation, and the rest never change.
 
 use super::definition::{Definition, Surroundings, suffixed_name};
-use super::logic::{Logic, Planes, Probe, Signals, is_among, is_state, padded, set_state};
+use super::logic::{Logic, Planes, Probe, Signals, for_each, is_among, is_state, padded, set_state};
 use crate::rule::circuit::Bits;
 use crate::rule::notation::Spelling;
 use crate::rule::{BinaryRule, Role, State, StateInfo};
@@ -105,10 +105,10 @@ impl Logic for Investigator {
         let mut next = *cell;
         set_state::<Self, W>(&mut next, is_state::<Self, W>(cell, 0) & is_born, LIVE);
         set_state::<Self, W>(&mut next, is_state::<Self, W>(cell, LIVE) & dies, 0);
-        for [first, second] in TWINS {
+        for_each!([first, second] in TWINS => {
             set_state::<Self, W>(&mut next, is_state::<Self, W>(cell, first), second);
             set_state::<Self, W>(&mut next, is_state::<Self, W>(cell, second), first);
-        }
+        });
         next
     }
 }

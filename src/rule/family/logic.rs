@@ -83,6 +83,19 @@ impl Threshold {
     }
 }
 
+/// A `for` loop over an array of at most nine items, written out in full. Each state is then a constant, and comes to a
+/// gate or two. The compiler would keep the longer loops, and test each state's bits as it ran.
+macro_rules! for_each {
+    ($item:pat in $array:expr => $body:block) => {{
+        let array = $array;
+        assert!(array.len() <= 9);
+        seq_macro::seq!(INDEX in 0..9 {
+            if let Some(&$item) = array.get(INDEX) $body
+        });
+    }};
+}
+pub(super) use for_each;
+
 /// A word with no bit set. Vectors have no constant for that, so it is made from any other.
 #[inline(always)]
 #[expect(clippy::eq_op, reason = "the compiler folds it to a constant")]
@@ -112,9 +125,9 @@ pub(super) fn is_state<L: Logic, W: Bits>(cell: &Planes<W>, state: State) -> W {
 #[inline(always)]
 pub(super) fn is_among<L: Logic, W: Bits, const N: usize>(cell: &Planes<W>, states: [State; N]) -> W {
     let mut matches = zero(cell[0]);
-    for state in states {
+    for_each!(state in states => {
         matches = matches | is_state::<L, W>(cell, state);
-    }
+    });
     matches
 }
 

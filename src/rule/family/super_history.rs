@@ -4,7 +4,7 @@
 
 use super::definition::{Definition, Surroundings, suffixed_name};
 use super::history::{ENVELOPE, LIVE, MARKED_DEAD, MARKED_LIVE, START_LIVE, WALL, is_live};
-use super::logic::{Logic, MAX_SIGNALS, Planes, Probe, Signals, is_among, is_state, set_state, zero};
+use super::logic::{Logic, MAX_SIGNALS, Planes, Probe, Signals, for_each, is_among, is_state, set_state, zero};
 use crate::rule::circuit::Bits;
 use crate::rule::notation::Spelling;
 use crate::rule::{BinaryRule, Role, State, StateInfo};
@@ -185,10 +185,10 @@ impl<W: Bits> Seen<'_, W> {
     fn kinds<const N: usize>(self, states: [State; N]) -> Kinds<W> {
         let mut any = zero(self.0[0]);
         let mut several = any;
-        for state in states {
+        for_each!(state in states => {
             several = several | (any & self.touches(state));
             any = any | self.touches(state);
-        }
+        });
         Kinds { any, several }
     }
 }
@@ -205,12 +205,12 @@ fn set_newborns<W: Bits>(next: &mut Planes<W>, born: W, seen: Seen<W>) {
 
     set_state::<Super, W>(next, born, LIVE);
     set_state::<Super, W>(next, has_no_trail, PLAIN_TRACER);
-    for state in TRAILERS {
+    for_each!(state in TRAILERS => {
         set_state::<Super, W>(next, inherits_trail & seen.touches(state), state);
-    }
-    for state in TRACERS {
+    });
+    for_each!(state in TRACERS => {
         set_state::<Super, W>(next, inherits_tracer & seen.touches(state), state);
-    }
+    });
 }
 
 /// Changes the labels, as if none were born.
@@ -242,9 +242,10 @@ impl Logic for Super {
     fn signals<W: Bits>(self, cell: &Planes<W>) -> Signals<W> {
         let mut signals = [cell[0]; MAX_SIGNALS];
         signals[1] = is_among::<Self, W, _>(cell, [LIVE, START_LIVE]);
-        for number in 0..WATCHED.len() {
-            signals[FIRST_WATCHED + number] = is_state::<Self, W>(cell, WATCHED[number]);
-        }
+        // The compiler would not write out so long a loop, and each state would then be tested bit by bit.
+        seq_macro::seq!(NUMBER in 0..16 {
+            signals[FIRST_WATCHED + NUMBER] = is_state::<Self, W>(cell, WATCHED[NUMBER]);
+        });
         signals
     }
 
@@ -262,9 +263,9 @@ impl Logic for Super {
 
         let dies = cell[0] & (seen.touches(WALL) | !seen.base_lives());
         set_state::<Self, W>(&mut next, dies, 0);
-        for [live, dead] in REMAINS {
+        for_each!([live, dead] in REMAINS => {
             set_state::<Self, W>(&mut next, dies & is_state::<Self, W>(cell, live), dead);
-        }
+        });
 
         let is_fragile = is_among::<Self, W, _>(cell, [GATE_LIVE, GATE_DEAD]) | is_among::<Self, W, _>(cell, LABELS);
         set_state::<Self, W>(&mut next, is_fragile & seen.touches(WALL), 0);
