@@ -7,13 +7,14 @@ use include_dir::{Dir, include_dir};
 
 use crate::error::{Error, Result, bad_input};
 use crate::format::{self, Draft, Notes, PatternFile};
-use crate::universe::{Background, Pattern, Point, Universe};
+use crate::universe::{Background, Cells, Point, Universe};
 
 static EMBEDDED: Dir = include_dir!("$CARGO_MANIFEST_DIR/patterns");
 
-/// The built-in folders, in the order in which they are shown.
-const KINDS: [&str; 9] =
-    ["agars", "fuses", "wicks", "spaceships", "guns", "methuselahs", "oscillators", "still-lifes", "tori"];
+/// The built-in folders, in the order in which they are shown. The patterns of the first few open without end.
+const ENDLESS_KINDS: [&str; 3] = ["agars", "fuses", "wicks"];
+const FINITE_KINDS: [&str; 8] =
+    ["spaceships", "guns", "methuselahs", "oscillators", "still-lifes", "tori", "generations", "marked"];
 /// The most files that are listed from a user's folder.
 pub const MAX_FOLDER_FILES: usize = 20_000;
 
@@ -23,6 +24,7 @@ enum Location {
     File(PathBuf),
 }
 
+/// A pattern that can be listed before it is read.
 #[derive(Debug, Clone)]
 pub struct Entry {
     /// The file's name, less its extension.
@@ -34,9 +36,11 @@ pub struct Entry {
     location: Location,
 }
 
+/// Every built-in pattern, a kind at a time.
 pub fn built_in() -> &'static [Entry] {
     static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
-        let files = KINDS.iter().filter_map(|kind| EMBEDDED.get_dir(kind)).flat_map(Dir::files);
+        let kinds = ENDLESS_KINDS.iter().chain(&FINITE_KINDS);
+        let files = kinds.filter_map(|kind| EMBEDDED.get_dir(kind)).flat_map(Dir::files);
         let entry = |file: &'static include_dir::File| {
             let notes = format::read(file.contents()).map(|draft| draft.notes).unwrap_or_default();
             Entry { notes, ..Entry::at(file.path(), Location::Embedded(file.contents())) }
@@ -77,7 +81,7 @@ pub fn folder(path: &Path) -> Result<Vec<Entry>> {
 /// An endless block agar, and the one cell that destroys it.
 pub fn showcase() -> Result<PatternFile> {
     let mut file = find("block agar").ok_or_else(|| bad_input!("the library has no block agar"))?.open()?;
-    file.universe.cells = [Point::new(1, 0)].into_iter().collect();
+    file.universe.cells = [(Point::new(1, 0), 1)].into_iter().collect();
     file.notes.name = "A virus in an endless block agar".into();
     Ok(file)
 }
@@ -106,6 +110,7 @@ impl Entry {
         if let Location::File(path) = &self.location { Some(path.clone()) } else { None }
     }
 
+    /// The pattern as its file has it: an agar on its torus, and a wick with an end.
     pub fn draft(&self) -> Result<Draft> {
         match &self.location {
             Location::Embedded(bytes) => format::read(*bytes),
@@ -115,7 +120,7 @@ impl Entry {
 
     /// Whether [`Self::open`] gives an endless agar or wick.
     pub fn is_endless(&self) -> bool {
-        matches!(self.location, Location::Embedded(_)) && KINDS[..3].contains(&self.kind.as_str())
+        matches!(self.location, Location::Embedded(_)) && ENDLESS_KINDS.contains(&self.kind.as_str())
     }
 
     /// The pattern as it is best watched: an agar over the whole plane, a fuse or a wick with no end.
@@ -124,24 +129,39 @@ impl Entry {
         if !self.is_endless() {
             return Ok(file);
         }
-        let Universe { rule, topology, ref cells, .. } = file.universe;
-        let undisturbed =
-            |background| Universe { background: Some(background), ..Universe::plane(rule, Pattern::default()) };
-        let universe = match file.notes.comments.iter().find_map(|comment| wick_note(comment)) {
-            None => undisturbed(Background::agar(topology, cells)?),
-            Some((step, None)) => undisturbed(Background::wick(&Background::unit_of(cells, step, 0), step)?),
-            Some((step, Some(start))) => file.universe.with_endless_wick(step, start)?,
+        let finite = &file.universe;
+        let undisturbed = |background: Background| Universe {
+            fill: background.into(),
+            ..Universe::plane(finite.rule.clone(), Cells::default())
+        };
+        let universe = match file.notes.comments.iter().find_map(|comment| WickNote::read(comment)) {
+            None => undisturbed(Background::agar(finite.topology, &finite.cells)?),
+            Some(WickNote::OneWay { step, start }) => finite.with_endless_wick(step, start)?,
+            Some(WickNote::BothWays { step }) => {
+                let unit = Background::unit_of(&finite.cells, step, 0);
+                undisturbed(Background::wick(&unit, step)?)
+            }
         };
         Ok(PatternFile { universe, ..file })
     }
 }
 
-/// Reads `Wick: step DX,DY from N`, where the repetition starts at x or y = N, or `Wick: step DX,DY both ways`.
-fn wick_note(comment: &str) -> Option<(Point, Option<i64>)> {
-    let (step, rest) = comment.strip_prefix("Wick: step ")?.split_once(' ')?;
-    let (x, y) = step.split_once(',')?;
-    Some((
-        Point::new(x.parse().ok()?, y.parse().ok()?),
-        rest.strip_prefix("from ").and_then(|start| start.parse().ok()),
-    ))
+/// A comment that says how to continue a wick without end.
+enum WickNote {
+    /// `Wick: step DX,DY from N`. The repetition starts at x or y = N.
+    OneWay { step: Point, start: i64 },
+    /// `Wick: step DX,DY both ways`
+    BothWays { step: Point },
+}
+
+impl WickNote {
+    fn read(comment: &str) -> Option<Self> {
+        let (step, extent) = comment.strip_prefix("Wick: step ")?.split_once(' ')?;
+        let (x, y) = step.split_once(',')?;
+        let step = Point::new(x.parse().ok()?, y.parse().ok()?);
+        match extent.strip_prefix("from ") {
+            Some(start) => Some(Self::OneWay { step, start: start.parse().ok()? }),
+            None => Some(Self::BothWays { step }),
+        }
+    }
 }

@@ -61,8 +61,10 @@ impl Bench {
         }
         let universe = self.input.load(false)?.universe;
         let Point { x, y } = universe.topology.size;
-        let size =
-            universe.solid().map_or(format!("{x}x{y}"), |solid| solid.sides().map(|side| side.to_string()).join("x"));
+        let size = universe
+            .topology
+            .solid()
+            .map_or(format!("{x}x{y}"), |solid| solid.sides().map(|side| side.to_string()).join("x"));
         let unnamed = if self.input.is_soup() { format!("soup {size} {}", universe.rule) } else { "background".into() };
         let name = self.input.pattern.clone().unwrap_or(unnamed);
         Ok(vec![Workload { name, universe, lead: 0, generations: generations.unwrap_or(DENSE_GENERATIONS) }])

@@ -15,7 +15,7 @@ use crate::engine::compare::{self, CUBE_SIDE, MOST_CUBES, Pair, Verdict, WINDOW_
 use crate::engine::{Engine, EngineKind};
 use crate::error::bad_input;
 use crate::units::{exact, grouped, parse_generations};
-use crate::universe::{Blend, Point, Solid, Universe};
+use crate::universe::{Change, Pattern, Point, Solid, Universe};
 
 /// Cell updates that take the reference a few minutes, and cells that it can hold with ease.
 const MOST_REFERENCE_UPDATES: f64 = 3e10;
@@ -86,11 +86,13 @@ impl Compare {
         if let Some(cell) = self.plant
             && let Method::Whole(pair) = &mut method
         {
-            let cell = universe
-                .solid()
-                .map_or(universe.topology.fold(cell), |solid| Some(solid.point([cell.x, cell.y, 0])))
-                .ok_or_else(|| bad_input!("the cell to plant is outside the grid"))?;
-            pair.engines[0].edit(&[cell].into_iter().collect(), Blend::Xor)?;
+            let cell = match universe.topology.solid() {
+                Some(solid) => solid.point([cell.x, cell.y, 0]),
+                None => {
+                    universe.topology.fold(cell).ok_or_else(|| bad_input!("the cell to plant is outside the grid"))?
+                }
+            };
+            pair.engines[0].edit(&Change::toggle(Pattern::from_iter([cell])))?;
         }
 
         let first = &universe.generation;
@@ -106,7 +108,7 @@ impl Compare {
             let equal = verdict.differing.is_empty();
             if !equal || next == last || (self.every.is_some() && next != *first) {
                 progress.hide();
-                self.report(&verdict, &method, universe.solid())?;
+                self.report(&verdict, &method, universe.topology.solid())?;
             }
             if !equal || next == last {
                 return if equal { Ok(()) } else { Err(Exit::Different) };

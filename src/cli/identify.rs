@@ -14,7 +14,7 @@ use crate::analysis::{Identity, Limits, identify};
 use crate::error::bad_input;
 use crate::format::{Target, check_writable};
 use crate::units::grouped;
-use crate::universe::{Rect, Topology, Universe};
+use crate::universe::{Fill, Rect, Topology, Universe};
 
 #[derive(Args)]
 pub struct Identify {
@@ -49,7 +49,7 @@ impl Identify {
         let universe = match self.region {
             Some(region) => {
                 let cells = file.universe.region(region)?;
-                Universe { cells, topology: Topology::PLANE, background: None, soup: None, ..file.universe }
+                Universe { cells, topology: Topology::PLANE, fill: Fill::Vacuum, ..file.universe }
             }
             None => file.universe,
         };

@@ -12,14 +12,17 @@ mod hunt;
 mod identify;
 mod input;
 mod interrupt;
+mod named;
 mod output;
 mod parent;
 mod patterns;
 mod print;
 mod progress;
 mod render;
+mod report;
 mod run;
 mod selftest;
+mod terminal;
 mod values;
 mod watch;
 
@@ -114,7 +117,7 @@ fn mistyped_command() -> Option<clap::Error> {
         .try_get_matches()
         .err()?;
     let word = error.get(ContextKind::InvalidSubcommand)?.to_string();
-    if input::names_a_pattern(&word) { None } else { Some(error) }
+    if named::names_a_pattern(&word) { None } else { Some(error) }
 }
 
 /// Runs the program with the process's arguments.

@@ -15,7 +15,7 @@ use crate::analysis::ancestry::{Ancestry, Answer, Demand, Question};
 use crate::error::bad_input;
 use crate::format::{Format, Notes, Target};
 use crate::units::exact;
-use crate::universe::{Rect, Universe};
+use crate::universe::{Fill, Rect, Universe};
 
 #[derive(Args)]
 pub struct Parent {
@@ -50,10 +50,10 @@ impl Parent {
         let file = self.input.load_to_write(self.output.as_deref())?;
         let universe = file.universe;
         let board = if universe.topology.is_finite() { universe.topology.board() } else { file.frame };
-        if self.region.is_none() && universe.background.is_some() && universe.topology.is_plane() {
+        if self.region.is_none() && universe.background().is_some() && universe.topology.is_plane() {
             return Err(bad_input!("the universe is endless, so choose a rectangle of it with --region").into());
         }
-        let plain = Universe { background: None, ..universe.shape() };
+        let plain = Universe { fill: Fill::Vacuum, ..universe.clone() };
         if let Some(target) = &target {
             target.check(&plain)?;
         }
@@ -63,7 +63,7 @@ impl Parent {
 
         let began = Instant::now();
         let mut progress = Progress::timed(self.seconds);
-        let answer = Ancestry::new(question.universe.rule)?.answer(&question, &mut || {
+        let answer = Ancestry::new(question.universe.rule.clone())?.answer(&question, &mut || {
             progress.tell(|| "searching".into());
             began.elapsed() < self.seconds
         })?;
@@ -84,7 +84,7 @@ impl Parent {
                 "statement": question.describe(&answer),
                 "generations": self.gens,
                 "margin": (!self.rectangle).then_some(margin),
-                "population": found.map(|ancestor| exact(ancestor.cells.population())),
+                "population": found.map(|ancestor| exact(ancestor.cells.lowest_planes(ancestor.rule.counted_planes()).population())),
                 "rle": found.map(|ancestor| Format::Rle.text_of(ancestor, &Notes::default())).transpose()?,
                 "seconds": began.elapsed().as_secs_f64(),
             }));

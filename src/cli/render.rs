@@ -95,7 +95,7 @@ impl Render {
         let subject = if follow == Follow::BurningEnd {
             engine.burning_end()?.map(|end| Rect::square(end, 1))
         } else {
-            engine.census()?.bounds()
+            engine.census()?.allowed_bounds()
         };
         let subject = subject.and_then(|subject| subject.intersection(Rect::ALLOWED));
         let mut camera = Camera::around(&universe, subject, size);

@@ -5,11 +5,11 @@ use std::time::Instant;
 
 use clap::Args;
 use num_bigint::BigUint;
-use serde_json::json;
 
 use super::input::Input;
 use super::output;
 use super::progress::Progress;
+use super::report::Report;
 use super::values;
 use super::watch::{self, Watch};
 use super::{Exit, Hardware, Outcome, interrupt, print};
@@ -17,8 +17,9 @@ use crate::analysis::death;
 use crate::engine::{Engine, EngineKind, Resources};
 use crate::error::bad_input;
 use crate::format::{Notes, PatternFile, Target};
-use crate::units::{exact, grouped, parse_generations};
-use crate::universe::{Census, Rect, Universe};
+use crate::render::Follow;
+use crate::units::parse_generations;
+use crate::universe::{Census, Fill, Rect, Universe};
 use crate::{Error, ErrorKind, Result};
 
 #[derive(Args)]
@@ -58,7 +59,8 @@ struct Running<'a> {
     options: &'a Run,
     engine: Box<dyn Engine>,
     resources: Resources,
-    shape: Universe,
+    /// What the view of --watch keeps up with.
+    follow: Follow,
     notes: Notes,
     target: Option<Target>,
     /// The start, for as long as it may yet turn out to have died.
@@ -70,54 +72,64 @@ struct Running<'a> {
 impl Run {
     pub fn execute(&self) -> Outcome {
         let target = self.output.as_deref().map(Target::new).transpose()?;
-        self.watch.then(watch::check_terminal).transpose()?;
+        if self.watch {
+            watch::check_terminal()?;
+        }
         let PatternFile { universe, notes, .. } = self.input.load_to_write(self.output.as_deref())?;
         if self.region.is_some() && universe.rule.is_solid() {
             return Err(bad_input!("--region needs a pattern with two dimensions").into());
-        } else if let Some(target) = &target {
-            let background = universe.background.clone().filter(|_| self.region.is_none());
-            let generation = &universe.generation + self.gens.clone().unwrap_or_default();
-            target.check(&Universe { background, generation, ..universe.clone() })?;
+        }
+        if let Some(target) = &target {
+            target.check(&self.likely_result(&universe))?;
         }
         let resources = self.hardware.resources();
         self.hardware.warn_if_unusable(&resources, self.engine);
-        let (engine, shape) = (resources.start(self.engine, &universe)?, universe.shape());
+        let engine = resources.start(self.engine, &universe)?;
+        let follow = Follow::for_opening(&universe);
         let mortal = Some(universe).filter(death::can_die);
         interrupt::listen();
-        Running { options: self, engine, resources, shape, notes, target, mortal, died_at: None, seconds: 0.0 }.run()
+        let running =
+            Running { options: self, engine, resources, follow, notes, target, mortal, died_at: None, seconds: 0.0 };
+        if self.watch { running.watch() } else { running.run() }
+    }
+
+    /// The result as far as it is known before the run, which is all but its cells.
+    fn likely_result(&self, start: &Universe) -> Universe {
+        let fill = if self.region.is_some() { Fill::Vacuum } else { start.fill.clone() };
+        let generation = &start.generation + self.gens.clone().unwrap_or_default();
+        Universe { fill, generation, ..start.clone() }
     }
 }
 
 impl Running<'_> {
-    fn run(mut self) -> Outcome {
-        let Run { gens, every, region, print, watch, .. } = self.options;
+    fn watch(mut self) -> Outcome {
+        let Run { gens, every, region, .. } = self.options;
         let last = gens.as_ref().map(|gens| self.engine.generation() + gens);
-        if *watch {
-            let (stride, start) =
-                (every.as_ref().map_or(1, |every| every.try_into().unwrap_or(u32::MAX)), Instant::now());
-            let watched = Watch::new(&mut *self.engine, &self.resources.gpu, *region)?.run(last.as_ref(), stride);
-            self.seconds = start.elapsed().as_secs_f64();
-            return match watched {
-                Ok(()) => self.finish(),
-                Err(error) => Err(self.rescue(error)),
-            };
+        let stride = every.as_ref().map_or(1, |every| every.try_into().unwrap_or(u32::MAX));
+        let began = Instant::now();
+        let watched =
+            Watch::new(&mut *self.engine, &self.resources.gpu, *region, self.follow).run(last.as_ref(), stride);
+        self.seconds = began.elapsed().as_secs_f64();
+        match watched {
+            Ok(()) => self.finish(),
+            Err(error) => Err(self.rescue(error)),
         }
-        let last = last.unwrap_or_default();
-        let mut progress = Progress::new(self.engine.generation(), &(&last - self.engine.generation()));
-        if *print && every.is_some() && *self.engine.generation() < last {
+    }
+
+    fn run(mut self) -> Outcome {
+        let generations = self.options.gens.clone().unwrap_or_default();
+        let last = self.engine.generation() + &generations;
+        let mut progress = Progress::new(self.engine.generation(), &generations);
+        if self.options.print && self.options.every.is_some() && *self.engine.generation() < last {
             self.arrive()?;
         }
         loop {
-            // Once it has died there is nothing more to print.
-            let every = every.as_ref().filter(|_| !(*print && self.died_at.is_some()));
-            let (next, start) = (
-                every.map_or(last.clone(), |every| (self.engine.generation() + every).min(last.clone())),
-                Instant::now(),
-            );
+            let next = self.next_report(&last);
+            let began = Instant::now();
             if let Err(error) = progress.advance(&mut *self.engine, &next) {
                 return Err(self.rescue(error));
             }
-            self.seconds += start.elapsed().as_secs_f64();
+            self.seconds += began.elapsed().as_secs_f64();
             progress.hide();
             if *self.engine.generation() < last && interrupt::is_asked() {
                 return Err(Exit::Interrupted(Some(self.set_aside("interrupted", ""))));
@@ -126,6 +138,15 @@ impl Running<'_> {
                 return self.finish();
             }
             self.arrive()?;
+        }
+    }
+
+    fn next_report(&self, last: &BigUint) -> BigUint {
+        // Once it has died there is nothing more to print.
+        let is_over = self.options.print && self.died_at.is_some();
+        match &self.options.every {
+            Some(every) if !is_over => (self.engine.generation() + every).min(last.clone()),
+            _ => last.clone(),
         }
     }
 
@@ -145,23 +166,25 @@ impl Running<'_> {
         };
         let is_dead = census.population == BigUint::ZERO
             && (region.is_none() || self.engine.census()?.population == BigUint::ZERO);
-        if let Some(start) = self.mortal.take_if(|_| is_dead) {
-            let (born, keep_going) = (start.generation.clone(), &mut || !interrupt::is_asked());
-            match death::generation_of_death(
-                start,
-                self.engine.generation(),
-                self.options.engine,
-                &self.resources,
-                keep_going,
-            ) {
-                Ok(died_at) => self.died_at = died_at.filter(|died_at| *died_at > born),
-                Err(error) => output::note(format_args!("cannot tell when it died: {error}")),
-            }
+        if is_dead && let Some(start) = self.mortal.take() {
+            self.find_death(start);
         }
         match self.report(&census) {
             // The file is still wanted.
             Err(Exit::PipeClosed) if self.target.is_some() => Ok(()),
             outcome => outcome,
+        }
+    }
+
+    /// Runs again from the start, to find when the last cell died.
+    fn find_death(&mut self, start: Universe) {
+        let born = start.generation.clone();
+        let now = self.engine.generation();
+        match death::generation_of_death(start, now, self.options.engine, &self.resources, &mut || {
+            !interrupt::is_asked()
+        }) {
+            Ok(died_at) => self.died_at = died_at.filter(|died_at| *died_at > born),
+            Err(error) => output::note(format_args!("cannot tell when it died: {error}")),
         }
     }
 
@@ -180,57 +203,50 @@ impl Running<'_> {
         self.notes
     }
 
+    /// The universe, or the true cells of --region.
     fn result(&mut self) -> Result<Universe> {
         let universe = self.engine.snapshot(self.options.region.unwrap_or(Rect::EVERYTHING))?;
         Ok(match self.options.region {
-            Some(region) => Universe { cells: universe.region(region)?, background: None, soup: None, ..universe },
+            Some(region) => Universe { cells: universe.region(region)?, fill: Fill::Vacuum, ..universe },
             None => universe,
         })
     }
 
     fn report(&mut self, census: &Census) -> Outcome {
-        // The corner, then the size.
-        let bbox: Option<Vec<String>> = match self.shape.solid() {
-            Some(solid) => solid.bounds(&self.result()?.cells).map(|bounds| bounds.map(|n| n.to_string()).into()),
-            None => census.bbox.as_ref().map(|bbox| bbox.each_ref().map(|n| n.to_string()).into()),
+        let topology = self.engine.topology();
+        let bbox = match topology.solid() {
+            Some(solid) => solid.bounds(self.result()?.cells.plane(0)).map(|bounds| as_texts(&bounds)),
+            None => census.bbox.as_ref().map(|bbox| as_texts(bbox)),
         };
-        let (generation, kind, rule, seconds) =
-            (self.engine.generation(), self.engine.kind(), self.shape.rule_name(), self.seconds);
+        let report = Report {
+            generation: self.engine.generation(),
+            census,
+            bbox,
+            rule: self.engine.rule(),
+            topology,
+            engine: self.engine.kind(),
+            seconds: self.seconds,
+            died_at: self.died_at.as_ref(),
+        };
         if self.options.json {
-            let mut report = json!({
-                "generation": exact(generation),
-                "population": exact(&census.population),
-                "bbox": bbox.map(|bbox| bbox.iter().map(exact).collect::<Vec<_>>()),
-                "rule": rule,
-                "engine": kind.to_string(),
-                "seconds": seconds,
-            });
-            if let Some(colours) = census.colours {
-                report["colours"] = json!(colours.map(exact));
-            }
-            if let Some(died_at) = &self.died_at {
-                report["died_at"] = exact(died_at);
-            }
-            return output::line(report);
+            return output::line(report.to_json());
         }
-        let place = bbox
-            .map(|bbox| format!(", {} at {}", bbox[bbox.len() / 2..].join(" x "), bbox[..bbox.len() / 2].join(",")));
-        let colours = census.colours.map(|[first, second]| format!(" ({} A, {} B)", grouped(first), grouped(second)));
-        let death = self.died_at.as_ref().map(|died_at| format!(", died at generation {}", grouped(died_at)));
-        let details: String = [colours, place, death].into_iter().flatten().collect();
-        let (generation, population) = (grouped(generation), grouped(&census.population));
-        output::line(format_args!(
-            "generation {generation}: population {population}{details} ({rule}, {kind}, {seconds:.3} s)"
-        ))?;
-        if self.options.print && (self.died_at.is_none() || self.options.region.is_some()) {
-            // Cells past the coordinate limit are too far off to print.
-            let everything = census.everything(&self.shape.topology).or(census.bbox.as_ref().map(|_| Rect::ALLOWED));
-            let rect = self.options.region.or(everything);
-            let needed =
-                rect.filter(|&rect| print::is_printable(rect) || self.shape.rule.is_solid()).unwrap_or_default();
-            print::board(&self.engine.snapshot(needed)?, rect)?;
+        output::line(report)?;
+        let is_blank = self.died_at.is_some() && census.marked_bounds.is_none();
+        if self.options.print && (!is_blank || self.options.region.is_some()) {
+            self.print(census)?;
         }
         Ok(())
+    }
+
+    fn print(&mut self, census: &Census) -> Outcome {
+        let mut rect = self.options.region.or(census.everything(&self.engine.topology()));
+        if rect.is_none() && census.bbox.is_some() {
+            // The cells are past the coordinate limit, which is too far off to print.
+            rect = Some(Rect::ALLOWED);
+        }
+        let needed = rect.filter(|&rect| print::is_printable(rect) || self.engine.rule().is_solid());
+        print::board(&self.engine.snapshot(needed.unwrap_or_default())?, rect)
     }
 
     fn rescue(self, error: Error) -> Exit {
@@ -247,11 +263,17 @@ impl Running<'_> {
         let mut message = format!("stopped at generation {generation}: {reason}");
         if let Some(target) = self.target.take() {
             let universe = self.engine.snapshot(Rect::EVERYTHING);
-            message += &match universe.and_then(|universe| target.save_beside(&universe, &self.into_notes())) {
+            let notes = self.into_notes();
+            let saved = universe.and_then(|universe| target.save_beside(&universe, &notes));
+            message += &match saved {
                 Ok(path) => format!(". It is saved as {}; run that{remedy} to go on", path.display()),
                 Err(error) => format!(". It could not be saved: {error}"),
             };
         }
         Error::Failure(message)
     }
+}
+
+fn as_texts(numbers: &[impl ToString]) -> Vec<String> {
+    numbers.iter().map(ToString::to_string).collect()
 }

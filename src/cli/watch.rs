@@ -1,244 +1,254 @@
 //! `agarium run --watch`: the universe, animated in the terminal.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
+use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use crossterm::event::{self, Event, KeyCode, KeyEventKind, KeyModifiers};
-use crossterm::style::{Color, Print, ResetColor, SetColors};
-use crossterm::terminal::{self, Clear, ClearType};
-use crossterm::{cursor, execute, queue};
+use crossterm::event::{self, Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
+use crossterm::style::Color;
 use num_bigint::BigUint;
 
 use super::interrupt;
+use super::terminal::{Dot, Screen};
 use crate::engine::gpu::GpuSource;
 use crate::engine::{Engine, Texels};
 use crate::error::{Error, Result, bad_input};
-use crate::render::Follow;
+use crate::render::{Follow, Theme};
 use crate::session::{Clock, Speed};
 use crate::units::grouped;
-use crate::universe::raster::{Blocks, DIFFERING};
-use crate::universe::{Point, Rect, Universe};
+use crate::universe::raster::{Blocks, DIFFERING, StateColours};
+use crate::universe::{Census, Point, Rect};
 
 const FRAME: Duration = Duration::from_millis(33);
 const KEYS: &str = "q quit  space pause  n next  + - speed  [ ] zoom  arrows move  f fit";
-
-/// The terminal, taken over until this is dropped, however that comes about.
-struct Screen;
-
-impl Screen {
-    fn take() -> io::Result<Self> {
-        terminal::enable_raw_mode()?;
-        let screen = Self;
-        execute!(io::stdout(), terminal::EnterAlternateScreen, terminal::DisableLineWrap, cursor::Hide).map(|()| screen)
-    }
-}
-
-impl Drop for Screen {
-    fn drop(&mut self) {
-        let _ =
-            execute!(io::stdout(), ResetColor, cursor::Show, terminal::EnableLineWrap, terminal::LeaveAlternateScreen);
-        let _ = terminal::disable_raw_mode();
-    }
-}
-
-pub struct Watch<'a> {
-    engine: &'a mut dyn Engine,
-    gpu: &'a GpuSource,
-    shape: Universe,
-    region: Option<Rect>,
-    /// The middle of the view and its scale, once the user has chosen them.
-    chosen: Option<(Point, u32)>,
-    shown: (Point, u32),
-    clock: Clock,
-    is_paused: bool,
-}
+const MAX_SCALE: u32 = 44;
+/// The dots that an arrow key moves the view by.
+const MOVE: i64 = 8;
 
 fn failure(error: io::Error) -> Error {
     Error::system("use the terminal", error)
 }
 
 pub fn check_terminal() -> Result<()> {
-    io::stdout()
-        .is_terminal()
-        .then_some(())
-        .ok_or_else(|| bad_input!("--watch needs a terminal; use --print for a file or a pipe"))
+    if !io::stdout().is_terminal() {
+        return Err(bad_input!("--watch needs a terminal; use --print for a file or a pipe"));
+    }
+    Ok(())
+}
+
+#[derive(Clone, Copy, Default)]
+struct View {
+    middle: Point,
+    /// A dot stands for a square of side `1 << scale`.
+    scale: u32,
+}
+
+impl View {
+    /// The cells that `room` dots show.
+    fn rect(self, room: Point) -> Rect {
+        Rect::sized(self.middle - room.map(|n| (n / 2) << self.scale), room.map(|n| n << self.scale))
+    }
+
+    /// A dot is kept spare each way, since the dots lie on a grid of their own.
+    fn shows(self, subject: Rect, room: Point) -> bool {
+        let Rect { min, max } = self.rect(room);
+        Rect { min, max: max.map(|n| n - (1 << self.scale)) }.encloses(subject)
+    }
+
+    /// The closest view of all of `subject`.
+    fn around(subject: Rect, room: Point) -> Self {
+        let at_scale = |scale: u32| Self { middle: subject.centre(), scale };
+        (0..MAX_SCALE).map(at_scale).find(|view| view.shows(subject, room)).unwrap_or(at_scale(MAX_SCALE))
+    }
+
+    fn moved(self, x: i64, y: i64) -> Self {
+        let middle = self.middle + Point::new(x, y) * (MOVE << self.scale);
+        Self { middle: middle.map(|n| n.clamp(Rect::ALLOWED.min.x, Rect::ALLOWED.max.x)), ..self }
+    }
+}
+
+pub struct Watch<'a> {
+    engine: &'a mut dyn Engine,
+    gpu: &'a GpuSource,
+    region: Option<Rect>,
+    follows_flame: bool,
+    colours: StateColours,
+    /// The view that the user has moved to, if any.
+    chosen: Option<View>,
+    shown: View,
+    clock: Clock,
+    /// The generation that the engine is on its way to.
+    goal: BigUint,
+    is_paused: bool,
 }
 
 impl<'a> Watch<'a> {
-    pub fn new(engine: &'a mut dyn Engine, gpu: &'a GpuSource, region: Option<Rect>) -> Result<Self> {
-        let (shape, mut clock) = (engine.snapshot(Rect::default())?.shape(), Clock::new());
+    pub fn new(engine: &'a mut dyn Engine, gpu: &'a GpuSource, region: Option<Rect>, follow: Follow) -> Self {
+        let mut clock = Clock::new();
         clock.speed = Speed(3);
-        Ok(Self { engine, gpu, shape, region, chosen: None, shown: (Point::ZERO, 0), clock, is_paused: false })
+        Self {
+            gpu,
+            region,
+            follows_flame: follow == Follow::BurningEnd,
+            colours: Theme::default().state_colours(engine.rule()),
+            chosen: None,
+            shown: View::default(),
+            clock,
+            goal: engine.generation().clone(),
+            is_paused: false,
+            engine,
+        }
     }
 
     /// Shows every `stride` generations until the user quits. It stays at the `last`, if there is one.
     pub fn run(mut self, last: Option<&BigUint>, stride: u32) -> Result<()> {
-        let (_screen, mut goal) = (Screen::take().map_err(failure)?, self.engine.generation().clone());
+        let screen = Screen::take().map_err(failure)?;
         let mut is_stale = true;
         while !interrupt::is_asked() {
             let began = Instant::now();
-            if std::mem::take(&mut is_stale) {
-                self.draw(last == Some(self.engine.generation()))?;
+            if is_stale {
+                self.draw(&screen, last == Some(self.engine.generation()))?;
+                is_stale = false;
             }
-            if !self.is_paused && goal == *self.engine.generation() {
-                goal += self.clock.next_leg(&BigUint::ZERO, 1).unwrap_or_default() * stride;
+            if !self.is_paused && self.goal == *self.engine.generation() {
+                self.goal += self.clock.next_leg(&BigUint::ZERO, 1).unwrap_or_default() * stride;
             }
-            goal = last.map_or(&goal, |last| last.min(&goal)).clone();
-            if goal > *self.engine.generation() {
-                self.engine.advance_to(&goal, &mut || began.elapsed() < 3 * FRAME)?;
+            if let Some(last) = last.filter(|&last| *last < self.goal) {
+                self.goal = last.clone();
+            }
+            if self.goal > *self.engine.generation() {
+                self.engine.advance_to(&self.goal, &mut || began.elapsed() < 3 * FRAME)?;
                 is_stale = true;
             }
             while event::poll(FRAME.saturating_sub(began.elapsed())).map_err(failure)? {
                 is_stale = true;
-                let Event::Key(key) = event::read().map_err(failure)? else { continue };
-                match key.code {
-                    _ if key.kind == KeyEventKind::Release => {}
-                    KeyCode::Char('q' | 'Q') | KeyCode::Esc => return Ok(()),
-                    KeyCode::Char('c') if key.modifiers == KeyModifiers::CONTROL => return Ok(()),
-                    KeyCode::Char(' ') => {
-                        (self.is_paused, goal) = (!self.is_paused, self.engine.generation().clone());
-                        self.clock.restart();
-                    }
-                    KeyCode::Char('n') => (self.is_paused, goal) = (true, self.engine.generation() + stride),
-                    code => self.adjust(code),
+                if let Event::Key(key) = event::read().map_err(failure)?
+                    && self.press(key, stride).is_break()
+                {
+                    return Ok(());
                 }
             }
         }
         Ok(())
     }
 
-    fn adjust(&mut self, key: KeyCode) {
-        let (middle, scale) = self.chosen.unwrap_or(self.shown);
-        let moved = |x: i64, y: i64| {
-            Some((
-                (middle + Point::new(x, y) * (8 << scale)).map(|n| n.clamp(Rect::ALLOWED.min.x, Rect::ALLOWED.max.x)),
-                scale,
-            ))
-        };
-        match key {
+    fn press(&mut self, key: KeyEvent, stride: u32) -> ControlFlow<()> {
+        let view = self.chosen.unwrap_or(self.shown);
+        match key.code {
+            _ if key.kind == KeyEventKind::Release => {}
+            KeyCode::Char('q' | 'Q') | KeyCode::Esc => return ControlFlow::Break(()),
+            KeyCode::Char('c') if key.modifiers == KeyModifiers::CONTROL => return ControlFlow::Break(()),
+            KeyCode::Char(' ') => {
+                self.is_paused = !self.is_paused;
+                self.goal = self.engine.generation().clone();
+                self.clock.restart();
+            }
+            KeyCode::Char('n') => {
+                self.is_paused = true;
+                self.goal = self.engine.generation() + stride;
+            }
             KeyCode::Char('+' | '=') => self.clock.speed = Speed(self.clock.speed.0 + 1).min(Speed::FULL),
             KeyCode::Char('-' | '_') => self.clock.speed = Speed(self.clock.speed.0.saturating_sub(1)),
-            KeyCode::Char('[') => self.chosen = Some((middle, (scale + 1).min(44))),
-            KeyCode::Char(']') => self.chosen = Some((middle, scale.saturating_sub(1))),
+            KeyCode::Char('[') => self.chosen = Some(View { scale: (view.scale + 1).min(MAX_SCALE), ..view }),
+            KeyCode::Char(']') => self.chosen = Some(View { scale: view.scale.saturating_sub(1), ..view }),
             KeyCode::Char('f') => self.chosen = None,
-            KeyCode::Left => self.chosen = moved(-1, 0),
-            KeyCode::Right => self.chosen = moved(1, 0),
-            KeyCode::Up => self.chosen = moved(0, -1),
-            KeyCode::Down => self.chosen = moved(0, 1),
+            KeyCode::Left => self.chosen = Some(view.moved(-1, 0)),
+            KeyCode::Right => self.chosen = Some(view.moved(1, 0)),
+            KeyCode::Up => self.chosen = Some(view.moved(0, -1)),
+            KeyCode::Down => self.chosen = Some(view.moved(0, 1)),
             _ => {}
         }
+        ControlFlow::Continue(())
     }
 
-    /// The view that shows `subject` in `room` blocks. It stays as it is for as long as it can.
-    fn fitting(&self, subject: Rect, room: Point) -> (Point, u32) {
-        let covers = |(middle, scale): (Point, u32)| {
-            Rect::sized(middle - room.map(|n| (n / 2) << scale), room.map(|n| (n - 1) << scale)).encloses(subject)
-        };
-        let fitting = (0..=44)
-            .map(|scale| (subject.centre(), scale))
-            .find(|&view| covers(view))
-            .unwrap_or((subject.centre(), 44));
-        if covers(self.shown)
-            && self.shown.1 <= fitting.1 + 1
-            && self.region.is_none()
-            && !self.shape.topology.is_finite()
+    /// What to keep in view.
+    fn subject(&mut self, census: &Census) -> Result<Option<Rect>> {
+        let topology = self.engine.topology();
+        if self.region.is_some() {
+            return Ok(self.region);
+        }
+        if let Some(solid) = topology.solid() {
+            return Ok(Some(solid.slice(solid.depth / 2)));
+        }
+        if self.follows_flame
+            && let Some(flame) = self.engine.burning_end()?
         {
-            self.shown
-        } else {
-            fitting
+            return Ok(Some(Rect::square(flame, 1).grown(8)));
         }
+        Ok(census.everything(&topology))
     }
 
-    fn draw(&mut self, is_at_end: bool) -> Result<()> {
-        let (columns, lines) = terminal::size().map_err(failure)?;
-        // A character is two cells, one above the other.
-        let room = Point::new(columns.max(2).into(), 2 * i64::from(lines.max(3) - 2));
-        let (census, topology) = (self.engine.census()?, self.shape.topology);
-        let flame =
-            if Follow::for_opening(&self.shape) == Follow::BurningEnd { self.engine.burning_end()? } else { None };
-        let slice = self.shape.solid().map(|solid| solid.slice(solid.depth / 2));
-        let subject =
-            self.region.or(slice).or(flame.map(|cell| Rect::square(cell, 1).grown(8))).or(census.everything(&topology));
-        self.shown = self.chosen.unwrap_or(subject.map_or(self.shown, |subject| self.fitting(subject, room)));
-        let (middle, scale) = self.shown;
-        let view = Rect::sized(middle - room.map(|n| (n / 2) << scale), room.map(|n| n << scale));
+    /// The view that shows `subject` in `room` dots. Where the subject can move, the view stays for as long as it can.
+    fn fitting(&self, subject: Rect, room: Point) -> View {
+        let closest = View::around(subject, room);
+        let is_fixed = self.region.is_some() || self.engine.topology().is_finite();
+        let still_serves = self.shown.shows(subject, room) && self.shown.scale <= closest.scale + 1;
+        if still_serves && !is_fixed { self.shown } else { closest }
+    }
+
+    fn draw(&mut self, screen: &Screen, is_at_end: bool) -> Result<()> {
+        let room = screen.room().map_err(failure)?;
+        let census = self.engine.census()?;
+        if let Some(chosen) = self.chosen {
+            self.shown = chosen;
+        } else if let Some(subject) = self.subject(&census)? {
+            self.shown = self.fitting(subject, room);
+        }
+        let dots = self.dots(room)?;
+        screen.paint(&dots, room.x as usize, [&self.status(&census, is_at_end), KEYS]).map_err(failure)
+    }
+
+    /// The view that is shown, in reading order.
+    fn dots(&mut self, room: Point) -> Result<Vec<Dot>> {
+        let topology = self.engine.topology();
+        let scale = self.shown.scale;
+        let view = self.shown.rect(room);
         let corner = Blocks::covering(view, topology.anchor(), scale).corner;
-
-        let mut colours = vec![None; (room.x * room.y) as usize];
+        let mut dots = vec![Dot::Blank; (room.x * room.y) as usize];
         let bounds = self.region.unwrap_or(Rect::EVERYTHING).intersection(topology.board());
-        if let Some(visible) = bounds.and_then(|bounds| bounds.intersection(Rect::sized(corner, view.size()))) {
-            let raster = self
-                .engine
-                .rasters(&[Blocks::covering(visible, topology.anchor(), scale)])?
-                .swap_remove(0)
-                .on_host(self.gpu)?;
-            let Texels::Host(texels) = &raster.cells else { unreachable!("it was brought to the host") };
-            let places = Rect::sized(
-                (raster.blocks.corner - corner).map(|n| n >> scale),
-                visible.moved(-corner).squares(1 << scale).size(),
-            );
-            for (number, (at, &texel)) in places.points().zip(texels).enumerate() {
-                let is_background =
-                    texel < DIFFERING && raster.background.as_ref().is_some_and(|background| background[number] > 0);
-                colours[(at.y * room.x + at.x) as usize] = match (texel % DIFFERING, texel / DIFFERING) {
-                    _ if is_background => Some(Color::DarkCyan),
-                    (0, _) => (!topology.is_plane() || self.region.is_some()).then_some(Color::Black),
-                    (live, second) if raster.has_colours && 2 * second > live => Some(Color::Magenta),
-                    _ => Some(Color::Reset),
-                };
-            }
-        }
-
-        let speed = self.clock.speed.rate().map_or("full speed".into(), |rate| format!("{} steps/s", grouped(rate)));
-        let state = if is_at_end {
-            "done".into()
-        } else if self.is_paused {
-            "paused".into()
-        } else {
-            speed
+        let Some(visible) = bounds.and_then(|bounds| bounds.intersection(Rect::sized(corner, view.size()))) else {
+            return Ok(dots);
         };
-        let (generation, population) = (grouped(self.engine.generation()), grouped(&census.population));
-        let status = format!(
-            "generation {generation}  population {population}  {}  1:{}  {state}",
-            self.shape.rule_name(),
-            grouped(1u64 << scale)
-        );
-        paint(&colours, room.x as usize, [&status, KEYS]).map_err(failure)
-    }
-}
 
-/// Live cells are `Some`, in the terminal's own colour if that is `Reset`. A board's dead cells are `Black`.
-fn paint(colours: &[Option<Color>], width: usize, footer: [&str; 2]) -> io::Result<()> {
-    let mut frame = Vec::new();
-    for (line, rows) in (0..).zip(colours.chunks(2 * width)) {
-        queue!(frame, cursor::MoveTo(0, line))?;
-        let mut last = None;
-        for (&upper, &lower) in rows[..width].iter().zip(&rows[width..]) {
-            let live = |colour: Option<Color>| colour.filter(|&colour| colour != Color::Black);
-            let (symbol, ink, paper) = match (live(upper), live(lower)) {
-                (None, None) if upper.or(lower).is_some() => ('·', Color::DarkGrey, Color::Reset),
-                (None, None) => (' ', Color::Reset, Color::Reset),
-                (Some(upper), Some(lower)) if upper == lower => ('█', upper, Color::Reset),
-                // The terminal's own ink cannot be a background.
-                (upper, Some(lower)) if upper.is_none() || lower == Color::Reset => {
-                    ('▄', lower, upper.unwrap_or(Color::Reset))
-                }
-                (upper, lower) => ('▀', upper.unwrap_or(Color::Reset), lower.unwrap_or(Color::Reset)),
+        let blocks = Blocks::covering(visible, topology.anchor(), scale);
+        let raster = self.engine.rasters(&[blocks], &self.colours)?.swap_remove(0).on_host(self.gpu)?;
+        let Texels::Host(texels) = &raster.cells else { unreachable!("it was brought to the host") };
+        let has_edges = !topology.is_plane() || self.region.is_some();
+        let first_dot = (blocks.corner - corner).map(|n| n >> scale);
+        let places = Rect::sized(first_dot, Point::new(blocks.columns.into(), blocks.rows.into()));
+        for (index, at) in places.points().enumerate() {
+            let is_disturbed = texels[index] >= DIFFERING;
+            let is_occupied = !texels[index].is_multiple_of(DIFFERING);
+            let is_in_background = raster.background.as_ref().is_some_and(|background| background[index] > 0);
+            dots[(at.y * room.x + at.x) as usize] = if is_in_background && !is_disturbed {
+                Dot::Inked(Color::DarkCyan)
+            } else if is_occupied && raster.has_colours {
+                Dot::in_colour(texels[blocks.count() + index])
+            } else if is_occupied {
+                Dot::Inked(Color::Reset)
+            } else if has_edges {
+                Dot::EmptyBoard
+            } else {
+                Dot::Blank
             };
-            if last.replace((ink, paper)) != Some((ink, paper)) {
-                queue!(frame, SetColors(crossterm::style::Colors::new(ink, paper)))?;
-            }
-            queue!(frame, Print(symbol))?;
         }
+        Ok(dots)
     }
-    for text in footer {
-        queue!(
-            frame,
-            ResetColor,
-            cursor::MoveToNextLine(1),
-            Clear(ClearType::CurrentLine),
-            Print(text.chars().take(width).collect::<String>())
-        )?;
+
+    fn status(&self, census: &Census, is_at_end: bool) -> String {
+        let pace = match self.clock.speed.rate() {
+            _ if is_at_end => "done".into(),
+            _ if self.is_paused => "paused".into(),
+            Some(rate) => format!("{} steps/s", grouped(rate)),
+            None => "full speed".into(),
+        };
+        format!(
+            "generation {}  population {}  {}{}  1:{}  {pace}",
+            grouped(self.engine.generation()),
+            grouped(&census.population),
+            self.engine.rule(),
+            self.engine.topology().suffix(),
+            grouped(1u64 << self.shown.scale)
+        )
     }
-    io::stdout().write_all(&frame).and_then(|()| io::stdout().flush())
 }

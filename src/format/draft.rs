@@ -9,11 +9,18 @@ use super::notes::Notes;
 use super::stated_rule::StatedRule;
 use super::text::OwnedLine;
 use crate::error::{Result, bad_input};
-use crate::rule::Rule;
-use crate::universe::{MAX_SOLID_SIDE, Pattern, Point, Topology, parse_rule_and_grid};
+use crate::rule::{Rule, State};
+use crate::universe::{Cells, MAX_SOLID_SIDE, Point, Topology};
 
 /// How far down a reader goes for each slice of a pattern with three dimensions: more than any slice's height.
 pub const SLICE_PITCH: i64 = 2 * MAX_SOLID_SIDE;
+
+/// Where a state first comes. Whether the rule has it can only be told once the rule is settled.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct NewState {
+    pub state: State,
+    pub line: usize,
+}
 
 /// A file as read, before its rule is parsed and its cells are placed.
 #[derive(Debug, Clone, Default)]
@@ -22,9 +29,9 @@ pub struct Draft {
     /// What has been dropped so far. Placing the cells may drop more.
     pub(super) losses: Vec<Loss>,
     /// From the corner of the pattern's rectangle.
-    pub(super) cells: Pattern,
-    /// Those of Immigration's second colour.
-    pub(super) second: Pattern,
+    pub(super) cells: Cells,
+    /// Each state above 1 that was higher than all before it.
+    pub(super) new_states: Vec<NewState>,
     /// 0 unless the file has three dimensions. Each slice of `cells` is then [`SLICE_PITCH`] below the last.
     pub(super) stated_depth: i64,
     pub(super) position: Option<Point>,
@@ -38,6 +45,7 @@ pub struct Draft {
 }
 
 impl Draft {
+    /// Whether the file names a rule at all.
     pub fn states_rule(&self) -> bool {
         self.rule.is_given()
     }
@@ -51,6 +59,20 @@ impl Draft {
     /// The grid that its rule names, which is the plane if it names none.
     pub fn grid(&self) -> Result<Topology> {
         self.rule.grid()
+    }
+
+    /// The highest state so far, or 1.
+    #[inline]
+    pub(super) fn highest_state(&self) -> State {
+        self.new_states.last().map_or(1, |new| new.state)
+    }
+
+    /// A reader calls this for each state that it comes to.
+    #[inline]
+    pub(super) fn note_state(&mut self, state: State, line: usize) {
+        if state > self.highest_state() {
+            self.new_states.push(NewState { state, line });
+        }
     }
 
     /// Records the first loss of each kind.
@@ -70,9 +92,7 @@ impl Draft {
                 self.rule.look_in(&line.text, line.number);
             }
         }
-        if self.rule.is_annotated() {
-            self.lose(Loss::Marks);
-        }
+
         if let Some(command) = self.notes.cell_command() {
             self.lose(Loss::Script { program: "LifeViewer", command });
         }
@@ -80,32 +100,11 @@ impl Draft {
 
     /// Fails if the file says that it has more cells than were read.
     pub(super) fn check_population(&self, stated: Option<u128>) -> Result<()> {
+        let Some(stated) = stated else { return Ok(()) };
         let found = self.cells.population();
-        match stated.filter(|&stated| stated > found) {
-            Some(stated) => Err(bad_input!("the pattern is cut short: it ends after {found} of its {stated} cells")),
-            None => Ok(()),
+        if found < stated {
+            return Err(bad_input!("the pattern is cut short: it ends after {found} of its {stated} cells"));
         }
-    }
-
-    pub(super) fn has_colours(&self) -> bool {
-        self.rule.parsed().is_ok_and(|rule| rule.has_colours())
-    }
-
-    /// Whether a cell in this state is live.
-    pub(super) fn is_live(&self, state: u32) -> Result<bool> {
-        if state == 6 && self.rule.is_annotated() {
-            return Err(bad_input!(
-                "state 6 (F) of a History or Super rule kills its neighbours, so two states cannot stand for it"
-            ));
-        } else if state <= 1 || self.rule.is_annotated() {
-            return Ok(state % 2 == 1);
-        } else if self.has_colours() {
-            return Err(bad_input!(
-                "a cell has state {state}, but Immigration is read only from RLE, with states 0 to 2"
-            ));
-        }
-        // The rule is the better explanation, if it is one with more states.
-        parse_rule_and_grid(self.rule.text())?;
-        Err(bad_input!("a cell has state {state}, but the rule has only two states"))
+        Ok(())
     }
 }

@@ -3,6 +3,7 @@
 use num_bigint::BigUint;
 
 use crate::error::{Error, Result, bad_input};
+use crate::rule::State;
 use crate::universe::MAX_LEAVES;
 
 pub const MAX_FILE_BYTES: u64 = 4 << 30;
@@ -20,6 +21,11 @@ pub fn check_generation(generation: &BigUint) -> Result<()> {
         return Err(bad_input!("the generation passes the limit of 20,000 digits for a file"));
     }
     Ok(())
+}
+
+/// The state with this number, if any rule can have it.
+pub fn state_numbered(number: u32) -> Result<State> {
+    number.try_into().map_err(|_| bad_input!("a cell has state {number}, but the limit is {}", State::MAX))
 }
 
 pub fn too_many_bytes(limit: u64) -> Error {

@@ -9,12 +9,12 @@ use crate::units::grouped;
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Loss {
-    /// This many live cells lay outside a bounded grid.
+    /// This many cells lay outside a bounded grid.
     Clipped(u128),
-    /// A History or Super rule was taken for its plain rule.
-    Marks,
-    /// Cells had colours or ages that the rule does not have.
-    Colours,
+    /// The file was read under this rule, which has no match for some of its states.
+    States { rule: String },
+    /// An MCell file said how long its cells had been live.
+    Ages,
     /// The rule that was asked for can have no background.
     Background,
     /// The text holds more patterns than the one that was read. The first of them is on this line.
@@ -37,8 +37,8 @@ impl fmt::Display for Loss {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Clipped(cells) => write!(f, "{} cells outside the grid were clipped", grouped(cells)),
-            Self::Marks => write!(f, "the marks of its History or Super rule were dropped"),
-            Self::Colours => write!(f, "the colours of its cells were dropped"),
+            Self::States { rule } => write!(f, "the marks, colours or other states that {rule} lacks were dropped"),
+            Self::Ages => write!(f, "the ages of its cells were dropped"),
             Self::Background => write!(f, "its background was dropped"),
             Self::OtherPattern { line } => {
                 write!(f, "it holds more than one pattern, and line {line} was not read as cells")

@@ -9,7 +9,7 @@
 //! | `text` | Lines: what each may be, and what a forum or an e-mail did to them |
 //! | `codec` | The reader and the writer of each format |
 //! | `draft`, `tags`, `stated_rule`, `notes`, `loss` | What a file says besides its cells |
-//! | `placement`, `solid`, `pattern_file` | From a draft to a universe |
+//! | `placement`, `states`, `solid`, `pattern_file` | From a draft to a universe |
 //! | `endless` | The comment lines that hold an agar or a wick |
 //! | `writing`, `limits` | What each format can hold |
 
@@ -24,12 +24,14 @@ mod pattern_file;
 mod placement;
 mod solid;
 mod stated_rule;
+mod states;
 mod tags;
 mod text;
 mod writing;
 
 pub use codec::apgcode::{apgcode_strips, is_apgcode};
 pub use codec::detect::parse;
+pub use codec::rle::state_letters;
 pub(crate) use disk::atomic::open_atomically;
 pub use disk::atomic::{check_writable, write_atomically};
 pub use disk::files::{read, read_file};
@@ -41,4 +43,6 @@ pub use limits::{MAX_FILE_BYTES, MAX_UNZIPPED_BYTES, check_generation};
 pub use loss::Loss;
 pub use notes::Notes;
 pub use pattern_file::PatternFile;
+#[cfg(feature = "cli")]
+pub(crate) use stated_rule::extends;
 pub use writing::{Format, write_clipping};

@@ -5,7 +5,7 @@ use num_bigint::BigUint;
 use super::loss::Loss;
 use super::notes::Notes;
 use crate::error::Result;
-use crate::universe::{Background, Blend, Edges, Pattern, Point, Rect, Topology, Universe};
+use crate::universe::{Background, Cells, Edges, Pattern, Point, Rect, Topology, Universe};
 
 /// A universe from a file, with what else the file said.
 #[derive(Debug, Clone, Default)]
@@ -28,7 +28,8 @@ impl PatternFile {
 
     /// The pattern as an agar: its own torus if it has one, or else the true cells of its rectangle, edge to edge.
     pub fn as_agar(&self) -> Result<Background> {
-        self.agar_of(&self.universe).map(|(agar, _)| agar)
+        let (agar, _) = self.agar_and_corner()?;
+        Ok(agar)
     }
 
     /// As [`Self::as_agar`], for a universe that is at another generation than the file.
@@ -40,21 +41,21 @@ impl PatternFile {
     fn carried_to(&self, mut agar: Background, generation: &BigUint) -> Background {
         // Cells are kept as their difference from the vacuum, which under some B0 rules is live in odd generations.
         if self.universe.rule.alternates() && generation.bit(0) != self.universe.generation.bit(0) {
-            agar.unit = agar.unit.blend(&Pattern::filled(agar.lattice.board()), Blend::Xor);
+            agar.unit = agar.unit.xor(&Pattern::filled(agar.lattice.board()).into());
         }
         agar
     }
 
-    /// The agar that a universe in this file's frame makes, and the top-left cell of the rectangle that it repeats.
-    fn agar_of(&self, universe: &Universe) -> Result<(Background, Point)> {
-        let torus = universe.as_torus();
-        let universe = torus.as_ref().unwrap_or(universe);
+    /// The agar that the file makes, and the top-left cell of the rectangle that it repeats.
+    fn agar_and_corner(&self) -> Result<(Background, Point)> {
+        let torus = self.universe.as_torus();
+        let universe = torus.as_ref().unwrap_or(&self.universe);
         let (lattice, rect) = match universe.topology.edges {
             Edges::Dead => (Topology::torus(self.frame.size()), self.frame),
             _ => (universe.topology, universe.topology.board()),
         };
         // This refuses a vast rectangle before it is spelt out.
-        Background::agar(lattice, &Pattern::default())?;
+        Background::agar(lattice, &Cells::default())?;
         Ok((Background::agar(lattice, &universe.region(rect)?)?, rect.min))
     }
 
@@ -65,11 +66,9 @@ impl PatternFile {
 
     /// As [`Self::tiled_over`], for a universe that is at another generation than the file.
     pub fn tiled_over_at(&self, topology: Topology, generation: &BigUint) -> Result<Universe> {
-        self.universe.in_both_colours(|universe| {
-            let (agar, corner) = self.agar_of(universe)?;
-            let agar = Background::agar(agar.lattice, &agar.unit.moved(topology.anchor() - corner))?;
-            let agar = self.carried_to(agar, generation);
-            Ok(Universe { generation: generation.clone(), ..Universe::tiled(universe.rule, topology, agar)? })
-        })
+        let (agar, corner) = self.agar_and_corner()?;
+        let agar = Background::agar(agar.lattice, &agar.unit.moved(topology.anchor() - corner))?;
+        let agar = self.carried_to(agar, generation);
+        Ok(Universe { generation: generation.clone(), ..Universe::tiled(self.universe.rule.clone(), topology, agar)? })
     }
 }

@@ -8,7 +8,7 @@ use super::pattern_file::PatternFile;
 use super::solid;
 use crate::error::{Result, bad_input};
 use crate::rule::Rule;
-use crate::universe::{Pattern, Rect, Solid, Topology, Universe, parse_rule_and_grid};
+use crate::universe::{Fill, Point, Rect, Topology, Universe};
 
 impl Draft {
     /// Places the cells under the file's own rule and grid.
@@ -17,64 +17,69 @@ impl Draft {
     }
 
     /// Places the cells with another rule, another grid or both. What is replaced need not be valid.
+    ///
+    /// Under a rule of another family, each cell takes the state that is nearest in meaning, as [`Rule::translate`] says.
     pub fn place_replacing(mut self, rule: Option<Rule>, topology: Option<Topology>) -> Result<PatternFile> {
-        let rule = rule.map_or_else(|| self.rule(), Ok)?;
-        if !self.second.is_empty() && !rule.has_colours() {
-            if !self.states_rule() {
-                return Err(bad_input!(
-                    "a cell has state 2, but the rule has only two states; is it meant for Immigration?"
-                ));
-            }
-            self.lose(Loss::Colours);
+        let rule = match rule {
+            Some(rule) => rule,
+            None => self.rule()?,
+        };
+        let mut background = Description::of(&mut self)?;
+        // Knowing how a board was tiled is of use only on that board.
+        let is_on_other_grid = rule.is_solid() || topology.is_some_and(|grid| self.grid().ok() != Some(grid));
+        if is_on_other_grid && background.as_ref().is_some_and(Description::is_only_a_shortcut) {
+            background = None;
         }
-        // Only a plain rule on the file's own grid gains from knowing how a board was tiled.
-        let is_remade = rule.variation().is_some() || topology.is_some_and(|grid| self.rule.grid().ok() != Some(grid));
-        let background = Description::of(&self.background_lines)?
-            .filter(|background| !(is_remade && background.is_only_a_shortcut()));
+        self.put_in_states_of(&rule, background.as_mut().map(|background| &mut background.unit))?;
 
-        let is_solid = self.rule.parsed().is_ok_and(|own| own.is_solid());
         if rule.is_solid() {
             if background.is_some() {
                 self.lose(Loss::Background);
             }
-            let own = if is_solid { self.own_solid()? } else { None };
-            let wanted = topology.and_then(|grid| Solid::of(&rule, &grid));
-            return solid::place(self, rule, own, wanted);
-        } else if is_solid
-            || (self.stated_depth > 0 && self.cells.bounds().is_some_and(|bounds| bounds.max.y > SLICE_PITCH))
-        {
+            return solid::place(self, rule, topology.and_then(|grid| grid.solid()));
+        }
+        if self.has_three_dimensions() {
             return Err(bad_input!("the pattern has three dimensions, so it needs the rule Lerman2 or Lerman3"));
         }
-        match background {
-            Some(background) => self.place_over(background, rule, topology),
-            None => {
-                let topology = topology.map_or_else(|| self.rule.grid(), Ok)?;
-                self.place_on(rule, topology)
+        match (background, topology) {
+            (Some(background), _) => self.place_over(background, rule, topology),
+            (None, Some(topology)) => self.place_on(rule, topology),
+            (None, None) => {
+                let own = self.grid()?;
+                self.place_on(rule, own)
             }
         }
     }
 
-    fn own_solid(&self) -> Result<Option<Solid>> {
-        let (rule, grid) = self.rule.locate(parse_rule_and_grid(self.rule.text()))?;
-        Ok(Solid::of(&rule, &grid.unwrap_or_default()))
+    fn has_three_dimensions(&self) -> bool {
+        let has_second_slice = self.cells.bounds().is_some_and(|bounds| bounds.max.y > SLICE_PITCH);
+        self.rule.is_solid() || (self.stated_depth > 0 && has_second_slice)
     }
 
-    fn place_on(self, rule: Rule, topology: Topology) -> Result<PatternFile> {
+    /// As in Golly, a pattern with no position is centred on a bounded grid if its stated size fits.
+    fn corner_on(&self, topology: &Topology) -> Point {
+        if let Some(position) = self.position {
+            return position;
+        }
         let size = self.stated_size;
         let fits = |side: i64, room: i64| side > 0 && (room == 0 || side <= room);
         let is_centred = !topology.is_plane() && fits(size.x, topology.size.x) && fits(size.y, topology.size.y);
-        let corner = self.position.unwrap_or(if is_centred { size.map(|side| -(side / 2)) } else { topology.anchor() });
+        if is_centred { size.map(|side| -(side / 2)) } else { topology.anchor() }
+    }
+
+    fn place_on(self, rule: Rule, topology: Topology) -> Result<PatternFile> {
+        let corner = self.corner_on(&topology);
         let placed = self.cells.moved(corner);
-        if placed.bounds().is_some_and(|bounds| !Rect::ALLOWED.encloses(bounds)) {
+        let bounds = placed.bounds();
+        if bounds.is_some_and(|bounds| !Rect::ALLOWED.encloses(bounds)) {
             return Err(reaches_too_far());
         }
-        let stated = Some(Rect::sized(corner, size)).filter(|stated| !stated.is_empty());
-        let frame = Rect::around(stated.into_iter().chain(placed.bounds())).unwrap_or(Rect::square(corner, 1));
+        let stated = Some(Rect::sized(corner, self.stated_size)).filter(|stated| !stated.is_empty());
+        let frame = Rect::around(stated.into_iter().chain(bounds)).unwrap_or(Rect::square(corner, 1));
         let cells = placed.crop(topology.board());
-        let clipped = placed.population() - cells.population();
-        let second =
-            if rule.has_colours() { self.second.moved(corner).crop(topology.board()) } else { Pattern::default() };
-        let universe = Universe { rule, topology, generation: self.generation, cells, second, ..Universe::default() };
+        let is_whole = cells.bounds() == bounds;
+        let clipped = if is_whole { 0 } else { placed.population() - cells.population() };
+        let universe = Universe { rule, topology, generation: self.generation, fill: Fill::Vacuum, cells };
         let mut file = PatternFile { universe, notes: self.notes, frame, losses: self.losses };
         file.count_clipped(clipped);
         Ok(file)
@@ -82,7 +87,7 @@ impl Draft {
 
     /// The body only has its meaning on the file's own grid, so any other is taken afterwards.
     fn place_over(self, background: Description, rule: Rule, wanted: Option<Topology>) -> Result<PatternFile> {
-        let own = self.rule.grid()?;
+        let own = self.grid()?;
         let mut file = self.place_on(rule, own)?;
         file.universe = background.restore(file.universe)?;
         if own.is_finite() {
@@ -92,7 +97,8 @@ impl Draft {
         let wanted = wanted.unwrap_or(restored);
         if restored.is_plane() && !wanted.is_plane() {
             return Err(bad_input!("the background is endless, so the rule cannot have a bounded grid"));
-        } else if wanted != restored {
+        }
+        if wanted != restored {
             let (universe, clipped) = file.universe.spelt_out()?.regridded(wanted)?;
             file.universe = universe;
             file.count_clipped(clipped);

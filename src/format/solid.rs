@@ -1,5 +1,7 @@
 //! Placing a file's cells in three dimensions.
 
+use std::array;
+
 use super::draft::{Draft, SLICE_PITCH};
 use super::pattern_file::PatternFile;
 use crate::error::{Result, bad_input};
@@ -9,47 +11,74 @@ use crate::universe::{Axis, Blend, MAX_SOLID_SIDE, Pattern, Point, Rect, Solid, 
 /// A file that names no torus gets one with this much room on every side.
 const MARGIN: i64 = 15;
 
-/// Centres the file's box in the `wanted` torus, or else in its `own`, or else in a roomy one.
-pub fn place(draft: Draft, rule: Rule, own: Option<Solid>, wanted: Option<Solid>) -> Result<PatternFile> {
-    // A macrocell file has no slices of its own, and holds the whole stack.
-    let stack = own.zip(draft.position).filter(|_| draft.stated_depth == 0);
-    let (cells, pitch, stated) = match stack {
-        Some((own, position)) => (draft.cells.moved(position - own.topology().anchor()), own.height, own.sides()),
-        None => {
-            // Formats that give each cell's place may put some before the origin.
-            let corner = draft
-                .cells
-                .bounds()
-                .filter(|_| draft.stated_size == Point::ZERO)
-                .map_or(Point::ZERO, |bounds| bounds.min);
-            let corner = if draft.stated_depth == 0 { corner } else { Point::ZERO };
-            (draft.cells.moved(-corner), SLICE_PITCH, [draft.stated_size.x, draft.stated_size.y, draft.stated_depth])
-        }
-    };
-    let extent = cells.bounds().unwrap_or_default().max;
-    let is_flat = stack.is_none() && draft.stated_depth == 0;
-    if extent.x > MAX_SOLID_SIDE || extent.y > MAX_SOLID_SIDE * if is_flat { 1 } else { pitch } {
-        return Err(bad_input!("the pattern is past the limit of {MAX_SOLID_SIDE} cells a side for three dimensions"));
-    }
-    let slice = |z: i64| cells.crop(Rect::slab(Axis::Y, z * pitch, (z + 1) * pitch)).moved(Point::new(0, -z * pitch));
-    let slices: Vec<Pattern> = (0..(extent.y + pitch - 1) / pitch).map(slice).collect();
-    let height = slices.iter().filter_map(Pattern::bounds).map(|bounds| bounds.max.y).max().unwrap_or(0);
-    let size = [stated[0].max(extent.x), stated[1].max(height), stated[2].max(slices.len() as i64)];
-    let roomy = || Solid::new(size.map(|side| side.max((side + 2 * MARGIN).min(MAX_SOLID_SIDE))));
-    let solid = wanted.or(own).map_or_else(roomy, Ok)?;
+/// A file's slices, one below another from the origin.
+struct Stack {
+    cells: Pattern,
+    /// The rows from the top of one slice to the top of the next.
+    pitch: i64,
+    /// The most rows that there may be in all.
+    most_rows: i64,
+    /// The width, height and depth that the file gives, or 0 for each that it does not.
+    stated: [i64; 3],
+}
 
-    let [x, y, z] = [0, 1, 2].map(|axis| (solid.sides()[axis] - size[axis]).max(0) / 2);
-    let placed = (z..solid.depth).zip(&slices).fold(Pattern::default(), |all, (z, cells)| {
-        all.blend(&cells.moved(solid.slice(z).min + Point::new(x, y)).crop(solid.slice(z)), Blend::Or)
-    });
-    let (topology, clipped) = (solid.topology(), cells.population() - placed.population());
-    let universe = Universe {
-        rule: solid.rule(rule)?,
-        topology,
-        generation: draft.generation,
-        cells: placed,
-        ..Universe::default()
+impl Stack {
+    /// `own` is the torus that the file names.
+    fn of(draft: &Draft, own: Option<Solid>) -> Self {
+        let cells = draft.cells.plane(0);
+        let stated = [draft.stated_size.x, draft.stated_size.y, draft.stated_depth];
+        if draft.stated_depth > 0 {
+            return Self { cells: cells.clone(), pitch: SLICE_PITCH, most_rows: MAX_SOLID_SIDE * SLICE_PITCH, stated };
+        }
+        // A macrocell file has no slices of its own, and holds the whole board.
+        if let Some(own) = own
+            && let Some(position) = draft.position
+        {
+            let cells = cells.moved(position - own.topology().anchor());
+            return Self { cells, pitch: own.height, most_rows: MAX_SOLID_SIDE * own.height, stated: own.sides() };
+        }
+        // A flat pattern is one slice. Formats that give each cell's place may put some before the origin.
+        let corner =
+            if draft.stated_size == Point::ZERO { cells.bounds().unwrap_or_default().min } else { Point::ZERO };
+        Self { cells: cells.moved(-corner), pitch: SLICE_PITCH, most_rows: MAX_SOLID_SIDE, stated }
+    }
+
+    /// Each slice at the origin, down to the last that has a cell.
+    fn slices(&self) -> Result<Vec<Pattern>> {
+        let extent = self.cells.bounds().unwrap_or_default().max;
+        if extent.x > MAX_SOLID_SIDE || extent.y > self.most_rows {
+            return Err(bad_input!(
+                "the pattern is past the limit of {MAX_SOLID_SIDE} cells a side for three dimensions"
+            ));
+        }
+        let slice_from =
+            |top: i64| self.cells.crop(Rect::slab(Axis::Y, top, top + self.pitch)).moved(Point::new(0, -top));
+        Ok((0..extent.y).step_by(self.pitch as usize).map(slice_from).collect())
+    }
+}
+
+/// Centres the file's box in the `wanted` torus, or else in its own, or else in a roomy one.
+pub fn place(draft: Draft, rule: Rule, wanted: Option<Solid>) -> Result<PatternFile> {
+    let own = draft.rule.solid()?;
+    let stack = Stack::of(&draft, own);
+    let slices = stack.slices()?;
+    let extent = Rect::around(slices.iter().filter_map(Pattern::bounds)).unwrap_or_default().max;
+    let [width, height, depth] = stack.stated;
+    let size = [width.max(extent.x), height.max(extent.y), depth.max(slices.len() as i64)];
+    let solid = match wanted.or(own) {
+        Some(solid) => solid,
+        None => Solid::new(size.map(|side| side.max((side + 2 * MARGIN).min(MAX_SOLID_SIDE))))?,
     };
+
+    let [left, top, front] = array::from_fn(|axis| (solid.sides()[axis] - size[axis]).max(0) / 2);
+    let mut placed = Pattern::default();
+    for (z, cells) in (front..solid.depth).zip(&slices) {
+        let slice = solid.slice(z);
+        placed = placed.blend(&cells.moved(slice.min + Point::new(left, top)).crop(slice), Blend::Or);
+    }
+    let clipped = stack.cells.population() - placed.population();
+    let topology = solid.topology();
+    let universe = Universe { topology, generation: draft.generation, ..Universe::plane(rule, placed) };
     let mut file = PatternFile { universe, notes: draft.notes, frame: topology.board(), losses: draft.losses };
     file.count_clipped(clipped);
     Ok(file)

@@ -2,15 +2,14 @@
 
 use super::text::rule_words::{is_spelt_out, labelled_rule};
 use crate::error::{Result, bad_input, excerpt};
-use crate::rule::{Rule, without_annotation};
-use crate::universe::{Topology, parse_rule_and_grid};
+use crate::rule::Rule;
+use crate::universe::{Solid, Topology, parse_rule_and_grid};
 
 #[derive(Debug, Clone)]
 struct Spelling {
-    /// With its grid, but with no History or Super.
+    /// With its grid.
     text: String,
     line: usize,
-    is_annotated: bool,
     /// Whether it came from a header or a tag, and not from a comment or a sentence.
     is_firm: bool,
 }
@@ -29,28 +28,49 @@ pub struct StatedRule {
 impl Spelling {
     fn new(text: &str, line: usize, is_firm: bool) -> Self {
         let text = text.split(" (").next().unwrap_or_default().trim().trim_end_matches([',', ';', '.', ' ']);
-        let (name, grid) = text.split_at(text.find(':').unwrap_or(text.len()));
-        let plain = without_annotation(name);
-        let name = plain.unwrap_or(name);
-        let text = format!("{}{grid}", if name.is_empty() { "Life" } else { name });
-        Self { text, line, is_annotated: plain.is_some(), is_firm }
+        // A grid or a family's suffix alone is taken to be on Life.
+        let name = text.split(':').next().unwrap_or_default().to_lowercase();
+        let base = if ["", "history", "super", "investigator"].contains(&name.as_str()) { "Life" } else { "" };
+        Self { text: format!("{base}{text}"), line, is_firm }
     }
 
-    /// Whether both can be meant. One may leave out the grid.
-    fn agrees_with(&self, other: &Self) -> bool {
-        if self.text == other.text {
-            return true;
-        }
-        match (parse_rule_and_grid(&self.text), parse_rule_and_grid(&other.text)) {
-            (Ok((rule, grid)), Ok((other_rule, other_grid))) => {
-                rule.table() == other_rule.table()
-                    && rule.has_colours() == other_rule.has_colours()
-                    && rule.is_solid() == other_rule.is_solid()
-                    && grid.zip(other_grid).is_none_or(|(grid, other_grid)| grid == other_grid)
-            }
-            _ => false,
-        }
+    fn name(&self) -> &str {
+        self.text.split(':').next().unwrap_or_default()
     }
+
+    /// The colon and the grid, or nothing.
+    fn suffix(&self) -> &str {
+        &self.text[self.name().len()..]
+    }
+
+    /// The one text that both can mean, if there is one. Either may leave out the grid, or a suffix such as History.
+    fn joined_with(&self, other: &Self) -> Option<String> {
+        if self.text == other.text {
+            return Some(self.text.clone());
+        }
+        let (rule, grid) = parse_rule_and_grid(&self.text).ok()?;
+        let (other_rule, other_grid) = parse_rule_and_grid(&other.text).ok()?;
+        if grid.is_some() && other_grid.is_some() && grid != other_grid {
+            return None;
+        }
+        let table = |rule: &Rule| rule.base().map(|base| *base.table());
+        let is_same = rule == other_rule
+            || (table(&rule).is_some() && table(&rule) == table(&other_rule) && rule.family() == other_rule.family());
+        let name = if is_same || extends(&rule, &other_rule) {
+            self.name()
+        } else if extends(&other_rule, &rule) {
+            other.name()
+        } else {
+            return None;
+        };
+        let suffix = if other_grid.is_some() { other.suffix() } else { self.suffix() };
+        Some(format!("{name}{suffix}"))
+    }
+}
+
+/// Whether `rule` is the two-state rule `plain` with more states beside it, under which a pattern of `plain` runs as it did.
+pub fn extends(rule: &Rule, plain: &Rule) -> bool {
+    rule.has_many_states() && rule.follows_base(1) && rule.base() == plain.binary()
 }
 
 impl StatedRule {
@@ -66,8 +86,11 @@ impl StatedRule {
 
     /// Looks for a rule in a line of loose text. One that is labelled or stands alone is taken, and any other is a doubt.
     pub fn look_in(&mut self, text: &str, line: usize) {
-        if let Some(rule) = labelled_rule(text).or(is_spelt_out(text).then_some(text)) {
+        if let Some(rule) = labelled_rule(text) {
             return self.mention(rule, line);
+        }
+        if is_spelt_out(text) {
+            return self.mention(text, line);
         }
         let words = text.split(|c: char| !c.is_ascii_alphanumeric() && !"/-".contains(c));
         let mut rules = words.filter(|word| is_spelt_out(word)).map(|word| Spelling::new(word, line, false));
@@ -83,13 +106,10 @@ impl StatedRule {
     fn offer(&mut self, new: Spelling) {
         match &mut self.chosen {
             Some(old) if old.is_firm && !new.is_firm => {}
-            Some(old) if old.is_firm == new.is_firm && !old.agrees_with(&new) => self.rival = Some(new),
-            Some(old) if old.is_firm == new.is_firm => {
-                old.is_annotated |= new.is_annotated;
-                if new.text.contains(':') {
-                    old.text = new.text;
-                }
-            }
+            Some(old) if old.is_firm == new.is_firm => match old.joined_with(&new) {
+                Some(text) => old.text = text,
+                None => self.rival = Some(new),
+            },
             _ => {
                 self.chosen = Some(new);
                 self.rival = None;
@@ -109,13 +129,8 @@ impl StatedRule {
         self.chosen.is_some()
     }
 
-    /// Whether it had a History or Super suffix, whose odd states are live.
-    pub fn is_annotated(&self) -> bool {
-        self.chosen.as_ref().is_some_and(|chosen| chosen.is_annotated)
-    }
-
     /// The rule with its grid. It is Life if none was given.
-    pub fn text(&self) -> &str {
+    fn text(&self) -> &str {
         self.chosen.as_ref().map_or("Life", |chosen| &chosen.text)
     }
 
@@ -129,16 +144,30 @@ impl StatedRule {
         self.locate(self.text().split_once(':').unwrap_or_default().1.parse())
     }
 
+    pub fn is_solid(&self) -> bool {
+        self.parsed().is_ok_and(|rule| rule.is_solid())
+    }
+
+    /// The torus of a rule with three dimensions, if it is one and names one.
+    pub fn solid(&self) -> Result<Option<Solid>> {
+        if !self.is_solid() {
+            return Ok(None);
+        }
+        let (_, grid) = self.locate(parse_rule_and_grid(self.text()))?;
+        Ok(grid.and_then(|grid| grid.solid()))
+    }
+
     /// Puts the number of the rule's line on an error.
-    pub fn locate<T>(&self, result: Result<T>) -> Result<T> {
+    fn locate<T>(&self, result: Result<T>) -> Result<T> {
         let line = self.chosen.as_ref().map_or(0, |chosen| chosen.line);
         result.map_err(|error| error.at_line(line))
     }
 
     /// Fails if the file leaves its rule in doubt.
     pub fn check_agreed(&self) -> Result<()> {
-        if let Some(Spelling { text, line, .. }) =
-            self.suspect.as_ref().filter(|_| !self.is_given() && !self.has_header)
+        if !self.is_given()
+            && !self.has_header
+            && let Some(Spelling { text, line, .. }) = &self.suspect
         {
             return Err(bad_input!(
                 "it speaks of {text}, but the pattern gives no rule; add a line such as \"Rule: {text}\""

@@ -3,25 +3,35 @@
 //! After the underscore, the cells are cut into strips five rows high. Each column of a strip is one digit of base 32,
 //! with the top cell as its lowest bit. `w` and `x` are two and three blank columns, `y` and a digit are four or more,
 //! and `z` starts the next strip.
+//!
+//! Under a rule of more than two states there are several layers, with underscores between them. Each cell has a number,
+//! and layer n holds the cells whose number has bit n set.
 
 use std::collections::BTreeMap;
+
+use foldhash::HashMap;
 
 use crate::error::{Result, bad_input, excerpt};
 use crate::format::draft::Draft;
 use crate::format::loss::Loss;
+use crate::format::stated_rule::StatedRule;
 use crate::format::text::line_kinds::is_comment;
 use crate::format::text::{Line, lines};
-use crate::universe::{Pattern, PatternBuilder, Point};
+use crate::rule::{Family, Rule, State};
+use crate::universe::{Cells, Pattern, PatternBuilder, Point};
 
 const STRIP_HEIGHT: i64 = 5;
+/// Those of a Generations rule with 256 states.
+const MOST_LAYERS: usize = 10;
 /// The blank columns of `y0`, and of `yz`.
 const FEWEST_IN_Y: i64 = 4;
 const MOST_IN_Y: i64 = 39;
 
+/// What follows the prefix of a well-formed code.
 fn strips(text: &str) -> Option<&str> {
     let (prefix, strips) = text.split_once('_')?;
     let number = prefix.strip_prefix('x')?.strip_prefix(['s', 'p', 'q'])?;
-    let well_formed = number.parse::<u64>().is_ok() && strips.chars().all(|c| c.is_ascii_alphanumeric());
+    let well_formed = number.parse::<u64>().is_ok() && strips.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
     well_formed.then_some(strips)
 }
 
@@ -56,14 +66,57 @@ pub fn read(text: &str, found: &Line, draft: &mut Draft) -> Result<()> {
     if draft.notes.name.is_empty() {
         code.clone_into(&mut draft.notes.name);
     }
-    draft.cells = cells_of(code)?;
+    draft.cells = found.locate(cells_of(code, &draft.rule))?;
+    for state in draft.cells.states() {
+        draft.note_state(state, found.number);
+    }
     draft.stated_size = draft.cells.bounds().unwrap_or_default().max;
     Ok(())
 }
 
-fn cells_of(code: &str) -> Result<Pattern> {
+fn cells_of(code: &str, rule: &StatedRule) -> Result<Cells> {
+    let layers: Vec<&str> = strips(code).unwrap_or_default().split('_').collect();
+    let cells = match layers[..] {
+        [only] => read_layer(only)?.into(),
+        _ if !rule.is_given() => {
+            return Err(bad_input!("an apgcode with several layers needs its rule after it, like xq1_3_03/g3b2s"));
+        }
+        _ => read_layers(&layers, &rule.parsed().map_err(|error| error.innermost().clone())?)?,
+    };
+    if let Some(stated) = stated_population(code).filter(|&stated| stated != cells.population()) {
+        return Err(bad_input!("the apgcode says {stated} cells but spells {}; is it cut short?", cells.population()));
+    }
+    Ok(cells)
+}
+
+fn read_layers(layers: &[&str], rule: &Rule) -> Result<Cells> {
+    let misfit = || bad_input!("the layers of the apgcode are not states of {rule}");
+    if layers.len() > MOST_LAYERS {
+        return Err(misfit());
+    }
+    let mut numbers: HashMap<Point, usize> = HashMap::default();
+    for (bit, layer) in layers.iter().enumerate() {
+        for cell in read_layer(layer)?.cells() {
+            *numbers.entry(cell).or_default() |= 1 << bit;
+        }
+    }
+    numbers.into_iter().map(|(cell, number)| Ok((cell, state_of(number, rule).ok_or_else(misfit)?))).collect()
+}
+
+/// A cell's number is its state, except that a dying cell of a Generations rule has 2, 6, 10 and so on for the
+/// generations that it has left.
+fn state_of(number: usize, rule: &Rule) -> Option<State> {
+    let is_dying = number > 1 && matches!(rule.family(), Some(Family::Generations(_)));
+    if !is_dying {
+        return number.try_into().ok();
+    }
+    let state = rule.states().checked_sub((number + 2) / 4)?;
+    if number % 4 == 2 && state >= 2 { state.try_into().ok() } else { None }
+}
+
+fn read_layer(layer: &str) -> Result<Pattern> {
     let value = |symbol: char| i64::from(symbol.to_digit(36).expect("a code is letters and digits"));
-    let mut symbols = strips(code).unwrap_or_default().chars().map(|symbol| symbol.to_ascii_lowercase());
+    let mut symbols = layer.chars().map(|symbol| symbol.to_ascii_lowercase());
     let mut builder = PatternBuilder::default();
     // The top cell of the next column.
     let mut top = Point::ZERO;
@@ -73,7 +126,7 @@ fn cells_of(code: &str) -> Result<Pattern> {
             'x' => top.x += 3,
             'y' => {
                 let more =
-                    symbols.next().ok_or_else(|| bad_input!("the apgcode {} ends in a lone y", excerpt(code)))?;
+                    symbols.next().ok_or_else(|| bad_input!("{} of the apgcode ends in a lone y", excerpt(layer)))?;
                 top.x += FEWEST_IN_Y + value(more);
             }
             'z' => top = Point::new(0, top.y + STRIP_HEIGHT),
@@ -86,11 +139,7 @@ fn cells_of(code: &str) -> Result<Pattern> {
             }
         }
     }
-    let cells = builder.build();
-    if let Some(stated) = stated_population(code).filter(|&stated| stated != cells.population()) {
-        return Err(bad_input!("the apgcode says {stated} cells but spells {}; is it cut short?", cells.population()));
-    }
-    Ok(cells)
+    Ok(builder.build())
 }
 
 /// The code of a still life starts with its population.

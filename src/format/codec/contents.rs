@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use crate::format::notes::Notes;
 use crate::format::text::lines;
-use crate::universe::{Pattern, Universe};
+use crate::universe::Universe;
 
 /// What a format starts each kind of note with.
 #[derive(Clone, Copy)]
@@ -21,9 +21,8 @@ impl Marks {
 
 /// What a writer is given.
 pub struct Contents<'a> {
+    /// It has no fill, so its cells are the true ones.
     pub universe: &'a Universe,
-    /// The true cells to write.
-    pub cells: &'a Pattern,
     pub notes: &'a Notes,
     /// Whole lines that describe the background.
     pub background_lines: &'a [String],
@@ -31,7 +30,7 @@ pub struct Contents<'a> {
 
 impl Contents<'_> {
     pub fn rule(&self) -> String {
-        self.universe.rule.portable_name() + &self.universe.grid_suffix()
+        self.universe.rule.portable_name() + &self.universe.topology.suffix()
     }
 
     /// Writes the name, author and comments, each line behind its mark so that none can pass for anything else.

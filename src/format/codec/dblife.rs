@@ -33,7 +33,7 @@ pub fn read(source: Source, draft: &mut Draft) -> Result<()> {
         }
         Ok(())
     })?;
-    draft.cells = builder.build();
+    draft.cells = builder.build().into();
     draft.check_population(population)
 }
 

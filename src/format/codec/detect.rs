@@ -85,7 +85,7 @@ fn kind_of(text: &str) -> Result<Kind<'_>> {
 /// Whether runs have their `!`, and enough before it to be no word.
 fn is_whole_rle(text: &str) -> bool {
     let Some((runs, _)) = text.split_once('!') else { return false };
-    runs.contains(['o', 'A']) && (runs.contains('$') || has_digit(runs))
+    runs.contains(|c: char| matches!(c, 'o' | 'A'..='X')) && (runs.contains('$') || has_digit(runs))
 }
 
 /// The first line that names its format or is an RLE header, with the byte at which it starts.

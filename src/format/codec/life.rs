@@ -42,13 +42,14 @@ pub fn read(source: Source, draft: &mut Draft) -> Result<()> {
         }
         Ok(())
     })?;
-    draft.cells = builder.build();
+    draft.cells = builder.build().into();
     draft.position = Some(Point::ZERO);
     Ok(())
 }
 
 pub fn write(contents: &Contents, out: &mut dyn Write) -> io::Result<()> {
-    if contents.cells.population() > 1 << 28 || contents.cells.leaves() > MAX_LEAVES as u128 {
+    let cells = contents.universe.cells.plane(0);
+    if cells.population() > 1 << 28 || cells.leaves() > MAX_LEAVES as u128 {
         return Err(too_large_for("Life 1.06"));
     }
     writeln!(out, "#Life 1.06")?;
@@ -56,7 +57,7 @@ pub fn write(contents: &Contents, out: &mut dyn Write) -> io::Result<()> {
     if contents.universe.generation.bits() > 0 {
         writeln!(out, "#CXRLE Gen={}", contents.universe.generation)?;
     }
-    contents.cells.try_for_each_run(|start, length| {
+    cells.try_for_each_run(|start, length| {
         for x in start.x..start.x + length {
             writeln!(out, "{x} {}", start.y)?;
         }

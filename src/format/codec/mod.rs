@@ -10,7 +10,6 @@ pub mod macrocell;
 mod mcell;
 pub mod plaintext;
 pub mod rle;
-pub mod runs;
 pub mod source;
 
 use crate::error::{Error, bad_input};

@@ -30,12 +30,13 @@ pub fn read(source: Source, picture: Picture, draft: &mut Draft) -> Result<()> {
         }
         Ok(())
     })?;
-    draft.cells = builder.build();
+    draft.cells = builder.build().into();
     Ok(())
 }
 
 pub fn write(contents: &Contents, out: &mut dyn Write) -> io::Result<()> {
-    let frame = contents.cells.bounds().unwrap_or_default();
+    let cells = contents.universe.cells.plane(0);
+    let frame = cells.bounds().unwrap_or_default();
     if frame.area() > 1 << 30 {
         return Err(too_large_for("plaintext"));
     }
@@ -49,7 +50,7 @@ pub fn write(contents: &Contents, out: &mut dyn Write) -> io::Result<()> {
         writeln!(out, "!CXRLE Pos={},{} Gen={}", frame.min.x, frame.min.y, contents.universe.generation)?;
     }
     let mut cursor = frame.min;
-    contents.cells.try_for_each_run(|start, length| {
+    cells.try_for_each_run(|start, length| {
         while cursor.y < start.y {
             // A dot keeps an empty row from being taken for a blank line.
             out.write_all(if cursor.x == frame.min.x { b".\n" } else { b"\n" })?;

@@ -86,12 +86,12 @@ impl Target {
         let stem = stem(&self.path);
         let stem = &stem[..stem.floor_char_boundary(LONGEST_STEM)];
         let generation = grouped(&universe.generation).replace(',', "");
-        let extension = if Format::fullest_for(universe) == Format::Rle { "rle" } else { "mc" };
+
         let mut copy = 0;
         loop {
             copy += 1;
             let number = if copy == 1 { String::new() } else { format!("-{copy}") };
-            let path = self.path.with_file_name(format!("{stem}-generation-{generation}{number}.{extension}"));
+            let path = self.path.with_file_name(format!("{stem}-generation-{generation}{number}.mc"));
             if path.symlink_metadata().is_ok() {
                 continue;
             }

@@ -31,6 +31,11 @@ fn is_run_character(c: char) -> bool {
     matches!(c, '0'..='9' | 'b' | 'o'..='y' | 'A'..='X' | '.' | '$')
 }
 
+/// Whether text has a letter that stands for a state.
+fn has_cell_letter(text: &str) -> bool {
+    text.contains(|c: char| matches!(c, 'b' | 'o' | 'A'..='X'))
+}
+
 /// The text as far as any `!`, which ends an RLE.
 pub fn before_end_mark(text: &str) -> &str {
     text.split('!').next().unwrap_or_default()
@@ -42,7 +47,18 @@ pub fn is_runs(text: &str) -> bool {
     let has_rows = runs.contains('$');
     let is_allowed =
         |c: char| matches!(c, '0'..='9' | 'b' | 'o' | 'A' | '.' | ' ' | '\t') || (has_rows && is_run_character(c));
-    runs.chars().all(is_allowed) && runs.contains(['b', 'o', 'A', '$'])
+    (runs.chars().all(is_allowed) && runs.contains(['b', 'o', 'A', '$'])) || is_lettered_row(text)
+}
+
+/// Whether text is part of one row of a many-state RLE. Its capitals could spell a word, so it must be too long for one,
+/// or else have a count and end the pattern.
+fn is_lettered_row(text: &str) -> bool {
+    const LONGEST_WORD: usize = 20;
+    let runs = before_end_mark(text);
+    let is_last_row = runs.len() < text.len() && has_digit(runs) && runs.ends_with(|c: char| c.is_ascii_uppercase());
+    // A picture has only these two capitals.
+    let has_state_letter = runs.contains(|c: char| c.is_ascii_uppercase() && c != 'O' && c != 'X');
+    (runs.len() > LONGEST_WORD || is_last_row) && runs.chars().all(is_run_character) && has_state_letter
 }
 
 /// Where runs start that go on to the end of a line or to a `!`, perhaps after some words.
@@ -60,7 +76,7 @@ pub fn start_of_runs(line: &str) -> Option<usize> {
     let start = start.filter(|&start| start > 0)?;
     let runs = &line[start..];
     // In a sentence, "A" and "boo" are words and "$5" is money.
-    let is_no_word = runs.contains(['b', 'o', 'A']) && (runs.contains('$') || has_digit(runs));
+    let is_no_word = has_cell_letter(runs) && (runs.contains('$') || has_digit(runs));
     (is_runs(runs) && is_no_word).then_some(start)
 }
 

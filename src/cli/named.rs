@@ -1,0 +1,107 @@
+//! From a PATTERN on the command line to what it names: a file, standard input, a library pattern or an apgcode.
+
+use std::path::Path;
+
+use super::output;
+use crate::error::{Error, Result, bad_input};
+use crate::format::{self, Draft, PatternFile};
+use crate::library::{self, Entry};
+
+const STANDARD_INPUT: &str = "-";
+
+fn looks_like_path(name: &str) -> bool {
+    name.contains(['.', '/', '\\'])
+}
+
+/// The library's entry for a name, unless a file has that name.
+pub fn library_entry(name: &str) -> Option<&'static Entry> {
+    if Path::new(name).is_file() || looks_like_path(name) { None } else { library::find(name) }
+}
+
+pub fn names_a_pattern(name: &str) -> bool {
+    name == STANDARD_INPUT
+        || looks_like_path(name)
+        || Path::new(name).exists()
+        || library_entry(name).is_some()
+        || format::is_apgcode(name)
+}
+
+fn draft(name: &str) -> Result<Draft> {
+    let path = Path::new(name);
+    if name == STANDARD_INPUT {
+        format::read(std::io::stdin().lock())
+    } else if let Some(entry) = library_entry(name) {
+        entry.draft()
+    } else if format::is_apgcode(name) && !path.exists() {
+        format::parse(name)
+    } else if names_a_pattern(name) {
+        format::read_file(path)
+    } else {
+        Err(bad_input!("no such file, library pattern or apgcode; `agarium patterns` lists the library"))
+    }
+}
+
+fn label(name: &str) -> &str {
+    if name == STANDARD_INPUT { "standard input" } else { name }
+}
+
+/// Says which pattern an error is about.
+pub fn blame(name: &str, error: Error) -> Error {
+    if name == STANDARD_INPUT { error.at(label(name)) } else { error.in_file(name) }
+}
+
+/// Reads a pattern, and places it as `place` says. If anything is lost on the way, it must not be the `output` file.
+pub fn read(
+    name: &str,
+    output: Option<&Path>,
+    place: impl FnOnce(Draft) -> Result<PatternFile>,
+) -> Result<PatternFile> {
+    let file = draft(name).and_then(place).map_err(|error| blame(name, error))?;
+    for loss in &file.losses {
+        output::note(format_args!("{}: {loss}", label(name)));
+    }
+    if let Some(output) = output
+        && !file.losses.is_empty()
+        && is_read_from(name, output, &file)
+    {
+        return Err(bad_input!(
+            "{} was not read whole, so writing over it would lose the rest; give -o another name",
+            output.display()
+        ));
+    }
+    Ok(file)
+}
+
+/// Whether the pattern that was read as `name` came from the file at `path`.
+fn is_read_from(name: &str, path: &Path, read: &PatternFile) -> bool {
+    let source = Path::new(if name == STANDARD_INPUT { "/dev/stdin" } else { name });
+    // A file inside a zip has a path that goes through the zip's.
+    if source.ancestors().any(|source| format::is_same_file(source, path)) {
+        return true;
+    }
+    if source.is_file() || !path.is_file() {
+        return false;
+    }
+    // A pipe does not say where its text came from, so a file that loses the same is taken to be it.
+    let place_alike = |draft: Draft| draft.place_replacing(Some(read.universe.rule.clone()), None);
+    let file = format::read_file(path).and_then(place_alike);
+    file.is_ok_and(|file| file.losses.iter().any(|loss| read.losses.contains(loss)))
+}
+
+/// As [`read`], for a pattern that is to become part of a universe with a background of its own.
+pub fn read_finite(
+    name: &str,
+    output: Option<&Path>,
+    place: impl FnOnce(Draft) -> Result<PatternFile>,
+) -> Result<PatternFile> {
+    let file = read(name, output, place)?;
+    let universe = file.universe.spelt_out().map_err(|error| blame(name, error))?;
+    if universe.background().is_some() {
+        return Err(already_endless(name));
+    }
+    Ok(PatternFile { universe, ..file })
+}
+
+pub fn already_endless(name: &str) -> Error {
+    blame(name, bad_input!("it has an endless background already"))
+}

@@ -1,0 +1,50 @@
+//! The parts of a universe with a background: the rectangles whose true cells a file holds.
+
+use crate::error::{Result, bad_input};
+use crate::universe::{Background, Cells, MAX_LEAVES, Rect, Universe};
+
+/// A disturbance is cut into squares of side `1 << PART_LEVEL`.
+const PART_LEVEL: u32 = 12;
+/// The longest side of a part, with its margin.
+pub const MAX_PART_SIDE: i64 = 2 << PART_LEVEL;
+/// Undisturbed cells kept around a part, so that it looks right in a program that shows only the body.
+const MARGIN: i64 = 16;
+/// The side of the corner that stands for a large tiled board.
+const CORNER_SIDE: i64 = 256;
+
+/// The disturbance, and enough of the rest to show what it is.
+pub fn parts_of(universe: &Universe) -> Result<Vec<Rect>> {
+    if universe.cells.leaves() > MAX_LEAVES as u128 {
+        return Err(bad_input!("the disturbance is too large to save with its background; save a region"));
+    }
+    let board = universe.topology.board();
+    let mut parts = Vec::new();
+    add_parts(&universe.cells, MARGIN, &mut parts);
+    add_parts(&universe.unburnt_wick(), 0, &mut parts);
+    if universe.topology.is_finite() {
+        parts.push(Rect::square(board.min, CORNER_SIDE));
+    }
+    Ok(parts.iter().filter_map(|part| part.intersection(board)?.intersection(Rect::ALLOWED)).collect())
+}
+
+fn add_parts(cells: &Cells, margin: i64, parts: &mut Vec<Rect>) {
+    cells.occupied().descend(Rect::EVERYTHING, &mut |corner, level, node| {
+        if level <= PART_LEVEL {
+            parts.push(node.bounds.moved(corner).grown(margin));
+        }
+        level > PART_LEVEL
+    });
+}
+
+/// The background's cells inside any of `parts`.
+pub fn background_within(background: &Background, parts: &[Rect]) -> Cells {
+    match parts {
+        [] => Cells::default(),
+        [part] => background.cells(*part),
+        _ => {
+            // Joining halves keeps a long list from taking quadratic time.
+            let (first, second) = parts.split_at(parts.len() / 2);
+            background_within(background, first).overlaid(&background_within(background, second))
+        }
+    }
+}
