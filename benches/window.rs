@@ -34,7 +34,7 @@ fn jobs(side: i64) -> Result<Vec<(&'static str, Command)>> {
     let unit = Rect::sized(rect.min, Point::new(42, 15));
     let look = |zoom: f64| {
         let camera = Camera { zoom, ..Camera::new([1920.0, 1080.0]) };
-        Command::Look(View { camera, follow: Follow::Nothing, minimap: true })
+        Command::Look(View { camera, follow: Follow::Nothing, minimap: true, theme: Default::default() })
     };
     let paint = Edit::Paint { from: Point::ZERO, to: Point::new(700, 300), brush: 3, state: 1 };
     let fill = Edit::RandomFill { rect, soup, symmetry: Symmetry::QuarterTurn, state: 1 };

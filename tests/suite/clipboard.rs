@@ -19,15 +19,15 @@ fn copy_all(app: &mut App) -> Universe {
 fn all_of_an_agar_is_its_unit_and_all_of_a_wick_a_good_length() {
     let agar = open("block agar");
     let unit = copy_all(&mut App::new(agar.clone()));
-    assert_eq!(unit.topology, agar.background.as_ref().unwrap().lattice);
+    assert_eq!(unit.topology, agar.background().unwrap().lattice);
     assert_eq!(unit.cells, agar.true_cells(unit.topology.board()));
 
-    let blocks = Background::wick(&cells("2o$2o!"), Point::new(4, 0)).unwrap();
-    let two_way = Universe { background: Some(blocks), ..Universe::default() };
+    let blocks = Background::wick(&cells("2o$2o!").into(), Point::new(4, 0)).unwrap();
+    let two_way = Universe { fill: blocks.into(), ..Universe::default() };
     for wick in [open("baker"), two_way] {
         let copied = copy_all(&mut App::new(wick.clone()));
         let bounds = copied.cells.bounds().unwrap();
-        assert!(bounds.size().reach() >= 250 && copied.background.is_none());
+        assert!(bounds.size().reach() >= 250 && copied.fill.is_vacuum());
         assert_eq!(copied.cells, wick.true_cells(bounds));
     }
 
@@ -39,12 +39,12 @@ fn all_of_an_agar_is_its_unit_and_all_of_a_wick_a_good_length() {
 
 #[test]
 fn an_empty_universe_takes_the_rule_of_what_is_put_in_it() {
-    for text in [REPLICATOR, "x = 2, y = 1, rule = Immigration\nAB!"] {
+    for text in [REPLICATOR, "x = 2, y = 1, rule = Immigration\nAB!", "x = 3, y = 1, rule = LifeHistory\nA2D!"] {
         let mut app = App::new(Universe::default());
         app.event(Event::Paste(text.into()));
         let pasted = app.undoable(|app| app.drag(&[(0, 0)]));
         assert_eq!(pasted.rule, universe(text).rule);
-        assert_eq!(pasted.census().unwrap().colours, universe(text).census().unwrap().colours);
+        assert_eq!(pasted.census().unwrap().states, universe(text).census().unwrap().states);
         assert_eq!(pasted.cells.population(), cells(text).population());
     }
 }
@@ -77,6 +77,7 @@ fn colours_do_not_add_cells_under_a_rule_that_has_none() {
 #[test]
 fn what_is_dropped_from_pasted_text_is_said() {
     let mut app = App::new(Universe::default());
-    app.event(Event::Paste("x = 3, y = 1, rule = LifeHistory\nA2D!".into()));
-    assert!(app.shows("marks of its History or Super rule were dropped"));
+    let endless = agarium::format::Format::Rle.text_of(&open("baker"), &Default::default()).unwrap();
+    app.event(Event::Paste(endless));
+    assert!(app.shows("its background was dropped"));
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use agarium::app::Launch;
 use agarium::engine::EngineKind::{Cpu, Reference};
 use agarium::session::{Command, Edit};
-use agarium::universe::{Blend, Rect, Universe};
+use agarium::universe::{Rect, Universe};
 use egui::{Key, Modifiers};
 use tempfile::TempDir;
 
@@ -13,7 +13,7 @@ use crate::driver::App;
 use crate::support::*;
 
 const DESIGN: &str = "x = 3, y = 3, rule = B3/S23\nb2o$2o$bo!\n";
-const MARKED: &str = "x = 3, y = 2, rule = LifeHistory\nA2D$3A!\n";
+const TOO_WIDE: &str = "x = 10, y = 1, rule = B3/S23:T8,8\n10o!\n";
 
 fn read(path: &Path) -> Universe {
     agarium::format::read_file(path).unwrap().place().unwrap().universe
@@ -67,11 +67,11 @@ impl App {
 
 #[test]
 fn a_file_that_was_not_read_whole_is_only_replaced_when_asked() {
-    let (mut app, path, folder) = launch("marked.rle", MARKED);
-    assert!(app.shows("Opened marked.rle, but the marks"));
+    let (mut app, path, folder) = launch("wide.rle", TOO_WIDE);
+    assert!(app.shows("Opened wide.rle, but 2 cells outside"));
     let edited = app.toggle(9, 9);
     app.save();
-    assert!(app.shows("marks of its History"));
+    assert!(app.shows("outside the grid were clipped"));
     app.click("Cancel");
     app.menu("File", "Quit");
     app.click("Save");
@@ -82,10 +82,10 @@ fn a_file_that_was_not_read_whole_is_only_replaced_when_asked() {
     app.save();
     app.key(Key::Enter);
     app.key(Key::Enter);
-    assert_eq!(read(&folder.path().join("marked-copy.rle")), edited);
-    assert_eq!(std::fs::read_to_string(&path).unwrap(), MARKED);
+    assert_eq!(read(&folder.path().join("wide-copy.rle")), edited);
+    assert_eq!(std::fs::read_to_string(&path).unwrap(), TOO_WIDE);
 
-    let (mut app, path, _folder) = launch("marked.rle", MARKED);
+    let (mut app, path, _folder) = launch("wide.rle", TOO_WIDE);
     app.save();
     app.click("Replace the file");
     let edited = app.toggle(9, 9);
@@ -270,7 +270,7 @@ fn filling_keeps_an_agar_whose_vacuum_flashes() {
         for generations in [0, 1] {
             let [even, odd] =
                 [&even, &app.universe()].map(|start| after(Reference, start, generations).true_cells(rect));
-            assert_eq!(even.blend(&odd, Blend::Xor).population(), 64, "{grid}");
+            assert_eq!(even.xor(&odd).population(), 64, "{grid}");
         }
     }
 }

@@ -157,8 +157,9 @@ impl App {
         self.explorer().session().ask(Command::Snapshot).wait().unwrap().universe
     }
 
+    /// The cells near the origin that are not in state 0.
     pub fn cells(&mut self) -> Pattern {
-        self.universe().true_cells(Rect::default().grown(500))
+        self.universe().true_cells(Rect::default().grown(500)).occupied()
     }
 
     /// Does something, and checks that one undo takes it back and one redo does it again. Returns the result.

@@ -54,7 +54,7 @@ fn the_window_outlives_its_gpu() {
     eventually("the loss", || folder.path().join("destroyed").exists().then_some(()));
     desktop.xdotool("key y ctrl+s").unwrap();
     desktop.titled("^glider.rle");
-    let saved = agarium::format::read_file(&path).unwrap().place().unwrap().universe.cells;
+    let saved = agarium::format::read_file(&path).unwrap().place().unwrap().universe.cells.occupied();
     assert_eq!(saved.moved(-saved.bounds().unwrap().min), cells("3o$o$bo!"));
     desktop.xdotool("key ctrl+q").unwrap();
     assert!(eventually("the program to end", || program.0.try_wait().unwrap()).success());

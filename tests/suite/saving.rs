@@ -1,7 +1,7 @@
 //! What is saved can be opened again, here and in other programs, and a finished run is never thrown away.
 
 use agarium::format::{self, Format, Notes, Target};
-use agarium::universe::{Background, Blend, Pattern, Point, Rect, Topology, Universe};
+use agarium::universe::{Background, Cells, Point, Rect, Topology, Universe};
 use serde_json::json;
 
 use crate::cli::{agarium, last};
@@ -28,7 +28,7 @@ fn saved_backgrounds_of_version_two_open() {
         "#CXRLE Pos=-1,-1 Gen=5\n#CAGARIUM version 2\n#CAGARIUM body unit\nx = 3, y = 2, rule = B3/S23:T3+1,2\no!\n",
     );
     assert!(endless.topology.is_plane() && endless.cells.is_empty() && endless.generation == 5u32.into());
-    assert_eq!(endless.true_cells(Rect::new(29, -1, 4, 4)), points(&[(29, -1), (32, -1), (31, 1)]));
+    assert_eq!(endless.true_cells(Rect::new(29, -1, 4, 4)).occupied(), points(&[(29, -1), (32, -1), (31, 1)]));
 
     let background = "#CAGARIUM agar T3,3\n#CAGARIUM unit 0,0\n#CAGARIUM runs 2o$2o!";
     let whole = universe(&format!(
@@ -37,7 +37,7 @@ fn saved_backgrounds_of_version_two_open() {
     let in_parts = universe(&format!(
         "#CXRLE Pos=-3,-1 Gen=0\n#CAGARIUM version 2\n{background}\n#CAGARIUM part -3,-1 3,3\nx = 6, y = 3, rule = B3/S23:T6,3\no$2o$2o!\n"
     ));
-    assert_eq!((whole.rule_name().as_str(), &whole.cells), ("B3/S23:T6,3", &points(&[(-3, -1)])));
+    assert_eq!((whole.rule_name().as_str(), &whole.cells), ("B3/S23:T6,3", &points(&[(-3, -1)]).into()));
     assert_eq!((whole.true_cells(Rect::EVERYTHING).population(), &whole), (9, &in_parts));
 
     let counted = "[M2] (Agarium 0.2.0; level 4, 4 cells)\n#R B3/S23\n**$**$\n4 0 0 0 1\n";
@@ -47,7 +47,7 @@ fn saved_backgrounds_of_version_two_open() {
 #[test]
 fn a_tiled_board_keeps_its_background() {
     for side in [50, 300_000] {
-        let board = Universe { cells: points(&[(7, 9), (24, 24)]), ..tiled_blocks(side) };
+        let board = Universe { cells: points(&[(7, 9), (24, 24)]).into(), ..tiled_blocks(side) };
         for format in [Format::Rle, Format::Macrocell] {
             let text = text_of(format, &board);
             assert!(text.len() < 100_000);
@@ -55,7 +55,7 @@ fn a_tiled_board_keeps_its_background() {
             let seen = seen_elsewhere(&text).cells;
             let is_whole = side == 50 || format == Format::Macrocell;
             assert_eq!(seen == board.flattened().cells, is_whole);
-            assert!(seen.blend(&board.flattened().cells, Blend::AndNot).is_empty());
+            assert!(seen.without(&board.flattened().cells.occupied()).is_empty());
 
             // On another grid it is its true cells.
             let on =
@@ -74,21 +74,21 @@ fn other_programs_see_an_undisturbed_agar_as_its_torus() {
         for format in [Format::Rle, Format::Macrocell] {
             let text = text_of(format, &open(name));
             assert_eq!((universe(&text), &seen_elsewhere(&text)), (open(name), &torus));
-            let rule = "HighLife".parse().unwrap();
-            let changed = format::parse(&text).unwrap().place_replacing(Some(rule), Some(Topology::PLANE)).unwrap();
+            let rule: agarium::rule::Rule = "HighLife".parse().unwrap();
+            let changed = format::parse(&text).unwrap().place_replacing(Some(rule.clone()), Some(Topology::PLANE)).unwrap();
             assert_eq!(changed.universe, Universe { rule, ..open(name) });
         }
     }
-    assert_eq!(Universe { cells: points(&[(0, 0)]), ..open("block agar") }.background_sample(), None);
+    assert_eq!(Universe { cells: points(&[(0, 0)]).into(), ..open("block agar") }.background_sample(), None);
 }
 
 #[test]
 fn other_programs_see_a_good_length_of_a_wick() {
-    let beehive = cells("b2o$o2bo$b2o!");
+    let beehive = universe("b2o$o2bo$b2o!").cells;
     for step in [Point::new(5, 0), Point::new(-2, -7), Point::new(5000, 30)] {
-        let two_way = (Background::wick(&beehive, step).unwrap(), Pattern::default());
+        let two_way = (Background::wick(&beehive, step).unwrap(), Cells::default());
         for (wick, cells) in [two_way, Background::one_way_wick(&beehive, step).unwrap()] {
-            let endless = Universe { background: Some(wick), cells, ..Universe::default() };
+            let endless = Universe { fill: wick.into(), cells, ..Universe::default() };
             let text = text_of(Format::Rle, &endless);
             assert!(text.contains("version 1"));
             assert_eq!(universe(&text), endless);
@@ -101,7 +101,7 @@ fn other_programs_see_a_good_length_of_a_wick() {
                 sample.cells,
                 "every beehive is whole"
             );
-            assert!(sample.cells.blend(&seen_elsewhere(&text).cells, Blend::AndNot).is_empty(), "{step:?}");
+            assert!(sample.cells.without(&seen_elsewhere(&text).cells.occupied()).is_empty(), "{step:?}");
         }
     }
 }

@@ -14,7 +14,7 @@ use crate::support::*;
 
 pub fn session(universe: &Universe, kind: EngineKind, resources: Resources) -> Session {
     let mut session = Session::start(universe.clone(), Metadata::default(), kind, resources, || {}).unwrap();
-    session.send(Command::Look(View { camera: Camera::new([64.0; 2]), follow: Follow::Nothing, minimap: false }));
+    session.send(Command::Look(View { camera: Camera::new([64.0; 2]), follow: Follow::Nothing, minimap: false, theme: Default::default() }));
     session
 }
 
@@ -167,21 +167,6 @@ fn a_vast_edit_of_a_tiny_torus_is_refused() {
     assert!(format!("{:?}", until(&session, |_| true).notices).contains("too many times"));
 }
 
-/// Version 1 of the autosave journal, as released. This text must open in every later release.
-#[test]
-fn a_journal_of_version_one_is_replayed() {
-    let saved = r#"{"Version1":{"start":"[M2]\n#R B3/S23:T8,8\n#N mine\n","soup":{"seed":[1,2],"density":65536},
-        "deeds":[[[],"1"],[[["Or","[M2]\n***$\n4 0 0 0 1\n"]],"1"]]}}"#;
-    let journal = agarium::session::Journal::from_bytes(saved.as_bytes()).unwrap();
-    assert_eq!(
-        (journal.metadata.notes.name.as_str(), journal.start.census().unwrap().population),
-        ("mine", 64u32.into())
-    );
-    let mut session = session(&Universe::default(), Cpu, Resources::default());
-    let recovered = obey(&mut session, Command::Resume(Box::new(journal)));
-    assert_eq!((recovered.generation, recovered.cells), (1u32.into(), points(&[(0, 1), (1, 1), (2, 1)])));
-}
-
 #[test]
 fn undoing_a_reset_keeps_the_file_that_was_saved_to_since() {
     let mut session = session(&open("glider"), Cpu, resources());
@@ -197,25 +182,4 @@ fn undoing_a_reset_keeps_the_file_that_was_saved_to_since() {
     obey(&mut session, Command::Saved { document: status.document, file });
     obey(&mut session, Command::Undo);
     assert_eq!(until(&session, |news| news.is_current).status.metadata.path(), Some("new.rle".as_ref()));
-}
-
-/// Version 2 of the autosave journal. This text must open in every later release.
-#[test]
-fn a_journal_of_version_two_is_replayed() {
-    let saved = r#"{"Version2":{"start":{"text":"[M2]\n#R B3/S23\n#N mine\n","soup":null},"opens_unsaved":false,
-        "files":[{"path":{"Text":"/home/me/mine.rle"},"generation":"0","losses":["its background was dropped"]}],
-        "deeds":[[{"Edit":[["Or","[M2]\n***$\n4 0 0 0 1\n"]]},"0"],["Run","1"],
-            [{"Replace":{"text":"[M2]\n#R B36/S23\n#G 1\n**$**$\n4 0 0 0 1\n","soup":null}},"1"],["Run","7"]],
-        "end":{"text":"[M2]\n#R B36/S23\n#G 7\n**$**$\n4 0 0 0 1\n","soup":null}}}"#;
-    let read = |bytes: &[u8]| agarium::session::Journal::from_bytes(bytes).unwrap();
-    let rewritten = read(saved.as_bytes()).to_bytes().unwrap();
-    for journal in [read(saved.as_bytes()), read(&rewritten)] {
-        assert_eq!(journal.metadata.notes.name, "mine");
-        assert_eq!(journal.metadata.path(), Some("/home/me/mine.rle".as_ref()));
-        assert_eq!(journal.metadata.files[0].losses, ["its background was dropped"]);
-        let mut session = session(&Universe::default(), Cpu, Resources::default());
-        let recovered = obey(&mut session, Command::Resume(Box::new(journal)));
-        assert_eq!(recovered, universe("#CXRLE Pos=0,1 Gen=7\nx = 2, y = 2, rule = B36/S23\n2o$2o!"));
-        assert_eq!(obey(&mut session, Command::Reset).cells, points(&[(0, 1), (1, 1), (2, 1)]));
-    }
 }

@@ -20,14 +20,14 @@ fn row(x: i64, y: i64, length: i64) -> Pattern {
 #[test]
 fn a_fast_stroke_has_no_gaps_and_is_one_undo() {
     let mut app = App::new(Universe::default());
-    let drawn = app.undoable(|app| app.drag(&[(-20, 0), (20, 0), (20, 10)])).cells;
+    let drawn = app.undoable(|app| app.drag(&[(-20, 0), (20, 0), (20, 10)])).cells.occupied();
     assert_eq!(drawn, row(-20, 0, 41).blend(&Pattern::filled(Rect::new(20, 0, 1, 11)), Blend::Or));
     assert_eq!(
-        app.undoable(|app| app.drag_with(PointerButton::Secondary, &[(20, -5), (20, 15)])).cells,
+        app.undoable(|app| app.drag_with(PointerButton::Secondary, &[(20, -5), (20, 15)])).cells.occupied(),
         row(-20, 0, 40)
     );
     app.click("Erase");
-    assert_eq!(app.undoable(|app| app.drag(&[(-30, 0), (-1, 0)])).cells, row(0, 0, 20));
+    assert_eq!(app.undoable(|app| app.drag(&[(-30, 0), (-1, 0)])).cells.occupied(), row(0, 0, 20));
 }
 
 #[test]
@@ -59,10 +59,10 @@ fn painting_crosses_seams_and_hits_hexagons() {
 fn lines_lock_to_diagonals_and_brushes_are_square() {
     let mut app = App::new(Universe::default());
     app.click("Line");
-    assert_eq!(app.undoable(|app| app.drag(&[(0, 0), (10, -8)])).cells, (0..=10).map(|n| Point::new(n, -n)).collect());
+    assert_eq!(app.undoable(|app| app.drag(&[(0, 0), (10, -8)])).cells.occupied(), (0..=10).map(|n| Point::new(n, -n)).collect());
     app.press(Modifiers::COMMAND, Key::Z);
     app.set("Brush size", &[3]);
-    assert_eq!(app.undoable(|app| app.drag(&[(0, 0), (10, 2)])).cells, Pattern::filled(Rect::new(-1, -1, 13, 3)));
+    assert_eq!(app.undoable(|app| app.drag(&[(0, 0), (10, 2)])).cells.occupied(), Pattern::filled(Rect::new(-1, -1, 13, 3)));
 }
 
 #[test]
@@ -89,7 +89,7 @@ fn selections_are_cleared_inverted_turned_and_moved() {
     for (act, expected) in acts {
         let mut app = App::new(Universe::plane(Default::default(), original.blend(&far, Blend::Or)));
         app.select(rect);
-        assert_eq!(app.undoable(act).cells, expected);
+        assert_eq!(app.undoable(act).cells.occupied(), expected);
     }
 }
 
@@ -109,7 +109,7 @@ fn the_clipboard_holds_rle_with_its_margin() {
 #[test]
 fn each_paste_mode_meets_an_agar_as_it_says() {
     let (agar, frame) = (open("zebra stripes"), Rect::new(-1, -1, 3, 3));
-    let (there, pasted) = (agar.true_cells(frame), cells(R_PENTOMINO).moved(frame.min));
+    let (there, pasted) = (agar.true_cells(frame).occupied(), cells(R_PENTOMINO).moved(frame.min));
     let expectations = [
         ("Or", there.blend(&pasted, Blend::Or)),
         ("Xor", there.blend(&pasted, Blend::Xor)),
@@ -121,7 +121,7 @@ fn each_paste_mode_meets_an_agar_as_it_says() {
         app.event(Event::Paste(R_PENTOMINO.into()));
         app.choose("Paste mode", mode);
         let result = app.undoable(|app| app.drag(&[(0, 0)]));
-        assert_eq!(result.cells, expected.blend(&there, Blend::Xor), "{mode}");
+        assert_eq!(result.cells.occupied(), expected.blend(&there, Blend::Xor), "{mode}");
     }
 }
 
@@ -140,7 +140,7 @@ fn a_random_fill_has_its_symmetry() {
             app.choose("Symmetry", name);
             app.click("Fill");
         });
-        assert_eq!(filled.cells.transformed(Isometry::laying(rect, orientation, rect.min)), filled.cells);
+        assert_eq!(filled.cells.occupied().transformed(Isometry::laying(rect, orientation, rect.min)), filled.cells.occupied());
         assert!((60..340).contains(&filled.cells.population()));
     }
 }
@@ -159,15 +159,15 @@ fn a_selection_is_tiled_repeated_and_made_endless() {
         })
     };
     let bricks = cells("2o2b2o2$b2o2b2o!");
-    assert_eq!(form("Tile over", &[("Copies", &[2, 2]), ("Row offset", &[1])], "Tile").cells, bricks);
-    assert_eq!(form("Repeat along", &[("Step", &[1, 3]), ("Copies", &[3])], "Repeat").cells, cells("2o3$b2o3$2b2o!"));
+    assert_eq!(form("Tile over", &[("Copies", &[2, 2]), ("Row offset", &[1])], "Tile").cells.occupied(), bricks);
+    assert_eq!(form("Repeat along", &[("Step", &[1, 3]), ("Copies", &[3])], "Repeat").cells.occupied(), cells("2o3$b2o3$2b2o!"));
     assert_eq!(form("Make a torus", &[], "Make"), universe("x = 4, y = 2, rule = B3/S23:T4,2\n2o!"));
     assert_eq!(
-        form("Use as the endless agar", &[("Row offset", &[1])], "Make").true_cells(Rect::new(0, 0, 8, 4)),
+        form("Use as the endless agar", &[("Row offset", &[1])], "Make").true_cells(Rect::new(0, 0, 8, 4)).occupied(),
         bricks
     );
     let wick = form("Make an endless wick", &[("Step", &[5, 0])], "Make");
-    assert_eq!(wick.true_cells(Rect::new(-50, -5, 62, 10)), cells("2o3b2o3b2o!"));
+    assert_eq!(wick.true_cells(Rect::new(-50, -5, 62, 10)).occupied(), cells("2o3b2o3b2o!"));
 }
 
 #[test]
@@ -184,12 +184,12 @@ fn library_patterns_are_stamped_turned_filled_and_opened() {
     app.search_library("smallest spaceship");
     app.click("Place");
     app.key(Key::X);
-    let flipped = open("glider").cells.transformed(Isometry::laying(
+    let flipped = open("glider").cells.occupied().transformed(Isometry::laying(
         Rect::new(0, 0, 3, 3),
         Orientation::FLIP_X,
         Point::new(4, 4),
     ));
-    assert_eq!(app.undoable(|app| app.drag(&[(5, 5)])).cells, flipped);
+    assert_eq!(app.undoable(|app| app.drag(&[(5, 5)])).cells.occupied(), flipped);
     app.search_library("zebra");
     assert_eq!(app.undoable(|app| app.click("Fill")).census().unwrap().population, 1800u32.into());
 
@@ -221,7 +221,7 @@ fn runs_rules_and_new_universes_are_undone() {
         app.press(Modifiers::COMMAND, Key::L);
         app.enter("HighLife:T50,50");
     });
-    assert_eq!((changed.rule_name(), changed.cells), ("B36/S23:T50,50".into(), after(Cpu, &start, 11).cells));
+    assert_eq!((changed.rule_name(), changed.cells.occupied()), ("B36/S23:T50,50".into(), after(Cpu, &start, 11).cells.occupied()));
     app.click("Reset");
     assert_eq!(app.universe(), start);
 
@@ -232,7 +232,7 @@ fn runs_rules_and_new_universes_are_undone() {
         app.set("Size", &[300, 200]);
         app.click("Create");
     });
-    assert_eq!((soup.rule_name(), soup.soup.is_some()), ("B3/S23:K300*,200".into(), true));
+    assert_eq!((soup.rule_name(), soup.fill.soup().is_some()), ("B3/S23:K300*,200".into(), true));
 }
 
 #[test]
@@ -281,7 +281,7 @@ fn quitting_over_edits_asks_and_saving_keeps_the_notes() {
     app.enter(path.to_str().unwrap());
     assert!(app.explorer().has_quit());
     let saved = agarium::format::read_file(&path).unwrap().place().unwrap();
-    assert_eq!((saved.universe.cells, saved.notes.name.as_str()), (row(0, 0, 3), "three cells"));
+    assert_eq!((saved.universe.cells.occupied(), saved.notes.name.as_str()), (row(0, 0, 3), "three cells"));
     drop(app);
 
     let mut again = App::launch(Universe::default(), Cpu, Some(folder.path()));
@@ -319,6 +319,23 @@ fn edits_come_back_after_a_crash_and_after_a_lost_gpu() {
     let mut app = App::launch(Universe::default(), Cpu, Some(home.path()));
     app.click("Recover");
     assert_eq!(app.universe(), work);
+}
+
+/// These settings are as they were first released, and must load in every later release.
+#[test]
+fn released_settings_are_loaded() {
+    let home = tempfile::tempdir().unwrap();
+    let released = r#"{"look":{"theme":"Paper","grid_lines":false,"dim_background":true,"ageing":true},
+        "library":false,"plot":true,"minimap":false,"step":7,"window_size":[900,600],
+        "recent":["/home/me/mine.rle"],"folders":[]}"#;
+    std::fs::write(home.path().join("settings.json"), released).unwrap();
+    let mut app = App::launch(universe("x = 1, y = 1, rule = LifeHistory\nA!"), Cpu, Some(home.path()));
+    assert!(!app.harness.ctx.global_style().visuals.dark_mode);
+    assert!(!app.shows("Add a folder") && app.shows("State 6: wall"));
+    app.key(Key::Tab);
+    assert_eq!(app.universe().generation, 7u32.into());
+    app.menu("File", "Open recent");
+    assert!(app.shows("mine.rle"));
 }
 
 #[test]
@@ -390,7 +407,7 @@ fn identify_makes_a_fuse_endless() {
     app.menu("Analyse", "Identify");
     app.harness.get_by_label("1 x loaf");
     app.click("Make it endless");
-    assert_eq!(app.explorer().status().shape.background.as_ref().unwrap().step, Some(Point::new(1, -1)));
+    assert_eq!(app.explorer().status().shape.background.as_ref().unwrap().step(), Some(Point::new(1, -1)));
     assert!(!app.shows("as it was then") && app.shows("Follow"), "the endless fuse is identified in its turn");
     app.press(Modifiers::COMMAND, Key::Z);
     assert_eq!(app.explorer().status().shape.background, None);
@@ -436,13 +453,6 @@ fn following_a_finite_fuse_stops_where_it_burns_out() {
 }
 
 #[test]
-fn identify_says_why_it_cannot_take_colours() {
-    let mut app = App::new(universe("x = 2, y = 1, rule = Immigration\nAB!"));
-    app.click("Identify");
-    assert!(app.shows("Identify needs a rule with two states"));
-}
-
-#[test]
 fn every_dialog_fits_in_the_smallest_window() {
     let mut app = App::new(open("glider"));
     app.harness.set_size([640.0, 400.0].into());
@@ -476,34 +486,18 @@ fn a_hunts_find_opens_as_an_endless_agar() {
 }
 
 #[test]
-fn immigration_is_painted_and_moved_in_both_colours() {
-    let mut app = App::new(universe("x = 0, y = 0, rule = Immigration:T40,40\n!"));
-    app.drag(&[(0, 0), (3, 0)]);
-    app.key(Key::C);
-    let painted = app.undoable(|app| app.drag(&[(2, 0), (5, 0)]));
-    assert_eq!((painted.tinted(), painted.cells), (row(2, 0, 4), row(0, 0, 6)));
-    assert_eq!(app.explorer().status().census.colours, Some([2, 4]));
-    app.select(Rect::new(0, 0, 6, 2));
-
-    let flipped = app.undoable(|app| app.key(Key::X));
-    assert_eq!(flipped.tinted(), row(0, 0, 4));
-    app.event(Event::Copy);
-    assert!(app.clipboard.as_ref().unwrap().ends_with("rule = Immigration\n4B2A!\n"));
-}
-
-#[test]
 fn a_slice_of_three_dimensions_is_painted() {
     let mut app = App::new(Universe::default());
     app.menu("Variations", "New 3D universe");
     app.choose("Filled with", "Nothing");
     app.click("Create");
-    let solid = app.universe().solid().unwrap();
+    let solid = app.universe().topology.solid().unwrap();
     app.key(Key::PageDown);
     let cell = solid.point([3, 4, 25]);
-    assert_eq!(app.undoable(|app| app.drag(&[(cell.x, cell.y)])).cells, points(&[(cell.x, cell.y)]));
+    assert_eq!(app.undoable(|app| app.drag(&[(cell.x, cell.y)])).cells.occupied(), points(&[(cell.x, cell.y)]));
 
     let [inside, outside] = [solid.point([9, 47, 25]), solid.point([9, 0, 26])];
-    let wrapped = app.undoable(|app| app.drag(&[(inside.x, inside.y), (outside.x, outside.y)])).cells;
+    let wrapped = app.undoable(|app| app.drag(&[(inside.x, inside.y), (outside.x, outside.y)])).cells.occupied();
     assert_eq!(wrapped, [cell, inside, solid.point([9, 0, 25])].into_iter().collect());
     app.select(Rect::square(cell, 3));
     app.key(Key::PageDown);
@@ -525,7 +519,7 @@ fn a_document_is_framed_in_the_view_that_it_gets_however_late_it_comes() {
                 app.settle();
             }
             let (camera, shape) = (*app.explorer().camera(), &app.explorer().status().shape);
-            if let Some(solid) = shape.solid() {
+            if let Some(solid) = shape.topology.solid() {
                 assert_eq!(camera.zoom, camera.zoom_for(solid.slice(0)).floor(), "late: {is_late}");
             }
             camera
@@ -548,7 +542,7 @@ fn the_selection_is_replaced_by_its_parent() {
     app.click("Search");
     assert!(app.shows("Found one father"));
     let father = app.undoable(|app| app.click("Replace it"));
-    assert_eq!(after(Cpu, &father, 1).cells, glider);
+    assert_eq!(after(Cpu, &father, 1).cells.occupied(), glider);
 }
 
 #[test]

@@ -66,7 +66,7 @@ fn a_glider_painted_with_the_mouse_flies() {
     xdotool("key ctrl+s").unwrap();
     titled("^board.rle");
     let painted = read(&path);
-    assert_eq!(painted.cells, cells("bo$2bo$3o!").moved(Point::new(-1, -1)));
+    assert_eq!(painted.cells.occupied(), cells("bo$2bo$3o!").moved(Point::new(-1, -1)));
 
     xdotool("key Tab Tab Tab").unwrap();
     let flown = read(&save_under_another_name(&desktop, folder.path(), "board-generation-"));
