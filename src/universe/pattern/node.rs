@@ -8,9 +8,6 @@ use crate::universe::{Point, Rect};
 pub const LEAF_LEVEL: u32 = 6;
 pub const LEAF_SIDE: i64 = 1 << LEAF_LEVEL;
 
-/// What a leaf takes, with its share of the branches above it.
-pub const LEAF_BYTES: u64 = 640;
-
 /// What a node takes on the heap, with its reference counts and the allocator's own word, and what a leaf's rows add.
 pub const NODE_BYTES: u64 = size_of::<Node>() as u64 + 32;
 pub const ROWS_BYTES: u64 = size_of::<Leaf>() as u64 + 16;

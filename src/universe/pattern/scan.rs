@@ -110,13 +110,6 @@ impl Pattern {
         bytes
     }
 
-    /// At least [`Self::bytes`], found with no walk.
-    pub(crate) fn most_bytes(&self) -> u64 {
-        // At worst, each leaf has a branch of its own at every level.
-        let lone_leaf = ROWS_BYTES + NODE_BYTES * u64::from(self.level - LEAF_LEVEL + 1);
-        u64::try_from(self.leaves()).unwrap_or(u64::MAX).saturating_mul(lone_leaf)
-    }
-
     /// Visits each node that is stored, with its level.
     fn for_each_distinct_node(&self, mut visit: impl FnMut(u32)) {
         let mut seen = foldhash::HashSet::default();
