@@ -1,5 +1,6 @@
 //! The program, as scripts use it.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use assert_cmd::Command;
@@ -37,10 +38,10 @@ pub fn last(arguments: &str) -> Value {
 #[test]
 fn run_reports_classic_results() {
     let report = last("run acorn --gens 5206 --engine cpu");
-    assert_eq!(
-        (&report["population"], &report["rule"], &report["engine"]),
-        (&json!(633), &json!("B3/S23"), &json!("cpu"))
-    );
+    assert_eq!(report["population"], 633);
+    assert_eq!(report["rule"], "B3/S23");
+    assert_eq!(report["engine"], "cpu");
+    assert!(report.get("states").is_none());
     assert_eq!(last("run diehard --gens 130")["bbox"], Value::Null);
     assert_eq!(last("run xq4_456 --gens 2^4")["bbox"], json!([4, 4, 3, 3]));
     assert_eq!(last("run gosper-glider-gun --gens 3e30")["population"].to_string(), "500000000000000000000000000036");
@@ -67,9 +68,12 @@ fn run_reads_standard_input_and_reports_every_k() {
 #[test]
 fn a_saved_endless_universe_goes_on_as_if_never_stopped() {
     let folder = tempfile::tempdir().unwrap();
-    for start in
-        ["baker --endless", "blinker --agar period-3-agar", "--wick blinker --wick-step=4,1 --both-ways glider"]
-    {
+    for start in [
+        "baker --endless",
+        "star-wars-cross-fuse --endless",
+        "blinker --agar period-3-agar",
+        "--wick blinker --wick-step=4,1 --both-ways glider",
+    ] {
         assert_eq!(agarium(folder.path(), &format!("run {start} --gens 500 -o half.rle.gz")).status, 0);
         agarium(folder.path(), "run half.rle.gz --gens 201 --region=-800,-800,1600,1600 -o resumed.mc");
         agarium(folder.path(), &format!("run {start} --gens 701 --region=-800,-800,1600,1600 -o straight.mc"));
@@ -158,6 +162,7 @@ fn with_no_adapter_the_gpu_is_refused_and_auto_runs() {
     let without = |arguments| finish(command(Path::new("."), arguments).env("WGPU_BACKEND", "noop"));
     let refused = without("run glider --gens 1 --engine gpu --json");
     assert!(refused.status == 3 && refused.errors.contains("no usable graphics adapter"), "{}", refused.errors);
+    assert!(refused.errors.contains("--engine cpu"), "{}", refused.errors);
     assert_eq!(without("run glider --gens 1 --json").status, 0);
 }
 
@@ -288,4 +293,68 @@ fn a_pattern_dies_under_b0_when_only_the_vacuum_is_left() {
         let first_empty = reports.iter().find(|report| report["population"] == json!(0)).unwrap();
         assert_eq!(last(&format!("run acorn --rule B0123/S01{grid} --gens 88"))["died_at"], first_empty["generation"]);
     }
+}
+
+fn report_on(text: &str, arguments: &str) -> Value {
+    let mut run = finish(command(Path::new("."), &format!("run - {arguments} --json")).write_stdin(text));
+    assert_eq!(run.status, 0, "{}", run.errors);
+    run.lines.pop().unwrap()
+}
+
+#[test]
+fn run_counts_each_state_and_under_history_only_live_cells_are_the_population() {
+    let history = report_on("x = 5, y = 3, rule = LifeHistory\n4.D$3A!", "--gens 1");
+    assert_eq!(history["states"], json!({"1": 3, "2": 2, "4": 1}));
+    assert_eq!(history["population"], 3);
+    assert_eq!(history["bbox"], json!([1, 0, 1, 3]));
+
+    let generations = last("run star-wars-photon --gens 1e12");
+    assert_eq!(generations["states"], json!({"1": 2, "2": 2, "3": 2}));
+    assert_eq!(generations["population"], 6);
+    assert_eq!(generations["bbox"], json!([1_000_000_000_000u64, 0, 3, 2]));
+
+    let dead = last("run diehard --rule LifeHistory --gens 200");
+    assert_eq!(dead["died_at"], 130);
+    assert_eq!(dead["states"].as_object().unwrap().keys().collect::<Vec<_>>(), ["2"]);
+}
+
+#[test]
+fn a_pattern_toggles_a_background_of_many_states() {
+    // Over the photons `BA.`, a cell empties whatever is there, and takes its own state where nothing is.
+    let toggled = report_on(
+        "x = 3, y = 1\nABB!",
+        "--wick brians-brain-photon --wick-step=3,0 --both-ways --gens 0 --region=0,0,3,1",
+    );
+    assert_eq!(toggled["states"], json!({"2": 1}));
+    assert_eq!(toggled["bbox"], json!([2, 0, 1, 1]));
+
+    // A Life agar takes on its pattern's History, and its live cells go as they would without.
+    let marked = report_on("x = 3, y = 1, rule = LifeHistory\n3A!", "--agar block-agar --gens 40");
+    assert_eq!(marked["rule"], "LifeHistory");
+    assert_eq!(marked["population"], last("run blinker --agar block-agar --gens 40")["population"]);
+}
+
+#[test]
+fn every_command_takes_the_families() {
+    for rule in ["345/2/4", "LifeHistory", "LifeSuper", "LifeInvestigator"] {
+        assert_eq!(last(&format!("compare --soup 70x30 --rule {rule} --gens 9 --engine cpu"))["equal"], true);
+    }
+    let planted = agarium(Path::new("."), "compare star-wars-photon --gens 0 --engine cpu --plant=0,0");
+    assert_eq!(planted.status, 1);
+    assert_eq!(last("run star-wars-cross-agar --tile 50x50 --gens 9")["states"], json!({"1": 500}));
+    assert_eq!(last("identify star-wars-orbit")["period"], 12);
+    assert_eq!(last("identify walled-gun")["period"], 30);
+    assert_eq!(last("parent glider --rule LifeHistory")["result"], "found");
+}
+
+#[test]
+fn render_gives_each_state_a_colour_of_its_own() {
+    let folder = tempfile::tempdir().unwrap();
+    let arguments = "render star-wars-photon --region=0,0,4,2 --size 80x40 --no-grid -o a.png";
+    command(folder.path(), arguments).assert().success();
+    let file = std::io::BufReader::new(std::fs::File::open(folder.path().join("a.png")).unwrap());
+    let mut pixels = vec![0; 80 * 40 * 3];
+    png::Decoder::new(file).read_info().unwrap().next_frame(&mut pixels).unwrap();
+    let colours: HashSet<&[u8]> = [10, 30, 50, 70].into_iter().map(|x| &pixels[3 * (80 * 10 + x)..][..3]).collect();
+    assert_eq!(colours.len(), 4);
 }

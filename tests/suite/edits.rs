@@ -246,7 +246,8 @@ fn an_agar_fills_a_history_universe_without_taking_its_history_away() {
 }
 
 fn any_edit(rule: Rule) -> impl Strategy<Value = Edit> {
-    let rect = (-9..9i64, -9..9i64, 1..12i64, 1..12i64).prop_map(|(x, y, width, height)| Rect::new(x, y, width, height));
+    let rect =
+        (-9..9i64, -9..9i64, 1..12i64, 1..12i64).prop_map(|(x, y, width, height)| Rect::new(x, y, width, height));
     let offset = (-6..6i64, -6..6i64).prop_map(|(x, y)| Point::new(x, y));
     (0..9usize, rect, offset, any::<u64>()).prop_map(move |(kind, rect, offset, seed)| match kind {
         0 => Edit::Invert { rect, state: 1 },

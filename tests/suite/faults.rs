@@ -103,7 +103,8 @@ fn ctrl_c_in_a_long_run_saves_what_has_been_done() {
     let child = under_way(folder.path(), "run --soup 700x700 --gens 1e15 --every 100 --engine cpu -o out.rle");
     interrupt(&child);
     let output = child.wait_with_output().unwrap();
-    let (names, errors) = (files_in(folder.path()), String::from_utf8(output.stderr).unwrap());
+    let names = files_in(folder.path());
+    let errors = String::from_utf8(output.stderr).unwrap();
     assert!(output.status.code() == Some(130) && errors.contains(&names[0]), "{errors}");
     assert_eq!(std::fs::read(folder.path().join("out.rle")).unwrap(), b"kept");
     let saved = agarium(folder.path(), &format!("run {} --gens 0", names[0])).lines.remove(0);
@@ -188,8 +189,8 @@ fn a_save_goes_through_a_link_even_if_nothing_is_there_yet() {
 #[test]
 fn a_file_that_was_not_read_whole_is_never_written_over() {
     let folder = tempfile::tempdir().unwrap();
-    let marked = "x = 5, y = 3, rule = LifeHistory\n.A2B$2BAB$2CE.D!\n";
-    std::fs::write(folder.path().join("a.rle"), marked).unwrap();
+    let two_patterns = "x = 3, y = 3\nbo$2bo$3o!\nx = 2, y = 2\n2o$2o!\n";
+    std::fs::write(folder.path().join("a.rle"), two_patterns).unwrap();
     shell(folder.path(), "mkdir sub; ln -s a.rle soft.rle; ln a.rle hard.rle; ln -s a.rle a.png");
     for command in [
         "\"$0\" run a.rle --gens 1 -o a.rle",
@@ -207,8 +208,11 @@ fn a_file_that_was_not_read_whole_is_never_written_over() {
         "\"$0\" render a.rle -o a.png",
     ] {
         let (status, errors) = shell(folder.path(), command);
-        assert!(status == 2 && errors.contains("marks") && errors.contains("another name"), "{command}: {errors}");
-        assert_eq!(std::fs::read_to_string(folder.path().join("a.rle")).unwrap(), marked);
+        assert!(
+            status == 2 && errors.contains("more than one pattern") && errors.contains("another name"),
+            "{command}: {errors}"
+        );
+        assert_eq!(std::fs::read_to_string(folder.path().join("a.rle")).unwrap(), two_patterns);
     }
     // Another file may be written, and that one is read whole.
     let script = "cp a.rle b.rle; \"$0\" run a.rle --gens 1 -o b.rle && \"$0\" run b.rle --gens 1 -o b.rle";
@@ -232,4 +236,17 @@ fn what_was_written_in_little_memory_is_read_in_little() {
             serde_json::from_slice(&std::fs::read(folder.path().join("report.json")).unwrap()).unwrap();
         assert_eq!((&read["population"], &read["bbox"]), (&written["population"], &written["bbox"]), "{name}");
     }
+}
+
+#[test]
+fn a_file_whose_marks_a_rule_would_drop_is_never_written_over() {
+    let folder = tempfile::tempdir().unwrap();
+    let marked = "x = 5, y = 3, rule = LifeHistory\n.A2B$2BAB$2CE.D!\n";
+    std::fs::write(folder.path().join("a.rle"), marked).unwrap();
+    for start in ["\"$0\" run a.rle", "cat a.rle | \"$0\" run -"] {
+        let (status, errors) = shell(folder.path(), &format!("{start} --rule Life --gens 1 -o a.rle"));
+        assert!(status == 2 && errors.contains("marks") && errors.contains("another name"), "{start}: {errors}");
+        assert_eq!(std::fs::read_to_string(folder.path().join("a.rle")).unwrap(), marked);
+    }
+    assert_eq!(shell(folder.path(), "\"$0\" run a.rle --gens 1 -o a.rle"), (0, String::new()));
 }

@@ -2,7 +2,7 @@ use std::io::Write;
 
 use agarium::engine::EngineKind::Cpu;
 use agarium::format::{self, Format, Notes, PatternFile, Target};
-use agarium::universe::{Blend, Pattern, Point, Rect, Universe};
+use agarium::universe::{Pattern, Point, Rect, Universe};
 use proptest::prelude::*;
 
 use crate::strategies::*;
@@ -35,7 +35,7 @@ fn a_glider_is_a_glider_however_it_is_saved() {
         "bo$2bo$3o! found in 1969, 3o",
         "My favourite:\n\nx = 0, y = 0\nb\no$2\nbo$\n#C halfway\n3o!",
         "x = 3, y = 3\n.A$2.x$3o!",
-        "x\u{a0}=\u{a0}3, y = 3, rule = LifeHistory\nBA$D.C$ACE!",
+        "x\u{a0}=\u{a0}3, y = 3, rule = LifeHistory\n.A$2.A$3A!",
         "!Name: glider\n.O\n..O\nOOO\n",
         "\n  .*.\n  ..*\n  ***  \n\n",
         "#Life 1.05\n#D words\n#N\n#P 1 0\n*\n\n.*\n#P 0 2\n***",
@@ -59,15 +59,15 @@ fn a_glider_is_a_glider_however_it_is_saved() {
         ];
         for bytes in saved {
             assert_eq!(
-                read(&bytes).unwrap_or_else(|error| panic!("{text:?}: {error}")).universe.cells,
+                read(&bytes).unwrap_or_else(|error| panic!("{text:?}: {error}")).universe.cells.occupied(),
                 glider,
                 "{text:?}"
             );
         }
     }
-    assert_eq!(read(b"#O Ren\xe9e\nbo$2bo$3o!").unwrap().universe.cells, glider);
+    assert_eq!(read(b"#O Ren\xe9e\nbo$2bo$3o!").unwrap().universe.cells.occupied(), glider);
     assert_eq!(cells("[M2]\n.*$..*$***$\n4 0 0 0 1\n"), glider.moved(Point::new(0, 1)));
-    assert_eq!(cells("[M2]\n#R LifeHistory\n1 1 2 0 3\n2 0 0 0 1\n"), points(&[(0, 1), (1, 2)]));
+    assert_eq!(cells("[M2]\n1 1 0 0 1\n2 0 0 0 1\n"), points(&[(0, 1), (1, 2)]));
     assert_eq!(universe("! Rule: B36/S23\n.O").rule_name(), "B36/S23");
     assert_eq!(cells("xs3_1y01z0w1"), points(&[(0, 0), (5, 0), (3, 5)]));
 }
@@ -96,8 +96,7 @@ fn faults_are_refused_with_their_line_and_cause() {
         ("x = 3, y = 3\n2000000000o!", "memory limit"),
         ("x = 3, y = 3\nABA!", "state 2"),
         ("x = 3, y = 3\npA!", "state 25"),
-        ("x = 3, y = 3, rule = LifeHistory\nAF!", "state 6 (F)"),
-        ("x = 3, y = 3, rule = /2/3\nAB!", "more than two states"),
+        ("x = 3, y = 3, rule = WireWorld\nAB!", "rule table"),
         ("#CXRLE Pos=1,z\nx = 1, y = 1\no!", "line 1"),
         ("#CXRLE Gen=-4\nx = 1, y = 1\no!", "generation"),
         (".O\n.#O\n", "line 2: '#'"),
@@ -105,7 +104,7 @@ fn faults_are_refused_with_their_line_and_cause() {
         ("[M2]\n.*$\n4 0 0 0 7\n", "line 3: node 7"),
         ("[M2]\n.*$\n5 0 0 0 1\n", "one level below"),
         ("[M2]\n.........*$\n", "8 x 8"),
-        ("#CAGARIUM version 3\nx = 1, y = 1\no!", "upgrade"),
+        ("#CAGARIUM version 4\nx = 1, y = 1\no!", "upgrade"),
         ("#CAGARIUM version 1\n#CAGARIUM agar T3,3\n#CAGARIUM runs 9o!\nx = 1, y = 1\no!", "outside its grid"),
         ("xs5_33", "cut short"),
         ("sorry", "not a pattern"),
@@ -137,10 +136,13 @@ fn a_saved_fuse_of_version_one_opens() {
                  #CAGARIUM gap ..2\n#CAGARIUM part 0,-1 5,3\nx = 4, y = 1, rule = B3/S23\no2bo!\n";
     let fuse = universe(saved);
     assert_eq!(fuse.generation, 7u32.into());
-    assert_eq!(fuse.true_cells(Rect::new(-20, -5, 29, 10)), points(&[(0, 0), (3, 0), (7, -1), (7, 0), (7, 1)]));
+    assert_eq!(
+        fuse.true_cells(Rect::new(-20, -5, 29, 10)).occupied(),
+        points(&[(0, 0), (3, 0), (7, -1), (7, 0), (7, 1)])
+    );
     let agar =
         universe("#CAGARIUM version 1\n#CAGARIUM agar T2+1,1\n#CAGARIUM unit 0,0\n#CAGARIUM runs o!\nx = 0, y = 0\n!");
-    assert_eq!(agar.true_cells(Rect::new(0, 0, 2, 2)), points(&[(0, 0), (1, 1)]));
+    assert_eq!(agar.true_cells(Rect::new(0, 0, 2, 2)).occupied(), points(&[(0, 0), (1, 1)]));
 }
 
 #[test]
@@ -194,7 +196,8 @@ proptest! {
         let universe = Universe { generation: generation.into(), ..Universe::plane(Default::default(), cells) };
         for format in FORMATS {
             let file = read(&written(format, &universe, &notes)).unwrap();
-            prop_assert_eq!((&file.universe, &file.notes), (&universe, &notes), "{:?}", format);
+            prop_assert_eq!(&file.universe, &universe, "{:?}", format);
+            prop_assert_eq!(&file.notes, &notes, "{:?}", format);
         }
     }
 
@@ -207,8 +210,9 @@ proptest! {
             // A program that knows nothing of backgrounds sees true cells, the disturbed ones among them.
             let body = read(String::from_utf8(bytes).unwrap().replace("#CAGARIUM", "#C").as_bytes()).unwrap().universe.cells;
             let view = Rect::default().grown(400);
-            prop_assert!(body.crop(view).blend(&universe.true_cells(view), Blend::AndNot).is_empty());
-            prop_assert!(universe.cells.common(&universe.true_cells(view)).blend(&body, Blend::AndNot).is_empty());
+            let true_cells = universe.true_cells(view).occupied();
+            prop_assert!(body.crop(view).without(&true_cells).is_empty());
+            prop_assert!(universe.cells.within(&true_cells).without(&body.occupied()).is_empty());
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use agarium::engine::{EngineKind, Resources};
 use agarium::format::{Format, Notes};
+use agarium::rule::Rule;
 use agarium::session::Journal;
 use agarium::universe::{Point, Rect, parse_rule_and_grid};
 use proptest::prelude::*;
@@ -12,7 +13,7 @@ use crate::support::*;
 type Damage = Vec<(Index, usize, String)>;
 
 fn damage() -> impl Strategy<Value = Damage> {
-    let words = "[0-9]{0,19}|[-+#$!*.,:=/ \n\"obABFpzé]|rule=|z=9,|:T|:K|Lerman|Immigration|History|#CAGARIUM |gap |part |#CXRLE Pos=";
+    let words = "[0-9]{0,19}|[-+#$!*.,:=/ \n\"obABFXpyz_é]|rule=|z=9,|:T|:K|Lerman|Immigration|History|Super|#CAGARIUM |gap |part |#CXRLE Pos=";
     prop::collection::vec((any::<Index>(), 0..4usize, words), 1..5)
 }
 
@@ -43,6 +44,10 @@ fn samples() -> Vec<String> {
         "x = 5, y = 2, rule = Immigration:T9,9\n2A.2B$.BA!",
         "#CXRLE Gen=7\nx = 4, y = 3, z = 5, rule = Lerman3:T4,3,5\n/bo2$3bo2/$o!",
         "[M2]\n#R LifeHistory\n1 1 2 3 0\n2 1 0 0 1\n3 2 2 0 2",
+        "x = 9, y = 2, rule = 23/36/256:T9,9\n2pA.yO3X$AqB!",
+        "#CAGARIUM version 3\n#CAGARIUM wick 3,0\n#CAGARIUM runs BA$BA!\n#CAGARIUM part 0,0 3,2\nx = 3, y = 2, rule = /2/3\nB.B$A.A!",
+        "#MCell 4.20\n#GAME Generations\n#RULE 345/2/40\n#L AB2C$aB",
+        "xq1_3_033_03/g4b2s345",
     ];
     formats
         .map(|format| written(format, "tumbler"))
@@ -60,6 +65,10 @@ const RULES: &[&str] = &[
     "B02/S013V:P0,7",
     "MAPFhZgaEhogIAoaICAgIAAAA",
     "W110",
+    "345/2/4:T9,9",
+    "B2/S/C3",
+    "g5b2s34h",
+    "B36/S23Super",
     "Lerman2:T4,5,6",
 ];
 
@@ -74,14 +83,15 @@ proptest! {
             Err(error) => prop_assert!(error.kind() == agarium::ErrorKind::Input),
             Ok(file) => {
                 let universe = file.universe;
+                prop_assert!(universe.cells.planes().len() <= universe.rule.planes());
                 prop_assert!(universe.cells.bounds().is_none_or(|bounds| Rect::ALLOWED.encloses(bounds)));
                 if universe.cells.leaves() < 100 {
-                    if let Ok(text) = Format::fullest_for(&universe).text_of(&universe, &file.notes) {
+                    if let Ok(text) = Format::Macrocell.text_of(&universe, &file.notes) {
                         assert_same(&self::universe(&text), &universe);
                     }
                     // A rule that is not Life takes too long to compile to be run a thousand times.
                     let resources = Resources { memory_limit: Some(20 << 20), ..Resources::default() };
-                    if universe.rule.table() == agarium::rule::Rule::life().table() {
+                    if universe.rule.base() == Rule::life().base() || universe.rule.is_solid() {
                         let ran = resources.start(EngineKind::Cpu, &universe).and_then(|mut engine| engine.advance(1));
                         prop_assert!(!ran.is_err_and(|error| error.kind() == agarium::ErrorKind::Failure));
                     }
@@ -95,7 +105,7 @@ proptest! {
         match parse_rule_and_grid(&String::from_utf8_lossy(&damaged(sample, damage))) {
             Err(error) => prop_assert!(error.kind() == agarium::ErrorKind::Input),
             Ok((rule, grid)) => {
-                let name = agarium::universe::Universe { rule, topology: grid.unwrap_or_default(), ..Default::default() }.rule_name();
+                let name = agarium::universe::Universe { rule: rule.clone(), topology: grid.unwrap_or_default(), ..Default::default() }.rule_name();
                 let (again, same_grid) = parse_rule_and_grid(&name).unwrap();
                 prop_assert_eq!((again, same_grid.unwrap_or_default()), (rule, grid.unwrap_or_default()));
             }
@@ -118,7 +128,7 @@ fn a_few_bytes_that_stand_for_a_vast_area_stay_small() {
     assert!(agarium::format::parse(&"100000000o64$".repeat(9)).unwrap_err().to_string().contains("limit"));
 
     let unit = points(&[(0, 0), (1, 50_000_000_000)]);
-    let wick = agarium::universe::Background::wick(&unit, Point::new(5, -3)).unwrap();
+    let wick = agarium::universe::Background::wick(&unit.clone().into(), Point::new(5, -3)).unwrap();
     let copies = (0..200).flat_map(|copy| unit.moved(Point::new(5, -3) * copy).cells()).collect();
-    assert_eq!(wick.cells(Rect::slab(agarium::universe::Axis::X, 0, 1000)), copies);
+    assert_eq!(wick.cells(Rect::slab(agarium::universe::Axis::X, 0, 1000)).occupied(), copies);
 }

@@ -68,7 +68,8 @@ fn the_second_colour_of_the_two_state_versions_comes_back() {
         [{"Edit":[["Or","[M2]\n$$$$..***$\n4 0 0 0 1\n"],["Tint","[M2]\n$$$$...****$\n4 0 0 0 1\n"]]},"0"],["Run","2"],
         [{"Edit":[["Xor","[M2]\n$****$\n4 0 0 0 1\n"],["AndNot","[M2]\n*$\n4 0 0 0 1\n"],
         ["Or","[M2]\n$$$..**$\n4 0 0 0 1\n"],["Tint","[M2]\n**$**$\n4 0 0 0 1\n"]]},"2"],["Run","3"]],"end":null}}"##;
-    let expected = universe("#CXRLE Pos=-8,-8 Gen=3\nx = 16, y = 16, rule = Immigration:T16,16\n10$7.A$7.A$8.2A.AB$11.2B!");
+    let expected =
+        universe("#CXRLE Pos=-8,-8 Gen=3\nx = 16, y = 16, rule = Immigration:T16,16\n10$7.A$7.A$8.2A.AB$11.2B!");
     for saved in [version_one, version_two] {
         assert_eq!(recovered(saved.as_bytes()), expected);
     }
@@ -107,7 +108,9 @@ fn a_journal_of_version_three_is_replayed() {
 #[test]
 fn states_that_the_rule_lacks_are_damage() {
     let too_many_planes = format!(r#""planes":[{}"#, r#""[M2]\n","#.repeat(8));
-    for damaged in [VERSION_THREE.replace("LifeHistory", "Life"), VERSION_THREE.replace(r#""planes":["#, &too_many_planes)] {
+    for damaged in
+        [VERSION_THREE.replace("LifeHistory", "Life"), VERSION_THREE.replace(r#""planes":["#, &too_many_planes)]
+    {
         let error = Journal::from_bytes(damaged.as_bytes()).err().unwrap();
         assert!(error.to_string().contains("the journal is damaged"), "{error}");
     }

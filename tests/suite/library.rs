@@ -12,7 +12,8 @@ fn numbers(text: &str) -> Vec<i64> {
 
 /// The first generation, up to `limit`, at which the cells in `view` are as they began, moved by `shift`.
 fn recurrence(universe: &Universe, view: Rect, shift: Point, limit: i64) -> Option<i64> {
-    let (mut engine, first) = (start(Cpu, universe), universe.true_cells(view).moved(shift));
+    let mut engine = start(Cpu, universe);
+    let first = universe.true_cells(view).moved(shift);
     (1..=limit).find(|_| {
         engine.advance(1).unwrap();
         snapshot(&mut *engine).true_cells(view.moved(shift)) == first
@@ -22,7 +23,8 @@ fn recurrence(universe: &Universe, view: Rect, shift: Point, limit: i64) -> Opti
 fn check(entry: &Entry) {
     let universe = entry.open().unwrap().universe;
     let behaviour = entry.notes.comments.iter().find_map(|comment| comment.strip_prefix("Behaviour: ")).unwrap();
-    let (id, view) = (&entry.id, Rect::default().grown(200));
+    let id = &entry.id;
+    let view = Rect::default().grown(200);
     let at = |generation: i64| after(Cpu, &universe, generation as u64);
     match (behaviour.split(' ').next().unwrap(), &numbers(behaviour)[..]) {
         ("period", &[period]) => assert_eq!(recurrence(&universe, view, Point::ZERO, period), Some(period), "{id}"),
@@ -33,12 +35,15 @@ fn check(entry: &Entry) {
         ("moves", &[x, y, period]) => {
             assert_eq!(recurrence(&universe, view, Point::new(x, y), period), Some(period), "{id}")
         }
-        ("population", &[cells, generation]) => assert_eq!(at(generation).cells.population(), cells as u128, "{id}"),
+        ("population", &[cells, generation]) => {
+            assert_eq!(at(generation).census().unwrap().population, (cells as u64).into(), "{id}")
+        }
         ("gains", &[cells, period]) => {
-            assert_eq!(at(10 * period).cells.population() - universe.cells.population(), 10 * cells as u128)
+            assert_eq!(at(10 * period).cells.population() - universe.cells.population(), 10 * cells as u128, "{id}")
         }
         ("burns", &[x, y, period]) => {
-            let (burning, shift) = (at(2000), Point::new(x, y));
+            let burning = at(2000);
+            let shift = Point::new(x, y);
             let flame = Rect::square(burning.burning_end().unwrap().unwrap(), 1).grown(12);
             assert_eq!(
                 after(Cpu, &burning, 40 * period as u64).true_cells(flame.moved(shift.map(|n| 40 * n))),
@@ -60,7 +65,9 @@ fn every_pattern_behaves_as_it_says() {
         std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/patterns")).unwrap().map(|entry| entry.unwrap().path());
     let count: usize = files.filter(|path| path.is_dir()).map(|folder| folder.read_dir().unwrap().count()).sum();
     assert_eq!(library::built_in().len(), count, "a file is not embedded");
-    library::built_in().iter().for_each(check);
+    for entry in library::built_in() {
+        check(entry);
+    }
 }
 
 #[test]
@@ -68,7 +75,7 @@ fn every_pattern_is_found_by_its_name_and_has_a_description_and_a_credit() {
     for entry in library::built_in() {
         assert_eq!(library::find(&entry.notes.name.to_uppercase()).unwrap().id, entry.id);
         assert!(entry.notes.comments.len() >= 3, "{}", entry.id);
-        assert_eq!(entry.is_endless(), entry.open().unwrap().universe.background.is_some());
+        assert_eq!(entry.is_endless(), entry.open().unwrap().universe.background().is_some());
     }
 }
 

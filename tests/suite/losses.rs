@@ -27,8 +27,7 @@ fn each_kind_of_loss_is_named() {
     let paste = Loss::Script { program: "LifeViewer", command: "PASTE" };
     for (text, losses) in [
         (GLIDER.to_owned(), vec![]),
-        ("x = 3, y = 3, rule = LifeHistory\nBA$D.C$ACE!".to_owned(), vec![Loss::Marks]),
-        ("#MCell 4.20\n#L .A$2.C$ABA".to_owned(), vec![Loss::Colours]),
+        ("#MCell 4.20\n#L .A$2.C$ABA".to_owned(), vec![Loss::Ages]),
         ("x = 3, y = 3\nbo$2bo$3o".to_owned(), vec![Loss::NoEndMark]),
         (format!("{GLIDER}\n#r 23/36\nx = 2, y = 2\n2o$2o!"), vec![Loss::OtherPattern { line: 5 }]),
         ("bo$2bo$3o!\n\nx = 2, y = 2, rule = B36/S23\n2o$2o!".to_owned(), vec![Loss::OtherPattern { line: 3 }]),
@@ -44,7 +43,10 @@ fn each_kind_of_loss_is_named() {
     }
     assert_eq!(read(b"#O Ren\xe9e\n3o!").unwrap().losses, [Loss::UnreadableBytes]);
     let coloured = format::parse("x = 2, y = 1, rule = Immigration\nAB!").unwrap();
-    assert_eq!(coloured.place_replacing(Some(Default::default()), None).unwrap().losses, [Loss::Colours]);
+    assert_eq!(
+        coloured.place_replacing(Some(Default::default()), None).unwrap().losses,
+        [Loss::States { rule: "B3/S23".into() }]
+    );
 }
 
 #[test]

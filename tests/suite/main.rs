@@ -34,6 +34,7 @@ mod selftest;
 mod shaders;
 mod simd;
 mod sleep;
+mod state_files;
 mod states;
 mod strategies;
 mod support;

@@ -84,7 +84,7 @@ fn under_a_ulimit_the_run_is_rescued() {
         let read =
             |name: &str| agarium::format::read_file(&folder.path().join(name)).unwrap().place().unwrap().universe;
         let rescued = read(name);
-        let start = Universe { rule: rescued.rule, ..read("gliders.lif") };
+        let start = Universe { rule: rescued.rule.clone(), ..read("gliders.lif") };
         assert_same(&rescued, &after(Cpu, &start, u64::try_from(&rescued.generation).unwrap()));
     }
 }

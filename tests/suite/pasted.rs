@@ -19,9 +19,10 @@ fn r_pentomino() -> Pattern {
 #[track_caller]
 fn assert_r_pentomino(text: &str, rule: &str) {
     let file = read(text).unwrap_or_else(|error| panic!("{text:?}: {error}"));
-    let cells = &file.universe.cells;
+    let cells = file.universe.cells.occupied();
     assert_eq!(cells.moved(-cells.bounds().unwrap().min), r_pentomino(), "{text:?}");
-    assert_eq!((file.universe.rule_name().as_str(), file.losses), (rule, vec![]), "{text:?}");
+    assert_eq!(file.universe.rule_name(), rule, "{text:?}");
+    assert_eq!(file.losses, [], "{text:?}");
 }
 
 #[test]
@@ -128,10 +129,8 @@ fn a_position_counts_wherever_it_is_given() {
     assert_eq!(universe(&format!("{HEADER}, gen = 4\n{RUNS}")).generation, 4u32.into());
 
     let boarded = universe("#MCell 4.20\n#BOARD 10x9\n#WRAP 1\n#L .2A$2A$.A");
-    assert_eq!(
-        (boarded.rule_name().as_str(), boarded.cells),
-        ("B3/S23:T10,9", r_pentomino().moved(Point::new(-1, -1)))
-    );
+    assert_eq!(boarded.rule_name(), "B3/S23:T10,9");
+    assert_eq!(boarded.cells.occupied(), r_pentomino().moved(Point::new(-1, -1)));
     assert_eq!(universe("#MCell 4.20\n#BOARD 10x9\n#RULE 23/36\n#L A").rule_name(), "B36/S23:P10,9");
 }
 
@@ -151,7 +150,7 @@ fn what_is_unclear_is_refused_by_name() {
         ("x = 3, y = 3\nb2o$\n#P 9 9\n2o$bo!", "line 3: \"#P 9 9\""),
         ("#r 23/3\nx = 3, y = 3, rule = B36/S23\no!", "line 1: it gives the rule \"23/3\", but line 2"),
         ("#R B9/S23\nx = 1, y = 1\no!", "line 1: cannot run the rule"),
-        ("!Rule: WireWorld\n.O", "more than two states"),
+        ("!Rule: WireWorld\n.O", "rule table"),
         ("It also works in B36/S23, they say\nb2o$2o$bo!", "line 1: it speaks of B36/S23"),
         ("x=3,y=33o$2o$bo!", "header"),
         ("x=3,y=3,rule=B3/S232o$2o$bo!", "header"),
@@ -169,7 +168,6 @@ fn what_is_unclear_is_refused_by_name() {
         ("#Life 1.06\n1 0\n2 0 and so on\n", "line 3"),
         ("Look:\n```\n> x = 1, y = 1\n> ?!\n```", "line 4"),
         ("#MCell 4.20\n#GAME Cyclic CA\n#RULE 23/3\n#L A", "\"Cyclic CA\""),
-        ("#MCell 4.20\n#GAME Generations\n#RULE 345/2/4\n#L AB", "more than two states"),
         ("#MCell 4.20\n#L 2A$\n2A", "line 3"),
     ] {
         let message = read(text).expect_err(text).to_string();

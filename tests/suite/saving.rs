@@ -75,7 +75,8 @@ fn other_programs_see_an_undisturbed_agar_as_its_torus() {
             let text = text_of(format, &open(name));
             assert_eq!((universe(&text), &seen_elsewhere(&text)), (open(name), &torus));
             let rule: agarium::rule::Rule = "HighLife".parse().unwrap();
-            let changed = format::parse(&text).unwrap().place_replacing(Some(rule.clone()), Some(Topology::PLANE)).unwrap();
+            let changed =
+                format::parse(&text).unwrap().place_replacing(Some(rule.clone()), Some(Topology::PLANE)).unwrap();
             assert_eq!(changed.universe, Universe { rule, ..open(name) });
         }
     }

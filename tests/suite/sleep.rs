@@ -98,8 +98,8 @@ fn wicks_that_move_or_grow_sideways_run_exactly() {
         [("Gosper glider gun", Point::new(50, 0)), ("LWSS", Point::new(0, 9)), ("glider", Point::new(7, -7))]
     {
         let unit = open(name).cells;
-        let row =
-            (-400..400).fold(Pattern::default(), |row, copy| row.blend(&unit.moved(step.map(|n| n * copy)), Blend::Or));
+        let row = (-400..400)
+            .fold(Pattern::default(), |row, copy| row.blend(&unit.occupied().moved(step.map(|n| n * copy)), Blend::Or));
         let block =
             points(&[(0, 0), (0, 1), (1, 0), (1, 1)]).moved(Point::new(-200, if name == "LWSS" { 0 } else { -200 }));
         let finite = after(Hashlife, &Universe::plane(Default::default(), row.blend(&block, Blend::Or)), 1100);

@@ -1,6 +1,7 @@
 //! Life in a terminal: printed, and watched in a real one.
 #![cfg(target_os = "linux")]
 
+use std::collections::HashSet;
 use std::path::Path;
 use std::process::Command;
 
@@ -21,6 +22,15 @@ fn boards_are_printed_with_their_generation_and_rulers() {
     let first = ruled("generation 0", ["-1 .............", " 0 .OOO.........", " 1 ............."]);
     let second = ruled("generation 1", ["-1 ..O..........", " 0 ..O..........", " 1 ..O.........."]);
     assert_eq!(lines, [first, second].concat());
+}
+
+#[test]
+fn states_are_printed_as_letters_with_the_marks_in_view() {
+    let mut run = command(Path::new("."), "run - --gens 0 --print");
+    let output = run.write_stdin("x = 4, y = 1, rule = LifeSuper\nA.pAD!").output().unwrap();
+    let text = String::from_utf8(output.stdout).unwrap();
+    assert!(text.starts_with("generation 0: population 2 (1 A, 1 D, 1 pA), 3 x 1 at 0,0 (LifeSuper"), "{text}");
+    assert!(text.contains("\n0 A.YD\n"), "{text}");
 }
 
 #[test]
@@ -94,4 +104,27 @@ fn watching_ends_when_its_terminal_closes() {
     eventually("it to end", || {
         std::fs::read_to_string(&status).map_or(true, |text| text.contains("zombie")).then_some(())
     });
+}
+
+#[test]
+fn watch_shows_each_state_in_a_colour_of_its_own() {
+    let tmux = Tmux(tempfile::tempdir().unwrap());
+    let program = env!("CARGO_BIN_EXE_agarium");
+    tmux.ask(&[
+        "new-session",
+        "-d",
+        "env",
+        "-u",
+        "NO_COLOR",
+        program,
+        "run",
+        "star-wars-photon",
+        "--watch",
+        "--gens",
+        "2",
+    ]);
+    tmux.shows("generation 2  population 6");
+    let screen = tmux.ask(&["capture-pane", "-p", "-e"]);
+    let inks: HashSet<&str> = screen.split("[38;5;").skip(1).filter_map(|rest| rest.split('m').next()).collect();
+    assert_eq!(inks.len(), 3, "{screen}");
 }

@@ -14,7 +14,12 @@ use crate::support::*;
 
 pub fn session(universe: &Universe, kind: EngineKind, resources: Resources) -> Session {
     let mut session = Session::start(universe.clone(), Metadata::default(), kind, resources, || {}).unwrap();
-    session.send(Command::Look(View { camera: Camera::new([64.0; 2]), follow: Follow::Nothing, minimap: false, theme: Default::default() }));
+    session.send(Command::Look(View {
+        camera: Camera::new([64.0; 2]),
+        follow: Follow::Nothing,
+        minimap: false,
+        theme: Default::default(),
+    }));
     session
 }
 

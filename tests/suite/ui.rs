@@ -59,10 +59,16 @@ fn painting_crosses_seams_and_hits_hexagons() {
 fn lines_lock_to_diagonals_and_brushes_are_square() {
     let mut app = App::new(Universe::default());
     app.click("Line");
-    assert_eq!(app.undoable(|app| app.drag(&[(0, 0), (10, -8)])).cells.occupied(), (0..=10).map(|n| Point::new(n, -n)).collect());
+    assert_eq!(
+        app.undoable(|app| app.drag(&[(0, 0), (10, -8)])).cells.occupied(),
+        (0..=10).map(|n| Point::new(n, -n)).collect()
+    );
     app.press(Modifiers::COMMAND, Key::Z);
     app.set("Brush size", &[3]);
-    assert_eq!(app.undoable(|app| app.drag(&[(0, 0), (10, 2)])).cells.occupied(), Pattern::filled(Rect::new(-1, -1, 13, 3)));
+    assert_eq!(
+        app.undoable(|app| app.drag(&[(0, 0), (10, 2)])).cells.occupied(),
+        Pattern::filled(Rect::new(-1, -1, 13, 3))
+    );
 }
 
 #[test]
@@ -140,7 +146,10 @@ fn a_random_fill_has_its_symmetry() {
             app.choose("Symmetry", name);
             app.click("Fill");
         });
-        assert_eq!(filled.cells.occupied().transformed(Isometry::laying(rect, orientation, rect.min)), filled.cells.occupied());
+        assert_eq!(
+            filled.cells.occupied().transformed(Isometry::laying(rect, orientation, rect.min)),
+            filled.cells.occupied()
+        );
         assert!((60..340).contains(&filled.cells.population()));
     }
 }
@@ -160,7 +169,10 @@ fn a_selection_is_tiled_repeated_and_made_endless() {
     };
     let bricks = cells("2o2b2o2$b2o2b2o!");
     assert_eq!(form("Tile over", &[("Copies", &[2, 2]), ("Row offset", &[1])], "Tile").cells.occupied(), bricks);
-    assert_eq!(form("Repeat along", &[("Step", &[1, 3]), ("Copies", &[3])], "Repeat").cells.occupied(), cells("2o3$b2o3$2b2o!"));
+    assert_eq!(
+        form("Repeat along", &[("Step", &[1, 3]), ("Copies", &[3])], "Repeat").cells.occupied(),
+        cells("2o3$b2o3$2b2o!")
+    );
     assert_eq!(form("Make a torus", &[], "Make"), universe("x = 4, y = 2, rule = B3/S23:T4,2\n2o!"));
     assert_eq!(
         form("Use as the endless agar", &[("Row offset", &[1])], "Make").true_cells(Rect::new(0, 0, 8, 4)).occupied(),
@@ -221,7 +233,10 @@ fn runs_rules_and_new_universes_are_undone() {
         app.press(Modifiers::COMMAND, Key::L);
         app.enter("HighLife:T50,50");
     });
-    assert_eq!((changed.rule_name(), changed.cells.occupied()), ("B36/S23:T50,50".into(), after(Cpu, &start, 11).cells.occupied()));
+    assert_eq!(
+        (changed.rule_name(), changed.cells.occupied()),
+        ("B36/S23:T50,50".into(), after(Cpu, &start, 11).cells.occupied())
+    );
     app.click("Reset");
     assert_eq!(app.universe(), start);
 

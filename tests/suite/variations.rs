@@ -153,7 +153,7 @@ proptest! {
     #[test]
     fn a_saved_variation_opens_whole(universe in varied_torus()) {
         let universe = after(Cpu, &universe, 1);
-        for format in [Format::Rle, Format::fullest_for(&universe)] {
+        for format in [Format::Rle, Format::Macrocell] {
             let read = rewritten(&universe, format);
             prop_assert_eq!((&read.rule, read.topology), (&universe.rule, universe.topology));
             assert_same(&read, &universe);
