@@ -7,7 +7,7 @@ use egui::{Context, Ui, ViewportCommand};
 
 use super::action::{
     Action, Actions, AnalysisAction, DocumentAction, FileAction, LibraryAction, MenuAction, Next, Opening, Purpose,
-    Question, Saving, ToolAction, ViewAction,
+    Question, Saving, StateChoice, ToolAction, ViewAction,
 };
 use super::dialogs::Dialogs;
 use super::document::Document;
@@ -327,7 +327,7 @@ impl Explorer {
             }
 
             MenuAction::Use(tool) => self.tools.choose(tool),
-            MenuAction::StepState(by) => self.tools.ink.step(by),
+            MenuAction::StepState(by) => self.act(ToolAction::ChooseState(StateChoice::Step(by))),
             MenuAction::ToggleFamily(family) => self.edit(Edit::ToggleFamily(family)),
             MenuAction::SelectAll => self.tools.selection.select_all(&self.view, self.services.status()),
             MenuAction::OnSelection(action) => self.tools.work_on_selection(action, &self.view, &mut self.services),

@@ -3,7 +3,7 @@
 use egui::{Context, Event, MouseWheelUnit, Pos2, Ui};
 
 use super::action::MenuAction;
-use super::action::{Action, Actions, SelectionAction, ToolAction, ViewAction, menu};
+use super::action::{Action, Actions, SelectionAction, StateChoice, ToolAction, ViewAction, menu};
 use super::view::View;
 use crate::render::Pixel;
 
@@ -76,7 +76,7 @@ impl Input {
                 Event::Cut => actions.push(MenuAction::OnSelection(SelectionAction::Cut)),
                 Event::Paste(ref text) => actions.push(Action::Paste(text.clone())),
                 Event::Text(ref text) if let &[digit @ b'0'..=b'9'] = text.as_bytes() => {
-                    actions.push(ToolAction::TypeDigit(digit - b'0'))
+                    actions.push(ToolAction::ChooseState(StateChoice::Digit(digit - b'0')))
                 }
                 _ => {
                     if let Some(action) = menu::action_for(event) {

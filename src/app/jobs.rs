@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
+use std::time::Duration;
 
 use crate::engine::Task;
 
@@ -55,6 +56,11 @@ impl<T> Job<T> {
     /// The next report, if one has come.
     pub fn poll(&self) -> Option<T> {
         self.reports.try_recv().ok()
+    }
+
+    /// Holds up this thread until the next report, or until `patience` runs out.
+    pub fn wait(&self, patience: Duration) -> Option<T> {
+        self.reports.recv_timeout(patience).ok()
     }
 }
 

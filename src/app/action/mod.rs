@@ -112,13 +112,20 @@ pub enum ToolAction {
     MoveTo(Pixel),
     Release,
     SetBrush(i64),
-    SetState(State),
-    /// Part of a state's number.
-    TypeDigit(u8),
+    ChooseState(StateChoice),
     SetPasteMode(PasteMode),
     Select(Rect),
     /// Puts a pattern under the cursor.
     Hold(Box<PickedUp>),
+}
+
+/// The ways of choosing the state to paint with.
+pub enum StateChoice {
+    Exactly(State),
+    /// This many on, going round the states other than 0.
+    Step(i8),
+    /// Part of its number has been typed.
+    Digit(u8),
 }
 
 pub enum LibraryAction {

@@ -188,6 +188,10 @@ impl Recovery {
 
     /// Autosaves on this thread.
     pub fn write_now(&mut self, document: &mut Document) -> Result<()> {
+        // An older autosave must not land on top of this one.
+        if let Some(older) = self.writing.take() {
+            older.job.wait(RESCUE_TIME);
+        }
         let path = self.claim()?;
         let journal = document.journal().wait_at_most(RESCUE_TIME)?;
         write_atomically(&path, &journal.to_bytes()?)

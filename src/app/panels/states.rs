@@ -2,7 +2,7 @@
 
 use egui::{Align2, Color32, FontId, Response, ScrollArea, Sense, Stroke, StrokeKind, TextStyle, Ui, Vec2, vec2};
 
-use crate::app::action::{Actions, MenuAction, ToolAction};
+use crate::app::action::{Actions, MenuAction, StateChoice, ToolAction};
 use crate::app::scene::Scene;
 use crate::app::widgets::closable_title;
 use crate::rule::State;
@@ -29,7 +29,7 @@ pub fn show(ui: &mut Ui, scene: &Scene, actions: &mut Actions) {
         if is_list { list(ui, &states, scene) } else { grid(ui, &states, scene) }
     });
     if let Some(state) = clicked.inner {
-        actions.push(ToolAction::SetState(state));
+        actions.push(ToolAction::ChooseState(StateChoice::Exactly(state)));
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use crate::app::action::StateChoice;
 use crate::rule::{Rule, State};
 
 /// Digits that come this soon after one another make one number.
@@ -38,26 +39,29 @@ impl Ink {
         }
     }
 
-    /// Under a two-state rule there is no picker to show a choice, so the brush always paints live cells.
-    pub fn choose(&mut self, state: State) {
-        if self.rule.has_many_states() && usize::from(state) < self.rule.states() {
-            self.state = state;
+    pub fn choose(&mut self, choice: StateChoice) {
+        let chosen = match choice {
+            StateChoice::Exactly(state) => state.into(),
+            StateChoice::Step(by) => self.stepped(by),
+            StateChoice::Digit(digit) => self.typed(digit.into()),
+        };
+        if chosen < self.rule.states() {
+            self.state = chosen as State;
+            self.typed_at = matches!(choice, StateChoice::Digit(_)).then(Instant::now);
         }
-        self.typed_at = None;
     }
 
-    /// Goes round the states other than 0, by this many.
-    pub fn step(&mut self, by: i8) {
-        let others = self.rule.states() as i32 - 1;
-        let from = if self.state == 0 && by < 0 { 1 } else { i32::from(self.state) };
-        self.choose(((from - 1 + i32::from(by)).rem_euclid(others) + 1) as State);
+    fn stepped(&self, by: i8) -> usize {
+        let others = self.rule.states() as isize - 1;
+        // State 0 lies between the last and the first.
+        let from = if by < 0 { self.visible_state() } else { self.state };
+        (isize::from(from) - 1 + isize::from(by)).rem_euclid(others) as usize + 1
     }
 
-    /// Adds a digit to the number that is being typed, or starts another if the rule has no such state.
-    pub fn type_digit(&mut self, digit: u8) {
+    /// The number that is being typed, with another digit. If the rule has no such state, the digit starts afresh.
+    fn typed(&self, digit: usize) -> usize {
         let goes_on = self.typed_at.is_some_and(|at| at.elapsed() < DIGIT_INTERVAL);
-        let longer = usize::from(self.state) * 10 + usize::from(digit);
-        self.choose(if goes_on && longer < self.rule.states() { longer as State } else { digit });
-        self.typed_at = Some(Instant::now());
+        let longer = usize::from(self.state) * 10 + digit;
+        if goes_on && longer < self.rule.states() { longer } else { digit }
     }
 }

@@ -10,7 +10,7 @@ use egui::{CursorIcon, PointerButton};
 use self::hand::Hand;
 use self::ink::Ink;
 use self::selection::Selection;
-use super::action::{Action, SelectionAction, Tool, ToolAction};
+use super::action::{Action, SelectionAction, StateChoice, Tool, ToolAction};
 use super::services::Services;
 use super::view::View;
 use crate::render::Pixel;
@@ -76,7 +76,10 @@ fn within_view(edit: Edit, view: &View) -> Edit {
 /// Asks for a cell's state, to paint with.
 fn sample(cell: Point, services: &mut Services) {
     let cells = services.document.read(Rect::square(cell, 1));
-    services.later(move || Ok(ToolAction::SetState(cells.wait()?.state_at(cell)).into()));
+    services.later(move || {
+        let state = cells.wait()?.state_at(cell);
+        Ok(ToolAction::ChooseState(StateChoice::Exactly(state)).into())
+    });
 }
 
 impl Tools {
@@ -115,13 +118,6 @@ impl Tools {
         self.hand.let_go();
     }
 
-    /// Whoever chooses a state means to paint with it.
-    fn take_up_the_brush(&mut self) {
-        if matches!(self.tool, Tool::Erase | Tool::Eyedropper) {
-            self.tool = Tool::Draw;
-        }
-    }
-
     /// Keeps in step with the universe that is shown, which `is_current` if it takes in every edit.
     pub fn catch_up(&mut self, view: &View, status: &Status, is_current: bool) {
         if is_current {
@@ -146,11 +142,15 @@ impl Tools {
             ToolAction::MoveTo(pixel) => self.drag_to(pixel, view, services),
             ToolAction::Release => self.release(view, services),
             ToolAction::SetBrush(brush) => self.brush = brush,
-            ToolAction::SetState(state) => {
-                self.ink.choose(state);
-                self.take_up_the_brush();
+            ToolAction::ChooseState(choice) if services.status().shape.rule.has_many_states() => {
+                self.ink.choose(choice);
+                // Whoever chooses a state means to paint with it.
+                if matches!(self.tool, Tool::Erase | Tool::Eyedropper) {
+                    self.tool = Tool::Draw;
+                }
             }
-            ToolAction::TypeDigit(digit) => self.ink.type_digit(digit),
+            // With two states there is no picker to show a choice, so the brush always paints live cells.
+            ToolAction::ChooseState(_) => {}
             ToolAction::SetPasteMode(mode) => self.paste_mode = mode,
             ToolAction::Select(rect) => self.selection.set(rect),
             ToolAction::Hold(picked_up) => {
