@@ -179,7 +179,11 @@ impl Screen {
 
     /// Lets go of the surface. If the device was lost just as a frame began or ended, wgpu panics at that.
     pub fn close(self) {
-        let _ = catch_unwind(AssertUnwindSafe(|| drop(self)));
+        let _ = catch_unwind(AssertUnwindSafe(|| {
+            let Self { surface, gpu, .. } = self;
+            // That waits for the device, which no other thread may be using meanwhile.
+            gpu.exclusively(|| drop(surface));
+        }));
     }
 
     fn draw(

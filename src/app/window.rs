@@ -314,5 +314,9 @@ impl ApplicationHandler<Instant> for Shell {
         if self.outcome.is_ok() && !open.explorer.has_quit() {
             open.explorer.rescue();
         }
+        drop(open.explorer);
+        if let Some(screen) = open.screen {
+            screen.close();
+        }
     }
 }

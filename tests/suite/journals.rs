@@ -92,7 +92,7 @@ const VERSION_THREE: &str = r#"{"Version3":{
         {"operation":{"Edit":[
             {"Fill":{"mask":"[M2]\n$****$\n4 0 0 0 1\n","state":6}},
             {"Set":{"mask":"[M2]\n$**$\n4 0 0 0 1\n","states":["[M2]\n$*$\n4 0 0 0 1\n"]}},
-            {"Toggle":["[M2]\n","[M2]\n$...**$\n4 0 0 0 1\n"]},
+            {"Toggle":["[M2]\n#R B3/S23\n","[M2]\n$...**$\n4 0 0 0 1\n"]},
             {"Replace":{"mask":"[M2]\n********$\n4 0 0 0 1\n","from":2,"to":5}}]},"generation":"1"}],
     "end":null}}"#;
 

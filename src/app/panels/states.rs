@@ -13,6 +13,7 @@ const MOST_LISTED: usize = 32;
 const ROW_HEIGHT: f32 = 20.0;
 const SWATCH: f32 = 14.0;
 const GRID_COLUMNS: usize = 10;
+const TILE: Vec2 = vec2(20.0, 18.0);
 
 pub fn show(ui: &mut Ui, scene: &Scene, actions: &mut Actions) {
     if closable_title(ui, "States") {
@@ -46,13 +47,12 @@ fn list(ui: &mut Ui, states: &[State], scene: &Scene) -> Option<State> {
 
 /// Ten to a row, so that a state's number can be read from its place. Returns the state that was clicked.
 fn grid(ui: &mut Ui, states: &[State], scene: &Scene) -> Option<State> {
-    let side = (ui.available_width() / GRID_COLUMNS as f32).floor() - 1.0;
+    ui.spacing_mut().interact_size.y = TILE.y;
     let mut clicked = None;
     for states in states.chunks(GRID_COLUMNS) {
-        ui.spacing_mut().interact_size.y = side;
         ui.horizontal(|ui| {
             for &state in states {
-                if tile(ui, state, side, scene).clicked() {
+                if tile(ui, state, scene).clicked() {
                     clicked = Some(state);
                 }
             }
@@ -106,8 +106,8 @@ fn row(ui: &mut Ui, state: State, scene: &Scene) -> Response {
     described(response, state, scene)
 }
 
-fn tile(ui: &mut Ui, state: State, side: f32, scene: &Scene) -> Response {
-    let (rect, response) = ui.allocate_exact_size(Vec2::splat(side), Sense::click());
+fn tile(ui: &mut Ui, state: State, scene: &Scene) -> Response {
+    let (rect, response) = ui.allocate_exact_size(TILE, Sense::click());
     let colour = scene.colour_of(state);
     let ink = if colour.intensity() > 0.45 { Color32::BLACK } else { Color32::WHITE };
     ui.painter().rect_filled(rect, 2.0, colour);
