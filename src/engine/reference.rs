@@ -242,6 +242,7 @@ impl Reference {
                 let base_lives = self.verdicts(base);
                 self.next_on_plane(|cells| rule.next(cells, &base_lives))
             }
+            Form::Tree(file) => self.next_on_plane(|cells| file.tree().next(cells)),
             Form::Lerman { planes_needed } => {
                 self.next_in_solid(self.topology.solid().expect("the dimensions have been checked"), *planes_needed)
             }

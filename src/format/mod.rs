@@ -37,6 +37,7 @@ pub use disk::atomic::{check_writable, write_atomically};
 pub use disk::files::{read, read_file};
 pub(crate) use disk::names::stem;
 pub use disk::names::{has_pattern_extension, is_same_file};
+pub use disk::rule_folders::{RuleFolders, decode_rule_file};
 pub use disk::target::{Diverted, Target};
 pub use draft::Draft;
 pub use limits::{MAX_FILE_BYTES, MAX_UNZIPPED_BYTES, check_generation};

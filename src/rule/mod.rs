@@ -14,6 +14,7 @@ pub(crate) mod spelling;
 mod state;
 mod synthesis;
 mod table;
+pub mod tree;
 
 use std::fmt;
 use std::sync::Arc;
@@ -24,6 +25,7 @@ pub use neighbourhood::{Neighbourhood, cell};
 use notation::Spelling;
 pub use state::{Colour, MAX_PLANES, MAX_STATES, Role, State, StateInfo};
 pub use table::Table;
+pub use tree::RuleFile;
 
 use crate::error::{Result, bad_input};
 
@@ -37,6 +39,8 @@ pub enum Form {
     Binary(BinaryRule),
     /// More states, on top of a two-state rule.
     Layered(Layered),
+    /// Whatever a rule file's table or tree says.
+    Tree(Arc<RuleFile>),
     /// Lerman's rule in three dimensions: a cell is live if Life says so in this many of the three planes through it.
     Lerman { planes_needed: u8 },
 }
@@ -50,6 +54,12 @@ impl From<Form> for Rule {
 impl From<BinaryRule> for Rule {
     fn from(rule: BinaryRule) -> Self {
         Form::Binary(rule).into()
+    }
+}
+
+impl From<RuleFile> for Rule {
+    fn from(file: RuleFile) -> Self {
+        Form::Tree(Arc::new(file)).into()
     }
 }
 
@@ -72,6 +82,16 @@ impl Rule {
         }
     }
 
+    /// The rule that the text of a `.rule` file defines.
+    pub fn from_rule_file(text: &str) -> Result<Self> {
+        RuleFile::read(text, tree::Borrowed::default()).map(Self::from)
+    }
+
+    /// The names of the rule files that are built in.
+    pub fn built_in_files() -> impl Iterator<Item = &'static str> {
+        tree::BUILT_IN.iter().map(|built_in| built_in.name)
+    }
+
     /// The names that parse as rules, each with its canonical spelling.
     pub fn well_known() -> &'static [(&'static str, &'static str)] {
         parse::NAMED
@@ -79,6 +99,14 @@ impl Rule {
 
     pub fn form(&self) -> &Form {
         &self.0
+    }
+
+    /// The file that defines it, if it is a table or a tree.
+    pub fn file(&self) -> Option<&RuleFile> {
+        match self.form() {
+            Form::Tree(file) => Some(file),
+            _ => None,
+        }
     }
 
     /// The rule itself, if it has two states and two dimensions.
@@ -98,7 +126,7 @@ impl Rule {
     pub fn base(&self) -> Option<&BinaryRule> {
         match self.form() {
             Form::Binary(base) | Form::Layered(Layered { base, .. }) => Some(base),
-            Form::Lerman { .. } => None,
+            Form::Tree(_) | Form::Lerman { .. } => None,
         }
     }
 
@@ -128,6 +156,9 @@ impl Rule {
     }
 
     pub fn neighbourhood(&self) -> Neighbourhood {
+        if let Some(file) = self.file() {
+            return file.neighbourhood();
+        }
         self.base().map_or(Neighbourhood::Moore, BinaryRule::neighbourhood)
     }
 
@@ -150,12 +181,16 @@ impl Rule {
                 let neighbours = base.neighbourhood().neighbours();
                 keeps(base.table()) && table::rearrange(neighbours, &place) == neighbours
             }
+            Form::Tree(file) => file.is_unchanged_by(place),
             Form::Lerman { .. } => true,
         }
     }
 
     /// How many states there are, from 2 to [`MAX_STATES`].
     pub fn states(&self) -> usize {
+        if let Some(file) = self.file() {
+            return file.tree().states();
+        }
         self.definition().map_or(2, family::Definition::states)
     }
 
@@ -165,7 +200,7 @@ impl Rule {
 
     /// How many bits a state takes.
     pub fn planes(&self) -> usize {
-        self.family().map_or(1, Family::planes)
+        state::planes_for(self.states())
     }
 
     /// The lowest planes, which say whether a cell counts towards the population. Under History and Super that is
@@ -179,12 +214,20 @@ impl Rule {
         match self.definition() {
             _ if state == 0 => StateInfo::DEAD,
             Some(definition) => definition.state_info(state),
-            None => StateInfo::LIVE,
+            None => self.file().map_or(StateInfo::LIVE, |file| file.state_info(state)),
         }
+    }
+
+    /// What a state is called: by the rule's file, or else as in [`Self::state_info`].
+    pub fn state_name(&self, state: State) -> &str {
+        self.file().and_then(|file| file.state_name(state)).unwrap_or(self.state_info(state).name)
     }
 
     /// Whether cells in this state, and in all that it leads to, live and die just as [`Self::base`] says.
     pub fn follows_base(&self, state: State) -> bool {
+        if self.file().is_some() {
+            return state == 0;
+        }
         self.definition().is_none_or(|definition| state == 0 || definition.follows_base(state))
     }
 
@@ -196,7 +239,9 @@ impl Rule {
     /// The state of `other` that is nearest in meaning to this rule's `state`. Live cells stay live.
     pub fn translate(&self, state: State, other: &Self) -> State {
         let kind = |rule: &Self| rule.family().as_ref().map(std::mem::discriminant);
-        if kind(self) == kind(other) && usize::from(state) < other.states() {
+        // Nothing is known of what a file's states mean, so they keep their numbers.
+        let keeps_numbers = kind(self) == kind(other) || self.file().is_some() || other.file().is_some();
+        if keeps_numbers && usize::from(state) < other.states() {
             return state;
         }
         let role = self.state_info(state).role;
@@ -213,6 +258,7 @@ impl Rule {
         match self.form() {
             Form::Binary(rule) => rule.name(spelling),
             Form::Layered(Layered { base, family }) => family.definition().name(base, spelling),
+            Form::Tree(file) => file.name.clone(),
             Form::Lerman { planes_needed } => format!("Lerman{planes_needed}"),
         }
     }

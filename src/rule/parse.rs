@@ -3,6 +3,7 @@
 use std::str::FromStr;
 
 use super::family::Generations;
+use super::tree::BUILT_IN;
 use super::{BinaryRule, Family, Form, MAX_STATES, Neighbourhood, Rule, Table, cell, notation};
 use crate::error::{Error, bad_input, excerpt};
 
@@ -59,8 +60,8 @@ const ALIASES: &[(&str, &str)] = &[
     ("Move", "B368/S245"),
 ];
 
-/// Rules that people will try, which only a rule table defines.
-const TABLES: &[&str] = &["wireworld", "quadlife", "jvn29", "nobili32", "hutton32", "langtonsloops"];
+/// Rules that are built into Golly, and not into this program.
+const VON_NEUMANNS: &[&str] = &["jvn29", "nobili32", "hutton32"];
 
 /// The families that are named by a word after a two-state rule.
 const SUFFIXES: &[(&str, Family)] =
@@ -112,8 +113,13 @@ fn without_suffix(text: &str) -> Result<Rule, Reason> {
         "immigration" => return Ok(Rule::immigration()),
         "lerman" | "lerman2" => return Ok(Form::Lerman { planes_needed: 2 }.into()),
         "lerman3" => return Ok(Form::Lerman { planes_needed: 3 }.into()),
-        table if TABLES.contains(&table) => return Err("it needs a rule table, and Agarium runs none".into()),
+        name if VON_NEUMANNS.contains(&name) => {
+            return Err("JvN29, Nobili32 and Hutton32 are not built in, so it needs a .rule file of that name".into());
+        }
         _ => {}
+    }
+    if let Some(built_in) = BUILT_IN.iter().find(|built_in| letters_and_digits(built_in.name) == key) {
+        return Ok(Form::Tree(built_in.file()).into());
     }
     if let Some((_, spelling)) = NAMED.iter().chain(ALIASES).find(|(name, _)| letters_and_digits(name) == key) {
         return without_suffix(spelling);
@@ -184,7 +190,7 @@ fn birth_and_survival(lower: &str) -> Result<BinaryRule, Reason> {
         _ => (lower, Neighbourhood::Moore),
     };
     let unknown = || {
-        "write it like B3/S23 or 345/2/4, or use a name such as HighLife or LifeHistory. Golly's rule tables do not run"
+        "write it like B3/S23 or 345/2/4, or use a name such as HighLife or WireWorld. Any other name needs a .rule file"
             .to_owned()
     };
     let (first, second) = split_halves(body).ok_or_else(unknown)?;

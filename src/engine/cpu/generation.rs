@@ -35,6 +35,7 @@ impl TileRule {
         match rule.form() {
             Form::Binary(rule) => Self { base: BaseRule::new(rule), stages: None },
             Form::Layered(rule) => Self { base: BaseRule::new(&rule.base), stages: Some(Stages::new(rule)) },
+            Form::Tree(_) => unreachable!("trees run on the reference engine"),
             Form::Lerman { .. } => unreachable!("three dimensions have an engine of their own"),
         }
     }

@@ -86,6 +86,7 @@ fn generation_source(spec: &StepSpec, shape: Shape) -> String {
             }
             source + &layered_wgsl::source(rule, shape.layout.rows() as usize)
         }
+        Form::Tree(_) => unreachable!("trees run on the reference engine"),
         Form::Lerman { .. } => unreachable!("three dimensions have a kernel of their own"),
     }
 }

@@ -4,5 +4,6 @@ pub mod atomic;
 mod bundle;
 pub mod files;
 pub mod names;
+pub mod rule_folders;
 mod stream;
 pub mod target;
