@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 
 use fearless_simd::{Level, Simd, SimdBase, u32x16};
 
-use crate::rule::circuit::{Circuit, INPUTS, LINE_INPUTS, apply};
+use crate::rule::circuit::{Circuit, INPUTS, LINE_INPUTS, apply_constant};
 use crate::rule::{BinaryRule, Table};
 
 /// The best instruction set that the processor has, unless `AGARIUM_SIMD` holds it down to `avx2` or `baseline`.
@@ -63,6 +63,15 @@ pub fn native_gate<S: Simd, const TRUTH: i32>(inputs: [u32x16<S>; 3]) -> Option<
         return Some(Row(bytemuck::cast(output)).load(inputs[0].simd));
     }
     None
+}
+
+/// The three-input gate with this truth table.
+#[inline(always)]
+pub fn constant_gate<S: Simd, const TRUTH: i32>(inputs: [u32x16<S>; 3]) -> u32x16<S> {
+    match native_gate::<S, TRUTH>(inputs) {
+        Some(output) => output,
+        None => apply_constant::<_, TRUTH>(inputs),
+    }
 }
 
 /// An expression in three named vectors, as one gate.
@@ -256,7 +265,7 @@ impl Program {
                         match truth {
                             #(TRUTH => for row in 0..rows {
                                 let inputs = [a[row].get().load(simd), b[row].get().load(simd), c[row].get().load(simd)];
-                                output[row].set(Row::of(native_gate::<S, TRUTH>(inputs).unwrap_or(apply(TRUTH, inputs))));
+                                output[row].set(Row::of(constant_gate::<S, TRUTH>(inputs)));
                             },)*
                         }
                     });

@@ -65,32 +65,45 @@ pub trait Bits:
 }
 impl<T: Copy + BitAnd<Output = T> + BitOr<Output = T> + BitXor<Output = T> + Not<Output = T>> Bits for T {}
 
-/// Evaluates a gate. With a constant `truth` this folds to a few instructions.
+/// Evaluates a gate of two inputs: bit `2b + c` of `truth` is its value.
+macro_rules! two_input_gate {
+    ($truth:expr, $b:ident, $c:ident) => {
+        match $truth {
+            0 => $b ^ $b,
+            1 => !($b | $c),
+            2 => $c & !$b,
+            3 => !$b,
+            4 => $b & !$c,
+            5 => !$c,
+            6 => $b ^ $c,
+            7 => !($b & $c),
+            8 => $b & $c,
+            9 => !($b ^ $c),
+            10 => $c,
+            11 => !($b & !$c),
+            12 => $b,
+            13 => !($c & !$b),
+            14 => $b | $c,
+            _ => !($b ^ $b),
+        }
+    };
+}
+
+/// Evaluates a gate.
 #[inline(always)]
 pub fn apply<T: Bits>(truth: u8, [a, b, c]: [T; 3]) -> T {
-    let without_a = apply_two(truth & 15, b, c);
-    let changed_by_a = apply_two((truth ^ truth >> 4) & 15, b, c);
+    let without_a = two_input_gate!(truth & 15, b, c);
+    let changed_by_a = two_input_gate!((truth ^ truth >> 4) & 15, b, c);
     without_a ^ (a & changed_by_a)
 }
 
-/// Evaluates a gate of two inputs: bit `2b + c` of `truth` is its value.
+/// The same for a gate that is known when the program is compiled. The other fifteen cases of each half are dropped
+/// before anything is inlined, which saves minutes of compiling where a kernel has a case for every gate.
 #[inline(always)]
-#[expect(clippy::eq_op, reason = "generic bits have no constant zero")]
-fn apply_two<T: Bits>(truth: u8, b: T, c: T) -> T {
-    // Half of the sixteen gates are the complements of the others.
-    let is_complement = truth & 1 == 1;
-    let plain_truth = if is_complement { truth ^ 15 } else { truth };
-    let value = match plain_truth {
-        0 => b ^ b,
-        2 => c & !b,
-        4 => b & !c,
-        6 => b ^ c,
-        8 => b & c,
-        10 => c,
-        12 => b,
-        _ => b | c,
-    };
-    if is_complement { !value } else { value }
+pub fn apply_constant<T: Bits, const TRUTH: i32>([a, b, c]: [T; 3]) -> T {
+    let without_a = two_input_gate!(const { TRUTH & 15 }, b, c);
+    let changed_by_a = two_input_gate!(const { (TRUTH ^ TRUTH >> 4) & 15 }, b, c);
+    without_a ^ (a & changed_by_a)
 }
 
 /// The value of each input in every neighbourhood.

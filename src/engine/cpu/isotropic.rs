@@ -12,9 +12,8 @@ use std::hint::black_box;
 
 use fearless_simd::{Simd, SimdBase, u32x16};
 
-use crate::engine::simd::{Line, Row, gate, native_gate};
+use crate::engine::simd::{Line, Row, constant_gate, gate, native_gate};
 use crate::rule::cell::CENTRE;
-use crate::rule::circuit::apply;
 use crate::rule::hensel::CLASSES;
 use crate::rule::{Table, cell};
 
@@ -226,7 +225,7 @@ fn settle_crowded<S: Simd>(outcomes: u8, sums: &mut Batch<Sum<S>>) {
                 // With no eights bit the cell stays. With it, the ones bit and the cell tell B8, S7 and S8 apart.
                 const TRUTH: i32 = 0b1010 | (OUTCOMES & 3) << 4 | (OUTCOMES & 4) << 5;
                 let inputs = [sum.eights, sum.ones, sum.cell];
-                sum.cell = native_gate::<S, TRUTH>(inputs).unwrap_or(apply(TRUTH as u8, inputs));
+                sum.cell = constant_gate::<S, TRUTH>(inputs);
                 sum.ones &= !sum.eights;
             },)*
             _ => {}
@@ -246,7 +245,7 @@ fn look_up<S: Simd>(truth: u8, sums: &Batch<Sum<S>>) -> Batch<u32x16<S>> {
         match truth {
             #(TRUTH => for row in 0..ROWS_AT_ONCE {
                 let inputs = [sums[row].twos, sums[row].ones, sums[row].cell];
-                states[row] = native_gate::<S, TRUTH>(inputs).unwrap_or(apply(TRUTH, inputs));
+                states[row] = constant_gate::<S, TRUTH>(inputs);
             },)*
         }
     });
