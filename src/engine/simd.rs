@@ -1,14 +1,14 @@
 //! A rule applied to 512 cells at a time: the part that all stepping on the CPU shares.
 //! Here a circuit's lines are rows, so it is compiled from the transposed table.
 
-#[cfg(target_arch = "x86_64")]
-use std::arch::x86_64::{__m512i, _mm512_ternarylogic_epi32};
 use std::cell::Cell;
 use std::sync::LazyLock;
 
 use fearless_simd::{Level, Simd, SimdBase, u32x16};
 
-use crate::rule::circuit::{Circuit, INPUTS, LINE_INPUTS, apply_constant};
+use super::gates::{gate, gate_rows};
+pub use super::row::Row;
+use crate::rule::circuit::{Circuit, INPUTS, LINE_INPUTS};
 use crate::rule::{BinaryRule, Table};
 
 /// The best instruction set that the processor has, unless `AGARIUM_SIMD` holds it down to `avx2` or `baseline`.
@@ -21,77 +21,6 @@ pub fn level() -> Level {
     });
     *LEVEL
 }
-
-/// 512 cells in memory, on a cache line of their own.
-#[repr(C, align(64))]
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
-pub struct Row(pub [u32; 16]);
-
-impl Row {
-    #[inline(always)]
-    pub fn load<S: Simd>(&self, simd: S) -> u32x16<S> {
-        u32x16::load_array_ref(simd, &self.0)
-    }
-
-    #[inline(always)]
-    pub fn of<S: Simd>(cells: u32x16<S>) -> Self {
-        Self(cells.to_array())
-    }
-
-    #[inline(always)]
-    pub fn is_empty(&self) -> bool {
-        self.0.iter().fold(0, |any, word| any | word) == 0
-    }
-}
-
-#[cfg(target_arch = "x86_64")]
-fearless_simd::kernel!(
-    #[inline(always)]
-    fn ternary<const TRUTH: i32>(avx512: Avx512, a: __m512i, b: __m512i, c: __m512i) -> __m512i {
-        _mm512_ternarylogic_epi32::<TRUTH>(a, b, c)
-    }
-);
-
-/// A three-input gate as one instruction, where there is one. Left to itself, the compiler spends 13 on Life's 8.
-#[inline(always)]
-#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables, reason = "only x86 has such an instruction"))]
-pub fn native_gate<S: Simd, const TRUTH: i32>(inputs: [u32x16<S>; 3]) -> Option<u32x16<S>> {
-    #[cfg(target_arch = "x86_64")]
-    if let Some(avx512) = inputs[0].simd.level().as_avx512() {
-        let native = |cells: u32x16<S>| bytemuck::cast(cells.to_array());
-        let output = ternary::<TRUTH>(avx512, native(inputs[0]), native(inputs[1]), native(inputs[2]));
-        return Some(Row(bytemuck::cast(output)).load(inputs[0].simd));
-    }
-    None
-}
-
-/// The three-input gate with this truth table.
-#[inline(always)]
-pub fn constant_gate<S: Simd, const TRUTH: i32>(inputs: [u32x16<S>; 3]) -> u32x16<S> {
-    match native_gate::<S, TRUTH>(inputs) {
-        Some(output) => output,
-        None => apply_constant::<_, TRUTH>(inputs),
-    }
-}
-
-/// An expression in three named vectors, as one gate.
-macro_rules! gate {
-    ($a:ident, $b:ident, $c:ident => $expression:expr) => {
-        match native_gate::<
-            S,
-            {
-                let ($a, $b, $c) = (0xf0, 0xcc, 0xaa);
-                $expression & 0xff
-            },
-        >([$a, $b, $c])
-        {
-            Some(output) => output,
-            None => $expression,
-        }
-    };
-}
-
-pub(crate) use gate;
 
 /// Three cells side by side, with their sum.
 #[derive(Clone, Copy)]
@@ -260,15 +189,7 @@ impl Program {
                     let a = &cells[inputs[0]..][..rows];
                     let b = &cells[inputs[1]..][..rows];
                     let c = &cells[inputs[2]..][..rows];
-                    let output = &cells[output..][..rows];
-                    seq_macro::seq!(TRUTH in 0..=255 {
-                        match truth {
-                            #(TRUTH => for row in 0..rows {
-                                let inputs = [a[row].get().load(simd), b[row].get().load(simd), c[row].get().load(simd)];
-                                output[row].set(Row::of(constant_gate::<S, TRUTH>(inputs)));
-                            },)*
-                        }
-                    });
+                    gate_rows(simd, truth, [a, b, c], &cells[output..][..rows]);
                 }
             },
         );

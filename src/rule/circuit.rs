@@ -89,6 +89,8 @@ macro_rules! two_input_gate {
     };
 }
 
+pub(crate) use two_input_gate;
+
 /// Evaluates a gate.
 #[inline(always)]
 pub fn apply<T: Bits>(truth: u8, [a, b, c]: [T; 3]) -> T {

@@ -12,7 +12,8 @@ use std::hint::black_box;
 
 use fearless_simd::{Simd, SimdBase, u32x16};
 
-use crate::engine::simd::{Line, Row, constant_gate, gate, native_gate};
+use crate::engine::gates::{gate, gate_each};
+use crate::engine::simd::{Line, Row};
 use crate::rule::cell::CENTRE;
 use crate::rule::hensel::CLASSES;
 use crate::rule::{Table, cell};
@@ -219,18 +220,16 @@ impl<S: Simd> Sum<S> {
 /// Makes each sum of 8 or 9 look like a sum of 0, with its outcome for its cell.
 #[inline(always)]
 fn settle_crowded<S: Simd>(outcomes: u8, sums: &mut Batch<Sum<S>>) {
-    seq_macro::seq!(OUTCOMES in 0..8 {
-        match outcomes {
-            #(OUTCOMES => for sum in sums.iter_mut() {
-                // With no eights bit the cell stays. With it, the ones bit and the cell tell B8, S7 and S8 apart.
-                const TRUTH: i32 = 0b1010 | (OUTCOMES & 3) << 4 | (OUTCOMES & 4) << 5;
-                let inputs = [sum.eights, sum.ones, sum.cell];
-                sum.cell = constant_gate::<S, TRUTH>(inputs);
-                sum.ones &= !sum.eights;
-            },)*
-            _ => {}
-        }
-    });
+    let mut inputs = [[sums[0].cell; 3]; ROWS_AT_ONCE];
+    for row in 0..ROWS_AT_ONCE {
+        inputs[row] = [sums[row].eights, sums[row].ones, sums[row].cell];
+    }
+    // With no eights bit the cell stays. With it, the ones bit and the cell tell B8, S7 and S8 apart.
+    let cells = gate_each(0b1010 | (outcomes & 3) << 4 | (outcomes & 4) << 5, inputs);
+    for row in 0..ROWS_AT_ONCE {
+        sums[row].cell = cells[row];
+        sums[row].ones &= !sums[row].eights;
+    }
 }
 
 #[inline(always)]
@@ -240,16 +239,11 @@ fn choose<S: Simd>(mask: u32x16<S>, if_set: u32x16<S>, if_clear: u32x16<S>) -> u
 
 #[inline(always)]
 fn look_up<S: Simd>(truth: u8, sums: &Batch<Sum<S>>) -> Batch<u32x16<S>> {
-    let mut states = [sums[0].cell; ROWS_AT_ONCE];
-    seq_macro::seq!(TRUTH in 0..=255 {
-        match truth {
-            #(TRUTH => for row in 0..ROWS_AT_ONCE {
-                let inputs = [sums[row].twos, sums[row].ones, sums[row].cell];
-                states[row] = constant_gate::<S, TRUTH>(inputs);
-            },)*
-        }
-    });
-    states
+    let mut inputs = [[sums[0].cell; 3]; ROWS_AT_ONCE];
+    for row in 0..ROWS_AT_ONCE {
+        inputs[row] = [sums[row].twos, sums[row].ones, sums[row].cell];
+    }
+    gate_each(truth, inputs)
 }
 
 /// Reverses the outcome for the cells that are in an exception's class.
