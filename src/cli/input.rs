@@ -168,7 +168,7 @@ impl Input {
                 Universe::soup(rule, solid.topology(), soup)?
             }
         };
-        universe.check_dimensions()?;
+        universe.check_grid()?;
         Ok(universe)
     }
 

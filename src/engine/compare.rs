@@ -115,7 +115,11 @@ pub fn check_windows(engine: &mut dyn Engine, windows: &[Rect], generations: u64
 /// What the reference says that a window will hold. It runs all that can reach the window in that time.
 fn future_of(engine: &mut dyn Engine, window: Rect, generations: u64) -> Result<Cells> {
     let topology = engine.topology();
-    let mut cone = window.grown(generations as i64);
+    let mut cone = window.grown((generations * engine.rule().range()) as i64);
+    if engine.rule().is_triangular() {
+        // Triangles are counted from the corner of a board, and the patch is one.
+        cone.min = cone.min - (cone.min - topology.anchor()).map(|n| n & 1);
+    }
     if !topology.is_glued() {
         cone = cone.intersection(topology.board()).unwrap_or(window);
     }

@@ -9,7 +9,7 @@ use num_bigint::BigUint;
 use super::allowance::Allowance;
 use super::{Engine, EngineKind, KeepGoing};
 use crate::error::{Error, Result, Shortage};
-use crate::rule::{BinaryRule, Form, Layered, Rule, State};
+use crate::rule::{BinaryRule, Form, Layered, Ranged, Rule, State};
 use crate::universe::{
     Axis, Background, Cells, Change, Edges, Packed, PlaneEdit, Point, Rect, Solid, Topology, Universe,
 };
@@ -176,14 +176,17 @@ impl Reference {
         if self.topology.is_finite() {
             return board;
         }
+        let range = self.rule.range() as i64;
         let mut unsettled = Rect::around(self.differences().map(|(cell, _)| Rect::square(cell, 1)));
         if let Some(Beneath { background, unit }) = &self.beneath {
-            let cuts = background.gaps().cuts().map(|cut| background.stretch_bounds(unit.grid.rect, cut - 1, cut + 1));
+            let around_cut = |cut: i64| background.stretch_bounds(unit.grid.rect, cut - range, cut + range);
+            let cuts = background.gaps().cuts().map(around_cut);
             unsettled = Rect::around(cuts.chain(unsettled));
         }
         let Some(unsettled) = unsettled else { return Rect::default() };
         let slide = if let Edges::Torus { shift } = self.topology.edges { shift.x.abs() + shift.y.abs() } else { 0 };
-        let mut rect = unsettled.grown(1 + slide);
+        let most_laps = (range - 1) / self.topology.size.reach().max(1) + 1;
+        let mut rect = unsettled.grown(range + slide * most_laps);
         for axis in Axis::BOTH.into_iter().filter(|&axis| self.topology.size[axis] > 0) {
             rect.min[axis] = board.min[axis];
             rect.max[axis] = board.max[axis];
@@ -231,6 +234,29 @@ impl Reference {
         Grid::from_fn(rect, |cell| next_state(old.around(cell)))
     }
 
+    /// Each cell's count is added up afresh, from every cell within range.
+    fn next_in_range(&self, rule: &Ranged) -> Result<Grid> {
+        let rect = self.reach();
+        let range = rule.range();
+        check_room(rect.grown(range), &self.allowance)?;
+        let is_odd = self.generation.bit(0);
+        let true_state = |cell: Point| self.cell(cell) ^ rule.vacuum_state(is_odd);
+        let state_weights = Grid::from_fn(rect.grown(range), |cell| rule.state_weight(true_state(cell)))?;
+        let upright = rule.kernel();
+        let upside_down = upright.upside_down();
+        Grid::from_fn(rect, |cell| {
+            let is_upside_down = self.rule.is_triangular() && (cell - self.topology.anchor()).is_odd();
+            let kernel = if is_upside_down { &upside_down } else { &upright };
+            let mut count = 0;
+            for (dy, weights) in (-range..).zip(kernel.rows()) {
+                let first = state_weights.index_of(cell + Point::new(-range, dy));
+                let row = weights.iter().zip(&state_weights.cells[first..]);
+                count += row.map(|(weight, &state_weight)| weight * i32::from(state_weight)).sum::<i32>();
+            }
+            rule.next(true_state(cell), count.into()) ^ rule.vacuum_state(!is_odd)
+        })
+    }
+
     fn next_grid(&self) -> Result<Grid> {
         match self.rule.form() {
             Form::Binary(rule) => {
@@ -243,6 +269,7 @@ impl Reference {
                 self.next_on_plane(|cells| rule.next(cells, &base_lives))
             }
             Form::Tree(file) => self.next_on_plane(|cells| file.tree().next(cells)),
+            Form::Ranged(rule) => self.next_in_range(rule),
             Form::Lerman { planes_needed } => {
                 self.next_in_solid(self.topology.solid().expect("the dimensions have been checked"), *planes_needed)
             }

@@ -62,6 +62,9 @@ impl Resources {
             EngineKind::Gpu if universe.rule.file().is_some() => {
                 return Err(Error::Unsupported("the gpu engine does not run rule files".into()));
             }
+            EngineKind::Cpu | EngineKind::Gpu if universe.rule.ranged().is_some() => {
+                return self.load(EngineKind::Reference, universe, beside);
+            }
             _ => {}
         }
         Ok(match (kind, lerman::Setting::of(universe)) {

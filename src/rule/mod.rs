@@ -10,6 +10,7 @@ pub(crate) mod hensel;
 mod neighbourhood;
 mod notation;
 mod parse;
+pub mod ranged;
 pub(crate) mod spelling;
 mod state;
 mod synthesis;
@@ -23,6 +24,7 @@ pub use binary::BinaryRule;
 pub use family::{Family, Layered};
 pub use neighbourhood::{Neighbourhood, cell};
 use notation::Spelling;
+pub use ranged::Ranged;
 pub use state::{Colour, MAX_PLANES, MAX_STATES, Role, State, StateInfo};
 pub use table::Table;
 pub use tree::RuleFile;
@@ -43,6 +45,8 @@ pub enum Form {
     Tree(Arc<RuleFile>),
     /// Lerman's rule in three dimensions: a cell is live if Life says so in this many of the three planes through it.
     Lerman { planes_needed: u8 },
+    /// Larger than Life and HROT, which see further than the eight nearest cells.
+    Ranged(Ranged),
 }
 
 impl From<Form> for Rule {
@@ -119,6 +123,9 @@ impl Rule {
 
     /// As [`Self::binary`], for a `job` that must refuse any other rule.
     pub fn need_binary(&self, job: &str) -> Result<&BinaryRule> {
+        if self.ranged().is_some() {
+            return Err(bad_input!("{job} cannot use a Larger than Life rule such as {self}"));
+        }
         self.binary().ok_or_else(|| bad_input!("{job} needs a rule with two states and two dimensions, not {self}"))
     }
 
@@ -126,7 +133,14 @@ impl Rule {
     pub fn base(&self) -> Option<&BinaryRule> {
         match self.form() {
             Form::Binary(base) | Form::Layered(Layered { base, .. }) => Some(base),
-            Form::Tree(_) | Form::Lerman { .. } => None,
+            Form::Tree(_) | Form::Lerman { .. } | Form::Ranged(_) => None,
+        }
+    }
+
+    pub fn ranged(&self) -> Option<&Ranged> {
+        match self.form() {
+            Form::Ranged(rule) => Some(rule),
+            _ => None,
         }
     }
 
@@ -159,17 +173,26 @@ impl Rule {
         if let Some(file) = self.file() {
             return file.neighbourhood();
         }
+        if let Some(rule) = self.ranged() {
+            return rule.neighbourhood();
+        }
         self.base().map_or(Neighbourhood::Moore, BinaryRule::neighbourhood)
+    }
+
+    /// Whether every other cell has its neighbourhood upside down. A pattern then evolves in another way if it is moved
+    /// by an odd number of steps. See [`ranged::Tiling::Triangular`].
+    pub fn is_triangular(&self) -> bool {
+        self.ranged().is_some_and(|rule| rule.tiling() == ranged::Tiling::Triangular)
     }
 
     /// How far away a cell's furthest neighbours are. Nothing travels more cells than this in a generation.
     pub fn range(&self) -> u64 {
-        1
+        self.ranged().map_or(1, |rule| rule.range() as u64)
     }
 
     /// See [`BinaryRule::alternates`].
     pub fn alternates(&self) -> bool {
-        self.base().is_some_and(BinaryRule::alternates)
+        self.base().is_some_and(BinaryRule::alternates) || self.ranged().is_some_and(Ranged::alternates)
     }
 
     /// Whether the rule stays the same when each neighbour at (dx, dy) is moved to `place(dx, dy)`.
@@ -183,6 +206,7 @@ impl Rule {
             }
             Form::Tree(file) => file.is_unchanged_by(place),
             Form::Lerman { .. } => true,
+            Form::Ranged(rule) => rule.is_unchanged_by(place),
         }
     }
 
@@ -190,6 +214,9 @@ impl Rule {
     pub fn states(&self) -> usize {
         if let Some(file) = self.file() {
             return file.tree().states();
+        }
+        if let Some(rule) = self.ranged() {
+            return rule.states();
         }
         self.definition().map_or(2, family::Definition::states)
     }
@@ -214,7 +241,11 @@ impl Rule {
         match self.definition() {
             _ if state == 0 => StateInfo::DEAD,
             Some(definition) => definition.state_info(state),
-            None => self.file().map_or(StateInfo::LIVE, |file| file.state_info(state)),
+            None => match self.form() {
+                Form::Tree(file) => file.state_info(state),
+                Form::Ranged(rule) => rule.state_info(state),
+                _ => StateInfo::LIVE,
+            },
         }
     }
 
@@ -225,7 +256,7 @@ impl Rule {
 
     /// Whether cells in this state, and in all that it leads to, live and die just as [`Self::base`] says.
     pub fn follows_base(&self, state: State) -> bool {
-        if self.file().is_some() {
+        if self.file().is_some() || self.ranged().is_some() {
             return state == 0;
         }
         self.definition().is_none_or(|definition| state == 0 || definition.follows_base(state))
@@ -236,11 +267,17 @@ impl Rule {
         self.family() == Some(Family::Immigration)
     }
 
+    /// Whether the states after 1 are those of a cell that is dying.
+    fn has_dying_states(&self) -> bool {
+        matches!(self.family(), Some(Family::Generations(_))) || self.ranged().is_some()
+    }
+
     /// The state of `other` that is nearest in meaning to this rule's `state`. Live cells stay live.
     pub fn translate(&self, state: State, other: &Self) -> State {
         let kind = |rule: &Self| rule.family().as_ref().map(std::mem::discriminant);
+        let is_same_kind = kind(self) == kind(other) || (self.has_dying_states() && other.has_dying_states());
         // Nothing is known of what a file's states mean, so they keep their numbers.
-        let keeps_numbers = kind(self) == kind(other) || self.file().is_some() || other.file().is_some();
+        let keeps_numbers = is_same_kind || self.file().is_some() || other.file().is_some();
         if keeps_numbers && usize::from(state) < other.states() {
             return state;
         }
@@ -260,6 +297,7 @@ impl Rule {
             Form::Layered(Layered { base, family }) => family.definition().name(base, spelling),
             Form::Tree(file) => file.name.clone(),
             Form::Lerman { planes_needed } => format!("Lerman{planes_needed}"),
+            Form::Ranged(rule) => rule.to_string(),
         }
     }
 }

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use super::family::Generations;
 use super::tree::BUILT_IN;
-use super::{BinaryRule, Family, Form, MAX_STATES, Neighbourhood, Rule, Table, cell, notation};
+use super::{BinaryRule, Family, Form, MAX_STATES, Neighbourhood, Rule, Table, cell, notation, ranged};
 use crate::error::{Error, bad_input, excerpt};
 
 pub(super) const NAMED: &[(&str, &str)] = &[
@@ -49,6 +49,13 @@ pub(super) const NAMED: &[(&str, &str)] = &[
     ("Sticks", "3456/2/6"),
     ("Transers", "345/26/5"),
     ("Xtasy", "1456/2356/16"),
+    ("Bosco's Rule", "R5,C0,M1,S34..58,B34..45,NM"),
+    ("Bugsmovie", "R10,C0,M1,S123..212,B123..170,NM"),
+    ("Globe", "R8,C0,M0,S163..223,B74..252,NM"),
+    ("Majority", "R4,C0,M1,S41..81,B41..81,NM"),
+    ("Majorly", "R7,C0,M1,S113..225,B113..225,NM"),
+    ("ModernArt", "R10,C255,M1,S2..3,B3..3,NM"),
+    ("Waffle", "R7,C0,M1,S100..200,B75..170,NM"),
 ];
 
 const ALIASES: &[(&str, &str)] = &[
@@ -58,6 +65,8 @@ const ALIASES: &[(&str, &str)] = &[
     ("Game of Life", "B3/S23"),
     ("Day and Night", "B3678/S34678"),
     ("Move", "B368/S245"),
+    ("Bosco", "R5,C0,M1,S34..58,B34..45,NM"),
+    ("Bugs", "R5,C0,M1,S34..58,B34..45,NM"),
 ];
 
 /// Rules that are built into Golly, and not into this program.
@@ -108,6 +117,9 @@ fn without_suffix(text: &str) -> Result<Rule, Reason> {
     {
         return map_rule(characters);
     }
+    if ranged::is_ranged(&compact) {
+        return ranged::parse(&compact).map(|rule| Form::Ranged(rule).into());
+    }
     let key = letters_and_digits(text);
     match key.as_str() {
         "immigration" => return Ok(Rule::immigration()),
@@ -125,9 +137,6 @@ fn without_suffix(text: &str) -> Result<Rule, Reason> {
         return without_suffix(spelling);
     }
     let lower = compact.to_lowercase();
-    if lower.starts_with('r') && lower.contains(",c") {
-        return Err("it is a Larger than Life rule, and Agarium's rules see only 3 x 3 cells".into());
-    }
     if let Some(rule) = wolfram_rule(&lower) {
         return Ok(rule.into());
     }

@@ -60,6 +60,11 @@ impl Point {
         self.x.abs().max(self.y.abs())
     }
 
+    /// Whether it is an odd number of steps, across and down together.
+    pub fn is_odd(self) -> bool {
+        (self.x ^ self.y) & 1 == 1
+    }
+
     /// Zero if the two offsets are parallel.
     pub fn cross(self, other: Self) -> i128 {
         i128::from(self.x) * i128::from(other.y) - i128::from(self.y) * i128::from(other.x)

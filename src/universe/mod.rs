@@ -11,6 +11,7 @@ mod grid_suffix;
 pub(crate) mod interleave;
 mod packed;
 pub(crate) mod pattern;
+mod ranged_grid;
 pub mod raster;
 mod sample;
 mod solid;
@@ -111,14 +112,15 @@ impl Universe {
         format!("{}{}", self.rule, self.topology.suffix())
     }
 
-    /// Refuses a rule and a grid that differ in their dimensions.
-    pub fn check_dimensions(&self) -> Result<()> {
-        solid::check_dimensions(&self.rule, &self.topology)
+    /// Refuses a grid that the rule cannot run on, such as one with other dimensions.
+    pub fn check_grid(&self) -> Result<()> {
+        solid::check_dimensions(&self.rule, &self.topology)?;
+        ranged_grid::check(self)
     }
 
-    /// Refuses what no engine can run: as [`Self::check_dimensions`], or cells in a state that the rule does not have.
+    /// Refuses what no engine can run: as [`Self::check_grid`], or cells in a state that the rule does not have.
     pub fn check(&self) -> Result<()> {
-        self.check_dimensions()?;
+        self.check_grid()?;
         if let Some(background) = self.background() {
             check_states(&background.unit, &self.rule)?;
         }

@@ -118,7 +118,7 @@ impl Fields {
             Kind::Bounded => self.build_bounded()?,
             Kind::Solid => self.build_solid()?,
         };
-        universe.check_dimensions()?;
+        universe.check_grid()?;
         Ok(PatternFile { universe, ..PatternFile::default() })
     }
 

@@ -36,6 +36,7 @@ impl TileRule {
             Form::Binary(rule) => Self { base: BaseRule::new(rule), stages: None },
             Form::Layered(rule) => Self { base: BaseRule::new(&rule.base), stages: Some(Stages::new(rule)) },
             Form::Tree(_) => unreachable!("trees run on the reference engine"),
+            Form::Ranged(_) => unreachable!("a ranged rule has a step of its own"),
             Form::Lerman { .. } => unreachable!("three dimensions have an engine of their own"),
         }
     }

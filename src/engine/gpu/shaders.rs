@@ -87,6 +87,7 @@ fn generation_source(spec: &StepSpec, shape: Shape) -> String {
             source + &layered_wgsl::source(rule, shape.layout.rows() as usize)
         }
         Form::Tree(_) => unreachable!("trees run on the reference engine"),
+        Form::Ranged(_) => unreachable!("a ranged rule has kernels of its own"),
         Form::Lerman { .. } => unreachable!("three dimensions have a kernel of their own"),
     }
 }

@@ -49,7 +49,7 @@ impl BaseCase {
         let (base, stages) = match rule.form() {
             Form::Binary(rule) => (rule, None),
             Form::Layered(rule) => (&rule.base, Some(Stages::new(rule))),
-            Form::Tree(_) | Form::Lerman { .. } => return None,
+            Form::Tree(_) | Form::Lerman { .. } | Form::Ranged(_) => return None,
         };
         let stepper = Stepper::new(base);
         let registers = vec![Row::default(); stepper.registers()];

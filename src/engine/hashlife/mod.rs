@@ -62,6 +62,9 @@ pub struct HashLife {
 
 impl HashLife {
     pub fn check_runs(universe: &Universe) -> Result<()> {
+        if universe.rule.ranged().is_some() {
+            return Err(Error::Unsupported("hashlife cannot run Larger than Life; use the cpu or gpu engine".into()));
+        }
         let what = match (universe.topology.is_plane(), &universe.fill) {
             (true, Fill::Vacuum) => return Ok(()),
             (true, _) => "an endless agar or wick",

@@ -117,7 +117,7 @@ impl Editor<'_> {
     }
 
     fn replace_with(&mut self, Remade { universe, remarks }: Remade) -> Result<Effect> {
-        universe.check_dimensions()?;
+        universe.check_grid()?;
         self.remarks.extend(remarks);
         Ok(Effect::Replace(Box::new(universe)))
     }
