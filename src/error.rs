@@ -32,6 +32,9 @@ pub enum Error {
     /// No file can be made at the path that the user gave. This is found before any work is done.
     #[error("cannot write {}: {source}", path.display())]
     Unwritable { path: PathBuf, source: Cause },
+    /// A name is that of no rule that is built in, and of no rule file in the places that were looked in.
+    #[error("cannot run the rule {}: it is not built in, and no .rule file has that name", excerpt(name))]
+    RuleNotFound { name: String },
     /// This engine cannot run this universe; another may.
     #[error("{0}")]
     Unsupported(String),
@@ -204,7 +207,9 @@ impl Error {
 
     pub fn kind(&self) -> ErrorKind {
         match self {
-            Self::Input(_) | Self::Unusable { .. } | Self::Unwritable { .. } => ErrorKind::Input,
+            Self::Input(_) | Self::Unusable { .. } | Self::Unwritable { .. } | Self::RuleNotFound { .. } => {
+                ErrorKind::Input
+            }
             Self::Unsupported(_) => ErrorKind::Unsupported,
             Self::Untrusted(_) => ErrorKind::Untrusted,
             Self::Memory(_) => ErrorKind::Memory,

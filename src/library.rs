@@ -13,8 +13,18 @@ static EMBEDDED: Dir = include_dir!("$CARGO_MANIFEST_DIR/patterns");
 
 /// The built-in folders, in the order in which they are shown. The patterns of the first few open without end.
 const ENDLESS_KINDS: [&str; 3] = ["agars", "fuses", "wicks"];
-const FINITE_KINDS: [&str; 8] =
-    ["spaceships", "guns", "methuselahs", "oscillators", "still-lifes", "tori", "generations", "marked"];
+const FINITE_KINDS: [&str; 10] = [
+    "spaceships",
+    "guns",
+    "methuselahs",
+    "oscillators",
+    "still-lifes",
+    "tori",
+    "generations",
+    "marked",
+    "tables",
+    "larger-than-life",
+];
 /// The most files that are listed from a user's folder.
 pub const MAX_FOLDER_FILES: usize = 20_000;
 

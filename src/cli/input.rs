@@ -1,16 +1,17 @@
 //! The options that say which universe to run.
 
+use std::env;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::named::{self, already_endless, blame, library_entry};
+use super::named::{self, Named, already_endless, blame, library_entry};
 use super::output;
 use super::values::{Sides, offset, sides, size};
-use crate::error::{Result, bad_input};
-use crate::format::{self, Draft, Loss, PatternFile};
+use crate::error::{Error, Result, bad_input};
+use crate::format::{self, Draft, Loss, PatternFile, RuleFolders};
 use crate::rule::{Form, Rule};
-use crate::universe::{Background, Cells, Change, Point, Soup, Topology, Universe, parse_rule_and_grid};
+use crate::universe::{Background, Cells, Point, Soup, Topology, Universe};
 
 #[derive(Args)]
 pub struct Input {
@@ -29,9 +30,12 @@ pub struct Input {
     /// Repeat PATTERN's rectangle over a torus of this size
     #[arg(long, value_name = "WxH", value_parser = size, requires = "pattern", conflicts_with_all = ["agar", "wick"])]
     tile: Option<Point>,
-    /// Replace the file's rule and grid, like B36/S23, B3/S23:T64,64, 345/2/4, LifeHistory or Lerman2:T32,32,32
+    /// Replace the file's rule and grid, like B36/S23, B3/S23:T64,64, 345/2/4, WireWorld or FILE.rule
     #[arg(long, value_name = "R")]
     pub rule: Option<String>,
+    /// Look for NAME.rule in this folder too, and in those of AGARIUM_RULES. It may be given more than once
+    #[arg(long = "rules", value_name = "FOLDER", value_hint = clap::ValueHint::DirPath)]
+    rule_folders: Vec<PathBuf>,
     /// Background: this torus, repeated over the whole plane. PATTERN's cells toggle it
     #[arg(long, value_name = "PATTERN", conflicts_with = "wick")]
     agar: Option<String>,
@@ -50,10 +54,36 @@ pub struct Input {
 }
 
 /// What --rule gives.
-#[derive(Default)]
+#[derive(Default, Clone)]
 struct Replacement {
     rule: Option<Rule>,
     grid: Option<Topology>,
+}
+
+impl Replacement {
+    /// The grid for --soup or --tile: a torus, unless --rule joins the edges otherwise.
+    fn board(&self, size: Point) -> Result<Topology> {
+        match self.grid {
+            Some(grid) if grid.size != size => Err(bad_input!("the rule's grid {grid} is not {} x {}", size.x, size.y)),
+            Some(grid) => Ok(grid),
+            None => Ok(Topology::torus(size)),
+        }
+    }
+
+    fn give_to_endless(self, mut file: PatternFile) -> Result<PatternFile> {
+        let Self { rule: Some(rule), grid } = self else { return Ok(file) };
+        check_is_flat(&rule, "an endless background")?;
+        if grid.is_some_and(|grid| !grid.is_plane()) {
+            return Err(bad_input!("an endless background fills the plane, so --rule cannot give it a grid"));
+        }
+        if file.universe.loses_states_under(&rule)? {
+            let loss = Loss::States { rule: rule.to_string() };
+            output::note(&loss);
+            file.losses.push(loss);
+        }
+        file.universe = file.universe.under_rule(rule)?;
+        Ok(file)
+    }
 }
 
 impl Input {
@@ -71,35 +101,34 @@ impl Input {
         self.pattern.is_some() || self.soup.is_some() || self.agar.is_some() || self.wick.is_some()
     }
 
-    fn replacement(&self) -> Result<Replacement> {
+    /// Those of --rules and of AGARIUM_RULES, then the user's own, and then Golly's.
+    pub fn rule_folders(&self) -> Result<RuleFolders> {
+        if let Some(missing) = self.rule_folders.iter().find(|folder| !folder.is_dir()) {
+            return Err(bad_input!("--rules needs a folder, and {} is none", missing.display()));
+        }
+        let variable = env::var_os("AGARIUM_RULES").unwrap_or_default();
+        let from_variable = env::split_paths(&variable).filter(|folder| !folder.as_os_str().is_empty());
+        Ok(RuleFolders::standard().after(self.rule_folders.iter().cloned().chain(from_variable)))
+    }
+
+    /// A name is looked for wherever the rule of `pattern` would be, or else in the working folder.
+    fn replacement(&self, pattern: Option<&Draft>) -> Result<Replacement> {
         let Some(text) = &self.rule else { return Ok(Replacement::default()) };
-        let (rule, grid) = parse_rule_and_grid(text)?;
+        let without_pattern = || self.rule_folders()?.after([PathBuf::from(".")]).rule_and_grid(text);
+        let (rule, grid) = match pattern.map(|draft| draft.rule_and_grid(text)) {
+            None | Some(Err(Error::RuleNotFound { .. })) => without_pattern()?,
+            Some(found) => found?,
+        };
         Ok(Replacement { rule: Some(rule), grid })
     }
 
-    /// The grid for --soup or --tile: a torus, unless --rule joins the edges otherwise.
-    fn board(&self, size: Point) -> Result<Topology> {
-        match self.replacement()?.grid {
-            Some(grid) if grid.size != size => Err(bad_input!("the rule's grid {grid} is not {} x {}", size.x, size.y)),
-            Some(grid) => Ok(grid),
-            None => Ok(Topology::torus(size)),
-        }
+    fn read<'a>(&self, name: &'a str) -> Result<Named<'a>> {
+        Named::read(name, &self.rule_folders()?)
     }
 
     /// Gives an endless universe the rule that was asked for.
-    pub fn replace_rule(&self, mut file: PatternFile) -> Result<PatternFile> {
-        let Replacement { rule: Some(rule), grid } = self.replacement()? else { return Ok(file) };
-        check_is_flat(&rule, "an endless background")?;
-        if grid.is_some_and(|grid| !grid.is_plane()) {
-            return Err(bad_input!("an endless background fills the plane, so --rule cannot give it a grid"));
-        }
-        if file.universe.loses_states_under(&rule)? {
-            let loss = Loss::States { rule: rule.to_string() };
-            output::note(&loss);
-            file.losses.push(loss);
-        }
-        file.universe = file.universe.under_rule(rule)?;
-        Ok(file)
+    pub fn replace_rule(&self, file: PatternFile) -> Result<PatternFile> {
+        self.replacement(None)?.give_to_endless(file)
     }
 
     /// In the window, library agars and fuses are `endless` without being asked.
@@ -114,7 +143,7 @@ impl Input {
             && let Some(path) = self.file()
         {
             let rule = file.universe.rule_name();
-            let own = format::read_file(&path).and_then(Draft::place);
+            let own = format::read_file(&path)?.with_rule_folders(&self.rule_folders()?).place();
             if !own.is_ok_and(|own| own.universe.rule_name() == rule) {
                 file.losses.push(Loss::RuleReplaced(rule));
             }
@@ -135,36 +164,41 @@ impl Input {
         if let Some(name) = self.agar.as_ref().or(self.wick.as_ref()) {
             return self.load_with_background(name, output);
         }
-        let Replacement { rule, grid } = self.replacement()?;
         let name = self.pattern.as_ref().ok_or_else(|| bad_input!("give a PATTERN, or --soup, --agar or --wick"))?;
+        let pattern = self.read(name)?;
+        let asked = self.replacement(Some(&pattern.draft))?;
         if let Some(size) = self.tile {
-            let file = named::read(name, output, |draft| draft.place_replacing(rule, None))?;
+            let board = asked.board(size)?;
+            let file = pattern.place(asked.rule, None, output)?;
             check_is_flat(&file.universe.rule, "--tile")?;
-            return Ok(PatternFile { universe: file.tiled_over(self.board(size)?)?, ..file });
+            return Ok(PatternFile { universe: file.tiled_over(board)?, ..file });
         }
         match library_entry(name).filter(|entry| entry.is_endless()) {
-            Some(entry) if self.endless || (endless && grid.is_none()) => self.replace_rule(entry.open()?),
+            Some(entry) if self.endless || (endless && asked.grid.is_none()) => asked.give_to_endless(entry.open()?),
             None if self.endless => Err(bad_input!(
                 "--endless needs the name of a library agar, fuse or wick; use --agar or --wick for a file"
             )),
             _ => {
                 // A rule with no grid stands for the plane, whatever the file's grid is.
-                let grid = if rule.is_some() { grid.or(Some(Topology::PLANE)) } else { None };
-                named::read(name, output, |draft| draft.place_replacing(rule, grid))
+                let grid = if asked.rule.is_some() { asked.grid.or(Some(Topology::PLANE)) } else { None };
+                pattern.place(asked.rule, grid, output)
             }
         }
     }
 
     fn soup(&self, sides: Sides) -> Result<Universe> {
-        let Replacement { rule, grid } = self.replacement()?;
+        let asked = self.replacement(None)?;
         let soup = Soup::new(self.density.unwrap_or(0.5), self.seed.unwrap_or(1))?;
         let universe = match sides {
-            Sides::Two(size) => Universe::soup(rule.unwrap_or_default(), self.board(size)?, soup)?,
+            Sides::Two(size) => {
+                let board = asked.board(size)?;
+                Universe::soup(asked.rule.unwrap_or_default(), board, soup)?
+            }
             Sides::Three(solid) => {
-                if grid.is_some_and(|grid| grid != solid.topology()) {
+                if asked.grid.is_some_and(|grid| grid != solid.topology()) {
                     return Err(bad_input!("the rule's torus is not the soup's; leave it out of --rule"));
                 }
-                let rule = rule.unwrap_or(Form::Lerman { planes_needed: 2 }.into());
+                let rule = asked.rule.unwrap_or(Form::Lerman { planes_needed: 2 }.into());
                 Universe::soup(rule, solid.topology(), soup)?
             }
         };
@@ -174,9 +208,17 @@ impl Input {
 
     /// `name` is that of the agar or the wick.
     fn load_with_background(&self, name: &str, output: Option<&Path>) -> Result<PatternFile> {
-        let mut unit = self.read_unit(name, output)?;
+        let unit = self.read(name)?;
+        let asked = self.replacement(Some(&unit.draft))?;
+        let mut unit = self.checked_unit(name, unit.place(asked.rule.clone(), None, output)?)?;
         let mut file = match &self.pattern {
-            Some(pattern) => self.read_toggles(pattern, &unit.universe.rule, output)?,
+            Some(name) => {
+                let pattern = self.read(name)?;
+                // If it gives no rule, it takes its background's.
+                let rule =
+                    if pattern.draft.states_rule() { asked.rule.clone() } else { Some(unit.universe.rule.clone()) };
+                named::finite(name, pattern.place(rule, Some(Topology::PLANE), output)?)?
+            }
             None => {
                 let empty = Universe::plane(unit.universe.rule.clone(), Cells::default());
                 PatternFile { universe: empty, notes: unit.notes.clone(), ..PatternFile::default() }
@@ -203,32 +245,18 @@ impl Input {
             file.universe.generation = unit.universe.generation.clone();
         }
         file.universe = self.laid_over(&file.universe, &unit, name)?;
-        self.replace_rule(file)
+        asked.give_to_endless(file)
     }
 
-    fn read_unit(&self, name: &str, output: Option<&Path>) -> Result<PatternFile> {
-        let rule = self.replacement()?.rule;
-        let place = |draft: Draft| draft.place_replacing(rule, None);
-        let unit = if self.agar.is_some() {
-            named::read(name, output, place)?
-        } else {
-            named::read_finite(name, output, place)?
-        };
+    /// Refuses what cannot be repeated without end.
+    fn checked_unit(&self, name: &str, unit: PatternFile) -> Result<PatternFile> {
+        let unit = if self.agar.is_some() { unit } else { named::finite(name, unit)? };
         let universe = &unit.universe;
         check_is_flat(&universe.rule, "an endless background")?;
         if universe.topology.is_plane() && universe.background().is_some() && universe.as_torus().is_none() {
             return Err(already_endless(name));
         }
         Ok(unit)
-    }
-
-    /// PATTERN on the plane. If it gives no rule, it takes its background's.
-    fn read_toggles(&self, pattern: &str, unit_rule: &Rule, output: Option<&Path>) -> Result<PatternFile> {
-        let asked = self.replacement()?.rule;
-        named::read_finite(pattern, output, |draft| {
-            let rule = if draft.states_rule() { asked } else { Some(unit_rule.clone()) };
-            draft.place_replacing(rule, Some(Topology::PLANE))
-        })
     }
 
     /// The agar or the wick that `unit` makes, toggled by the cells of `toggles`.
@@ -245,14 +273,7 @@ impl Input {
             Some(step) if self.both_ways => (Background::wick(cells, step)?, Cells::default()),
             Some(step) => Background::one_way_wick(cells, step)?,
         };
-        let undisturbed = Universe { fill: background.into(), ..toggles.with_cells(first_copies) };
-        if !rule.has_many_states() {
-            // This comes to the same, and need not spell out the background.
-            return Ok(undisturbed.with_cells(undisturbed.cells.xor(&toggles.cells)));
-        }
-        let before = undisturbed.region(toggles.cells.bounds().unwrap_or_default())?;
-        let after = Change::toggle(toggles.cells.clone()).applied_to(&before);
-        Ok(undisturbed.with_cells(undisturbed.cells.xor(&before.xor(&after))))
+        Universe { fill: background.into(), ..toggles.with_cells(first_copies) }.toggled(&toggles.cells)
     }
 }
 

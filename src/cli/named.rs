@@ -4,8 +4,10 @@ use std::path::Path;
 
 use super::output;
 use crate::error::{Error, Result, bad_input};
-use crate::format::{self, Draft, PatternFile};
+use crate::format::{self, Draft, PatternFile, RuleFolders};
 use crate::library::{self, Entry};
+use crate::rule::Rule;
+use crate::universe::Topology;
 
 const STANDARD_INPUT: &str = "-";
 
@@ -50,26 +52,36 @@ pub fn blame(name: &str, error: Error) -> Error {
     if name == STANDARD_INPUT { error.at(label(name)) } else { error.in_file(name) }
 }
 
-/// Reads a pattern, and places it as `place` says. If anything is lost on the way, it must not be the `output` file.
-pub fn read(
-    name: &str,
-    output: Option<&Path>,
-    place: impl FnOnce(Draft) -> Result<PatternFile>,
-) -> Result<PatternFile> {
-    let file = draft(name).and_then(place).map_err(|error| blame(name, error))?;
-    for loss in &file.losses {
-        output::note(format_args!("{}: {loss}", label(name)));
+/// A pattern that has been read, and not yet placed.
+pub struct Named<'a> {
+    name: &'a str,
+    pub draft: Draft,
+}
+
+impl<'a> Named<'a> {
+    pub fn read(name: &'a str, rule_folders: &RuleFolders) -> Result<Self> {
+        let draft = draft(name).map_err(|error| blame(name, error))?;
+        Ok(Self { name, draft: draft.with_rule_folders(rule_folders) })
     }
-    if let Some(output) = output
-        && !file.losses.is_empty()
-        && is_read_from(name, output, &file)
-    {
-        return Err(bad_input!(
-            "{} was not read whole, so writing over it would lose the rest; give -o another name",
-            output.display()
-        ));
+
+    /// As [`Draft::place_replacing`]. If anything is lost on the way, the pattern must not be the `output` file.
+    pub fn place(self, rule: Option<Rule>, grid: Option<Topology>, output: Option<&Path>) -> Result<PatternFile> {
+        let Self { name, draft } = self;
+        let file = draft.place_replacing(rule, grid).map_err(|error| blame(name, error))?;
+        for loss in &file.losses {
+            output::note(format_args!("{}: {loss}", label(name)));
+        }
+        if let Some(output) = output
+            && !file.losses.is_empty()
+            && is_read_from(name, output, &file)
+        {
+            return Err(bad_input!(
+                "{} was not read whole, so writing over it would lose the rest; give -o another name",
+                output.display()
+            ));
+        }
+        Ok(file)
     }
-    Ok(file)
 }
 
 /// Whether the pattern that was read as `name` came from the file at `path`.
@@ -88,13 +100,8 @@ fn is_read_from(name: &str, path: &Path, read: &PatternFile) -> bool {
     file.is_ok_and(|file| file.losses.iter().any(|loss| read.losses.contains(loss)))
 }
 
-/// As [`read`], for a pattern that is to become part of a universe with a background of its own.
-pub fn read_finite(
-    name: &str,
-    output: Option<&Path>,
-    place: impl FnOnce(Draft) -> Result<PatternFile>,
-) -> Result<PatternFile> {
-    let file = read(name, output, place)?;
+/// A pattern as it must be to become part of a universe with a background of its own.
+pub fn finite(name: &str, file: PatternFile) -> Result<PatternFile> {
     let universe = file.universe.spelt_out().map_err(|error| blame(name, error))?;
     if universe.background().is_some() {
         return Err(already_endless(name));

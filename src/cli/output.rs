@@ -23,6 +23,7 @@ pub fn with_hint(error: &Error) -> String {
     let hint = match error.innermost() {
         Error::Gpu(GpuError::NoAdapter) => ". Commands without a window also run with --engine cpu",
         Error::Memory(Shortage::GpuFull { .. }) => " (`agarium adapters` shows what fits)",
+        Error::RuleNotFound { .. } => ". Put its file beside the pattern, or name its folder with --rules",
         _ => "",
     };
     format!("{error}{hint}")

@@ -1,9 +1,12 @@
 //! What a file says. `tags` reads its other lines into it, and `placement` makes it a universe.
 
 use std::mem::discriminant;
+use std::sync::OnceLock;
 
 use num_bigint::BigUint;
 
+use super::carried::CarriedRule;
+use super::disk::rule_folders::RuleFolders;
 use super::loss::Loss;
 use super::notes::Notes;
 use super::stated_rule::StatedRule;
@@ -37,6 +40,13 @@ pub struct Draft {
     pub(super) position: Option<Point>,
     pub(super) stated_size: Point,
     pub(super) rule: StatedRule,
+    /// The text of the rules that the file carries, as far as it has been read, and the line on which that starts.
+    pub(super) rule_text: String,
+    pub(super) rule_text_line: Option<usize>,
+    pub(super) carried_rules: Vec<CarriedRule>,
+    /// Where else its rule is looked for.
+    pub(super) rule_folders: RuleFolders,
+    pub(super) found_rule: OnceLock<Result<Rule>>,
     /// The lines after the pattern's end that may give its rule.
     pub(super) afterwords: Vec<OwnedLine>,
     pub(super) generation: BigUint,
@@ -48,12 +58,6 @@ impl Draft {
     /// Whether the file names a rule at all.
     pub fn states_rule(&self) -> bool {
         self.rule.is_given()
-    }
-
-    /// The file's own rule, which is Life if it states none.
-    pub fn rule(&self) -> Result<Rule> {
-        self.rule.check_agreed()?;
-        self.rule.parsed()
     }
 
     /// The grid that its rule names, which is the plane if it names none.
@@ -82,6 +86,16 @@ impl Draft {
         }
     }
 
+    /// Records that a file of the pattern's zip is left out.
+    pub(super) fn lose_file(&mut self, name: String) {
+        for loss in &mut self.losses {
+            if let Loss::OtherFiles(names) = loss {
+                return names.push(name);
+            }
+        }
+        self.losses.push(Loss::OtherFiles(vec![name]));
+    }
+
     /// Settles what can only be told once every line has been read.
     pub(super) fn finish(&mut self) {
         // With more patterns below, the rule may be theirs.
@@ -93,6 +107,15 @@ impl Draft {
             }
         }
 
+        let first_line = self.rule_text_line.unwrap_or(1);
+        self.carried_rules = CarriedRule::all_in(&std::mem::take(&mut self.rule_text), first_line);
+        // States that Life lacks must be those of the rule that comes with them.
+        if !self.states_rule()
+            && self.highest_state() > 1
+            && let Some(carried) = self.carried_rules.first()
+        {
+            self.rule.mention(&carried.name, first_line);
+        }
         if let Some(command) = self.notes.cell_command() {
             self.lose(Loss::Script { program: "LifeViewer", command });
         }

@@ -9,10 +9,12 @@
 //! | `text` | Lines: what each may be, and what a forum or an e-mail did to them |
 //! | `codec` | The reader and the writer of each format |
 //! | `draft`, `tags`, `stated_rule`, `notes`, `loss` | What a file says besides its cells |
+//! | `carried`, `rule_search` | The rule files that come with a pattern, and where else a rule is looked for |
 //! | `placement`, `states`, `solid`, `pattern_file` | From a draft to a universe |
 //! | `endless` | The comment lines that hold an agar or a wick |
 //! | `writing`, `limits` | What each format can hold |
 
+mod carried;
 mod codec;
 mod disk;
 mod draft;
@@ -22,6 +24,7 @@ mod loss;
 mod notes;
 mod pattern_file;
 mod placement;
+mod rule_search;
 mod solid;
 mod stated_rule;
 mod states;

@@ -31,6 +31,7 @@ impl Draft {
             background = None;
         }
         self.put_in_states_of(&rule, background.as_mut().map(|background| &mut background.unit))?;
+        self.lose_rules_other_than(&rule);
 
         if rule.is_solid() {
             if background.is_some() {

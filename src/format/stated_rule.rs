@@ -1,7 +1,7 @@
 //! The rule that a file gives, in any of the places where files give one.
 
 use super::text::rule_words::{is_spelt_out, labelled_rule};
-use crate::error::{Result, bad_input, excerpt};
+use crate::error::{Error, Result, bad_input, excerpt};
 use crate::rule::Rule;
 use crate::universe::{Solid, Topology, parse_rule_and_grid};
 
@@ -134,18 +134,24 @@ impl StatedRule {
         self.chosen.as_ref().map_or("Life", |chosen| &chosen.text)
     }
 
-    /// The rule alone, if it can be run.
-    pub fn parsed(&self) -> Result<Rule> {
-        self.locate(self.text().split(':').next().unwrap_or_default().parse())
+    /// The rule without its grid.
+    pub fn name(&self) -> &str {
+        self.chosen.as_ref().map_or("Life", Spelling::name)
+    }
+
+    /// The rule, if it is one that is built in.
+    pub fn built_in(&self) -> Option<Rule> {
+        self.name().parse().ok()
     }
 
     /// The grid of a rule with two dimensions.
     pub fn grid(&self) -> Result<Topology> {
-        self.locate(self.text().split_once(':').unwrap_or_default().1.parse())
+        let (_, grid) = self.text().split_once(':').unwrap_or_default();
+        grid.parse().map_err(|error| self.locate(error))
     }
 
     pub fn is_solid(&self) -> bool {
-        self.parsed().is_ok_and(|rule| rule.is_solid())
+        self.built_in().is_some_and(|rule| rule.is_solid())
     }
 
     /// The torus of a rule with three dimensions, if it is one and names one.
@@ -153,14 +159,13 @@ impl StatedRule {
         if !self.is_solid() {
             return Ok(None);
         }
-        let (_, grid) = self.locate(parse_rule_and_grid(self.text()))?;
+        let (_, grid) = parse_rule_and_grid(self.text()).map_err(|error| self.locate(error))?;
         Ok(grid.and_then(|grid| grid.solid()))
     }
 
     /// Puts the number of the rule's line on an error.
-    fn locate<T>(&self, result: Result<T>) -> Result<T> {
-        let line = self.chosen.as_ref().map_or(0, |chosen| chosen.line);
-        result.map_err(|error| error.at_line(line))
+    pub fn locate(&self, error: Error) -> Error {
+        error.at_line(self.chosen.as_ref().map_or(0, |chosen| chosen.line))
     }
 
     /// Fails if the file leaves its rule in doubt.

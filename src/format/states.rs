@@ -12,7 +12,7 @@ impl Draft {
     /// If the file's own rule has all of its states, each becomes the state of `rule` that is nearest in meaning.
     /// Otherwise the numbers are all that is known of them, so they stay as they are, and `rule` must have them.
     pub(super) fn put_in_states_of(&mut self, rule: &Rule, unit: Option<&mut Cells>) -> Result<()> {
-        let own = self.rule.parsed().ok().filter(|own| usize::from(self.highest_state()) < own.states());
+        let own = self.likeliest_rule().ok().filter(|own| usize::from(self.highest_state()) < own.states());
         let Some(own) = own else { return self.check_states(rule) };
         let mut is_lost = self.cells.lose_states(&own, rule);
         self.cells = self.cells.translated(&own, rule);

@@ -1,9 +1,11 @@
 //! The lines of a file that are not cells. Some of them still say where the cells go, or under which rule.
 
+use super::carried;
 use super::draft::Draft;
 use super::limits::{MAX_BACKGROUND_LINES, MAX_COMMENTS, MAX_GENERATION_DIGITS, too_many_background_lines};
 use super::loss::Loss;
 use super::text::line_kinds::{LIVE, is_coordinate_pair, tagged};
+use super::text::rule_text::RULE_MARK;
 use super::text::rule_words::{looks_like_rule, rule_in};
 use super::text::signs::is_surely_cells;
 use super::text::{Line, OwnedLine, point, starts_with_number, strip_prefix};
@@ -58,7 +60,9 @@ impl Draft {
     }
 
     fn read_any_note(&mut self, line: &Line) -> Result<()> {
-        if line.text.starts_with('#') {
+        if self.read_carried_rule(line) {
+            Ok(())
+        } else if line.text.starts_with('#') {
             self.read_tag(line)
         } else if let Some(note) = line.text.strip_prefix('!') {
             self.read_plaintext_note(note, line.number)
@@ -73,7 +77,7 @@ impl Draft {
 
     /// Reads a line that comes after the pattern has ended, and so can no longer move it.
     pub(super) fn read_afterword(&mut self, line: &Line) -> Result<()> {
-        if line.text.is_empty() {
+        if line.text.is_empty() || self.read_carried_rule(line) {
             return Ok(());
         }
         self.watch_for_losses(line);
@@ -87,10 +91,17 @@ impl Draft {
         self.add_comment(line.text.strip_prefix("#C").unwrap_or(line.text).trim_start())
     }
 
+    /// Returns whether the line is part of a rule file that the pattern carries, or stands in the place of one.
+    fn read_carried_rule(&mut self, line: &Line) -> bool {
+        let is_rule = line.text == RULE_MARK || carried::read_comment(line.text, &mut self.rule_text);
+        if is_rule {
+            self.rule_text_line.get_or_insert(line.number);
+        }
+        is_rule
+    }
+
     fn watch_for_losses(&mut self, line: &Line) {
-        if line.text.starts_with("@RULE") {
-            self.lose(Loss::RuleTable { line: line.number });
-        } else if is_surely_cells(line.text) {
+        if is_surely_cells(line.text) {
             self.lose(Loss::OtherPattern { line: line.number });
         }
     }

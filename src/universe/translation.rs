@@ -1,6 +1,6 @@
 //! Carrying cells from one rule to another, which may have other states.
 
-use super::{Background, Cells, Fill, Universe};
+use super::{Background, Cells, Change, Fill, Universe};
 use crate::error::Result;
 use crate::rule::{Rule, State};
 
@@ -44,6 +44,17 @@ impl Universe {
         let undisturbed = disturbed.xor(&self.cells);
         let cells = translate(&disturbed).xor(&translate(&undisturbed));
         Ok(Self { rule, topology: self.topology, generation: self.generation.clone(), fill, cells })
+    }
+
+    /// The same universe after a [`Change::Toggle`] of its true cells.
+    pub(crate) fn toggled(&self, toggles: &Cells) -> Result<Self> {
+        if !self.rule.has_many_states() {
+            // This comes to the same, and need not spell out the fill.
+            return Ok(self.with_cells(self.cells.xor(toggles)));
+        }
+        let before = self.region(toggles.bounds().unwrap_or_default())?;
+        let after = Change::toggle(toggles.clone()).applied_to(&before);
+        Ok(self.with_cells(self.cells.xor(&before.xor(&after))))
     }
 
     /// The true states of the cells that differ from the fill.

@@ -70,7 +70,7 @@ fn a_saved_endless_universe_goes_on_as_if_never_stopped() {
     let folder = tempfile::tempdir().unwrap();
     for start in [
         "baker --endless",
-        "star-wars-cross-fuse --endless",
+        "transers-fuse --endless",
         "blinker --agar period-3-agar",
         "--wick blinker --wick-step=4,1 --both-ways glider",
     ] {

@@ -96,7 +96,7 @@ fn faults_are_refused_with_their_line_and_cause() {
         ("x = 3, y = 3\n2000000000o!", "memory limit"),
         ("x = 3, y = 3\nABA!", "state 2"),
         ("x = 3, y = 3\npA!", "state 25"),
-        ("x = 3, y = 3, rule = WireWorld\nAB!", "rule table"),
+        ("x = 3, y = 3, rule = Unheard\nAB!", "line 1: cannot run the rule \"Unheard\""),
         ("#CXRLE Pos=1,z\nx = 1, y = 1\no!", "line 1"),
         ("#CXRLE Gen=-4\nx = 1, y = 1\no!", "generation"),
         (".O\n.#O\n", "line 2: '#'"),

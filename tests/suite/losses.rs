@@ -1,7 +1,5 @@
 //! A reader says what it dropped, and never takes part of a file for the whole.
 
-use std::io::{Cursor, Write};
-
 use agarium::format::{self, Format, Loss, Notes, PatternFile};
 use agarium::universe::{Pattern, Point, Rect, Soup, Universe};
 
@@ -11,15 +9,6 @@ const GLIDER: &str = "x = 3, y = 3\nbo$2bo$3o!\n";
 
 fn read(bytes: &[u8]) -> agarium::Result<PatternFile> {
     format::read(bytes)?.place()
-}
-
-fn zipped(files: &[(&str, &str)]) -> Vec<u8> {
-    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, text) in files {
-        zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
-        zip.write_all(text.as_bytes()).unwrap();
-    }
-    zip.finish().unwrap().into_inner()
 }
 
 #[test]
@@ -33,7 +22,7 @@ fn each_kind_of_loss_is_named() {
         ("bo$2bo$3o!\n\nx = 2, y = 2, rule = B36/S23\n2o$2o!".to_owned(), vec![Loss::OtherPattern { line: 3 }]),
         (format!(".O.\nOOO\n{GLIDER}"), vec![Loss::OtherPattern { line: 1 }]),
         (format!("```\n{GLIDER}```\nor\n```\n2o$2o!\n```"), vec![Loss::OtherPattern { line: 7 }]),
-        (format!("{GLIDER}@RULE Life\n@TABLE"), vec![Loss::RuleTable { line: 3 }]),
+        (format!("{GLIDER}@RULE Other\n@TABLE"), vec![Loss::RuleTable { line: 3 }]),
         (format!("{GLIDER}[[ ZOOM 4\nPASTE 2o$2o! 9 9 ]]"), vec![Loss::OtherPattern { line: 4 }, paste.clone()]),
         (format!("#C [[ RLE block 2o$2o! ]]\n#C [[ PASTET 8 PASTE block 9 9 ]]\n{GLIDER}"), vec![paste]),
         (format!("#C PASTE it [[ LABEL 1 1 4 \"do not PASTE this\" ]] or PASTE\n{GLIDER}"), vec![]),

@@ -28,6 +28,7 @@ mod parents;
 mod pasted;
 mod patterns;
 mod pictures;
+mod rule_files;
 mod rules;
 mod saving;
 mod selftest;

@@ -150,7 +150,7 @@ fn what_is_unclear_is_refused_by_name() {
         ("x = 3, y = 3\nb2o$\n#P 9 9\n2o$bo!", "line 3: \"#P 9 9\""),
         ("#r 23/3\nx = 3, y = 3, rule = B36/S23\no!", "line 1: it gives the rule \"23/3\", but line 2"),
         ("#R B9/S23\nx = 1, y = 1\no!", "line 1: cannot run the rule"),
-        ("!Rule: WireWorld\n.O", "rule table"),
+        ("!Rule: Unheard\n.O", "no .rule file"),
         ("It also works in B36/S23, they say\nb2o$2o$bo!", "line 1: it speaks of B36/S23"),
         ("x=3,y=33o$2o$bo!", "header"),
         ("x=3,y=3,rule=B3/S232o$2o$bo!", "header"),

@@ -149,14 +149,14 @@ fn under_another_rule_each_state_keeps_its_meaning_or_is_reported_lost() {
         ("345/2/4", "ABC", "LifeHistory", &[1], true),
         ("Immigration", "AB", "Life", &[1, 1], true),
         // Nothing is known of these states but their numbers.
-        ("WireWorld", "ABC", "345/2/4", &[1, 2, 3], false),
+        ("Unheard", "ABC", "345/2/4", &[1, 2, 3], false),
         ("Life", "ABC", "LifeHistory", &[1, 2, 3], false),
     ] {
         let file = read_under(&format!("x = 0, y = 0, rule = {own}\n{runs}!"), rule).unwrap();
         assert_eq!(file.universe.cells, row(expected), "{own} to {rule}");
         assert_eq!(matches!(file.losses[..], [Loss::States { .. }]), is_lost, "{own} to {rule}");
     }
-    let error = read_under("x = 3, y = 1, rule = WireWorld\nABC!", "/2/3").unwrap_err();
+    let error = read_under("x = 3, y = 1, rule = Unheard\nABC!", "/2/3").unwrap_err();
     assert!(error.to_string().contains("state 3"), "{error}");
 }
 

@@ -81,7 +81,7 @@ fn cells_of(code: &str, rule: &StatedRule) -> Result<Cells> {
         _ if !rule.is_given() => {
             return Err(bad_input!("an apgcode with several layers needs its rule after it, like xq1_3_03/g3b2s"));
         }
-        _ => read_layers(&layers, &rule.parsed().map_err(|error| error.innermost().clone())?)?,
+        _ => read_layers(&layers, &rule.name().parse()?)?,
     };
     if let Some(stated) = stated_population(code).filter(|&stated| stated != cells.population()) {
         return Err(bad_input!("the apgcode says {stated} cells but spells {}; is it cut short?", cells.population()));

@@ -12,6 +12,7 @@ use crate::format::text::line_kinds::{
     is_comment, is_coordinate_pair, is_dblife_move, is_runs, is_words, start_of_runs, tagged,
 };
 use crate::format::text::picture::Picture;
+use crate::format::text::rule_text::{RULE_MARK, RuleSplitter};
 use crate::format::text::signs::is_surely_cells;
 use crate::format::text::{Line, has_digit, header, is_digits, lines, pasted, strip_prefix};
 
@@ -35,20 +36,31 @@ pub fn parse(text: &str) -> Result<Draft> {
 
 pub fn read(source: Source) -> Result<Draft> {
     let mut draft = Draft::default();
-    if pasted::is_wrapped(source.head) {
-        let pasted::Unwrapped { before, pattern, after } = pasted::unwrap(&source.into_text()?, is_apgcode);
-        for line in &before {
-            draft.read_note(&line.borrowed())?;
-        }
-        read_text(&pattern, &mut draft)?;
-        for line in &after {
-            draft.read_afterword(&line.borrowed())?;
-        }
-    } else {
-        read_source(source, &mut draft)?;
+    let mut splitter = RuleSplitter::default();
+    let head = splitter.split_head(source.head);
+    if head.trim() == RULE_MARK {
+        return Err(bad_input!("it is a rule file, with no pattern"));
     }
+    let mut rest = source.rest.map(|piece| piece.map(|piece| splitter.split_piece(piece)));
+    read_as_pasted(Source::new(&head, &mut rest), &mut draft)?;
+    draft.rule_text += &splitter.rule_text;
     draft.finish();
     Ok(draft)
+}
+
+fn read_as_pasted(source: Source, draft: &mut Draft) -> Result<()> {
+    if !pasted::is_wrapped(source.head) {
+        return read_source(source, draft);
+    }
+    let pasted::Unwrapped { before, pattern, after } = pasted::unwrap(&source.into_text()?, is_apgcode);
+    for line in &before {
+        draft.read_note(&line.borrowed())?;
+    }
+    read_text(&pattern, draft)?;
+    for line in &after {
+        draft.read_afterword(&line.borrowed())?;
+    }
+    Ok(())
 }
 
 fn read_text(text: &str, draft: &mut Draft) -> Result<()> {

@@ -86,13 +86,13 @@ impl Keywords {
                 return Ok(HigherStates::ExtendedMarks);
             }
         } else if let Some(game) = &self.game
-            && !["life", "generations"].contains(&game.text.to_lowercase().as_str())
+            && !["life", "generations", "larger than life"].contains(&game.text.to_lowercase().as_str())
         {
             return Err(bad_input!("cannot run the rule of MCell's game {}", excerpt(&game.text)).at_line(game.number));
         } else if let Some(rule) = &self.rule {
             draft.rule.state(&rule.text, rule.number);
         }
-        let has_two_states = draft.rule.parsed().is_ok_and(|rule| !rule.has_many_states());
+        let has_two_states = draft.rule.built_in().is_some_and(|rule| !rule.has_many_states());
         Ok(if has_two_states { HigherStates::Ages } else { HigherStates::Themselves })
     }
 }

@@ -11,7 +11,7 @@ use crate::format::text::{Line, count_line_ends, lines_after};
 pub struct Source<'a> {
     /// The first piece, which is all of an ordinary file. The format is told from this.
     pub head: &'a str,
-    rest: &'a mut dyn Iterator<Item = Result<String>>,
+    pub rest: &'a mut dyn Iterator<Item = Result<String>>,
 }
 
 impl<'a> Source<'a> {

@@ -6,9 +6,12 @@ use std::path::Path;
 use zip::ZipArchive;
 use zip::result::ZipError;
 
+use super::bytes::read_at_most;
 use super::names::{extension, has_pattern_extension};
+use super::rule_folders::{MAX_RULE_BYTES, decode_rule_file};
 use super::stream;
 use crate::error::{Error, Result, bad_input};
+use crate::format::carried::{CarriedRule, Origin};
 use crate::format::draft::Draft;
 use crate::format::limits::{MAX_UNZIPPED_BYTES, too_many_bytes};
 use crate::format::loss::{Loss, listed};
@@ -28,7 +31,7 @@ fn is_clutter(name: &str) -> bool {
     file.is_empty() || file.starts_with('.') || name.starts_with("__MACOSX/") || file == "Thumbs.db"
 }
 
-/// Reads the file called `wanted`, or else the only pattern. Nothing else is unpacked.
+/// Reads the file called `wanted`, or else the only pattern. Nothing else is unpacked but the file of its rule.
 pub fn read(bytes: &[u8], wanted: Option<&Path>) -> Result<Draft> {
     let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
     let mut names = Vec::new();
@@ -47,11 +50,26 @@ pub fn read(bytes: &[u8], wanted: Option<&Path>) -> Result<Draft> {
         return Err(in_member(too_many_bytes(MAX_UNZIPPED_BYTES)));
     }
     let mut draft = stream::read(&mut member, MAX_UNZIPPED_BYTES).map_err(in_member)?;
+    drop(member);
     names.retain(|other| *other != name);
+    if let Some(index) = names.iter().position(|other| is_file_of_rule(other, draft.rule.name())) {
+        let member = names.remove(index);
+        let bytes = read_at_most(archive.by_name(&member).map_err(damaged)?, MAX_RULE_BYTES + 1)?;
+        if bytes.len() as u64 > MAX_RULE_BYTES {
+            return Err(bad_input!("{member:?} passes the limit of {} MiB for a rule", MAX_RULE_BYTES >> 20));
+        }
+        let name = draft.rule.name().to_owned();
+        draft.carried_rules.push(CarriedRule { name, text: decode_rule_file(&bytes), origin: Origin::Member(member) });
+    }
     if !names.is_empty() {
         draft.lose(Loss::OtherFiles(names));
     }
     Ok(draft)
+}
+
+fn is_file_of_rule(member: &str, rule: &str) -> bool {
+    let file = member.rsplit('/').next().unwrap_or_default();
+    file.eq_ignore_ascii_case(&format!("{rule}.rule"))
 }
 
 fn named<'a>(names: &'a [String], wanted: &Path) -> Result<&'a String> {

@@ -4,6 +4,8 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use super::bytes::{read_at_most, read_packed};
+use super::rule_folders::RuleFolders;
 use super::{bundle, stream};
 use crate::error::{Error, Result};
 use crate::format::draft::Draft;
@@ -11,16 +13,16 @@ use crate::format::limits::{MAX_FILE_BYTES, too_many_bytes};
 
 /// Reads a pattern in any format, whether plain, gzipped or the one pattern of a zip.
 pub fn read(mut source: impl Read) -> Result<Draft> {
-    let magic = stream::read_at_most(&mut source, 4)?;
+    let magic = read_at_most(&mut source, 4)?;
     let mut source = magic.as_slice().chain(source);
     if bundle::is_zip(&magic) {
-        bundle::read(&stream::read_packed(source)?, None)
+        bundle::read(&read_packed(source)?, None)
     } else {
         stream::read(&mut source, MAX_FILE_BYTES)
     }
 }
 
-/// As [`read`]. `bundle.zip/NAME` is one file of a zip.
+/// As [`read`]. `bundle.zip/NAME` is one file of a zip. A rule is also looked for in the file's folder.
 ///
 /// Placing the draft can fail too, so the path is left for the caller to put on either error, with [`Error::in_file`].
 pub fn read_file(path: &Path) -> Result<Draft> {
@@ -30,8 +32,10 @@ pub fn read_file(path: &Path) -> Result<Draft> {
     if file.metadata().is_ok_and(|metadata| metadata.len() > MAX_FILE_BYTES) {
         return Err(too_many_bytes(MAX_FILE_BYTES));
     }
-    match zip.and_then(|zip| path.strip_prefix(zip).ok()) {
-        Some(member) => bundle::read(&stream::read_packed(file)?, Some(member)),
-        None => read(file),
-    }
+    let mut draft = match zip.and_then(|zip| path.strip_prefix(zip).ok()) {
+        Some(member) => bundle::read(&read_packed(file)?, Some(member))?,
+        None => read(file)?,
+    };
+    draft.rule_folders = RuleFolders::default().after(zip.unwrap_or(path).parent().map(Path::to_owned));
+    Ok(draft)
 }

@@ -2,6 +2,7 @@
 
 pub mod atomic;
 mod bundle;
+mod bytes;
 pub mod files;
 pub mod names;
 pub mod rule_folders;

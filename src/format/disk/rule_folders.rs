@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 use etcetera::BaseStrategy;
 
 use super::atomic::write_atomically;
-use super::stream::read_at_most;
+use super::bytes::read_at_most;
 use crate::error::{Error, Result, bad_input};
 use crate::rule::tree::{BUILT_IN, Borrowed};
 use crate::rule::{Rule, RuleFile};
 
 /// A tree with the most branches fits in this.
-const MAX_RULE_BYTES: u64 = 256 << 20;
+pub(super) const MAX_RULE_BYTES: u64 = 256 << 20;
 
 /// Where Golly's packages put the rules that come with it.
 const SUPPLIED_WITH_GOLLY: &[&str] = &[
@@ -93,6 +93,22 @@ impl RuleFolders {
     /// The same, but looking in `folders` first.
     pub fn after(&self, folders: impl IntoIterator<Item = PathBuf>) -> Self {
         Self { folders: folders.into_iter().chain(self.folders.iter().cloned()).collect(), own: self.own.clone() }
+    }
+
+    /// The same, less the rules that come with Golly.
+    pub(crate) fn without_gollys_own(&self) -> Self {
+        let mut rest = self.clone();
+        rest.folders.retain(|folder| !SUPPLIED_WITH_GOLLY.iter().any(|supplied| folder == Path::new(supplied)));
+        rest
+    }
+
+    /// The rule of one file, with what it borrows from those beside it and in these folders.
+    pub(crate) fn read_file(&self, path: &Path) -> Result<Rule> {
+        let text = read_text(path).map_err(|error| error.in_file(path))?;
+        let name = path.file_stem().and_then(|stem| stem.to_str());
+        let shared = self.after(path.parent().map(Path::to_owned)).shared_with(name)?;
+        let file = RuleFile::read(&text, Borrowed { shared: &shared, ..Borrowed::default() });
+        file.map(Rule::from).map_err(|error| error.in_file(path))
     }
 
     pub fn folders(&self) -> &[PathBuf] {

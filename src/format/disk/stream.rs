@@ -5,32 +5,18 @@ use std::io::{self, Read};
 use encoding_rs::{Decoder, UTF_8};
 use flate2::read::MultiGzDecoder;
 
+use super::bytes::{read_at_most, read_packed};
 use crate::error::{Error, Result};
 use crate::format::codec::detect;
 use crate::format::codec::source::Source;
 use crate::format::draft::Draft;
-use crate::format::limits::{MAX_FILE_BYTES, MAX_UNZIPPED_BYTES, too_many_bytes};
+use crate::format::limits::{MAX_UNZIPPED_BYTES, too_many_bytes};
 use crate::format::loss::Loss;
 use crate::format::text::line_kinds::is_comment;
 
 /// A file is read about this much at a time.
 const PIECE_BYTES: u64 = 1 << 20;
 const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b];
-
-pub fn read_at_most(source: impl Read, limit: u64) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    source.take(limit).read_to_end(&mut bytes).map_err(|error| Error::unusable("read it", error))?;
-    Ok(bytes)
-}
-
-/// All the bytes of a compressed file.
-pub fn read_packed(source: impl Read) -> Result<Vec<u8>> {
-    let bytes = read_at_most(source, MAX_FILE_BYTES + 1)?;
-    if bytes.len() as u64 > MAX_FILE_BYTES {
-        return Err(too_many_bytes(MAX_FILE_BYTES));
-    }
-    Ok(bytes)
-}
 
 /// Reads a pattern that is plain or gzipped. A plain one may have `limit` bytes.
 pub fn read(source: &mut dyn Read, limit: u64) -> Result<Draft> {

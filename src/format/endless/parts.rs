@@ -1,7 +1,7 @@
 //! The parts of a universe with a background: the rectangles whose true cells a file holds.
 
 use crate::error::{Result, bad_input};
-use crate::universe::{Background, Cells, MAX_LEAVES, Rect, Universe};
+use crate::universe::{Background, CellSet, Cells, MAX_LEAVES, Pattern, Rect, Universe};
 
 /// A disturbance is cut into squares of side `1 << PART_LEVEL`.
 const PART_LEVEL: u32 = 12;
@@ -38,13 +38,22 @@ fn add_parts(cells: &Cells, margin: i64, parts: &mut Vec<Rect>) {
 
 /// The background's cells inside any of `parts`.
 pub fn background_within(background: &Background, parts: &[Rect]) -> Cells {
+    joined(parts, &|part| background.cells(part))
+}
+
+/// Every cell of `parts`.
+pub fn area_of(parts: &[Rect]) -> Pattern {
+    joined(parts, &Pattern::filled)
+}
+
+fn joined<C: CellSet>(parts: &[Rect], cells_of: &dyn Fn(Rect) -> C) -> C {
     match parts {
-        [] => Cells::default(),
-        [part] => background.cells(*part),
+        [] => C::default(),
+        [part] => cells_of(*part),
         _ => {
             // Joining halves keeps a long list from taking quadratic time.
             let (first, second) = parts.split_at(parts.len() / 2);
-            background_within(background, first).overlaid(&background_within(background, second))
+            joined(first, cells_of).overlaid(&joined(second, cells_of))
         }
     }
 }

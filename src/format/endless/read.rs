@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::parts::{MAX_PART_SIDE, background_within};
+use super::parts::{MAX_PART_SIDE, area_of, background_within};
 use crate::error::{Error, Result, bad_input, excerpt};
 use crate::format::codec::rle;
 use crate::format::draft::Draft;
@@ -104,13 +104,16 @@ impl Description {
         }
         let background = self.background_on(&body.topology)?;
         let board = body.topology.board();
-        let replaced = if self.body == Body::Board {
+        if self.body == Body::Board {
             background.check_affordable(board)?;
-            background.cells(board)
-        } else {
-            background_within(&background, &self.parts).crop(board)
-        };
-        Ok(Universe { fill: background.into(), cells: replaced.xor(&body.cells), ..body })
+            return Ok(Universe { cells: background.cells(board).xor(&body.cells), fill: background.into(), ..body });
+        }
+        let replaced = background_within(&background, &self.parts).crop(board);
+        // With two states, replacing the background and toggling it are done alike.
+        let outside =
+            if body.rule.has_many_states() { body.cells.without(&area_of(&self.parts)) } else { Cells::default() };
+        let cells = replaced.xor(&body.cells).xor(&outside);
+        Universe { fill: background.into(), cells, ..body }.toggled(&outside)
     }
 
     /// The background, if the lines agree with each other and with the file's grid.

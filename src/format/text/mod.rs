@@ -4,6 +4,7 @@ pub mod header;
 pub mod line_kinds;
 pub mod pasted;
 pub mod picture;
+pub mod rule_text;
 pub mod rule_words;
 pub mod signs;
 

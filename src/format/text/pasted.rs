@@ -159,7 +159,7 @@ fn split_at_mark(line: &str, is_after_mark: bool) -> Option<(&str, &str)> {
     Some((&line[..mark.start], &line[mark.end..]))
 }
 
-fn is_invisible(c: char) -> bool {
+pub fn is_invisible(c: char) -> bool {
     matches!(c, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}')
 }
 

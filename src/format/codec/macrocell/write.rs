@@ -10,6 +10,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::layout::{BLOCK_LEVEL, CENTRE, StatedRoot, root_corner, too_many_parts};
+use crate::format::carried;
 use crate::format::codec::contents::{Contents, Marks};
 use crate::rule::{MAX_PLANES, State};
 use crate::universe::pattern::node::{LEAF_LEVEL, Leaf, Node, Tree, address, child, quadrant, rows};
@@ -33,6 +34,7 @@ pub fn write(contents: &Contents, out: &mut dyn Write) -> io::Result<()> {
         writeln!(out, "#G {generation}")?;
     }
     contents.write_notes(Marks::USUAL, out)?;
+    carried::write_as_comments(rule, out)?;
     if cells.is_empty() {
         return Ok(());
     }

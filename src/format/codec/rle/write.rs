@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use super::letters::Letters;
+use crate::format::carried;
 use crate::format::codec::contents::{Contents, Marks};
 use crate::format::limits::too_large_for;
 use crate::universe::{Cells, MAX_LEAVES, Point, Rect, Solid, Universe};
@@ -24,7 +25,7 @@ pub fn write(contents: &Contents, out: &mut dyn Write) -> io::Result<()> {
     write_framed(contents.universe, frame, out)
 }
 
-/// Writes the header and the runs.
+/// Writes the header, the runs, and the rule if it is not built in.
 pub fn write_framed(universe: &Universe, frame: Rect, out: &mut dyn Write) -> io::Result<()> {
     let solid = universe.topology.solid();
     match solid {
@@ -34,7 +35,8 @@ pub fn write_framed(universe: &Universe, frame: Rect, out: &mut dyn Write) -> io
     writeln!(out, ", rule = {}{}", universe.rule.portable_name(), universe.topology.suffix())?;
     let mut runs = Runs::new(frame.min, LINE_LENGTH, out);
     runs.slice_height = solid.map(|solid| solid.height);
-    runs.write(&universe.cells, universe.rule.has_many_states())
+    runs.write(&universe.cells, universe.rule.has_many_states())?;
+    carried::write_after_runs(&universe.rule, out)
 }
 
 /// The runs alone, from the corner of the cells' own box, in lines of at most `line_length`.
