@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::text::lines;
 use super::text::rule_text::rule_heading;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, bad_input};
 use crate::rule::{Rule, RuleFile};
 
 /// Golly reads nothing but comments and nodes in a macrocell file, so there each line of a rule is behind this mark.
@@ -12,6 +12,10 @@ use crate::rule::{Rule, RuleFile};
 const LINE_MARK: &str = "#CRULE";
 const CONTINUED_MARK: &str = "#CRULE+";
 const LONGEST_LINE: usize = 2000;
+/// A table that has lost its last lines is still a table. So an RLE says at its top that its rule ends in a section
+/// with nothing in it, which other programs skip.
+pub const END_ANNOUNCEMENT: &str = "#CRULE! The rule follows the pattern, and ends at @END.";
+const END_MARK: &str = "@END";
 
 #[derive(Debug, Clone)]
 pub struct CarriedRule {
@@ -66,10 +70,29 @@ fn text_to_carry(rule: &Rule) -> Option<&str> {
     rule.file().filter(|file| !file.is_built_in).map(|file| file.text.as_str())
 }
 
+/// Writes the comment that goes with [`write_after_runs`].
+pub fn announce_end(rule: &Rule, out: &mut dyn Write) -> io::Result<()> {
+    if text_to_carry(rule).is_some() {
+        writeln!(out, "{END_ANNOUNCEMENT}")?;
+    }
+    Ok(())
+}
+
+/// The text of a rule less its end mark, which it must have if that was announced.
+pub fn before_end_mark(text: &str, is_announced: bool) -> Result<&str> {
+    match lines(text).filter(|line| line.text == END_MARK).last() {
+        Some(mark) if is_announced || text[mark.end..].trim().is_empty() => Ok(&text[..mark.start]),
+        None if is_announced && !text.is_empty() => {
+            Err(bad_input!("the rule after the pattern is cut short: it has no {END_MARK}"))
+        }
+        _ => Ok(text),
+    }
+}
+
 /// Writes the rule, if it must be carried, as Golly looks for it after an RLE.
 pub fn write_after_runs(rule: &Rule, out: &mut dyn Write) -> io::Result<()> {
     match text_to_carry(rule) {
-        Some(text) => write!(out, "\n{text}"),
+        Some(text) => writeln!(out, "\n{text}{END_MARK}"),
         None => Ok(()),
     }
 }

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use num_bigint::BigUint;
 
-use super::carried::CarriedRule;
+use super::carried::{CarriedRule, before_end_mark};
 use super::disk::rule_folders::RuleFolders;
 use super::loss::Loss;
 use super::notes::Notes;
@@ -43,6 +43,7 @@ pub struct Draft {
     /// The text of the rules that the file carries, as far as it has been read, and the line on which that starts.
     pub(super) rule_text: String,
     pub(super) rule_text_line: Option<usize>,
+    pub(super) is_rule_end_announced: bool,
     pub(super) carried_rules: Vec<CarriedRule>,
     /// Where else its rule is looked for.
     pub(super) rule_folders: RuleFolders,
@@ -97,7 +98,7 @@ impl Draft {
     }
 
     /// Settles what can only be told once every line has been read.
-    pub(super) fn finish(&mut self) {
+    pub(super) fn finish(&mut self) -> Result<()> {
         // With more patterns below, the rule may be theirs.
         let has_others = self.losses.iter().any(|loss| matches!(loss, Loss::OtherPattern { .. }));
         let afterwords = std::mem::take(&mut self.afterwords);
@@ -108,7 +109,8 @@ impl Draft {
         }
 
         let first_line = self.rule_text_line.unwrap_or(1);
-        self.carried_rules = CarriedRule::all_in(&std::mem::take(&mut self.rule_text), first_line);
+        let rule_text = std::mem::take(&mut self.rule_text);
+        self.carried_rules = CarriedRule::all_in(before_end_mark(&rule_text, self.is_rule_end_announced)?, first_line);
         // States that Life lacks must be those of the rule that comes with them.
         if !self.states_rule()
             && self.highest_state() > 1
@@ -119,6 +121,7 @@ impl Draft {
         if let Some(command) = self.notes.cell_command() {
             self.lose(Loss::Script { program: "LifeViewer", command });
         }
+        Ok(())
     }
 
     /// Fails if the file says that it has more cells than were read.

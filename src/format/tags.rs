@@ -93,6 +93,10 @@ impl Draft {
 
     /// Returns whether the line is part of a rule file that the pattern carries, or stands in the place of one.
     fn read_carried_rule(&mut self, line: &Line) -> bool {
+        if line.text == carried::END_ANNOUNCEMENT {
+            self.is_rule_end_announced = true;
+            return true;
+        }
         let is_rule = line.text == RULE_MARK || carried::read_comment(line.text, &mut self.rule_text);
         if is_rule {
             self.rule_text_line.get_or_insert(line.number);

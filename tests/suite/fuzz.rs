@@ -13,7 +13,7 @@ use crate::support::*;
 type Damage = Vec<(Index, usize, String)>;
 
 fn damage() -> impl Strategy<Value = Damage> {
-    let words = "[0-9]{0,19}|[-+#$!*.,:=/ \n\"obABFXpyz_é]|rule=|z=9,|:T|:K|Lerman|Immigration|History|Super|#CAGARIUM |gap |part |#CXRLE Pos=";
+    let words = "[0-9]{0,19}|[-+#$!*.,:=/ \n\"obABFXpyz_é]|rule=|z=9,|:T|:K|Lerman|Immigration|History|Super|@RULE |@END|#CRULE |#CAGARIUM |gap |part |#CXRLE Pos=";
     prop::collection::vec((any::<Index>(), 0..4usize, words), 1..5)
 }
 
@@ -48,6 +48,8 @@ fn samples() -> Vec<String> {
         "#CAGARIUM version 3\n#CAGARIUM wick 3,0\n#CAGARIUM runs BA$BA!\n#CAGARIUM part 0,0 3,2\nx = 3, y = 2, rule = /2/3\nB.B$A.A!",
         "#MCell 4.20\n#GAME Generations\n#RULE 345/2/40\n#L AB2C$aB",
         "xq1_3_033_03/g4b2s345",
+        "> x = 2, y = 1, rule = T\n> AB!\n> @RULE T\n> @TABLE\n> n_states:3\n> neighborhood:Moore\n> symmetries:none\n> 1,0,0,0,0,0,0,0,0,2",
+        "[code]@RULE T\n@TREE\nnum_states=2\nnum_neighbors=4\nnum_nodes=5\n1 0 1\n2 0 0\n3 1 1\n4 2 2\n5 3 3[/code]\nx = 1, y = 1, rule = T\no!",
     ];
     formats
         .map(|format| written(format, "tumbler"))

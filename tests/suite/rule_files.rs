@@ -128,12 +128,16 @@ fn a_saved_file_carries_a_rule_that_is_not_built_in() {
 /// These texts must open in every later release.
 #[test]
 fn saved_files_with_their_rule_open() {
-    let rle = "#CXRLE Pos=0,1 Gen=0\nx = 1, y = 1, rule = Turn\nA!\n\n@RULE Turn\n@TABLE\nn_states:9\nneighborhood:vonNeumann\nsymmetries:permute\n1,0,0,0,0,2\n";
+    let rle = "#CXRLE Pos=0,1 Gen=0\n#CRULE! The rule follows the pattern, and ends at @END.\nx = 1, y = 1, rule = Turn\nA!\n\n@RULE Turn\n@TABLE\nn_states:9\nneighborhood:vonNeumann\nsymmetries:permute\n1,0,0,0,0,2\n@END\n";
     let macrocell = "[M2]\n#R Turn\n#CRULE @RULE Turn\n#CRULE @TABLE\n#CRULE n_states:9\n#CRULE neighborhood:vonNeumann\n\
                      #CRULE symmetries:permute\n#CRULE 1,0,0,\n#CRULE+ 0,0,2\n1 1 0 0 0\n2 0 0 0 1\n";
     let expected = Universe::plane(Rule::from_rule_file(&rule_file("Turn", 2)).unwrap(), points(&[(0, 1)]));
     assert_eq!(universe(rle), expected);
     assert_eq!(universe(macrocell), expected);
+    assert_eq!(Format::Rle.text_of(&expected, &Notes::default()).unwrap(), rle);
+    for end in 0..rle.trim_end().len() {
+        assert!(read(&rle[..end]).is_err(), "{:?}", &rle[..end]);
+    }
 }
 
 #[test]
@@ -188,4 +192,32 @@ fn a_rule_that_is_not_used_is_a_loss() {
     let draft = format::read(&bundle[..]).unwrap();
     assert_eq!(draft.clone().place().unwrap().losses, []);
     assert_eq!(draft.place_replacing(other_rule(), None).unwrap().losses, [Loss::OtherFiles(vec!["Turn.rule".into()])]);
+}
+
+#[test]
+fn a_larger_than_life_rule_keeps_its_commas_wherever_it_is_given() {
+    for name in [
+        "R5,C0,M1,S34..58,B34..45,NM",
+        "R2,C4,S4-7,9-12,B4,11-12,NB",
+        "R2,C0,S2,B3,N#",
+        "R3,C2,S,B3,N*",
+        "5,34,45,34,58",
+    ] {
+        let rule: Rule = name.parse().unwrap();
+        for text in [
+            format!("x = 2, y = 1, rule = {name}\n2o!"),
+            format!("x = 2, y = 1, rule = {name}, gen = 0 2o!"),
+            format!("> x=2,y=1,rule={name}:T40,30\n> 2o!"),
+            format!("#R {name}\n2o!"),
+            format!("!Rule: {name}\nOO\n"),
+            format!("[M2]\n#R {name}\n**$\n4 0 0 0 1\n"),
+            format!("#MCell 4.20\n#GAME Larger than Life\n#RULE {name}\n#L 2A\n"),
+        ] {
+            let file = read(&text).unwrap_or_else(|error| panic!("{text:?}: {error}"));
+            assert_eq!((&file.universe.rule, file.universe.cells.population()), (&rule, 2), "{text:?}");
+            for format in [Format::Rle, Format::Macrocell] {
+                assert_eq!(universe(&format.text_of(&file.universe, &file.notes).unwrap()), file.universe, "{text:?}");
+            }
+        }
+    }
 }

@@ -44,7 +44,7 @@ pub fn read(source: Source) -> Result<Draft> {
     let mut rest = source.rest.map(|piece| piece.map(|piece| splitter.split_piece(piece)));
     read_as_pasted(Source::new(&head, &mut rest), &mut draft)?;
     draft.rule_text += &splitter.rule_text;
-    draft.finish();
+    draft.finish()?;
     Ok(draft)
 }
 

@@ -22,6 +22,7 @@ pub fn write(contents: &Contents, out: &mut dyn Write) -> io::Result<()> {
         None => writeln!(out, "#CXRLE Pos={},{} Gen={generation}", frame.min.x, frame.min.y)?,
     }
     contents.write_notes(Marks::USUAL, out)?;
+    carried::announce_end(&contents.universe.rule, out)?;
     write_framed(contents.universe, frame, out)
 }
 
