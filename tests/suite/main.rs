@@ -12,6 +12,7 @@ mod families;
 mod faults;
 mod formats;
 mod fuzz;
+mod game;
 mod gpu_memory;
 mod gpu_traffic;
 mod gpu_trust;

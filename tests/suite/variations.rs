@@ -1,9 +1,8 @@
-//! Immigration, as a rule and as a game, and Lerman's three dimensions.
+//! Immigration, and Lerman's three dimensions.
 
 use agarium::engine::EngineKind::{self, Auto, Cpu, Gpu, Hashlife, Reference};
 use agarium::engine::compare::check_samples;
 use agarium::format::{Format, Notes};
-use agarium::game::{BOARD, Game, Side, Turn, best_move};
 use agarium::universe::{Cells, Change, Pattern, Point, Rect, Solid, Topology, Universe};
 use proptest::prelude::*;
 
@@ -11,8 +10,8 @@ use crate::strategies::*;
 use crate::support::*;
 
 const ENGINES: [EngineKind; 3] = [Reference, Cpu, Gpu];
-const FIRST: [(i64, i64); 5] = [(6, 11), (7, 10), (7, 11), (7, 12), (8, 10)];
-const SECOND: [(i64, i64); 5] = [(14, 13), (15, 13), (15, 14), (15, 15), (16, 14)];
+pub const FIRST: [(i64, i64); 5] = [(6, 11), (7, 10), (7, 11), (7, 12), (8, 10)];
+pub const SECOND: [(i64, i64); 5] = [(14, 13), (15, 13), (15, 14), (15, 15), (16, 14)];
 
 fn rewritten(universe: &Universe, format: Format) -> Universe {
     self::universe(&format.text_of(universe, &Notes::default()).unwrap())
@@ -158,67 +157,6 @@ proptest! {
             prop_assert_eq!((&read.rule, read.topology), (&universe.rule, universe.topology));
             assert_same(&read, &universe);
         }
-    }
-}
-
-fn founded(first: [(i64, i64); 5], second: [(i64, i64); 5]) -> Game {
-    let mut game = Game::default();
-    for (x, y) in first.into_iter().zip(second).flat_map(<[_; 2]>::from) {
-        game.place(Point::new(x, y)).unwrap();
-    }
-    game
-}
-
-fn run_on(game: &mut Game) -> (u32, Turn) {
-    while game.mover().is_none() && !game.is_over() {
-        game.step();
-    }
-    (game.generation(), game.turn())
-}
-
-#[test]
-fn the_leader_immigrates_first_and_ten_generations_count_from_a_broken_tie() {
-    let mut game = founded(FIRST, SECOND);
-    assert!(game.place(Point::ZERO).is_err());
-    let (generation, turn) = run_on(&mut game);
-    let leader = if game.count(Side::First) > game.count(Side::Second) { Side::First } else { Side::Second };
-    assert!(generation > 10, "they are 11 each at generation 10");
-    assert_eq!(turn, Turn::Immigrating { player: leader, is_leader: true });
-    assert!(game.place(BOARD.points().find(|&cell| game.owner(cell).is_some()).unwrap()).is_err());
-    game.place(Point::ZERO).unwrap();
-    assert_eq!((game.owner(Point::ZERO), game.mover()), (Some(leader), Some(leader.other())));
-    game.place(Point::new(0, 3)).unwrap();
-    assert_eq!(game.turn(), Turn::Growing { left: 10 });
-}
-
-#[test]
-fn games_are_won_and_drawn() {
-    let boat = |y: i64| [(0, y), (1, y), (0, y + 1), (2, y + 1), (1, y + 2)];
-    let scattered = |y: i64| [0, 1, 2, 3, 4].map(|n| (5 * n, y));
-    assert_eq!(run_on(&mut founded(scattered(0), boat(10))), (10, Turn::Won(Side::Second)));
-    assert_eq!(run_on(&mut founded(scattered(0), scattered(10))), (10, Turn::Drawn));
-    assert_eq!(run_on(&mut founded(boat(0), boat(10))), (11, Turn::Drawn));
-}
-
-/// Five founders placed at random nearly always die, so the random player is also tried with a sound start.
-#[test]
-fn the_computer_beats_random_play_nine_times_in_ten() {
-    for is_helped in [false, true] {
-        let wins = (0..10).filter(|&seed| {
-            let (mut game, mut random) = (Game::default(), fastrand::Rng::with_seed(seed));
-            let (computer, mut opening) =
-                (if seed % 2 == 0 { Side::First } else { Side::Second }, FIRST.iter().filter(|_| is_helped));
-            while !game.is_over() && run_on(&mut game).0 < 500 {
-                let anywhere = |random: &mut fastrand::Rng| Point::new(random.i64(0..25), random.i64(0..25));
-                let cell = match game.mover() {
-                    Some(mover) if mover == computer => best_move(&game, &mut random).unwrap(),
-                    _ => opening.next().map_or_else(|| anywhere(&mut random), |&(x, y)| Point::new(x, y)),
-                };
-                let _ = game.place(cell);
-            }
-            game.turn() == Turn::Won(computer)
-        });
-        assert!(wins.count() >= 9, "helped: {is_helped}");
     }
 }
 
