@@ -43,9 +43,11 @@ impl Allowance {
 
     /// The room, if it is at least `needed`.
     pub fn check(&self, kind: EngineKind, needed: u64) -> Result<u64> {
-        Some(self.room(needed)).filter(|&room| room >= needed).ok_or_else(|| self.refusal(kind, needed))
+        let room = self.room(needed);
+        if room >= needed { Ok(room) } else { Err(self.refusal(kind, needed)) }
     }
 
+    /// The error for an engine that needs more bytes than there is room for.
     pub fn refusal(&self, kind: EngineKind, needed: u64) -> Error {
         let limit = self.limit_for(needed);
         let needed = needed.saturating_add(self.counted_beside());
@@ -70,8 +72,9 @@ fn host_memory() -> Option<u64> {
     let pid = sysinfo::get_current_pid().ok()?;
     let only_this = sysinfo::ProcessesToUpdate::Some(&[pid]);
     system.refresh_processes_specifics(only_this, false, sysinfo::ProcessRefreshKind::nothing());
-    let limits = [system.cgroup_limits(), system.process(pid).and_then(sysinfo::Process::cgroup_limits)];
-    limits.into_iter().flatten().map(|limits| limits.total_memory).chain([system.total_memory()]).min()
+    let cgroups = [system.cgroup_limits(), system.process(pid).and_then(sysinfo::Process::cgroup_limits)];
+    let shares = cgroups.into_iter().flatten().map(|limits| limits.total_memory);
+    Some(shares.fold(system.total_memory(), u64::min))
 }
 
 /// Half of what `ulimit -v` or `ulimit -d` allows, if either is set. They count addresses, and not the memory behind

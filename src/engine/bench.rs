@@ -11,7 +11,8 @@ use crate::universe::{Point, Soup, Topology, Universe};
 
 /// The generations of a dense workload: a soup is still busy everywhere at this age.
 pub const DENSE_GENERATIONS: u64 = 1024;
-const RUNS: std::ops::RangeInclusive<usize> = 3..=31;
+const LEAST_RUNS: usize = 3;
+const MOST_RUNS: usize = 31;
 /// Fewer where runs follow on, so that the last is still about the age that was asked for.
 const MOST_FOLLOWING_RUNS: usize = 9;
 /// Runs are repeated for about this long, set-up included.
@@ -88,6 +89,7 @@ impl Measurement {
     }
 }
 
+/// Fails if sampled windows differ from the reference.
 fn verify(engine: &mut dyn Engine) -> Result<()> {
     let verdict = check_samples(engine, 8, WINDOW_GENERATIONS)?;
     let Some(Point { x, y }) = verdict.differing.first_cell() else { return Ok(()) };
@@ -100,6 +102,7 @@ fn verify(engine: &mut dyn Engine) -> Result<()> {
 
 /// Warms up, times several runs, and checks windows of the start and of the result against the reference.
 pub fn measure(workload: &Workload, kind: EngineKind, resources: &Resources) -> Result<Measurement> {
+    // The shape must not change half way through the runs.
     let resources = &match resources.gpu.tuning() {
         Tuning::Gradual => Resources { gpu: resources.gpu.tuned(Tuning::AtOnce), ..resources.clone() },
         _ => resources.clone(),
@@ -110,9 +113,11 @@ pub fn measure(workload: &Workload, kind: EngineKind, resources: &Resources) -> 
     engine.advance(workload.generations.min(DENSE_GENERATIONS / 2))?;
     let mut runs = Vec::new();
     let began = Instant::now();
-    let most_runs = if workload.lead == 0 { *RUNS.end() } else { MOST_FOLLOWING_RUNS };
-    while runs.len() < *RUNS.start() || (runs.len() < most_runs && began.elapsed() < PATIENCE) {
-        if workload.lead == 0 {
+    let runs_follow_on = workload.lead > 0;
+    let most_runs = if runs_follow_on { MOST_FOLLOWING_RUNS } else { MOST_RUNS };
+    while runs.len() < LEAST_RUNS || (runs.len() < most_runs && began.elapsed() < PATIENCE) {
+        if !runs_follow_on {
+            // There may not be room for two.
             drop(engine);
             engine = workload.prepare(kind, resources)?;
         }
@@ -123,15 +128,16 @@ pub fn measure(workload: &Workload, kind: EngineKind, resources: &Resources) -> 
     verify(&mut *engine)?;
     runs.sort_unstable_by_key(|run| run.time);
     let TimedRun { time, cell_updates, traffic } = runs[runs.len() / 2];
+    let is_on_gpu = engine.kind() == EngineKind::Gpu;
     Ok(Measurement {
         engine: engine.kind(),
-        adapter: resources.gpu.opened().filter(|_| engine.kind() == EngineKind::Gpu).map(|gpu| gpu.name()),
+        adapter: if is_on_gpu { resources.gpu.opened().map(Gpu::name) } else { None },
         generations: workload.generations,
         seconds: time.as_secs_f64(),
         cell_updates,
         memory,
         runs: runs.len(),
         shape,
-        traffic: traffic.filter(|_| engine.kind() == EngineKind::Gpu),
+        traffic: if is_on_gpu { traffic } else { None },
     })
 }

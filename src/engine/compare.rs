@@ -63,9 +63,11 @@ impl Pair {
         let mut good = self.agreed.generation.clone();
         while &good + 1u32 < verdict.generation {
             let middle: BigUint = (&good + &verdict.generation) / 2u32;
-            match Self::new(&self.agreed, start)?.run_to(&middle)? {
-                earlier if earlier.differing.is_empty() => good = middle,
-                earlier => verdict = earlier,
+            let earlier = Self::new(&self.agreed, start)?.run_to(&middle)?;
+            if earlier.differing.is_empty() {
+                good = middle;
+            } else {
+                verdict = earlier;
             }
         }
         Ok(verdict)
@@ -138,27 +140,59 @@ fn check_cubes(engine: &mut dyn Engine, solid: Solid, windows: &[Rect], generati
     engine.advance(generations)?;
     let after = engine.snapshot(Rect::EVERYTHING)?;
     let mut differing = Vec::new();
-    // A side that is no longer than the light cone is taken whole.
-    let small = Solid::new(solid.sides().map(|side| side.min(CUBE_SIDE + 2 * generations as i64)))?;
-    let is_exact = |at: [i64; 3], axis: usize| {
-        small.sides()[axis] == solid.sides()[axis] || (0..CUBE_SIDE).contains(&(at[axis] - generations as i64))
-    };
-    for middle in windows.iter().map(|window| solid.cell(window.centre())) {
-        let source = |cell: Point| {
-            solid.point([0, 1, 2].map(|axis| middle[axis] + small.cell(cell)[axis] - small.sides()[axis] / 2))
-        };
-        let topology = small.topology();
-        let cells: Cells = topology.board().points().map(|cell| (cell, before.cells.state_at(source(cell)))).collect();
-        let mut reference = Reference::new(&Universe { topology, ..Universe::plane(before.rule.clone(), cells) })?;
-        reference.advance(generations)?;
-        let expected = reference.snapshot(Rect::EVERYTHING)?.cells;
-        for cell in topology.board().points().filter(|&cell| (0..3).all(|axis| is_exact(small.cell(cell), axis))) {
-            if expected.state_at(cell) != after.cells.state_at(source(cell)) {
-                differing.push(source(cell));
+    for window in windows {
+        let cube = Cube::around(solid.cell(window.centre()), solid, generations)?;
+        let expected = cube.future_of(&before)?;
+        for cell in cube.small.topology().board().points().filter(|&cell| cube.is_exact(cell)) {
+            if expected.state_at(cell) != after.cells.state_at(cube.source_of(cell)) {
+                differing.push(cube.source_of(cell));
             }
         }
     }
     Ok(Verdict { generation: after.generation, differing: differing.into_iter().collect() })
+}
+
+/// A cube of a large torus with its light cone, copied to a small torus that the reference can run.
+struct Cube {
+    large: Solid,
+    small: Solid,
+    /// In the large torus.
+    middle: [i64; 3],
+    generations: u64,
+}
+
+impl Cube {
+    fn around(middle: [i64; 3], large: Solid, generations: u64) -> Result<Self> {
+        // A side that is no longer than the light cone is taken whole.
+        let small = Solid::new(large.sides().map(|side| side.min(CUBE_SIDE + 2 * generations as i64)))?;
+        Ok(Self { large, small, middle, generations })
+    }
+
+    /// The cell of the large torus that a cell of the small one is a copy of.
+    fn source_of(&self, cell: Point) -> Point {
+        let place = self.small.cell(cell);
+        let sides = self.small.sides();
+        self.large.point([0, 1, 2].map(|axis| self.middle[axis] + place[axis] - sides[axis] / 2))
+    }
+
+    /// Whether a cell of the small torus is out of reach of its false seams.
+    fn is_exact(&self, cell: Point) -> bool {
+        let place = self.small.cell(cell);
+        (0..3).all(|axis| {
+            let is_whole_side = self.small.sides()[axis] == self.large.sides()[axis];
+            is_whole_side || (0..CUBE_SIDE).contains(&(place[axis] - self.generations as i64))
+        })
+    }
+
+    /// What the reference makes of the small torus, when it is copied from `large`.
+    fn future_of(&self, large: &Universe) -> Result<Cells> {
+        let topology = self.small.topology();
+        let copy = |cell: Point| (cell, large.cells.state_at(self.source_of(cell)));
+        let cells: Cells = topology.board().points().map(copy).collect();
+        let mut reference = Reference::new(&Universe { topology, ..Universe::plane(large.rule.clone(), cells) })?;
+        reference.advance(self.generations)?;
+        Ok(reference.snapshot(Rect::EVERYTHING)?.cells)
+    }
 }
 
 /// As [`check_windows`], on windows spread over wherever the universe has something to show.

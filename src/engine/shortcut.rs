@@ -14,6 +14,7 @@ use crate::universe::Universe;
 
 /// A multiple of the commonest periods, so that most cycles match at once.
 const FIRST_STRIDE: u64 = 1680;
+const LONGEST_STRIDE: u64 = 1 << 40;
 /// Shorter runs are not worth watching, and larger universes not worth copying.
 const LEAST_RUN: u64 = 1 << 18;
 const MOST_BYTES: u64 = 256 << 20;
@@ -29,13 +30,18 @@ enum Finding {
 }
 
 pub struct Shortcut {
+    /// The earlier universe that later ones are compared with.
     mark: Option<Universe>,
+    /// A comparison that is under way.
     looking: Option<Task<Result<Finding>>>,
+    /// Generations from one comparison to the next.
     stride: u64,
-    /// The generation of the next comparison, and how many have been made with this mark, of those that it gets.
+    /// The generation of the next comparison.
     due: Option<BigUint>,
+    /// How many comparisons have been made with this mark, and how many it gets before it is moved on.
     compared: u64,
     allowed: u64,
+    /// Time spent stepping since the last comparison.
     stepping: Duration,
 }
 
@@ -64,15 +70,18 @@ impl Shortcut {
             self.due = None;
             return target.clone();
         }
-        self.due.get_or_insert_with(|| engine.generation() + self.stride).clone().min(target.clone())
+        let due = self.due.get_or_insert_with(|| engine.generation() + self.stride);
+        target.min(due).clone()
     }
 
     /// After some stepping. If the universe has come back, gives it as it is as near to `target` as whole cycles go.
     pub fn leap(&mut self, engine: &mut dyn Engine, stepping: Duration, target: &BigUint) -> Result<Option<Universe>> {
         self.stepping += stepping;
-        let is_due = self.due.take_if(|due| due == engine.generation()).is_some();
-        if is_due && self.looking.is_none() {
-            self.look(engine)?;
+        if self.due.as_ref() == Some(engine.generation()) {
+            self.due = None;
+            if self.looking.is_none() {
+                self.look(engine)?;
+            }
         }
         let Some(looked) = self.looking.take_if(|task| task.is_done()) else { return Ok(None) };
         match looked.wait() {
@@ -82,9 +91,10 @@ impl Shortcut {
             }
             Ok(Finding::NoCycle { mark, took }) => {
                 self.mark = Some(mark);
-                if std::mem::take(&mut self.stepping) < THRIFT * took {
-                    self.stride = self.stride.saturating_mul(2).min(1 << 40);
+                if self.stepping < THRIFT * took {
+                    self.stride = (2 * self.stride).min(LONGEST_STRIDE);
                 }
+                self.stepping = Duration::ZERO;
                 Ok(None)
             }
             Ok(Finding::Cycle { .. }) | Err(Error::Memory(_)) => Ok(None),

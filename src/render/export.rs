@@ -15,6 +15,9 @@ use crate::universe::Point;
 pub const MAX_SIDE: u32 = 8192;
 pub const MAX_FRAMES: u32 = 10_000;
 
+/// The pixels of each frame, drawn as they are asked for.
+type Frames<'a> = &'a mut dyn Iterator<Item = io::Result<Vec<u8>>>;
+
 /// A texture to draw into and read back.
 pub struct Canvas {
     gpu: Gpu,
@@ -28,8 +31,8 @@ impl Canvas {
     pub fn new(gpu: &Gpu, size: [u32; 2]) -> Result<Self> {
         checked_size(Point::new(size[0].into(), size[1].into()))?;
         let format = TextureFormat::Rgba8Unorm;
-        let target =
-            gpu.texture("a picture", size, format, TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC)?;
+        let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC;
+        let target = gpu.texture("a picture", size, format, usage)?;
         Ok(Self { gpu: gpu.clone(), renderer: Renderer::new(gpu, format)?, target, viewpoint: Viewpoint::default() })
     }
 
@@ -59,14 +62,12 @@ impl Canvas {
             texture.size(),
         );
         let padded: Vec<[u8; 4]> = commands.read(&buffer, bytes / 4)?;
-        Ok(padded
-            .chunks(stride as usize / 4)
-            .flat_map(|row| &row[..width])
-            .flat_map(|&[r, g, b, _]| [r, g, b])
-            .collect())
+        let pixels = padded.chunks(stride as usize / 4).flat_map(|row| &row[..width]);
+        Ok(pixels.flat_map(|&[r, g, b, _]| [r, g, b]).collect())
     }
 }
 
+/// The width and height of a picture, if one can be that size.
 pub fn checked_size(Point { x: width, y: height }: Point) -> Result<[u32; 2]> {
     if width.min(height) < 1 || width.max(height) > MAX_SIDE.into() {
         return Err(bad_input!(
@@ -93,8 +94,10 @@ impl Export {
     /// The extension, if it is one that can be written.
     pub fn extension(path: &Path) -> Result<String> {
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        let known = Some(extension).filter(|extension| ["png", "apng", "gif"].contains(&extension.as_str()));
-        known.ok_or_else(|| bad_input!("end the name in .png, .apng or .gif").in_file(path))
+        match extension.as_str() {
+            "png" | "apng" | "gif" => Ok(extension),
+            _ => Err(bad_input!("end the name in .png, .apng or .gif").in_file(path)),
+        }
     }
 
     /// Runs `engine` on, and replaces the file whole. `go_on` is told of each frame, and may cancel.
@@ -107,28 +110,30 @@ impl Export {
         let mut camera = self.camera;
         let mut canvas = Canvas::new(gpu, size)?;
         canvas.viewpoint = self.viewpoint;
-        let mut frames = (0..self.frames)
-            .map(|frame| {
-                let generations = if frame == 0 { 0 } else { self.generations_per_frame };
-                engine.advance_to(&(engine.generation() + generations), &mut || go_on(frame))?;
-                if !go_on(frame) {
-                    return Err(Error::Cancelled("export"));
-                }
-                self.follow.steer(&mut camera, engine, generations as f64)?;
-                canvas.pixels(&Picture::take(engine, camera, self.look.theme)?, &self.look)
-            })
-            .map(|pixels| pixels.map_err(io::Error::other));
-
-        let mut write = || {
-            let mut out = BufWriter::new(open_atomically(&self.path)?);
-            if is_gif {
-                self.write_gif(size, &mut frames, &mut out)
-            } else {
-                self.write_png(size, &mut frames, &mut out)
-            }?;
-            out.into_inner()?.commit()
+        let mut draw_frame = |frame: u32| {
+            let generations = if frame == 0 { 0 } else { self.generations_per_frame };
+            engine.advance_to(&(engine.generation() + generations), &mut || go_on(frame))?;
+            if !go_on(frame) {
+                return Err(Error::Cancelled("export"));
+            }
+            self.follow.steer(&mut camera, engine, generations as f64)?;
+            canvas.pixels(&Picture::take(engine, camera, self.look.theme)?, &self.look)
         };
-        write().map_err(|error| error.downcast::<Error>().unwrap_or_else(|error| Error::write(&self.path, error)))
+
+        // An error of drawing passes through the encoder inside an I/O error, and is taken out again here.
+        let mut frames = (0..self.frames).map(|frame| draw_frame(frame).map_err(io::Error::other));
+        let written = self.write_file(is_gif, size, &mut frames);
+        written.map_err(|error| error.downcast::<Error>().unwrap_or_else(|error| Error::write(&self.path, error)))
+    }
+
+    fn write_file(&self, is_gif: bool, size: [u32; 2], frames: Frames) -> io::Result<()> {
+        let mut out = BufWriter::new(open_atomically(&self.path)?);
+        if is_gif {
+            self.write_gif(size, frames, &mut out)?;
+        } else {
+            self.write_png(size, frames, &mut out)?;
+        }
+        out.into_inner()?.commit()
     }
 
     fn write_png(&self, [width, height]: [u32; 2], frames: Frames, out: &mut dyn Write) -> io::Result<()> {
@@ -158,8 +163,7 @@ impl Export {
             };
             encoder.write_frame(&frame).map_err(io::Error::other)?;
         }
-        encoder.into_inner().map(drop).map_err(io::Error::other)
+        encoder.into_inner().map_err(io::Error::other)?;
+        Ok(())
     }
 }
-
-type Frames<'a> = &'a mut dyn Iterator<Item = io::Result<Vec<u8>>>;

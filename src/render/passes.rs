@@ -5,6 +5,7 @@ use wgpu::{CommandEncoder, TextureFormat, TextureView};
 use crate::Result;
 use crate::engine::gpu::Gpu;
 
+/// The channels of 0xRRGGBB from 0 to 1, and an alpha of 1.
 pub(super) fn rgba(colour: u32) -> [f32; 4] {
     [colour >> 16, colour >> 8, colour, 255].map(|channel| f32::from(channel as u8) / 255.0)
 }
@@ -44,10 +45,15 @@ pub fn begin_pass<'a>(
     target: &TextureView,
     clear: Option<u32>,
 ) -> wgpu::RenderPass<'a> {
-    let colour = clear.map(|colour| rgba(colour).map(f64::from)).map(|[r, g, b, a]| wgpu::Color { r, g, b, a });
-    let ops =
-        wgpu::Operations { load: colour.map_or(wgpu::LoadOp::Load, wgpu::LoadOp::Clear), store: wgpu::StoreOp::Store };
+    let load = match clear {
+        Some(colour) => {
+            let [r, g, b, a] = rgba(colour).map(f64::from);
+            wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a })
+        }
+        None => wgpu::LoadOp::Load,
+    };
+    let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
     let attachment = wgpu::RenderPassColorAttachment { view: target, depth_slice: None, resolve_target: None, ops };
-    encoder
-        .begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() })
+    let descriptor = wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() };
+    encoder.begin_render_pass(&descriptor)
 }

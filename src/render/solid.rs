@@ -1,7 +1,8 @@
-//! The 3D view.
+//! The 3D view. `shaders/solid.wgsl` walks a ray from each pixel through the cells, and this sets it up.
 
 use std::sync::Arc;
 
+use bytemuck::{Pod, Zeroable};
 use wgpu::{Buffer, BufferUsages, TextureFormat, TextureView};
 
 use super::passes::{begin_pass, render_pipeline, rgba};
@@ -36,11 +37,79 @@ impl Default for Viewpoint {
 
 impl Viewpoint {
     pub fn orbit(&mut self, turn: f32, tilt: f32) {
-        (self.turn, self.tilt) = ((self.turn + turn) % std::f32::consts::TAU, (self.tilt + tilt).clamp(-1.55, 1.55));
+        self.turn = (self.turn + turn) % std::f32::consts::TAU;
+        // It stops just short of looking straight down or up.
+        self.tilt = (self.tilt + tilt).clamp(-1.55, 1.55);
     }
 
     pub fn zoom_by(&mut self, factor: f32) {
         self.zoom = (self.zoom * factor).clamp(0.3, 200.0);
+    }
+
+    fn axes(&self) -> Axes {
+        let (sin_turn, cos_turn) = self.turn.sin_cos();
+        let (sin_tilt, cos_tilt) = self.tilt.sin_cos();
+        Axes {
+            forward: [-sin_turn * cos_tilt, sin_tilt, cos_turn * cos_tilt],
+            right: [cos_turn, 0.0, sin_turn],
+            down: [sin_turn * sin_tilt, cos_tilt, -cos_turn * sin_tilt],
+        }
+    }
+}
+
+/// The eye's directions, as unit vectors.
+struct Axes {
+    forward: [f32; 3],
+    right: [f32; 3],
+    down: [f32; 3],
+}
+
+/// The twin of `View` in `shaders/solid.wgsl`, which explains the fields.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct View {
+    ground: [f32; 4],
+    live: [f32; 4],
+    deep: [f32; 4],
+    accent: [f32; 4],
+    eye: [f32; 3],
+    pixel_size: f32,
+    forward: [f32; 3],
+    cuts_away: f32,
+    right: [f32; 3],
+    marked_slice: f32,
+    down: [f32; 3],
+    row_words: u32,
+    size: [f32; 3],
+    padding: f32,
+}
+
+impl View {
+    /// For a picture of `size` pixels.
+    fn new(voxels: &Voxels, size: Pixel, viewpoint: &Viewpoint, palette: &Palette) -> Self {
+        let sides = voxels.solid.sides().map(|side| side as f32);
+        let Axes { forward, right, down } = viewpoint.axes();
+        // At a zoom of 1, the ball around the torus just touches the sides of the view.
+        let radius = sides[0].hypot(sides[1]).hypot(sides[2]) / 2.0;
+        let distance = radius * (1.0 + LENS * LENS).sqrt() / LENS / viewpoint.zoom;
+        let [width, height] = size.map(|side| side as f32);
+        let pixel_size = 2.0 * LENS / width.min(height);
+        Self {
+            ground: rgba(palette.dead),
+            live: rgba(palette.live),
+            deep: rgba(palette.old),
+            accent: rgba(palette.accent),
+            eye: [0, 1, 2].map(|axis| sides[axis] / 2.0 - forward[axis] * distance),
+            pixel_size,
+            forward,
+            cuts_away: viewpoint.cuts_away.into(),
+            right: right.map(|part| part * (pixel_size * width / 2.0)),
+            marked_slice: viewpoint.marked_slice.unwrap_or(-1) as f32,
+            down: down.map(|part| part * (pixel_size * height / 2.0)),
+            row_words: voxels.row_words,
+            size: sides,
+            padding: 0.0,
+        }
     }
 }
 
@@ -55,8 +124,8 @@ pub struct SolidRenderer {
 
 struct Voxels {
     solid: Solid,
-    /// Words in a row.
-    stride: usize,
+    /// Words of 32 bits in a row of `cells`.
+    row_words: u32,
     cells: Arc<Lease>,
     bricks: Arc<Lease>,
 }
@@ -65,31 +134,39 @@ pub fn shader_source() -> String {
     format!("const BRICK = {BRICK}u;\n{}", include_str!("../../shaders/solid.wgsl"))
 }
 
+/// A word for each brick, slice by slice and row by row, that is not 0 if the brick has a live cell.
+fn bricks_of(solid: Solid, cells: &Packed) -> Vec<u32> {
+    let [across, down, deep] = solid.sides().map(|side| (side as usize).div_ceil(BRICK));
+    let mut bricks = vec![0; across * down * deep];
+    for (number, row) in cells.words.chunks(cells.stride).enumerate() {
+        let y = number % solid.height as usize;
+        let z = number / solid.height as usize;
+        let row_of_bricks = &mut bricks[(z / BRICK * down + y / BRICK) * across..][..across];
+        for (brick, &byte) in row_of_bricks.iter_mut().zip(bytemuck::cast_slice::<u64, u8>(row)) {
+            *brick |= u32::from(byte);
+        }
+    }
+    bricks
+}
+
 impl SolidRenderer {
     pub fn new(gpu: &Gpu, format: TextureFormat) -> Result<Self> {
         Ok(Self {
             gpu: gpu.clone(),
             pipeline: render_pipeline(gpu, "the 3D view", shader_source(), &[], format)?,
-            view: gpu.buffer("the 3D view", 0, BufferUsages::UNIFORM | BufferUsages::COPY_DST)?,
+            view: gpu.buffer("the 3D view", size_of::<View>(), BufferUsages::UNIFORM | BufferUsages::COPY_DST)?,
             groups: BindCache::new(gpu),
             shown: None,
         })
     }
 
     pub fn update(&mut self, commands: &mut Commands, solid: Solid, cells: &Packed) -> Result<()> {
-        let [across, down, deep] = solid.sides().map(|side| (side as usize).div_ceil(BRICK));
-        let mut bricks = vec![0u32; across * down * deep];
-        for (number, row) in cells.words.chunks(cells.stride).enumerate() {
-            let (y, z) = (number % solid.height as usize, number / solid.height as usize);
-            let bricks = &mut bricks[(z / BRICK * down + y / BRICK) * across..][..across];
-            bricks
-                .iter_mut()
-                .zip(bytemuck::cast_slice::<u64, u8>(row))
-                .for_each(|(brick, &byte)| *brick |= u32::from(byte));
-        }
-        let stride = 2 * cells.stride;
-        let cells = commands.storage_of(&cells.words)?;
-        self.shown = Some(Voxels { solid, stride, cells, bricks: commands.storage_of(&bricks)? });
+        self.shown = Some(Voxels {
+            solid,
+            row_words: 2 * cells.stride as u32,
+            cells: commands.storage_of(&cells.words)?,
+            bricks: commands.storage_of(&bricks_of(solid, cells))?,
+        });
         Ok(())
     }
 
@@ -102,30 +179,12 @@ impl SolidRenderer {
         viewpoint: &Viewpoint,
         palette: &Palette,
     ) -> Result<()> {
-        let Some(Voxels { solid, stride, cells, bricks }) = &self.shown else { return Ok(()) };
-        let sides = solid.sides().map(|side| side as f32);
-        let ((sin_turn, cos_turn), (sin_tilt, cos_tilt)) = (viewpoint.turn.sin_cos(), viewpoint.tilt.sin_cos());
-        let forward = [-sin_turn * cos_tilt, sin_tilt, cos_turn * cos_tilt];
-        let (right, down) = ([cos_turn, 0.0, sin_turn], [sin_turn * sin_tilt, cos_tilt, -cos_turn * sin_tilt]);
-        let distance =
-            sides[0].hypot(sides[1]).hypot(sides[2]) / 2.0 * (1.0 + LENS * LENS).sqrt() / LENS / viewpoint.zoom;
-        let eye = [0, 1, 2].map(|axis| sides[axis] / 2.0 - forward[axis] * distance);
-        let pixel = 2.0 * LENS / size[0].min(size[1]) as f32;
-        let scaled = |[x, y, z]: [f32; 3], factor: f32| [x * factor, y * factor, z * factor, 0.0];
-        // In the order of `View` in `shaders/solid.wgsl`.
-        let view = [
-            [palette.dead, palette.live, palette.old, palette.accent].map(rgba).as_flattened(),
-            &scaled(eye, 1.0),
-            &scaled(forward, 1.0),
-            &scaled(right, pixel * size[0] as f32 / 2.0),
-            &scaled(down, pixel * size[1] as f32 / 2.0),
-            &sides,
-            &[viewpoint.marked_slice.unwrap_or(-1) as f32, *stride as f32, pixel, viewpoint.cuts_away.into()],
-        ]
-        .concat();
-        commands.upload(&self.view, &view)?;
-        let group = self.groups.get([Buffer::clone(cells), Buffer::clone(bricks)], || {
-            let resources = [&self.view, &***cells, &***bricks].map(Buffer::as_entire_binding);
+        let Some(voxels) = &self.shown else { return Ok(()) };
+        commands.upload(&self.view, &[View::new(voxels, size, viewpoint, palette)])?;
+        let cells: &Buffer = &voxels.cells;
+        let bricks: &Buffer = &voxels.bricks;
+        let group = self.groups.get([cells.clone(), bricks.clone()], || {
+            let resources = [&self.view, cells, bricks].map(Buffer::as_entire_binding);
             self.gpu.bind_group(&self.pipeline.get_bind_group_layout(0), resources)
         });
         let mut pass = begin_pass(&mut commands.encoder, target, None);

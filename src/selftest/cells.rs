@@ -59,6 +59,7 @@ impl Scene {
         StepSpec::of(&self.universe).shapes().collect()
     }
 
+    /// Runs the first half, edits a few cells, and runs the second half.
     fn play(&self, engine: &mut dyn Engine) -> Result<()> {
         engine.advance(self.half)?;
         let updates = engine.cell_updates();
@@ -110,6 +111,7 @@ impl Scene {
         check_none(&check_windows(engine, &windows, 1)?.differing)
     }
 
+    /// What has been shown, if the scene passes.
     fn coverage(&self) -> String {
         let generations = grouped(2 * self.half + 1);
         let how = match self.oracle {
@@ -143,12 +145,8 @@ impl Tester<'_> {
         for rule in self.sized(&["LifeSuper:T530,90", "LifeInvestigator:T530,90"][..], &[]) {
             scenes.push(Scene::many_states(rule)?);
         }
-        scenes.push(Scene::soup(
-            "a busy board",
-            self.sized("B3/S23:T4099,4097", "B3/S23:T1500,990"),
-            100,
-            Oracle::Cpu,
-        )?);
+        let busy = self.sized("B3/S23:T4099,4097", "B3/S23:T1500,990");
+        scenes.push(Scene::soup("a busy board", busy, 100, Oracle::Cpu)?);
 
         let long = self.sized(3000, 400);
         // Each lies across an edge of a tile.
@@ -170,7 +168,8 @@ impl Tester<'_> {
 
         // On a card with the room, this is more than one allocation holds.
         let is_discrete = self.gpu.adapter.get_info().device_type == wgpu::DeviceType::DiscreteGpu;
-        let side = self.sized(if is_discrete { 200_000 } else { 32_768 }, 3000).min(self.largest_board() * 9 / 10);
+        let on_hardware = if is_discrete { 200_000 } else { 32_768 };
+        let side = self.sized(on_hardware, 3000).min(self.largest_board() * 9 / 10);
         scenes.push(Scene::soup("a large board", &format!("B3/S23:T{side},{side}"), 8, Oracle::WindowsOnly)?);
         Ok(scenes)
     }

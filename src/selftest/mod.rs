@@ -40,7 +40,10 @@ fn soup_of(rule: &str, density: f64) -> Result<Universe> {
 
 impl Tester<'_> {
     fn say(&mut self, line: Line) {
-        self.is_cancelled = self.is_cancelled || !(self.listener)(&line);
+        if !self.is_cancelled {
+            let goes_on = (self.listener)(&line);
+            self.is_cancelled = !goes_on;
+        }
     }
 
     fn fact(&mut self, name: &'static str, value: String) {
@@ -68,7 +71,7 @@ impl Tester<'_> {
         Resources { gpu: self.resources.gpu.tuned(tuning), ..self.resources.clone() }
     }
 
-    /// That fits beside whatever universe the window has open.
+    /// The side of the largest board that fits beside whatever universe the window has open.
     fn largest_board(&self) -> i64 {
         let mut memory = self.gpu.memory();
         memory.budget = self.gpu.unclaimed(memory.budget).min(self.resources.memory_limit.unwrap_or(u64::MAX));

@@ -23,6 +23,7 @@ fn camera(zoom: f64) -> Camera {
     Camera { zoom, ..Camera::new([PICTURE_SIDE.into(); 2]) }
 }
 
+/// The sum of a pixel's three channels.
 fn brightness(pixels: &[u8], [x, y]: [f64; 2]) -> u32 {
     let start = 3 * (y as usize * PICTURE_SIDE as usize + x as usize);
     pixels[start..start + 3].iter().map(|&channel| u32::from(channel)).sum()
@@ -64,7 +65,8 @@ impl Tester<'_> {
         let shown = Rect::default().grown(30);
         let live = universe.true_cells(shown);
         let is_lit = |cell: Point| brightness(&pixels, camera.to_pixel(cell, [0.5; 2])) > 3 * 128;
-        check_none(&shown.points().filter(|&cell| is_lit(cell) != live.plane(0).contains(cell)).collect())?;
+        let is_wrong = |&cell: &Point| is_lit(cell) != live.plane(0).contains(cell);
+        check_none(&shown.points().filter(is_wrong).collect())?;
         Ok("each cell is lit or dark as it should be".into())
     }
 
@@ -73,14 +75,14 @@ impl Tester<'_> {
         let damaged_agar = open("block agar")?.with_cells(spot);
         let zooms = [1.0, 0.25, 1.0 / 16.0, 1.0 / 64.0];
         let universes = [soup("B3/S23:P2000,2000")?, soup("Immigration:P2000,2000")?, damaged_agar];
-        for (universe, zoom) in universes.iter().flat_map(|universe| zooms.map(|zoom| (universe, zoom))) {
-            let from_gpu = self.pixels(EngineKind::Gpu, universe, camera(zoom))?;
-            let from_cpu = self.pixels(EngineKind::Cpu, universe, camera(zoom))?;
-            if from_gpu.iter().zip(&from_cpu).any(|(first, second)| first.abs_diff(*second) > COLOUR_SLACK) {
-                return Err(wrong(format!(
-                    "at a zoom of 1:{}, the picture is not that of the CPU's cells",
-                    1.0 / zoom
-                )));
+        for universe in &universes {
+            for zoom in zooms {
+                let from_gpu = self.pixels(EngineKind::Gpu, universe, camera(zoom))?;
+                let from_cpu = self.pixels(EngineKind::Cpu, universe, camera(zoom))?;
+                if from_gpu.iter().zip(&from_cpu).any(|(first, second)| first.abs_diff(*second) > COLOUR_SLACK) {
+                    let scale = 1.0 / zoom;
+                    return Err(wrong(format!("at a zoom of 1:{scale}, the picture is not that of the CPU's cells")));
+                }
             }
         }
         Ok("two soups and an agar look as the CPU's do, at 4 zooms".into())
@@ -99,6 +101,7 @@ impl Tester<'_> {
     }
 
     fn check_hunt(&self, side: i64, symmetry: Symmetry) -> Result<String> {
+        // A larger torus has more cells, and takes longer to settle.
         let soups = self.sized(1 << 22, 1 << 18) / (side * side * side / 8) as u64;
         let torus = Topology::torus(Point::new(side, side));
         let plan = Plan { rule: Default::default(), torus, soup: Soup::new(0.5, 1)?, symmetry, soups };

@@ -44,27 +44,27 @@ impl Tester<'_> {
     }
 
     fn time_soups(&mut self) -> Result<()> {
-        let mut largest: Option<(Workload, f64)> = None;
+        // The largest so far, and its cell updates a second.
+        let mut largest: Option<Workload> = None;
+        let mut speed = f64::INFINITY;
         for &side in self.sized(&[4096, 16_384, 65_536][..], &[1024]) {
             let workload = Workload::dense(side, Default::default())?;
             let updates = (side * side) as f64 * DENSE_GENERATIONS as f64;
-            let is_too_slow = largest.as_ref().is_some_and(|(_, speed)| updates / speed > LONGEST_RUN_SECONDS);
+            let is_too_slow = updates / speed > LONGEST_RUN_SECONDS;
             if is_too_slow || side > self.largest_board() || self.is_cancelled {
                 self.say(timing(workload.name, "left out, as too large for this GPU".into(), json!({})));
                 continue;
             }
             let measured = measure(&workload, EngineKind::Gpu, &self.resources)?;
-            let speed = measured.cell_updates_per_second().unwrap_or(0.0);
+            speed = measured.cell_updates_per_second().unwrap_or(0.0);
             let words = format!("{} cell updates/s, in the shape {}", rate(speed), shape_of(&measured));
             let figures = json!({"cell_updates_per_second": speed, "shape": shape_of(&measured)});
             self.say(timing(&workload.name, words, figures));
             self.time_shapes(&workload, side)?;
-            largest = Some((workload, speed));
+            largest = Some(workload);
         }
         match largest {
-            Some((workload, speed)) if self.gpu.serves_threads() && !self.is_cancelled => {
-                self.time_view(&workload, speed)
-            }
+            Some(workload) if self.gpu.serves_threads() && !self.is_cancelled => self.time_view(&workload, speed),
             _ => Ok(()),
         }
     }
@@ -87,6 +87,7 @@ impl Tester<'_> {
         Ok(())
     }
 
+    /// The same run while frames are drawn of it.
     fn time_view(&mut self, workload: &Workload, headless_speed: f64) -> Result<()> {
         let camera = Camera::framing(&workload.universe, self.sized([1920.0, 1080.0], [480.0, 270.0]));
         let times = measure_frames(&workload.universe, EngineKind::Gpu, &self.resources, camera)?;

@@ -190,10 +190,11 @@ impl Rect {
     }
 
     pub fn intersection(&self, other: Self) -> Option<Self> {
-        Some(Self { min: self.min.zip(other.min, i64::max), max: self.max.zip(other.max, i64::min) })
-            .filter(|common| !common.is_empty())
+        let common = Self { min: self.min.zip(other.min, i64::max), max: self.max.zip(other.max, i64::min) };
+        (!common.is_empty()).then_some(common)
     }
 
+    /// The smallest rectangle around both.
     pub fn union(self, other: Self) -> Self {
         Self { min: self.min.zip(other.min, i64::min), max: self.max.zip(other.max, i64::max) }
     }
@@ -203,6 +204,7 @@ impl Rect {
         rects.into_iter().reduce(Self::union)
     }
 
+    /// With `margin` more cells on every side, or fewer if it is negative.
     pub fn grown(&self, margin: i64) -> Self {
         Self { min: self.min.map(|n| n - margin), max: self.max.map(|n| n + margin) }
     }
@@ -214,7 +216,9 @@ impl Rect {
     /// The numbers of the squares of a grid, with a corner at the origin, that this rectangle touches.
     #[inline]
     pub fn squares(&self, side: i64) -> Self {
-        Self { min: self.min.map(|n| n.div_euclid(side)), max: self.max.map(|n| (n - 1).div_euclid(side) + 1) }
+        let first = self.min.map(|n| n.div_euclid(side));
+        let last = self.max.map(|n| (n - 1).div_euclid(side));
+        Self { min: first, max: last.map(|n| n + 1) }
     }
 
     /// Every cell, in reading order.
@@ -275,7 +279,8 @@ impl Isometry {
 
     /// The isometry of this orientation that lays `from` on the rectangle whose top-left cell is `to`.
     pub fn laying(from: Rect, orientation: Orientation, to: Point) -> Self {
-        Self { orientation, offset: to - Self { orientation, offset: Point::ZERO }.rect(from).min }
+        let turned = Self { orientation, offset: Point::ZERO }.rect(from);
+        Self { orientation, offset: to - turned.min }
     }
 
     pub fn point(&self, point: Point) -> Point {

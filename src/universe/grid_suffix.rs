@@ -39,6 +39,7 @@ impl Topology {
     }
 }
 
+/// One of a grid's two numbers, as in `30*+1`. A length of 0 is infinite.
 #[derive(Clone, Copy)]
 struct Side {
     length: i64,
@@ -53,17 +54,20 @@ fn side(text: &str) -> Result<Side, &'static str> {
     if length.is_empty() || !length.bytes().all(|byte| byte.is_ascii_digit()) {
         return Err("write it like T30,20");
     }
-    let length =
-        length.parse().ok().filter(|&n| n <= MAX_GRID_SIDE).ok_or("a side is past the limit of 2,000,000,000")?;
+    let Ok(length @ ..=MAX_GRID_SIDE) = length.parse() else { return Err("a side is past the limit of 2,000,000,000") };
     let shift = if shift.is_empty() { 0 } else { shift.parse().map_err(|_| "the shift is not a number")? };
     Ok(Side { length, twisted, shift })
 }
 
+/// Parses a grid that is in capitals, with no spaces. The error is a clause that says what is wrong.
 fn grid(text: &str) -> Result<Topology, &'static str> {
     let Some((kind, sides)) = text.split_at_checked(1) else { return Ok(Topology::PLANE) };
     let (width, height) = match sides.split_once(',') {
         Some((width, height)) => (side(width)?, side(height)?),
-        None => side(sides).map(|width| (width, Side { twisted: false, shift: 0, ..width }))?,
+        None => {
+            let width = side(sides)?;
+            (width, Side { twisted: false, shift: 0, ..width })
+        }
     };
     let size = Point::new(width.length, height.length);
     let shift = Point::new(width.shift, height.shift);
@@ -83,7 +87,9 @@ fn grid(text: &str) -> Result<Topology, &'static str> {
             if shift[twisted.other()] != 0 {
                 return Err("the shift must be on the twisted side");
             }
-            Edges::Klein { twisted, shift: i64::from(shift[twisted] % size[twisted] != 0 && size[twisted] % 2 == 0) }
+            // As in Golly, any shift of an even side is a shift of 1, and an odd side has none.
+            let is_shifted = shift[twisted] % size[twisted] != 0 && size[twisted] % 2 == 0;
+            Edges::Klein { twisted, shift: is_shifted.into() }
         }
         "C" => Edges::CrossSurface,
         "S" if size.x != size.y => return Err("a sphere has one number, like S30"),

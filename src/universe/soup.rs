@@ -1,4 +1,8 @@
 //! Random boards that any engine can make for itself, cell for cell alike. `shaders/rewrite.wgsl` is the GPU's maker.
+//!
+//! There is no generator with a state. Each word of cells is a hash of the seed and of its own place, so any part of
+//! a board can be made alone, in any order. A hash's bits are live half of the time, and other densities come from
+//! combining several hashes with AND and OR, as the binary digits of the density say.
 
 use std::array;
 
@@ -9,6 +13,8 @@ use crate::rule::{Rule, State};
 
 /// A density is a whole number of 2^-16ths.
 pub const DENSITY_BITS: u32 = 16;
+/// The cells of a row that are made at once.
+const BLOCK_CELLS: i64 = 32 * ROW_WORDS as i64;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Soup {
@@ -48,6 +54,7 @@ impl Symmetry {
     }
 }
 
+/// A hash of one word, in which each bit depends on all the others.
 fn scramble(mut word: u32) -> u32 {
     word = (word ^ word >> 16).wrapping_mul(0x7feb_352d);
     word = (word ^ word >> 15).wrapping_mul(0x846c_a68b);
@@ -77,7 +84,8 @@ impl Soup {
     /// The 512 cells from x = 512 * `block` of row `y`, counting from the board's top-left cell.
     #[inline]
     pub(crate) fn row(&self, block: u32, y: u32) -> InterleavedRow {
-        if self.density >> DENSITY_BITS != 0 {
+        let is_full = self.density >> DENSITY_BITS != 0;
+        if is_full {
             return [u32::MAX; ROW_WORDS];
         }
         let mut words = [0; ROW_WORDS];
@@ -95,11 +103,14 @@ impl Soup {
     /// The cells within `rect`, for a board whose top-left cell is `anchor`.
     pub fn cells(&self, anchor: Point, rect: Rect) -> Pattern {
         let local = rect.moved(-anchor);
-        let blocks = local.squares(512);
+        let blocks = local.squares(BLOCK_CELLS);
         let mut builder = PatternBuilder::default();
-        for at in Rect::new(blocks.min.x, local.min.y, blocks.size().x, local.size().y).points() {
-            for (word, bits) in deinterleave(&self.row(at.x as u32, at.y as u32)).into_iter().enumerate() {
-                builder.add_word(Point::new(512 * at.x + 64 * word as i64, at.y), bits);
+        for y in local.min.y..local.max.y {
+            for block in blocks.min.x..blocks.max.x {
+                let words = deinterleave(&self.row(block as u32, y as u32));
+                for (word, bits) in (0..).zip(words) {
+                    builder.add_word(Point::new(BLOCK_CELLS * block + 64 * word, y), bits);
+                }
             }
         }
         builder.build().moved(anchor).crop(rect)
