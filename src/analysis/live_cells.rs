@@ -13,7 +13,8 @@ pub fn rule_without_marks(rule: &Rule, job: &str) -> Result<BinaryRule> {
     match rule.base() {
         Some(&base) if rule.follows_base(1) && !rule.has_two_sides() => Ok(base),
         _ => Err(bad_input!(
-            "{job} needs a rule with two states and two dimensions, or its History, Super or Investigator, not {rule}"
+            "{job} needs a rule like B3/S23 (two states, two dimensions, range 1 and no rule file), or its History, \
+             Super or Investigator, not {rule}"
         )),
     }
 }

@@ -268,7 +268,7 @@ impl Rule {
     }
 
     /// Whether the states after 1 are those of a cell that is dying.
-    fn has_dying_states(&self) -> bool {
+    pub fn has_dying_states(&self) -> bool {
         matches!(self.family(), Some(Family::Generations(_))) || self.ranged().is_some()
     }
 

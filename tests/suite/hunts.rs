@@ -126,7 +126,7 @@ fn a_hunt_is_of_the_live_cells_of_a_rule_with_marks_and_refuses_other_families()
     for family in ["History", "Super", "Investigator"] {
         assert_eq!(units(&format!("B36/S23{family}:T6,6")), plain, "{family}");
     }
-    for rule in ["345/2/4", "Immigration"] {
+    for rule in ["345/2/4", "Immigration", "WireWorld", "R2,C0,S3-5,B4"] {
         let refusal = plan(&format!("{rule}:T6,6"), Symmetry::None, 1).check().unwrap_err().to_string();
         assert!(refusal.contains("two states") && refusal.contains(rule), "{refusal}");
     }

@@ -16,6 +16,11 @@ fn an_endless_agars_population_is_its_unit_cells() {
 #[test]
 fn an_endless_fuse_burns_as_its_finite_form_does() {
     for entry in agarium::library::built_in().iter().filter(|entry| entry.kind == "fuses") {
+        if named(&entry.id).rule.has_many_states() {
+            // The meter is for two states, and must not take these for anything else.
+            assert_eq!(identity(&open(&entry.id)).kind, Kind::Unknown, "{}", entry.id);
+            continue;
+        }
         let finite = identity(&named(&entry.id));
         let endless = identity(&open(&entry.id));
         let remade = identity(&finite.burn.as_ref().unwrap().endless);

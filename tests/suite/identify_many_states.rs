@@ -1,8 +1,8 @@
-//! Identification under rules of many states, against the reference engine and against Catagolue's codes.
+//! Identification under rules of many states, rule files and Larger than Life, against the reference engine and against Catagolue's codes.
 
 use std::collections::HashMap;
 
-use agarium::analysis::{Class, Fate, Identity, Kind};
+use agarium::analysis::{Class, Fate, Kind};
 use agarium::engine::EngineKind::Reference;
 use agarium::rule::{Family, Rule};
 use agarium::universe::{Background, Cells, Isometry, Orientation, Point, Rect, Soup, Topology, Universe};
@@ -14,11 +14,12 @@ use crate::strategies::*;
 use crate::support::*;
 
 const WALL: u8 = 6;
+const BOSCO: &str = "R5,C0,M1,S34..58,B34..45,NM";
+/// It goes south.
+const BUG: &str = "3.4A$2.2A2.2A$.2A4.2A$3A4.3A$3A4.3A$10A$.8A$.8A$2.6A$2.6A!";
 
 fn under(rule: &str, runs: &str) -> Universe {
-    let universe = universe(&format!("x = 0, y = 0, rule = {rule}\n{runs}"));
-    assert!(universe.rule.has_many_states());
-    universe
+    universe(&format!("x = 0, y = 0, rule = {rule}\n{runs}"))
 }
 
 fn with_rule(universe: &Universe, rule: &str) -> Universe {
@@ -42,8 +43,11 @@ fn objects_have_catagolues_codes_in_every_phase_and_orientation() {
         ("345/2/4", ".B$C.C$B.B$ACA$.B$.A2C$2.2B$2.2A!", "xq2_1h4g_66oz0343_228z0141", (0, 2)),
         ("345/2/7", "FEDCBA$FEDCBA!", "xq1_z11_vv_aa_cc_gg", (1, 0)),
         ("345/2/7", ".EF$D.A$C3A$B.A$.A!", "xp12_04f4_eh_a_6_01", (0, 0)),
-        ("34/2/4H", "A2$2A!", "xs3_15", (0, 0)),
-        ("34/2/4H", "5A$A2.2A!", "xs8_jv", (0, 0)),
+        ("0123456/6/3H", "5A$A2.2A!", "xs8_jv", (0, 0)),
+        (BOSCO, "6A$6A$6A$6A$6A$6A!", "xs36_vvvvvvz111111", (0, 0)),
+        (BOSCO, "5A$5A$5A$5A$5A$5A$5A!", "xp2_vvvvvvv", (0, 0)),
+        (BOSCO, BUG, "xq6_gsvvvvvvsgz37foggof73", (0, 5)),
+        ("R2,C0,M1,S20..20,B4..4,NM", ".2A$A2.2A$.2A!", "xq2_6p6", (1, 0)),
     ] {
         let upright = under(rule, runs);
         let orientations = Orientation::all().filter(|orientation| orientation.preserves(&upright.rule));
@@ -108,10 +112,72 @@ fn a_ship_on_a_board_is_told_from_oscillators_that_take_turns() {
 }
 
 #[test]
-fn a_ship_that_outruns_one_cell_a_generation_still_has_a_speed() {
-    let displacement = Some(Point::new(5, 0));
-    let ship = Identity { kind: Kind::Spaceship, period: Some(3u32.into()), displacement, ..Identity::default() };
-    assert_eq!(ship.velocity().as_deref(), Some("5c/3 E"));
+fn a_code_opens_as_the_object_that_it_was_made_from() {
+    for start in [named("wireworld diodes"), under("345/2/7", "FEDCBA$FEDCBA!"), under(&copying(3, 3, 4), "A!")] {
+        let settled = after(Reference, &start, 20);
+        let apgcode = identity(&settled).apgcode.unwrap();
+        let opened = universe(&format!("{apgcode}/{}", start.rule));
+        assert_eq!((opened.cells.population(), identity(&opened).apgcode), (settled.cells.population(), Some(apgcode)));
+    }
+}
+
+/// A rule of this `range` and so many `states`, in which a cell's only neighbour is `distance` cells along its row.
+/// Each live cell gives birth there, and does not survive.
+fn copying(range: usize, distance: usize, states: usize) -> String {
+    let side = 2 * range + 1;
+    let mut weights = vec!["0"; side * side];
+    weights[side * side / 2 - distance] = "1";
+    format!("R{range},C{states},S,B1,NW{}", weights.concat())
+}
+
+#[test]
+fn a_ship_may_outrun_one_cell_a_generation_under_a_rule_of_longer_range() {
+    for grid in ["", ":T40,30", ":T0,30", ":T40,0"] {
+        let found = identity(&under(&format!("{}{grid}", copying(3, 3, 2)), "A!"));
+        assert_eq!((found.kind, found.velocity().as_deref()), (Kind::Spaceship, Some("3c E")), "{grid}");
+        assert_eq!(found.apgcode.as_deref(), Some("xq1_1"), "{grid}");
+    }
+    let lone = under(&copying(3, 3, 2), "A!");
+    let wick = Universe {
+        fill: Background::wick(&lone.cells, Point::new(20, 0)).unwrap().into(),
+        ..under(&copying(3, 3, 2), "!")
+    };
+    assert_eq!((identity(&wick).kind, identity(&wick).velocity().as_deref()), (Kind::Wick, Some("3c E")));
+
+    let bug = identity(&under(&format!("{BOSCO}:T60,60"), BUG));
+    assert_eq!(
+        (bug.kind, bug.velocity().as_deref(), bug.period),
+        (Kind::Spaceship, Some("5c/6 S"), Some(72u32.into()))
+    );
+}
+
+#[test]
+fn a_pattern_of_triangles_has_not_come_back_while_it_is_upside_down() {
+    // A cell's only neighbour is the next in its row, which points the other way.
+    let rule = format!("{}L", copying(1, 1, 2));
+    for grid in ["", ":T20,6", ":T22,4"] {
+        let start = under(&format!("{rule}{grid}"), "A!");
+        let found = identity(&start);
+        assert_eq!(found.motion().map(|(offset, period)| (offset.reach(), period)), Some((2, 2)), "{grid}");
+        assert_eq!(found.apgcode.as_deref(), Some("xq2_1"), "{grid}");
+    }
+}
+
+#[test]
+fn rule_files_have_still_lifes_oscillators_and_ships() {
+    let wire = identity(&under("WireWorld", "3C!"));
+    assert_eq!((wire.kind, wire.apgcode.as_deref()), (Kind::StillLife, Some("xs3_7_7")));
+    let diodes = identity(&after(Reference, &named("wireworld diodes"), 20));
+    assert_eq!((diodes.kind, diodes.period), (Kind::Oscillator, Some(10u32.into())));
+    // The ant's highway grows for ever.
+    assert_eq!(within(300, &named("langtons ant")).kind, Kind::Unknown);
+
+    // Each cell takes its western neighbour's state, and swaps 1 with 2. No turn leaves that rule as it is.
+    let table = "@RULE Conveyor\n@TABLE\nn_states:3\nneighborhood:vonNeumann\nsymmetries:none\n\
+        var a={0,1,2}\nvar b=a\nvar c=a\nvar d=a\na,b,c,d,0,0\na,b,c,d,1,2\na,b,c,d,2,1\n";
+    let ship = identity(&Universe::plane(Rule::from_rule_file(table).unwrap(), cells("3o!")));
+    assert_eq!((ship.kind, ship.motion()), (Kind::Spaceship, Some((Point::new(2, 0), 2))));
+    assert_eq!(ship.apgcode.as_deref(), Some("xq2_111"));
 }
 
 #[test]
@@ -212,7 +278,8 @@ fn endless_agars_and_wicks_are_identified_by_their_units() {
 fn many_state_rule() -> impl Strategy<Value = Rule> {
     let generations = ["/2/3", "345/2/4", "23/3/5", "34/2/4H", "012345/2/9", "2-i34q/3/3"];
     let marked = ["LifeHistory", "LifeSuper", "LifeInvestigator", "B36/S23History", "B2o/S2m34HSuper", "Immigration"];
-    select([generations, marked].concat()).prop_map(|name| name.parse().unwrap())
+    let others = ["WireWorld", "Langtons-Ant", "R2,C0,M1,S5..9,B7..8,NM", "R2,C4,S3-6,B4-5,NN", "R2,C0,S3-5,B4,NH"];
+    select([&generations[..], &marked, &others].concat()).prop_map(|name| name.parse().unwrap())
 }
 
 /// A soup in random states. Under History and Super it often has a wall.
@@ -291,6 +358,8 @@ proptest! {
     ) {
         let topology: Topology = grid.replace('W', &width.to_string()).replace('H', &height.to_string()).parse().unwrap();
         let board = soup_in(rule, topology, topology.board(), seed);
+        // Larger than Life has no twisted grids.
+        prop_assume!(board.check_grid().is_ok());
         let Some(expected) = expected_repeat(&board, 400) else { return Ok(()) };
         let found = identity(&board);
         prop_assert_eq!((found.lifespan, found.period), (Some(expected.lifespan), Some(expected.period.into())));

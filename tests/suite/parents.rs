@@ -106,7 +106,7 @@ fn the_live_cells_of_a_marked_pattern_have_a_father_under_its_own_rule() {
 
 #[test]
 fn no_parent_is_sought_where_live_cells_do_not_follow_two_states() {
-    for rule in ["345/2/4", "Immigration"] {
+    for rule in ["345/2/4", "Immigration", "WireWorld", "R5,C0,S33-57,B34-45"] {
         let refusal = Ancestry::new(rule.parse().unwrap()).err().unwrap().to_string();
         assert!(refusal.contains("two states") && refusal.contains(rule), "{refusal}");
     }

@@ -100,10 +100,9 @@ impl Identity {
     /// Its speed and direction, or only its shift if that has no direction.
     pub fn velocity(&self) -> Option<String> {
         let (displacement, period) = self.shift()?;
-        let flies_away = self.shift_period.is_none() && self.becomes.unwrap_or(self.kind) == Kind::Spaceship;
         Some(if self.is_shift_ambiguous {
             shift(displacement)
-        } else if flies_away {
+        } else if self.is_faster_than_c {
             travel(displacement, period)
         } else {
             velocity(displacement, period)

@@ -62,6 +62,8 @@ pub struct Identity {
     pub displacement: Option<Point>,
     /// Whether another displacement that is just as short would do as well, so that it has no direction.
     pub is_shift_ambiguous: bool,
+    /// Whether it travels more than a cell a generation, as it can under a rule of longer range.
+    pub is_faster_than_c: bool,
     /// The size of the smallest rectangle that tiles a torus or an agar.
     pub unit_cell: Option<Point>,
     /// The share of a board or an agar that is live.
@@ -181,6 +183,7 @@ impl Identity {
             shift_period: shifts_sooner.then_some(cycle.period),
             displacement: shifts_sooner.then_some(cycle.displacement),
             is_shift_ambiguous: cycle.is_shift_ambiguous(recurrences),
+            is_faster_than_c: cycle.is_faster_than_c(recurrences),
             ..self
         }
     }

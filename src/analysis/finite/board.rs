@@ -31,7 +31,7 @@ pub fn identify(context: &Context, cells: &Pattern) -> Attempt<Identity> {
 
     let needs_board = matches!(contents, Some(Contents::BoundToBoard));
     let wrapping = || wrapping_of(context, &even_cells, 0, cycle.period);
-    let mut steady = match (wick_or_agar(topology, &cycle, needs_board, wrapping)?, objects) {
+    let mut steady = match (wick_or_agar(&context.recurrences(), &cycle, needs_board, wrapping)?, objects) {
         (Some(kind), _) => Identity::of_kind(kind),
         (None, Some(objects)) if cycle.start == 0 => settled::describe(context, objects, &cycle.cells)?,
         _ => Identity::default(),
@@ -52,7 +52,7 @@ pub fn identify(context: &Context, cells: &Pattern) -> Attempt<Identity> {
     };
     let population = cycle.cells.population();
     let steady = Identity {
-        unit_cell: cycle.unit_cell(topology),
+        unit_cell: cycle.unit_cell(&context.recurrences()),
         density: Some(population as f64 / topology.board().area() as f64),
         final_population: Some(population),
         census,

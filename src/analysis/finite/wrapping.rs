@@ -6,12 +6,12 @@ use crate::analysis::answer::identity::Kind;
 use crate::analysis::budget::Attempt;
 use crate::analysis::sets::{SetAlgebra, cells_around};
 use crate::analysis::stepping::cycle::Cycle;
-use crate::analysis::stepping::shifts::{Movable, shortest};
+use crate::analysis::stepping::shifts::{Movable, Recurrences, shortest};
 use crate::analysis::stepping::simulation::Simulation;
-use crate::universe::{Pattern, Point, Topology};
+use crate::universe::{Pattern, Point, Rect, Topology};
 
-/// The most cells that are flooded.
-const MOST_CELLS: u128 = 1 << 22;
+/// The most cells that a flood looks at: those near each of four million, under a rule of range 1.
+const MOST_LOOKUPS: u128 = 25 << 22;
 /// Generations that show whether moving cells hang together round the board, but too few for a ship to go round.
 const GLIMPSE: u64 = 8;
 
@@ -25,13 +25,14 @@ pub enum Wrapping {
 
 /// Whether a cycle is a wick or an agar. `needs_board` if some part of it is known not to live on the plane.
 pub fn wick_or_agar(
-    topology: &Topology,
+    recurrences: &Recurrences,
     cycle: &Cycle<impl Movable>,
     needs_board: bool,
     wrapping: impl FnOnce() -> Attempt<Option<Wrapping>>,
 ) -> Attempt<Option<Kind>> {
-    let Some(unit_cell) = cycle.unit_cell(topology) else { return Ok(None) };
-    let repeats = unit_cell.x < topology.size.x || unit_cell.y < topology.size.y;
+    let Some(unit_cell) = cycle.unit_cell(recurrences) else { return Ok(None) };
+    let size = recurrences.topology.size;
+    let repeats = unit_cell.x < size.x || unit_cell.y < size.y;
     // The ash of a soup may reach round a small torus by chance, and is still only ash.
     let is_mere_ash = cycle.start > 0 && !needs_board && !repeats;
     if cycle.cells.count() == 0 || is_mere_ash {
@@ -59,12 +60,12 @@ pub fn wrapping_of<S: Simulation>(
         frame = simulation.next(&frame, generation + elapsed)?;
         envelope = envelope.with(&frame.occupied());
     }
-    if envelope.population() > MOST_CELLS {
-        return Ok(None);
-    }
     let recurrences = simulation.recurrences();
     // Cells this close may affect the same cell.
     let near_distance = 2 * recurrences.light_speed as i64;
+    if envelope.population() * Rect::square(Point::ZERO, 1).grown(near_distance).area() > MOST_LOOKUPS {
+        return Ok(None);
+    }
     Ok(Some(wrapping_of_envelope(&recurrences.topology, &envelope, near_distance)))
 }
 

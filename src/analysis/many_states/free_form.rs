@@ -27,6 +27,9 @@ impl FreeForm {
     pub fn of(runner: &Runner, cycle: &Cycle<Cells>) -> Attempt<Option<Self>> {
         let topology = runner.topology();
         let Some(cells) = lifted(topology, &cycle.cells) else { return Ok(None) };
+        // Triangles are counted from a board's corner, and from the plane's origin.
+        let corner = topology.anchor();
+        let cells = cells.moved(-corner);
         let plane = runner.for_plane();
         let mut speller = Speller::new(runner.rule());
         let mut on_plane = cells.clone();
@@ -45,7 +48,7 @@ impl FreeForm {
             on_plane = plane.next(&on_plane, generation)?;
             if !topology.is_plane() {
                 on_board = runner.next(&on_board, generation)?;
-                if topology.wrap(&on_plane) != on_board {
+                if topology.wrap(&on_plane.moved(corner)) != on_board {
                     return Ok(None);
                 }
             }

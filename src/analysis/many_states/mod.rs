@@ -1,4 +1,5 @@
-//! Identifying a universe under any rule, with no knowledge of how the rule works.
+//! Identifying a universe under any rule, with no knowledge of how the rule works. That is for rules of many states,
+//! and also for rule files and Larger than Life, even where those have two.
 //!
 //! The only proof here is that the whole pattern comes back, perhaps moved, with every cell in the same state. That
 //! names what dies, still lifes, oscillators, ships, agars and wicks. Anything that grows for ever, or whose parts
@@ -90,7 +91,7 @@ impl Ending {
         };
         let population = runner.population(&cycle.cells);
         steady.final_population = Some(population);
-        steady.unit_cell = cycle.unit_cell(topology);
+        steady.unit_cell = cycle.unit_cell(&runner.recurrences());
         steady.density = topology.is_finite().then(|| population as f64 / topology.board().area() as f64);
         let ash_class = ash_class(population, &steady, steady.kind == Kind::Spaceship);
         Ok(steady.reached_after(cycle.start, ash_class, self.greatest_population))
@@ -100,7 +101,7 @@ impl Ending {
         let cycle = &self.cycle;
         let wrapping = || wrapping_of(runner, &cycle.cells, cycle.start, cycle.period);
         // Only a repeat or a way round shows here that the cells need their torus.
-        wick_or_agar(runner.topology(), cycle, false, wrapping)
+        wick_or_agar(&runner.recurrences(), cycle, false, wrapping)
     }
 
     /// The cycle as a still life, an oscillator or a ship.
@@ -132,6 +133,7 @@ impl Ending {
             period: Some(cycle.period.into()),
             displacement: Some(cycle.displacement),
             is_shift_ambiguous: cycle.is_shift_ambiguous(&runner.recurrences()),
+            is_faster_than_c: cycle.is_faster_than_c(&runner.recurrences()),
             ..identity
         })
     }

@@ -170,7 +170,7 @@ impl Simulation for Context<'_> {
 
     fn recurrences(&self) -> Recurrences {
         let Self { topology, rule_period, counts_half_turns, .. } = *self;
-        Recurrences { topology, rule_period, counts_half_turns, light_speed: 1 }
+        Recurrences { topology, rule_period, counts_half_turns, light_speed: 1, is_triangular: false }
     }
 
     fn population(&self, cells: &Pattern) -> u128 {

@@ -2,7 +2,7 @@
 
 use super::orbit::Orbit;
 use super::shifts::{Movable, Recurrences, moves_to_return};
-use crate::universe::{Pattern, Point, Topology};
+use crate::universe::{Axis, Pattern, Point, Topology};
 
 pub struct Cycle<C = Pattern> {
     /// The first generation that ever comes back, and its cells.
@@ -46,10 +46,19 @@ impl<C: Movable> Cycle<C> {
         offsets_as_long_as(*displacement).filter(|other| other != displacement).any(does_the_same)
     }
 
+    /// Whether it moves more than a cell a generation, under a rule whose range allows that.
+    pub fn is_faster_than_c(&self, recurrences: &Recurrences) -> bool {
+        self.displacement.reach() as u64 > self.period && recurrences.can_travel(self.displacement, self.period)
+    }
+
     /// On a torus, the smallest rectangle that tiles it.
-    pub fn unit_cell(&self, topology: &Topology) -> Option<Point> {
-        let side = |offset| moves_to_return(topology, &self.cells, offset).unwrap_or(0) as i64;
-        topology.is_torus().then(|| Point::new(side(Point::new(1, 0)), side(Point::new(0, 1))))
+    pub fn unit_cell(&self, recurrences: &Recurrences) -> Option<Point> {
+        let topology = &recurrences.topology;
+        let repeat_along = |axis: Axis| {
+            let step = if recurrences.keeps_shapes(Point::on(axis, 1, 0)) { 1 } else { 2 };
+            step * moves_to_return(topology, &self.cells, Point::on(axis, step, 0)).unwrap_or(0) as i64
+        };
+        topology.is_torus().then(|| Point::new(repeat_along(Axis::X), repeat_along(Axis::Y)))
     }
 }
 

@@ -70,6 +70,8 @@ pub struct Recurrences {
     pub rule_period: u64,
     /// The most cells that anything can travel in a generation.
     pub light_speed: u64,
+    /// Whether the cells are triangles. An odd move turns each of those upside down, and so makes another pattern.
+    pub is_triangular: bool,
     /// Whether half a turn round a cylinder counts. It does for a wick, whose shift is reported.
     pub counts_half_turns: bool,
 }
@@ -77,7 +79,13 @@ pub struct Recurrences {
 impl Recurrences {
     pub fn new(rule: &Rule, topology: Topology) -> Self {
         let rule_period = if rule.alternates() { 2 } else { 1 };
-        Self { topology, rule_period, light_speed: rule.range(), counts_half_turns: true }
+        Self {
+            topology,
+            rule_period,
+            light_speed: rule.range(),
+            is_triangular: rule.is_triangular(),
+            counts_half_turns: true,
+        }
     }
 
     /// How `from` has moved, if `to` is the same cells so many `generations` later.
@@ -85,7 +93,7 @@ impl Recurrences {
         if !generations.is_multiple_of(self.rule_period) {
             return None;
         }
-        let offset = offset_between(&self.topology, from, to)?;
+        let offset = self.offset_between(from, to)?;
         // A long way round a cylinder may also lay one on the other, but nothing travels that fast.
         let is_possible = self.topology.is_finite() || self.can_travel(offset, generations);
         let counts = is_possible && (self.counts_half_turns || !self.is_half_turn(from, to, offset));
@@ -105,42 +113,49 @@ impl Recurrences {
         other_way[round] = -offset[round];
         is_cylinder && other_way != offset && from.shifted(topology, other_way) == *to
     }
-}
 
-/// The shortest move over the grid that lays `from` on `to`.
-fn offset_between<C: Movable>(topology: &Topology, from: &C, to: &C) -> Option<Point> {
-    if from.count() != to.count() {
-        return None;
+    /// Whether a move takes each cell to one of the same shape.
+    pub fn keeps_shapes(&self, offset: Point) -> bool {
+        !(self.is_triangular && offset.is_odd())
     }
-    let (Some(old), Some(new)) = (from.bounds(), to.bounds()) else { return Some(Point::ZERO) };
-    if matches!(topology.edges, Edges::Torus { .. }) {
-        return if from == to { Some(Point::ZERO) } else { offset_on_torus(topology, from, to) };
-    }
-    let offset = new.min - old.min;
-    let is_same = topology.is_free_along(offset) && old.size() == new.size() && from.moved(offset) == *to;
-    is_same.then_some(offset)
-}
 
-/// The first cell of `from` must land on some cell of `to`, so each of those gives an offset to try.
-fn offset_on_torus<C: Movable>(topology: &Topology, from: &C, to: &C) -> Option<Point> {
-    let mut cells = from.occupied().cells();
-    let targets = to.occupied().cells();
-    let mut offsets: Vec<Point> = targets.iter().map(|&target| shortest(topology, target - cells[0])).collect();
-    // Of two that are as short, the flatter comes first, and then the one that goes east or south.
-    offsets.sort_unstable_by_key(|offset| (offset.x.abs() + offset.y.abs(), offset.y.abs(), -offset.x, -offset.y));
-
-    let targets: HashSet<Point> = targets.into_iter().collect();
-    for offset in offsets {
-        let lands = |cell: &Point| topology.fold(*cell + offset).is_some_and(|cell| targets.contains(&cell));
-        match cells.iter().position(|cell| !lands(cell)) {
-            // In an agar with a flaw nearly every cell lands, so the last one that did not is tried first.
-            Some(missed) => cells.swap(0, missed),
-            None if from.shifted(topology, offset) == *to => return Some(offset),
-            // The same cells are occupied, in other states.
-            None => {}
+    /// The shortest move over the grid that lays `from` on `to`.
+    fn offset_between<C: Movable>(&self, from: &C, to: &C) -> Option<Point> {
+        if from.count() != to.count() {
+            return None;
         }
+        let (Some(old), Some(new)) = (from.bounds(), to.bounds()) else { return Some(Point::ZERO) };
+        if matches!(self.topology.edges, Edges::Torus { .. }) {
+            return if from == to { Some(Point::ZERO) } else { self.offset_on_torus(from, to) };
+        }
+        let offset = new.min - old.min;
+        let is_allowed = self.topology.is_free_along(offset) && self.keeps_shapes(offset);
+        (is_allowed && old.size() == new.size() && from.moved(offset) == *to).then_some(offset)
     }
-    None
+
+    /// The first cell of `from` must land on some cell of `to`, so each of those gives an offset to try.
+    fn offset_on_torus<C: Movable>(&self, from: &C, to: &C) -> Option<Point> {
+        let topology = &self.topology;
+        let mut cells = from.occupied().cells();
+        let targets = to.occupied().cells();
+        let mut offsets: Vec<Point> = targets.iter().map(|&target| shortest(topology, target - cells[0])).collect();
+        offsets.retain(|&offset| self.keeps_shapes(offset));
+        // Of two that are as short, the flatter comes first, and then the one that goes east or south.
+        offsets.sort_unstable_by_key(|offset| (offset.x.abs() + offset.y.abs(), offset.y.abs(), -offset.x, -offset.y));
+
+        let targets: HashSet<Point> = targets.into_iter().collect();
+        for offset in offsets {
+            let lands = |cell: &Point| topology.fold(*cell + offset).is_some_and(|cell| targets.contains(&cell));
+            match cells.iter().position(|cell| !lands(cell)) {
+                // In an agar with a flaw nearly every cell lands, so the last one that did not is tried first.
+                Some(missed) => cells.swap(0, missed),
+                None if from.shifted(topology, offset) == *to => return Some(offset),
+                // The same cells are occupied, in other states.
+                None => {}
+            }
+        }
+        None
+    }
 }
 
 /// The shortest offset that moves cells over a torus as `offset` does.

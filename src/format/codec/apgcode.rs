@@ -17,7 +17,7 @@ use crate::format::loss::Loss;
 use crate::format::stated_rule::StatedRule;
 use crate::format::text::line_kinds::is_comment;
 use crate::format::text::{Line, lines};
-use crate::rule::{Family, Rule, State};
+use crate::rule::{Rule, State};
 use crate::universe::{Cells, Pattern, PatternBuilder, Point};
 
 const STRIP_HEIGHT: i64 = 5;
@@ -103,10 +103,10 @@ fn read_layers(layers: &[&str], rule: &Rule) -> Result<Cells> {
     numbers.into_iter().map(|(cell, number)| Ok((cell, state_of(number, rule).ok_or_else(misfit)?))).collect()
 }
 
-/// A cell's number is its state, except that a dying cell of a Generations rule has 2, 6, 10 and so on for the
+/// A cell's number is its state, except that a dying cell has 2, 6, 10 and so on for the
 /// generations that it has left.
 fn state_of(number: usize, rule: &Rule) -> Option<State> {
-    let is_dying = number > 1 && matches!(rule.family(), Some(Family::Generations(_)));
+    let is_dying = number > 1 && rule.has_dying_states();
     if !is_dying {
         return number.try_into().ok();
     }
