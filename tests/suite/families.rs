@@ -6,7 +6,7 @@ use agarium::engine::{Raster, Resources};
 use agarium::render::Theme;
 use agarium::rule::{Family, Rule};
 use agarium::universe::raster::Blocks;
-use agarium::universe::{Background, Cells, Change, Fill, Pattern, Point, Rect, Soup, Topology, Universe};
+use agarium::universe::{Background, Cells, Change, Fill, Pattern, Point, Rect, Universe};
 use num_bigint::BigUint;
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -196,17 +196,23 @@ proptest! {
     }
 }
 
-fn scattered(rule: &str, topology: Topology, rect: Rect) -> Universe {
+/// Live cells with a sprinkling of every state, by a formula that is easy to give to another program.
+fn scattered(rule: &str) -> Universe {
     let rule: Rule = rule.parse().unwrap();
-    let cells = Soup::new(0.4, 1).unwrap().cells_in_all_states(&rule, rect);
-    Universe { topology, ..Universe::plane(rule, cells) }
+    let state_at = |Point { x, y }| match (x * x * y + 29 * x * y * y + 73 * x + 151 * y) % 1009 {
+        0..600 => 0,
+        600..950 => 1,
+        rest => (rest as usize % rule.states()) as u8,
+    };
+    let cells: Cells = Rect::new(0, 0, 64, 64).points().map(|cell| (cell, state_at(cell))).collect();
+    Universe::plane(rule, cells)
 }
 
 /// The counts are those of Golly 5.1, given the same cells.
 #[test]
 fn every_engine_counts_the_states_that_golly_does() {
     for (rule, expected) in GOLLY_COUNTS {
-        let universe = scattered(rule, Topology::PLANE, Rect::new(0, 0, 64, 64));
+        let universe = scattered(rule);
         for kind in ENGINES {
             let mut engine = start(kind, &universe);
             engine.advance(25).unwrap();
@@ -217,7 +223,15 @@ fn every_engine_counts_the_states_that_golly_does() {
 }
 
 #[rustfmt::skip]
-const GOLLY_COUNTS: [(&str, &[u32]); 0] = [
+const GOLLY_COUNTS: [(&str, &[u32]); 8] = [
+    ("345/2/4", &[0, 718, 386, 388]),
+    ("12/2/21H", &[0, 1392, 517, 424, 398, 296, 110, 105, 115, 119, 107, 85, 92, 107, 105, 81, 116, 113, 129, 123, 145]),
+    ("B2-a/S12/C5", &[0, 457, 67, 51, 57]),
+    ("LifeHistory", &[0, 643, 3533, 13, 79, 0, 34]),
+    ("B36/S23History", &[0, 733, 3489, 17, 75, 0, 34]),
+    ("LifeSuper", &[0, 685, 3438, 5, 18, 0, 9, 2, 21, 0, 0, 0, 4, 0, 0, 0, 0, 0, 5, 0, 0, 0, 0, 0, 0, 0]),
+    ("B2/S34HSuper", &[0, 727, 3838, 0, 23, 0, 9, 4, 19, 0, 1, 0, 1, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0]),
+    ("LifeInvestigator", &[0, 1126, 10, 8, 6, 16, 18, 16, 15, 17, 12, 12, 8, 4, 7, 16, 8, 10, 13, 10, 11]),
 ];
 
 #[test]

@@ -104,7 +104,7 @@ fn wicks_that_move_or_grow_sideways_run_exactly() {
             points(&[(0, 0), (0, 1), (1, 0), (1, 1)]).moved(Point::new(-200, if name == "LWSS" { 0 } else { -200 }));
         let finite = after(Hashlife, &Universe::plane(Default::default(), row.blend(&block, Blend::Or)), 1100);
         let endless = Universe {
-            fill: Background::wick(&unit.into(), step).unwrap().into(),
+            fill: Background::wick(&unit, step).unwrap().into(),
             ..Universe::plane(Default::default(), block)
         };
         let middle = Rect::default().grown(900);

@@ -242,9 +242,10 @@ impl Logic for Super {
     fn signals<W: Bits>(self, cell: &Planes<W>) -> Signals<W> {
         let mut signals = [cell[0]; MAX_SIGNALS];
         signals[1] = is_among::<Self, W, _>(cell, [LIVE, START_LIVE]);
+        let watched = &mut signals[FIRST_WATCHED..];
         // The compiler would not write out so long a loop, and each state would then be tested bit by bit.
         seq_macro::seq!(NUMBER in 0..16 {
-            signals[FIRST_WATCHED + NUMBER] = is_state::<Self, W>(cell, WATCHED[NUMBER]);
+            watched[NUMBER] = is_state::<Self, W>(cell, WATCHED[NUMBER]);
         });
         signals
     }
