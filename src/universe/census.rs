@@ -150,7 +150,8 @@ pub(crate) trait Countable {
         else {
             return Ok(vec![Selection { select: Select::Differing, within: extent }]);
         };
-        let Some(front) = self.front()? else { return Ok(vec![Selection { select: Select::Live, within: extent }]) };
+        // A wick that has no live cells, such as one of marks alone, has no front.
+        let Some(front) = self.front()? else { return Ok(vec![Selection { select: Select::Extra, within: extent }]) };
 
         // A fuse: every live cell up to the front, and those beyond it that are not the wick's.
         let axis = Axis::longer(step);
