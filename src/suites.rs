@@ -18,6 +18,8 @@ pub enum Suite {
     Rules,
     /// One soup under rules of more than two states, each after its two-state base
     Families,
+    /// One soup under Larger than Life rules of several ranges and neighbourhoods
+    Ranged,
     /// One virus in agars of period 1 and 3: endless, and on a small and a huge torus
     Agars,
     /// Endless fuses, young and old
@@ -49,6 +51,7 @@ impl Suite {
             Self::Dense => [4096, 16_384].into_iter().map(|side| Workload::dense(side, Default::default())).collect(),
             Self::Rules => soups(&["B3/S23", "B36/S23", "B3678/S34678", "B3/S2-i34q", "B2-a/S12"]),
             Self::Families => families(),
+            Self::Ranged => ranged(),
             Self::Agars => agars(),
             Self::Fuses => fuses(),
             Self::Variations => variations(),
@@ -65,6 +68,14 @@ fn families() -> Result<Vec<Workload>> {
     let on_life = ["Life", "Immigration", "LifeHistory", "LifeSuper", "LifeInvestigator"];
     let generations = ["B2/S", "Brian's Brain", "B2/S345", "Star Wars", "B34678/S234", "Bloomerang"];
     soups(&[&on_life[..], &generations].concat())
+}
+
+/// Bosco's rule, and then rules with so narrow a band of counts that a soup stays busy everywhere.
+fn ranged() -> Result<Vec<Workload>> {
+    let squares = ["Bosco", "R5,C0,S20-62,B20-58", "R50,C0,S1000-5110,B1000-5090", "R5,C8,S10-62,B10-58"];
+    let others = ["R5,C0,S10-31,B10-29,NN", "R5,C0,S15-49,B15-47,NC", "R25,C0,S300-1030,B300-1020,NC"];
+    let workloads = soups(&[&squares[..], &others].concat())?;
+    Ok(workloads.into_iter().map(|workload| Workload { generations: 128, ..workload }).collect())
 }
 
 fn agars() -> Result<Vec<Workload>> {

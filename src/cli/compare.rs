@@ -11,11 +11,13 @@ use super::progress::Progress;
 use super::values;
 use super::{Exit, Hardware, Outcome};
 use crate::Result;
-use crate::engine::compare::{self, CUBE_SIDE, MOST_CUBES, Pair, Verdict, WINDOW_GENERATIONS, WINDOW_SIDE};
+use crate::engine::compare::{
+    self, CUBE_SIDE, MOST_CUBES, Pair, Verdict, reference_cost, window_generations, window_side,
+};
 use crate::engine::{Engine, EngineKind};
 use crate::error::bad_input;
 use crate::units::{exact, grouped, parse_generations};
-use crate::universe::{Change, Pattern, Point, Solid, Universe};
+use crate::universe::{Change, Pattern, Point, Universe};
 
 /// Cell updates that take the reference a few minutes, and cells that it can hold with ease.
 const MOST_REFERENCE_UPDATES: f64 = 3e10;
@@ -67,8 +69,8 @@ impl Compare {
         let cells = area.unwrap_or_default().area() as f64;
         // The reference takes ten times as long over a cell with three planes through it.
         let cells = if universe.rule.is_solid() { 10.0 * cells } else { cells };
-        let is_heavy =
-            cells > MOST_REFERENCE_CELLS || cells * self.gens.to_f64().unwrap_or(f64::MAX) > MOST_REFERENCE_UPDATES;
+        let updates = cells * self.gens.to_f64().unwrap_or(f64::MAX) * reference_cost(&universe.rule) as f64;
+        let is_heavy = cells > MOST_REFERENCE_CELLS || updates > MOST_REFERENCE_UPDATES;
         let may_sample = self.against == EngineKind::Reference && !self.full && self.plant.is_none();
         if self.sample.is_none() && is_heavy && may_sample { Some(DEFAULT_WINDOWS) } else { self.sample }
     }
@@ -108,7 +110,7 @@ impl Compare {
             let equal = verdict.differing.is_empty();
             if !equal || next == last || (self.every.is_some() && next != *first) {
                 progress.hide();
-                self.report(&verdict, &method, universe.topology.solid())?;
+                self.report(&verdict, &method, &universe)?;
             }
             if !equal || next == last {
                 return if equal { Ok(()) } else { Err(Exit::Different) };
@@ -120,7 +122,8 @@ impl Compare {
         }
     }
 
-    fn report(&self, verdict: &Verdict, method: &Method, solid: Option<Solid>) -> Outcome {
+    fn report(&self, verdict: &Verdict, method: &Method, universe: &Universe) -> Outcome {
+        let solid = universe.topology.solid();
         let coordinates = |cell: Point| solid.map_or(vec![cell.x, cell.y], |solid| solid.cell(cell).to_vec());
         let count = verdict.differing.population();
         let cell = verdict.differing.first_cell().map(coordinates);
@@ -137,11 +140,13 @@ impl Compare {
         let pair = format!("{} and {}", self.engine, self.against);
         let generation = grouped(&verdict.generation);
         let scope = windows.map_or("every cell compared".into(), |windows| {
+            let side = window_side(&universe.rule);
+            let followed = window_generations(&universe.rule);
             let samples = match solid {
                 Some(_) => format!("{} cubes of side {CUBE_SIDE}", MOST_CUBES.min(windows.into())),
-                None => format!("{windows} windows of {WINDOW_SIDE} x {WINDOW_SIDE}"),
+                None => format!("{windows} windows of {side} x {side}"),
             };
-            format!("sampled: {samples}, each exact over its last {WINDOW_GENERATIONS} generations; --full compares every cell")
+            format!("sampled: {samples}, each exact over its last {followed} generations; --full compares every cell")
         });
         output::line(match cell {
             None => format!("generation {generation}: {pair} agree ({scope})"),
@@ -155,7 +160,8 @@ impl Compare {
 }
 
 fn sample_at(engine: &mut dyn Engine, generation: &BigUint, windows: u16, progress: &mut Progress) -> Result<Verdict> {
-    let followed = (generation - engine.generation()).to_u64().unwrap_or(u64::MAX).min(WINDOW_GENERATIONS);
+    let followed =
+        (generation - engine.generation()).to_u64().unwrap_or(u64::MAX).min(window_generations(engine.rule()));
     progress.advance(engine, &(generation - followed))?;
     compare::check_samples(engine, windows.into(), followed)
 }

@@ -82,7 +82,12 @@ fn float(number: &BigUint) -> f64 {
 
 /// A rough figure for the CPU's cell updates a second.
 fn cpu_updates(rule: &Rule) -> f64 {
-    CPU_UPDATES / rule.planes() as f64
+    CPU_UPDATES / rule.planes() as f64 / weight_of_cell(rule)
+}
+
+/// How many cells of a rule with a range of 1 each of this rule's counts as, in deciding whether a GPU is worth using.
+fn weight_of_cell(rule: &Rule) -> f64 {
+    if rule.ranged().is_some() { 16.0 } else { 1.0 }
 }
 
 impl Auto {
@@ -96,7 +101,7 @@ impl Auto {
         let leaves = universe.cells.leaves();
         let mut order = vec![Cpu];
         let spec = StepSpec::of(universe);
-        let may_use_gpu = area >= GPU_FLOOR && resources.gpu.opened().is_some();
+        let may_use_gpu = area * weight_of_cell(&universe.rule) >= GPU_FLOOR && resources.gpu.opened().is_some();
         if area >= WORTH_WAITING_FOR_GPU || (may_use_gpu && resources.is_gpu_ready(&spec, area).unwrap_or(false)) {
             order.insert(0, Gpu);
         }
@@ -198,7 +203,8 @@ impl Auto {
             }
             return;
         }
-        let is_heavy = area >= GPU_FLOOR && area * generations / cpu_updates > WORTH_USING_GPU;
+        let is_wide = area * weight_of_cell(&universe.rule) >= GPU_FLOOR;
+        let is_heavy = is_wide && area * generations / cpu_updates > WORTH_USING_GPU;
         if is_heavy && self.resources.gpu.opened().is_some() && self.is_gpu_ready(area) && self.switch(Gpu) {
             self.stint = Stint::new(&*self.engine, LEAST_GPU_STINT);
         }
@@ -212,9 +218,10 @@ impl Auto {
         let is_young = self.strategy.age <= handover.max(LONGEST_REPLAY);
         self.origin
             .take_if(|origin| !is_young || *self.engine.generation() > &origin.generation + MOST_REPLAYED_GENERATIONS);
+        let cell_updates = (self.engine.cell_updates().unwrap_or(0) - self.stint.cell_updates) as f64;
         let standing = Standing {
             rate: generations / self.stint.elapsed,
-            awake_cells: (self.engine.cell_updates().unwrap_or(0) - self.stint.cell_updates) as f64 / generations,
+            awake_cells: cell_updates / generations * weight_of_cell(self.rule()),
             generations_left: float(&(target - self.engine.generation())),
             handover,
             gpu_handover: if self.origin.is_some() { handover.min(self.strategy.age) } else { handover },

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::compare::{WINDOW_GENERATIONS, check_samples};
+use super::compare::{check_samples, window_generations};
 use super::gpu::{Gpu, Shape, Traffic, Tuning};
 use super::{Engine, EngineKind, Resources};
 use crate::error::{Error, Result};
@@ -91,7 +91,8 @@ impl Measurement {
 
 /// Fails if sampled windows differ from the reference.
 fn verify(engine: &mut dyn Engine) -> Result<()> {
-    let verdict = check_samples(engine, 8, WINDOW_GENERATIONS)?;
+    let generations = window_generations(engine.rule());
+    let verdict = check_samples(engine, 8, generations)?;
     let Some(Point { x, y }) = verdict.differing.first_cell() else { return Ok(()) };
     Err(Error::Failure(format!(
         "{} differs from the reference at {x},{y} in generation {}, so it has no rate",

@@ -5,12 +5,31 @@ use num_bigint::BigUint;
 use super::reference::Reference;
 use super::{Engine, unfolded};
 use crate::error::Result;
+use crate::rule::Rule;
 use crate::universe::{Blend, Cells, Edges, Pattern, Point, Rect, Solid, Topology, Universe};
 
 /// The side of a sampled window.
 pub const WINDOW_SIDE: i64 = 256;
 /// Generations for which a window is followed: two full passes and a short one.
 pub const WINDOW_GENERATIONS: u64 = 35;
+
+/// Under a ranged rule, a window's side times that of a neighbourhood is at most this.
+const MOST_SIDE_PRODUCT: i64 = 8192;
+
+/// [`WINDOW_SIDE`], or less if each cell has so many neighbours that the reference would take too long.
+pub fn window_side(rule: &Rule) -> i64 {
+    WINDOW_SIDE.min(MOST_SIDE_PRODUCT / (2 * rule.range() as i64 + 1))
+}
+
+/// [`WINDOW_GENERATIONS`], or as many fewer as the rule's range is longer.
+pub fn window_generations(rule: &Rule) -> u64 {
+    (WINDOW_GENERATIONS / rule.range()).max(1)
+}
+
+/// About how many cells of Life the reference steps in the time that it takes over one of this rule's.
+pub fn reference_cost(rule: &Rule) -> u128 {
+    u128::from(1 + rule.range() + rule.range().pow(2) / 4) / 2
+}
 
 /// In three dimensions a window is a cube, whose light cone is so costly that few are checked.
 pub const CUBE_SIDE: i64 = 10;
@@ -102,7 +121,11 @@ pub fn check_windows(engine: &mut dyn Engine, windows: &[Rect], generations: u64
         topology.board().grown(-(generations as i64))
     };
     let mut expected = Vec::new();
-    for window in windows.iter().filter_map(|window| window.intersection(checkable)) {
+    let side = window_side(engine.rule());
+    let narrowed = |window: &Rect| {
+        if side < WINDOW_SIDE { Rect::square(window.centre().map(|n| n - side / 2), side) } else { *window }
+    };
+    for window in windows.iter().filter_map(|window| narrowed(window).intersection(checkable)) {
         expected.push((window, future_of(engine, window, generations)?));
     }
     engine.advance(generations)?;
@@ -130,7 +153,7 @@ fn future_of(engine: &mut dyn Engine, window: Rect, generations: u64) -> Result<
     let start = Universe::plane(engine.rule().clone(), unfolded(engine, cone)?.moved(to_patch));
     let mut reference =
         Reference::new(&Universe { topology: patch, generation: engine.generation().clone(), ..start })?;
-    reference.advance(generations)?;
+    reference.advance_only(window.moved(to_patch), generations)?;
     Ok(reference.snapshot(Rect::EVERYTHING)?.cells.moved(-to_patch).crop(window))
 }
 

@@ -4,6 +4,7 @@ mod allowance;
 mod auto;
 pub mod bench;
 pub mod compare;
+mod counting;
 mod cpu;
 pub(crate) mod gates;
 pub mod gpu;

@@ -227,16 +227,14 @@ impl Reference {
         move |index| table.get(index ^ vacuum_now) != vacuum_next
     }
 
-    fn next_on_plane(&self, next_state: impl Fn([State; 9]) -> State) -> Result<Grid> {
-        let rect = self.reach();
+    fn next_on_plane(&self, rect: Rect, next_state: impl Fn([State; 9]) -> State) -> Result<Grid> {
         check_room(rect, &self.allowance)?;
         let old = Grid::from_fn(rect.grown(1), |cell| self.cell(cell))?;
         Grid::from_fn(rect, |cell| next_state(old.around(cell)))
     }
 
     /// Each cell's count is added up afresh, from every cell within range.
-    fn next_in_range(&self, rule: &Ranged) -> Result<Grid> {
-        let rect = self.reach();
+    fn next_in_range(&self, rect: Rect, rule: &Ranged) -> Result<Grid> {
         let range = rule.range();
         check_room(rect.grown(range), &self.allowance)?;
         let is_odd = self.generation.bit(0);
@@ -257,27 +255,40 @@ impl Reference {
         })
     }
 
-    fn next_grid(&self) -> Result<Grid> {
+    fn next_grid(&self, rect: Rect) -> Result<Grid> {
         match self.rule.form() {
             Form::Binary(rule) => {
                 let lives = self.verdicts(rule);
                 let index_of = |cells: [State; 9]| cells.iter().fold(0, |index, &state| 2 * index + usize::from(state));
-                self.next_on_plane(|cells| lives(index_of(cells)).into())
+                self.next_on_plane(rect, |cells| lives(index_of(cells)).into())
             }
             Form::Layered(rule @ Layered { base, .. }) => {
                 let base_lives = self.verdicts(base);
-                self.next_on_plane(|cells| rule.next(cells, &base_lives))
+                self.next_on_plane(rect, |cells| rule.next(cells, &base_lives))
             }
-            Form::Tree(file) => self.next_on_plane(|cells| file.tree().next(cells)),
-            Form::Ranged(rule) => self.next_in_range(rule),
+            Form::Tree(file) => self.next_on_plane(rect, |cells| file.tree().next(cells)),
+            Form::Ranged(rule) => self.next_in_range(rect, rule),
             Form::Lerman { planes_needed } => {
                 self.next_in_solid(self.topology.solid().expect("the dimensions have been checked"), *planes_needed)
             }
         }
     }
 
+    /// Steps only what `window` will depend on. All other cells are wrong afterwards.
+    pub(super) fn advance_only(&mut self, window: Rect, generations: u64) -> Result<()> {
+        for generations_left in (0..generations).rev() {
+            let cone = window.grown((generations_left * self.rule.range()) as i64);
+            self.step_within(cone.intersection(self.reach()).unwrap_or_default())?;
+        }
+        Ok(())
+    }
+
     fn step(&mut self) -> Result<()> {
-        let next = self.next_grid()?;
+        self.step_within(self.reach())
+    }
+
+    fn step_within(&mut self, rect: Rect) -> Result<()> {
+        let next = self.next_grid(rect)?;
         if let Some(beneath) = &mut self.beneath {
             beneath.unit.step()?;
         }

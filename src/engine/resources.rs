@@ -2,7 +2,7 @@
 
 use super::allowance::Allowance;
 use super::cpu::CpuStore;
-use super::gpu::{Check, GpuSource, GpuStore, StepSpec, Tuner, cadence_of};
+use super::gpu::{Check, GpuSource, GpuStore, StepSpec, Tuner, cadence_of, check_runs};
 use super::hashlife::HashLife;
 use super::lerman::{self, Lerman};
 use super::reference::Reference;
@@ -62,13 +62,11 @@ impl Resources {
             EngineKind::Gpu if universe.rule.file().is_some() => {
                 return Err(Error::Unsupported("the gpu engine does not run rule files".into()));
             }
-            EngineKind::Cpu | EngineKind::Gpu if universe.rule.ranged().is_some() => {
-                return self.load(EngineKind::Reference, universe, beside);
-            }
             _ => {}
         }
         Ok(match (kind, lerman::Setting::of(universe)) {
             (EngineKind::Gpu, None) => {
+                check_runs(universe)?;
                 let tuner = prepare_tiles(&self.gpu, &StepSpec::of(universe), busy_area(universe))?;
                 let store = GpuStore::new(&self.gpu, tuner, cadence_of(&self.gpu.open()?))?;
                 Box::new(Tiled::new(store, universe, allowance)?)

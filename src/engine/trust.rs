@@ -12,7 +12,7 @@ use super::tiled::Tiled;
 use super::tiled::store::Cadence;
 use super::{Engine, Texels};
 use crate::error::{Error, Result};
-use crate::rule::Rule;
+use crate::rule::{Ranged, Rule};
 use crate::universe::raster::{Blocks, StateColours};
 use crate::universe::{Change, Edges, Fill, Pattern, Point, Rect, Solid, Soup, Topology, Universe};
 
@@ -22,6 +22,8 @@ const SIDE: i64 = 500;
 const CADENCE: Cadence = Cadence { epoch: 5, lag: 0, coast: 1024 };
 /// A full pass and a short one, or else four epochs.
 const GENERATIONS: u64 = 21;
+/// A ranged rule's generations cost much more. These are one epoch and the start of the next.
+const RANGED_GENERATIONS: u64 = 5;
 /// The tiles lie in two pages.
 const PAGE_TILES: usize = 3;
 /// The most that a channel of a block's colour may be off. The CPU rounds as it adds each state.
@@ -53,12 +55,12 @@ fn tiles_agree(source: &GpuSource, spec: &StepSpec, shape: Shape) -> Result<bool
         _ => Edges::Torus { shift: Point::ZERO },
     };
     let topology = Topology { size: Point::new(SIDE, SIDE), edges };
-    let soup = Soup::new(0.5, 1)?;
+    let soup = Soup::new(spec.rule.ranged().map_or(0.5, telling_density), 1)?;
     let mut full = Universe::soup(spec.rule.clone(), topology, soup)?;
     // A full board coasts. A patch where the four tiles meet is steered by reports.
     let patch = Rect::square(topology.board().max, 0).grown(48).intersection(topology.board()).unwrap_or_default();
     let sparse = Universe { fill: Fill::Vacuum, ..full.with_cells(soup.cells_in_all_states(&spec.rule, patch)) };
-    if spec.rule.has_many_states() {
+    if spec.rule.has_many_states() && spec.rule.ranged().is_none() {
         full = sparse.with_cells(soup.cells_in_all_states(&spec.rule, topology.board()));
     }
     for universe in [full, sparse] {
@@ -71,6 +73,15 @@ fn tiles_agree(source: &GpuSource, spec: &StepSpec, shape: Shape) -> Result<bool
         }
     }
     Ok(true)
+}
+
+/// The density at which a soup's counts lie around the edge of those that give births. At any other, a wide
+/// neighbourhood would treat all cells alike, and a small error in their counts would not show.
+fn telling_density(rule: &Ranged) -> f64 {
+    let most = (rule.kernel().sums().end() * i64::from(rule.state_weight(1))).max(1);
+    let edges = rule.birth().spans().iter().flat_map(|span| [*span.start(), *span.end()]);
+    let nearest_to_half = edges.min_by_key(|edge| edge.abs_diff(most / 2)).unwrap_or(most / 2);
+    (nearest_to_half as f64 / most as f64).clamp(0.01, 0.99)
 }
 
 /// Compiling is nearly all of a check's time, and drivers can do it on several cores.
@@ -87,8 +98,16 @@ fn compile_together(gpu: &Gpu, spec: &StepSpec, shape: Shape) -> Result<()> {
 }
 
 fn step_alike(on_gpu: &mut dyn Engine, on_cpu: &mut dyn Engine) -> Result<bool> {
+    if on_cpu.rule().ranged().is_none() {
+        return agree_after(on_gpu, on_cpu, GENERATIONS);
+    }
+    // Many such rules clear a soup within a few generations.
+    Ok(agree_after(on_gpu, on_cpu, 1)? && agree_after(on_gpu, on_cpu, RANGED_GENERATIONS - 1)?)
+}
+
+fn agree_after(on_gpu: &mut dyn Engine, on_cpu: &mut dyn Engine, generations: u64) -> Result<bool> {
     let run = |engine: &mut dyn Engine| {
-        engine.advance(GENERATIONS)?;
+        engine.advance(generations)?;
         engine.edit(&Change::toggle(Pattern::from_iter([Point::ZERO])))?;
         engine.snapshot(Rect::EVERYTHING)
     };

@@ -1,7 +1,7 @@
 //! Checks of the step: each scene is run in every shape, and its cells are compared.
 
 use super::{Tester, soup_of, wrong};
-use crate::engine::compare::{WINDOW_GENERATIONS, check_samples, check_windows, sample_windows};
+use crate::engine::compare::{check_samples, check_windows, sample_windows, window_generations};
 use crate::engine::gpu::{Shape, StepSpec, Tuning};
 use crate::engine::{Engine, EngineKind, Resources, unfolded};
 use crate::error::Result;
@@ -97,7 +97,7 @@ impl Scene {
             }
         }
         if self.oracle != Oracle::Reference {
-            check_none(&check_samples(&mut *engine, WINDOWS, WINDOW_GENERATIONS)?.differing)?;
+            check_none(&check_samples(&mut *engine, WINDOWS, window_generations(&self.universe.rule))?.differing)?;
         }
         Ok(())
     }
@@ -119,7 +119,10 @@ impl Scene {
             Oracle::Cpu => format!("the CPU over {generations} generations, and then the reference in windows"),
             Oracle::WindowsOnly => format!("the reference in windows, before and after {generations} generations"),
         };
-        format!("{} shapes equal {how}", self.shapes().len())
+        match self.shapes().len() {
+            1 => format!("it equals {how}"),
+            shapes => format!("{shapes} shapes equal {how}"),
+        }
     }
 }
 
@@ -145,6 +148,10 @@ impl Tester<'_> {
         for rule in self.sized(&["LifeSuper:T530,90", "LifeInvestigator:T530,90"][..], &[]) {
             scenes.push(Scene::many_states(rule)?);
         }
+        for rule in ["Bosco:T530,90", "R3,C5,S12-20,B14-18,NC:P530,90"] {
+            scenes.push(Scene::soup("a wider neighbourhood", rule, 9, Oracle::Reference)?);
+        }
+        scenes.push(Scene::soup("a long range", "R40,C0,S3280-6560,B3281-6560:T1000,530", 4, Oracle::Cpu)?);
         let busy = self.sized("B3/S23:T4099,4097", "B3/S23:T1500,990");
         scenes.push(Scene::soup("a busy board", busy, 100, Oracle::Cpu)?);
 

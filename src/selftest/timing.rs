@@ -39,6 +39,7 @@ impl Tester<'_> {
     pub(super) fn time_everything(&mut self) {
         self.time("timing soups", Self::time_soups);
         self.time("timing many states", Self::time_families);
+        self.time("timing Larger than Life", Self::time_ranged);
         self.time("timing a fuse", Self::time_fuse);
         self.time("timing the hunt", Self::time_hunt);
     }
@@ -120,6 +121,15 @@ impl Tester<'_> {
             let figures = json!({"cell_updates_per_second": speed, "share_of_base": share});
             self.say(timing(format!("soup {side}x{side} {name}"), words, figures));
         }
+        Ok(())
+    }
+
+    fn time_ranged(&mut self) -> Result<()> {
+        let side = self.sized(8192, 512).min(self.largest_board() / 2);
+        let workload = Workload { generations: self.sized(256, 8), ..Workload::dense(side, "Bosco".parse()?)? };
+        let speed = measure(&workload, EngineKind::Gpu, &self.resources)?.cell_updates_per_second().unwrap_or(0.0);
+        let words = format!("{} cell updates/s", rate(speed));
+        self.say(timing(format!("soup {side}x{side} Bosco's rule"), words, json!({"cell_updates_per_second": speed})));
         Ok(())
     }
 

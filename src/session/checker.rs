@@ -4,7 +4,7 @@ use num_bigint::BigUint;
 
 use super::status::Comparison;
 use crate::Result;
-use crate::engine::compare::{WINDOW_GENERATIONS, check_windows, differences, window_around};
+use crate::engine::compare::{check_windows, differences, reference_cost, window_around, window_generations};
 use crate::engine::{Engine, EngineKind, KeepGoing, Resources};
 use crate::universe::{Change, Point, Rect};
 
@@ -21,7 +21,8 @@ impl Checker {
     pub fn new(against: EngineKind, shown: &mut dyn Engine, resources: &Resources) -> Result<Self> {
         let topology = shown.topology();
         let extent = if topology.is_finite() { topology.board() } else { shown.census()?.bounds().unwrap_or_default() };
-        let is_sampled = against == EngineKind::Reference && extent.area() > MOST_REFERENCE_CELLS;
+        let most_cells = MOST_REFERENCE_CELLS / reference_cost(shown.rule());
+        let is_sampled = against == EngineKind::Reference && extent.area() > most_cells;
         let mut second = None;
         if !is_sampled {
             second = Some(resources.start(against, &shown.snapshot(Rect::EVERYTHING)?)?);
@@ -67,7 +68,8 @@ impl Checker {
             }
             None => {
                 let window = window_around(focus);
-                check_windows(shown, &[window], generations_to(generation).min(WINDOW_GENERATIONS))?.differing
+                let followed = generations_to(generation).min(window_generations(shown.rule()));
+                check_windows(shown, &[window], followed)?.differing
             }
         };
         self.comparison.generations = self.comparison.generations.saturating_add(generations_to(shown.generation()));
@@ -76,6 +78,7 @@ impl Checker {
 
     fn has_outgrown_the_reference(&self) -> bool {
         let Some(second) = &self.second else { return false };
-        second.kind() == EngineKind::Reference && u128::from(second.memory()) > 2 * MOST_REFERENCE_CELLS
+        let most_cells = 2 * MOST_REFERENCE_CELLS / reference_cost(second.rule());
+        second.kind() == EngineKind::Reference && u128::from(second.memory()) > most_cells
     }
 }

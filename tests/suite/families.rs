@@ -60,7 +60,7 @@ fn restated(universe: &Universe, rule: Rule, seed: u64) -> Universe {
     undisturbed.with_cells(before.xor(&after))
 }
 
-fn under(rule: BoxedStrategy<Rule>, universes: impl Strategy<Value = Universe>) -> impl Strategy<Value = Universe> {
+pub fn under(rule: BoxedStrategy<Rule>, universes: impl Strategy<Value = Universe>) -> impl Strategy<Value = Universe> {
     (rule, universes, any::<u64>()).prop_map(|(rule, universe, seed)| restated(&universe, rule, seed))
 }
 

@@ -29,6 +29,7 @@ mod parents;
 mod pasted;
 mod patterns;
 mod pictures;
+mod ranged;
 mod rule_files;
 mod rules;
 mod saving;

@@ -33,6 +33,9 @@ fn sources() -> Vec<String> {
         let spec = StepSpec { rule: rule.parse().unwrap(), ..life.clone() };
         kernels.push(Kernel::Step(spec.clone(), spec.fitted(Shape::ALL[0])));
     }
+    for rule in ["Bosco", "R500,C256,S1,B1", "R2,C3,S3,B4-5,NW1234567123456712345671234,019L"] {
+        kernels.extend(Kernel::all_for(&StepSpec { rule: rule.parse().unwrap(), ..life.clone() }, Shape::ALL[0]));
+    }
     let [coloured, solid] = variations();
     kernels.extend(Kernel::all_for(&StepSpec::of(&coloured), Shape::ALL[2]));
     let tiles = kernels.iter().map(|kernel| kernel.source(16));
@@ -44,8 +47,10 @@ fn sources() -> Vec<String> {
 #[test]
 fn every_shader_file_is_among_those_checked() {
     let all = sources().concat();
-    for file in Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders")).read_dir().unwrap() {
-        let text = std::fs::read_to_string(file.unwrap().path()).unwrap();
+    let shaders = Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders"));
+    let entries = shaders.read_dir().unwrap().chain(shaders.join("ranged").read_dir().unwrap());
+    for path in entries.map(|entry| entry.unwrap().path()).filter(|path| path.is_file()) {
+        let text = std::fs::read_to_string(path).unwrap();
         assert!(all.contains(text.lines().next().unwrap().split('$').next().unwrap()), "{text}");
     }
 }
@@ -83,7 +88,8 @@ fn every_shader_needs_no_optional_feature_and_translates_to_msl_hlsl_and_glsl() 
 fn everything_runs_within_the_default_limits() {
     let resources = on(gpu_with(wgpu::Limits::default()));
     let mut canvas = Canvas::new(&resources.gpu.open().unwrap(), [64; 2]).unwrap();
-    for universe in [open("block agar").with_cells(points(&[(1, 0)]))].into_iter().chain(variations()) {
+    let flat = [open("block agar").with_cells(points(&[(1, 0)])), soup_of("Majority:T40,40", 0.5, 1)];
+    for universe in flat.into_iter().chain(variations()) {
         let mut engine = resources.start(EngineKind::Gpu, &universe).unwrap();
         engine.advance(3).unwrap();
         assert_same(&snapshot(&mut *engine), &after(EngineKind::Reference, &universe, 3));
@@ -107,7 +113,13 @@ fn the_opengl_back_end_steps_hunts_and_draws() {
         run.lines.pop().unwrap_or_default()
     };
     assert_eq!(on_gl("adapters --json")["backend"], json!("gl"));
-    for start in ["--soup 500x70", "baker --endless", "--soup 70x9 --rule Immigration", "--soup 33x5x4"] {
+    for start in [
+        "--soup 500x70",
+        "baker --endless",
+        "--soup 70x9 --rule Immigration",
+        "--soup 33x5x4",
+        "--soup 70x20 --rule Majority",
+    ] {
         assert_eq!(on_gl(&format!("compare {start} --gens 20 --json"))["equal"], json!(true));
     }
     let agars =

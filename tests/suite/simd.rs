@@ -20,7 +20,14 @@ fn neon_is_in_use() {
 
 #[test]
 fn the_variations_equal_the_reference() {
-    for universe in ["Immigration:T700,50", "Lerman2:T70,9,8"].map(soup) {
+    for universe in [
+        "Immigration:T700,50",
+        "Lerman2:T70,9,8",
+        "R3,C4,S10-20,B12-16,NH:T500,20",
+        "R16,C0,S1-25000,B1-25500,NG:T40,8",
+    ]
+    .map(soup)
+    {
         assert_same(&after(Cpu, &universe, 6), &after(Reference, &universe, 6));
     }
 }

@@ -6,6 +6,7 @@ use wgpu::{BindGroup, Buffer, BufferUsages, ComputePipeline};
 use super::cpu;
 use super::plan::{FIRST_SPAN, LARGEST_BATCH, LAST_SPAN, Plan, Sifted, WordTorus};
 use crate::Result;
+use crate::engine::gpu::unroll::unrolled;
 use crate::engine::gpu::{Check, Gpu, GpuSource, rule_wgsl, shaders};
 use crate::engine::trust;
 use crate::rule::circuit::Gates;
@@ -61,7 +62,7 @@ fn constants(plan: &Plan) -> String {
 
 /// The WGSL of the sieve for a plan.
 pub fn source(plan: &Plan, gates: Gates) -> String {
-    let sieve = shaders::unrolled(include_str!("../../../shaders/hunt.wgsl"), "$y", plan.torus.size.y as usize);
+    let sieve = unrolled(include_str!("../../../shaders/hunt.wgsl"), "$y", plan.torus.size.y as usize);
     let rule = rule_wgsl::source(&plan.binary_rule(), gates, "u32");
     [shaders::constants(), constants(plan), shaders::SOUP.into(), rule, sieve].concat()
 }

@@ -3,6 +3,7 @@
 mod generation;
 mod inspect;
 mod isotropic;
+mod ranged;
 mod step;
 mod survey;
 mod window;
@@ -15,6 +16,7 @@ use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
 use self::generation::TileRule;
+use self::ranged::RangedRule;
 use self::step::{Pass, Workspace};
 use self::window::{MARGIN, Source, Tile, TileRows};
 use super::allowance::default_host_memory;
@@ -35,7 +37,7 @@ const PARALLEL_TILES: usize = 32;
 
 pub struct CpuStore {
     level: Level,
-    rule: TileRule,
+    stepping: Stepping,
     planes: usize,
     /// Whether reports need a balance.
     has_wick: bool,
@@ -44,7 +46,14 @@ pub struct CpuStore {
     reports: VecDeque<Vec<Report>>,
 }
 
+/// How a rule is run.
+enum Stepping {
+    InWindows(Box<TileRule>),
+    Ranged(Box<RangedRule>),
+}
+
 thread_local! {
+    static RANGED_WORKSPACE: RefCell<ranged::Workspace> = RefCell::default();
     static WORKSPACE: RefCell<Workspace> = RefCell::default();
 }
 
@@ -74,9 +83,13 @@ fn tasks<'a>(jobs: &'a Jobs, buffer: &'a mut [Tile]) -> Vec<Task<'a>> {
 
 impl CpuStore {
     pub fn new(universe: &Universe) -> Self {
+        let stepping = match universe.rule.ranged() {
+            Some(rule) => Stepping::Ranged(RangedRule::new(rule).into()),
+            None => Stepping::InWindows(TileRule::new(&universe.rule).into()),
+        };
         Self {
             level: level(),
-            rule: TileRule::new(&universe.rule),
+            stepping,
             planes: universe.rule.planes(),
             has_wick: universe.background().is_some_and(Background::is_wick),
             current: Vec::new(),
@@ -182,19 +195,26 @@ impl Store for CpuStore {
         let bands = bands.saturating_mul(self.planes as u32);
         let mut is_odd = run.is_odd;
         for (number, &generations) in run.passes.iter().enumerate() {
-            let pass = Pass {
-                source: Source::new(&self.current, &jobs.pieces),
-                rule: &self.rule,
-                generations: generations as usize,
-                is_odd,
-                has_report: run.has_report && number + 1 == run.passes.len(),
+            let source = Source::new(&self.current, &jobs.pieces);
+            let has_report = run.has_report && number + 1 == run.passes.len();
+            let tasks = tasks(jobs, &mut self.other);
+            let is_worth_sharing = |work: u32| jobs.jobs.len() > 1 && bands.saturating_mul(work) > PARALLEL_WORK;
+            let mut reports = match &self.stepping {
+                Stepping::InWindows(rule) => {
+                    let pass = Pass { source, rule, generations: generations as usize, is_odd, has_report };
+                    map(tasks, is_worth_sharing(generations + 2), |Task { job, tile, .. }| {
+                        WORKSPACE.with_borrow_mut(
+                            |workspace| dispatch!(self.level, simd => pass.step(simd, job, tile, workspace)),
+                        )
+                    })
+                }
+                Stepping::Ranged(rule) => {
+                    let pass = ranged::Pass { source, rule, is_odd, has_report };
+                    map(tasks, is_worth_sharing(rule.cost()), |Task { job, tile, .. }| {
+                        RANGED_WORKSPACE.with_borrow_mut(|workspace| pass.step(self.level, job, tile, workspace))
+                    })
+                }
             };
-            let parallel = jobs.jobs.len() > 1 && bands.saturating_mul(generations + 2) > PARALLEL_WORK;
-            let mut reports = map(tasks(jobs, &mut self.other), parallel, |Task { job, tile, .. }| {
-                WORKSPACE
-                    .with_borrow_mut(|workspace| dispatch!(self.level, simd => pass.step(simd, job, tile, workspace)))
-            });
-            let has_report = pass.has_report;
             std::mem::swap(&mut self.current, &mut self.other);
             if has_report {
                 self.survey_backdrops(jobs, &mut reports);

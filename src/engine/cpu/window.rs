@@ -93,19 +93,35 @@ impl<'a> Source<'a> {
     #[inline(always)]
     pub fn add_pieces<S: Simd>(&self, simd: S, pieces: PieceRange, top: usize, rows: &mut [Row]) {
         for piece in &self.pieces[pieces.indices()] {
-            let start = top.max(piece.rect.top as usize);
-            let end = (top + rows.len()).min(piece.rect.bottom as usize);
-            if start >= end {
-                continue;
-            }
-            let tile = self.tile(piece.slot as usize);
-            let rows = &mut rows[start - top..end - top];
-            let rows_down = start - piece.rect.top as usize;
-            if piece.orientation & TRANSPOSE == 0 {
-                add_upright_piece(simd, piece, tile, rows_down, rows);
-            } else {
-                add_transposed_piece(piece, tile, rows_down, rows);
-            }
+            self.add_piece(simd, piece, top, rows);
+        }
+    }
+
+    /// The same for a tile's surroundings. `panels` has `height` rows of each panel, one panel after another.
+    #[inline(always)]
+    pub fn add_to_panels<S: Simd>(&self, simd: S, pieces: PieceRange, top: usize, panels: &mut [Row], height: usize) {
+        for &(mut piece) in &self.pieces[pieces.indices()] {
+            let panel = piece.rect.left / WINDOW as u32;
+            piece.rect.left -= panel * WINDOW as u32;
+            piece.rect.right -= panel * WINDOW as u32;
+            self.add_piece(simd, &piece, top, &mut panels[panel as usize * height..][..height]);
+        }
+    }
+
+    #[inline(always)]
+    fn add_piece<S: Simd>(&self, simd: S, piece: &Piece, top: usize, rows: &mut [Row]) {
+        let start = top.max(piece.rect.top as usize);
+        let end = (top + rows.len()).min(piece.rect.bottom as usize);
+        if start >= end {
+            return;
+        }
+        let tile = self.tile(piece.slot as usize);
+        let rows = &mut rows[start - top..end - top];
+        let rows_down = start - piece.rect.top as usize;
+        if piece.orientation & TRANSPOSE == 0 {
+            add_upright_piece(simd, piece, tile, rows_down, rows);
+        } else {
+            add_transposed_piece(piece, tile, rows_down, rows);
         }
     }
 }

@@ -128,9 +128,24 @@ impl JobList {
         data: &Buffer,
         calls: &[Call],
     ) {
+        self.record_each(commands, atlas, data, calls.iter().map(|call| (kernel, call)));
+    }
+
+    /// The same, where each call has its own kernel.
+    pub fn record_each<'a>(
+        &mut self,
+        commands: &mut Commands,
+        atlas: &Atlas,
+        data: &Buffer,
+        calls: impl Iterator<Item = (&'a TilePipeline, &'a Call)>,
+    ) {
         let mut pass = commands.encoder.begin_compute_pass(&Default::default());
-        pass.set_pipeline(&kernel.pipeline);
-        for Call { share, from, dispatch } in calls {
+        let mut in_use = None;
+        for (kernel, Call { share, from, dispatch }) in calls {
+            if in_use != Some(&kernel.pipeline) {
+                pass.set_pipeline(&kernel.pipeline);
+                in_use = Some(&kernel.pipeline);
+            }
             let group = self.groups.get(GroupKey { page: share.page, from: *from, data: data.clone() }, || {
                 let size = wgpu::BufferSize::new(size_of::<Dispatch>() as u64);
                 let buffers = [

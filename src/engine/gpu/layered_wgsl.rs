@@ -149,6 +149,11 @@ impl LogicUser for WordFunctions {
     }
 }
 
+/// Defines `signals` and `next_state`, given the type `Word`.
+pub fn word_functions(rule: &Layered) -> String {
+    rule.family.with_logic(WordFunctions)
+}
+
 /// The WGSL function that answers a probe. All have the parameters of `rule`.
 pub fn function_of(probe: Probe) -> &'static str {
     match probe {
@@ -187,7 +192,7 @@ fn gathered(name: &str, field: &str, rows: usize) -> String {
 /// Defines `generation`, as `shaders/evolve.wgsl` needs it, for threads that hold this many `rows`.
 /// The caller defines `rule`, and a `_rows` function for each of [`distinct_probes`].
 pub fn source(rule: &Layered, rows: usize) -> String {
-    let mut text = rule.family.with_logic(WordFunctions);
+    let mut text = word_functions(rule);
     for probe in distinct_probes(rule) {
         if let Probe::Count(threshold) = probe {
             text += &counting_function(threshold, rule.base.neighbourhood());

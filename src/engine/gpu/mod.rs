@@ -7,8 +7,9 @@
 //! | `memory`, `atlas` | How much room there is, and the textures that hold the tiles |
 //! | `pool`, `commands`, `bind_cache` | Buffers and bind groups that are used again and again |
 //! | `shape`, `step_spec` | The variants of the step |
-//! | `rule_wgsl`, `layered_wgsl`, `shaders`, `pipelines` | Writing kernels, putting them together, and compiling them |
+//! | `rule_wgsl`, `layered_wgsl`, `unroll`, `shaders`, `pipelines` | Writing kernels, putting them together, and compiling them |
 //! | `store`, `script`, `job_list`, `pacer` | Turning jobs into dispatches, and keeping the queue full |
+//! | `ranged_wgsl`, `ranged` | The kernels of Larger than Life, and their dispatches |
 //! | `tuner`, `profile` | Timing the shapes of the step, and remembering the winners |
 
 mod adapter;
@@ -23,6 +24,8 @@ mod pacer;
 mod pipelines;
 mod pool;
 mod profile;
+mod ranged;
+mod ranged_wgsl;
 pub mod rule_wgsl;
 mod script;
 pub mod shaders;
@@ -31,6 +34,7 @@ mod source;
 mod step_spec;
 mod store;
 mod tuner;
+pub(crate) mod unroll;
 
 pub use adapter::{adapters, describe, instance, kind_of};
 pub use atlas::largest_board;
@@ -42,6 +46,7 @@ pub use memory::Memory;
 pub use pipelines::Compilation;
 pub use pool::{Lease, Purpose};
 pub use profile::WorkSize;
+pub(super) use ranged::check_runs;
 pub use shape::{Layout, Shape};
 pub use source::{Check, GpuSource, Tuning};
 pub use step_spec::StepSpec;

@@ -1,10 +1,12 @@
 //! Putting the tile kernels together from `shaders/`, the shared constants, the rule and the shape.
 
 use super::atlas::{ATLAS_COLUMNS, ATLAS_ROWS, TILE_HEIGHT, TILE_WIDTH};
+use super::ranged_wgsl::{RangedKernels, Stage};
+use super::unroll::unrolled;
 use super::{Layout, Shape, StepSpec, layered_wgsl, rule_wgsl};
 use crate::engine::tiled::job;
 use crate::rule::circuit::Gates;
-use crate::rule::{Form, MAX_PLANES, MAX_STATES};
+use crate::rule::{Form, MAX_PLANES, MAX_STATES, Ranged};
 use crate::universe::raster::{DENSITY_SHIFT, DIFFERING, LIVE};
 use crate::universe::soup::DENSITY_BITS;
 
@@ -28,6 +30,8 @@ pub(crate) const SOUP: &str = include_str!("../../../shaders/soup.wgsl");
 pub enum Kernel {
     Step(StepSpec, Shape),
     Report(StepSpec),
+    /// These stand in for the step and the report.
+    Ranged(Ranged, Stage),
     Rewrite,
     Read,
     Count,
@@ -51,24 +55,6 @@ pub fn constants() -> String {
     constants
         .map(|(path, value)| format!("const {} = {value}u;\n", path.rsplit([':', ' ']).next().unwrap_or(path)))
         .concat()
-}
-
-/// Writes each line of code that has `marker` in it `count` times, with the marker as 0, 1 and so on.
-/// `$next` is one more than that, `$count` is the count, and `$last` is one less than the count.
-pub(crate) fn unrolled(source: &str, marker: &str, count: usize) -> String {
-    let mut text = String::new();
-    for line in source.lines() {
-        if line.starts_with("//") {
-            text += &format!("{line}\n");
-            continue;
-        }
-        let line = line.replace("$count", &count.to_string()).replace("$last", &count.saturating_sub(1).to_string());
-        for number in 0..if line.contains(marker) { count } else { 1 } {
-            text += &line.replace(marker, &number.to_string()).replace("$next", &(number + 1).to_string());
-            text.push('\n');
-        }
-    }
-    text
 }
 
 /// Defines `generation`, and the functions that it calls.
@@ -110,7 +96,13 @@ fn stepping_source(spec: &StepSpec, shape: Shape, main: &str) -> String {
 impl Kernel {
     /// All the kernels that a universe needs, if it is stepped in this shape.
     pub fn all_for(spec: &StepSpec, shape: Shape) -> Vec<Self> {
-        let mut kernels = vec![Self::Step(spec.clone(), shape), Self::Report(spec.clone())];
+        let mut kernels = match spec.rule.ranged() {
+            Some(rule) => {
+                let stages = [&[Stage::Remember, Stage::Report], RangedKernels::new(rule).stepping_stages()].concat();
+                stages.into_iter().map(|stage| Self::Ranged(rule.clone(), stage)).collect()
+            }
+            None => vec![Self::Step(spec.clone(), shape), Self::Report(spec.clone())],
+        };
         kernels.extend([Self::Rewrite, Self::Read, Self::Count, Self::Raster]);
         if spec.rule.has_many_states() {
             kernels.extend([Self::CountStates, Self::Colours]);
@@ -123,6 +115,7 @@ impl Kernel {
         let own = match self {
             Self::Step(spec, shape) => stepping_source(spec, *shape, include_str!("../../../shaders/step.wgsl")),
             Self::Report(spec) => stepping_source(spec, REPORT_SHAPE, include_str!("../../../shaders/report.wgsl")),
+            Self::Ranged(rule, stage) => RangedKernels::new(rule).source(*stage),
             Self::Rewrite => [SOUP, include_str!("../../../shaders/rewrite.wgsl")].concat(),
             Self::Read => include_str!("../../../shaders/read.wgsl").into(),
             Self::Count => include_str!("../../../shaders/count.wgsl").into(),
@@ -138,6 +131,7 @@ impl Kernel {
         match self {
             Self::Step(_, shape) => shape.layout.strips(),
             Self::Report(_) => REPORT_SHAPE.layout.strips(),
+            Self::Ranged(rule, stage) => stage.groups(rule),
             _ => 1,
         }
     }
@@ -146,6 +140,7 @@ impl Kernel {
         match self {
             Self::Step(spec, shape) => format!("the step for {} ({shape})", spec.rule),
             Self::Report(spec) => format!("the report for {}", spec.rule),
+            Self::Ranged(rule, stage) => format!("the step for {rule} ({stage:?})"),
             Self::Rewrite => "the kernel that writes tiles".into(),
             Self::Read => "the kernel that reads tiles".into(),
             Self::Count => "the kernel that counts cells".into(),

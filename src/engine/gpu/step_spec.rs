@@ -27,6 +27,10 @@ impl StepSpec {
 
     /// The shape that is nearest to `wanted`, of those that suit the rule.
     pub fn fitted(&self, wanted: Shape) -> Shape {
+        if self.rule.ranged().is_some() {
+            // Its kernels have no shapes, so any one will do.
+            return Shape::ALL[Shape::ALL.len() - 1];
+        }
         let sheets = self.rule.family().map_or(1, |family| family.planes() + family.probes().len());
         let fits = |layout: &Layout| layout.rows() as usize * sheets <= MOST_ROWS_HELD;
         let mut no_heavier =

@@ -15,6 +15,7 @@ use super::atlas::Atlas;
 use super::commands::Readback;
 use super::job_list::JobList;
 use super::pacer::Pacer;
+use super::ranged::RangedStep;
 use super::script::{Call, Parameters, Script};
 use super::shaders::{self, Kernel, LARGEST_DRAWN_SCALE};
 use super::{Commands, Gpu, GpuSource, Lease, Purpose, Shape, Ticket, Tuner};
@@ -38,6 +39,8 @@ const MOST_TRIAL_PASSES: usize = 32;
 pub struct GpuStore {
     gpu: Gpu,
     tuner: Tuner,
+    /// Under a ranged rule, this steps, and the tuner has nothing to choose.
+    ranged: Option<RangedStep>,
     cadence: Cadence,
     planes: usize,
     atlas: Atlas,
@@ -54,6 +57,13 @@ pub struct GpuStore {
     report_buffer: Arc<Lease>,
     reports: VecDeque<Readback>,
     pacer: Pacer,
+}
+
+/// The dispatches of a report that ends a run, and the buffer that will bring it back.
+struct DueReport {
+    calls: Vec<Call>,
+    bytes: usize,
+    readback: Lease,
 }
 
 /// A real GPU does a few extra tiles for nothing, and hates to wait. A software one is the other way round.
@@ -98,8 +108,10 @@ impl GpuStore {
     pub fn new(source: &GpuSource, tuner: Tuner, cadence: Cadence) -> Result<Self> {
         let gpu = source.open()?;
         let planes = tuner.spec.rule.planes();
+        let ranged = tuner.spec.rule.ranged().map(|rule| RangedStep::new(&gpu, rule)).transpose()?;
         Ok(Self {
             tuner,
+            ranged,
             cadence,
             planes,
             atlas: Atlas::new(&gpu, planes, source.most_page_tiles()),
@@ -143,6 +155,60 @@ impl GpuStore {
             self.unsent_work += work_of(batch);
         }
         Ok(())
+    }
+
+    fn due_report(&self, calls: Vec<Call>) -> Result<DueReport> {
+        let bytes = work_of(&calls) * size_of::<Report>();
+        Ok(DueReport { calls, bytes, readback: self.gpu.lease(Purpose::Readback, bytes)? })
+    }
+
+    fn begin_run(&mut self, script: &Script, report: Option<&DueReport>) -> Result<()> {
+        let commands = self.unsent.get_or_insert_with(|| self.gpu.commands());
+        self.stepping.set_parameters(commands, script)?;
+        if let Some(report) = report {
+            commands.encoder.clear_buffer(&self.report_buffer, 0, Some(report.bytes as u64));
+        }
+        Ok(())
+    }
+
+    /// Submits what is left of a run, with any report that is due from `kernel`.
+    fn end_run(&mut self, kernel: &Kernel, report: Option<DueReport>) -> Result<()> {
+        let Some(DueReport { calls, bytes, readback }) = report else { return self.send() };
+        self.record_stepping(kernel, &calls)?;
+        let readback = self.take_commands().submit_and_read(&self.report_buffer, bytes, readback)?;
+        let ticket = readback.ticket.clone();
+        self.reports.push_back(readback);
+        self.pace(ticket)
+    }
+
+    /// [`Store::step`] for a ranged rule, once its `count` jobs have been set.
+    fn step_ranged(&mut self, count: usize, run: Run) -> Result<()> {
+        let ranged = self.ranged.as_mut().expect("the rule is ranged");
+        let commands = self.unsent.get_or_insert_with(|| self.gpu.commands());
+        ranged.make_room(&self.gpu, commands, &mut self.report_buffer, count)?;
+        let shares = self.stepping.shares(ranged.jobs_at_once(self.pacer.budget));
+        let mut script = Script::default();
+        let batches = ranged.batches(&mut script, &shares, self.current, &run, self.pacer.budget);
+        let end = (self.current + run.passes.len()) % 2;
+        let report_kernel = ranged.report.clone();
+        let mut report = None;
+        if run.has_report {
+            let calls = script.calls(&shares, end, &ranged.report_parameters());
+            report = Some(self.due_report(calls)?);
+        }
+        self.begin_run(&script, report.as_ref())?;
+
+        for (number, batch) in batches.iter().enumerate() {
+            if number > 0 {
+                self.send()?;
+            }
+            let commands = self.unsent.get_or_insert_with(|| self.gpu.commands());
+            let calls = batch.calls.iter().map(|(kernel, call)| (kernel, call));
+            self.stepping.record_each(commands, &self.atlas, &self.report_buffer, calls);
+            self.unsent_work += batch.work;
+        }
+        self.current = end;
+        self.end_run(&report_kernel, report)
     }
 
     /// Times each shape on the step's own jobs. They write only what the next real pass will write over.
@@ -235,7 +301,7 @@ impl Store for GpuStore {
     }
 
     fn shape(&self) -> Option<Shape> {
-        Some(self.tuner.shape)
+        self.ranged.is_none().then_some(self.tuner.shape)
     }
 
     fn reserve(&mut self, slots: usize, at_most: usize) -> Result<()> {
@@ -289,7 +355,7 @@ impl Store for GpuStore {
     }
 
     fn passes_at_once(&self, jobs: usize) -> usize {
-        self.pacer.passes_at_once(jobs)
+        self.pacer.passes_at_once(jobs * self.ranged.as_ref().map_or(1, |ranged| ranged.cost))
     }
 
     fn step(&mut self, jobs: &Jobs, run: Run) -> Result<()> {
@@ -302,6 +368,9 @@ impl Store for GpuStore {
         if !run.has_same_jobs {
             let commands = self.unsent.get_or_insert_with(|| self.gpu.commands());
             self.stepping.set_jobs(commands, &self.atlas, &jobs.jobs, &jobs.pieces)?;
+        }
+        if self.ranged.is_some() {
+            return self.step_ranged(count, run);
         }
         if let Some(shapes) = self.tuner.review(count) {
             let times = self.time_shapes(&shapes)?;
@@ -325,27 +394,13 @@ impl Store for GpuStore {
                 self.report_buffer = Arc::new(self.gpu.lease(Purpose::Storage, report_bytes)?);
             }
             let calls = script.calls(&shares, from, &Parameters::stepping(is_odd, 2));
-            report = Some((calls, self.gpu.lease(Purpose::Readback, report_bytes)?));
+            report = Some(self.due_report(calls)?);
         }
-        let commands = self.unsent.get_or_insert_with(|| self.gpu.commands());
-        self.stepping.set_parameters(commands, &script)?;
-        if run.has_report {
-            commands.encoder.clear_buffer(&self.report_buffer, 0, Some(report_bytes as u64));
-        }
+        self.begin_run(&script, report.as_ref())?;
 
         self.record_stepping(&Kernel::Step(self.tuner.spec.clone(), self.tuner.shape), &steps)?;
         self.current = from;
-        let ticket = match report {
-            Some((calls, buffer)) => {
-                self.record_stepping(&Kernel::Report(self.tuner.spec.clone()), &calls)?;
-                let readback = self.take_commands().submit_and_read(&self.report_buffer, report_bytes, buffer)?;
-                let ticket = readback.ticket.clone();
-                self.reports.push_back(readback);
-                ticket
-            }
-            None => self.take_commands().submit()?,
-        };
-        self.pace(ticket)?;
+        self.end_run(&Kernel::Report(self.tuner.spec.clone()), report)?;
         self.tuner.age += began.elapsed();
         Ok(())
     }

@@ -3,7 +3,8 @@
 use super::backdrop::Backdrop;
 use super::job::{self, EMPTY_SLOT, HALO, Job, Jobs, OWN, Piece, PieceRange, Sides, TILE, TILE_BANDS, WINDOW};
 use super::layer::{Key, Layer};
-use crate::universe::{Isometry, Point, Rect};
+use super::surroundings::Surroundings;
+use crate::universe::{Axis, Isometry, Point, Rect};
 
 /// A layer, with the background that shows where it has no tiles.
 #[derive(Clone, Copy)]
@@ -56,17 +57,42 @@ impl Scene<'_> {
         jobs
     }
 
-    /// Adds a job that steps one tile.
-    pub fn add_step(&self, jobs: &mut Jobs, key: Key) {
+    /// Adds a job that steps one tile, and does not yet say what is around it.
+    fn add_awake_tile(&self, jobs: &mut Jobs, key: Key) {
         self.add_tile(jobs, key, Rect::EVERYTHING, InGaps::Wick);
         let grid = &self.layer.grid;
         let tile = &self.layer.tiles[&key];
-        let corner = grid.window_corner(key);
         let job = jobs.jobs.last_mut().expect("it was just added");
         job.awake_rows = tile.awake_rows() & grid.bands(key, grid.rect(key)).rows;
         if !job.has_backdrop() {
             job.occupied_rows = tile.disturbed().rows | job.awake_rows;
         }
+    }
+
+    /// Adds a job that steps one tile under a ranged rule.
+    pub fn add_ranged_step(&self, jobs: &mut Jobs, key: Key, surroundings: Surroundings) {
+        self.add_awake_tile(jobs, key);
+        let grid = &self.layer.grid;
+        let in_range = grid.rect(key).grown(surroundings.range);
+        let corner = grid.corner(key) - surroundings.tile_corner();
+        let add_panels = |pieces: &mut Vec<Piece>| {
+            for left in (corner.x..in_range.max.x).step_by(WINDOW as usize) {
+                let panel = Rect::slab(Axis::X, left, left + WINDOW).intersection(in_range).unwrap_or_default();
+                grid.topology.for_each_image(panel, |image| {
+                    let from_panels = Isometry { offset: image.to_board.point(corner), ..image.to_board };
+                    self.add_image(pieces, image.on_board(), from_panels, false);
+                });
+            }
+        };
+        jobs.jobs.last_mut().expect("it was just added").seams = PieceRange::added_by(&mut jobs.pieces, add_panels);
+    }
+
+    /// Adds a job that steps one tile in its window.
+    pub fn add_step(&self, jobs: &mut Jobs, key: Key) {
+        self.add_awake_tile(jobs, key);
+        let grid = &self.layer.grid;
+        let corner = grid.window_corner(key);
+        let job = jobs.jobs.last_mut().expect("it was just added");
         job.neighbours = std::array::from_fn(|index| self.layer.slot(key + job::neighbour_offset(index)));
 
         let window = Rect::square(corner, WINDOW);

@@ -2,6 +2,7 @@
 
 use super::job::{BAND, Bands, TILE};
 use super::layer::{Key, Layer, Recent};
+use crate::rule::Rule;
 use crate::universe::{Background, Gaps, Point, Rect, Topology};
 
 /// A wick's cylinder is made at least this long: few pieces to a window, and still a snug fit round a diagonal.
@@ -19,6 +20,8 @@ pub struct Backdrop {
     pub is_restless: bool,
     /// Whether the background meets itself across the main board's seams.
     fits: bool,
+    /// The rule's.
+    range: i64,
 }
 
 /// The same gaps with their ends on tile boundaries.
@@ -28,9 +31,13 @@ pub fn aligned(gaps: &Gaps) -> Gaps {
 }
 
 impl Backdrop {
-    pub fn new(background: &Background, board: &Topology) -> Self {
+    pub fn new(background: &Background, board: &Topology, rule: &Rule) -> Self {
         let length = if background.is_wick() { WICK_LENGTH } else { TILE };
-        let copies = background.lattice.size.map(|side| length.checked_div(side).unwrap_or(1).max(1));
+        let mut copies = background.lattice.size.map(|side| length.checked_div(side).unwrap_or(1).max(1));
+        if rule.is_triangular() {
+            // Triangles are counted from a board's corner, which four more copies move by an even number of cells.
+            copies = copies.map(|copies| (copies - 1) / 4 * 4 + 1);
+        }
         let enlarged = background.enlarged(copies);
         let layer = Layer::new(enlarged.lattice);
         Self {
@@ -40,6 +47,7 @@ impl Backdrop {
             enlarged,
             is_restless: true,
             fits: background.fits(board),
+            range: rule.range() as i64,
         }
     }
 
@@ -73,7 +81,7 @@ impl Backdrop {
         });
         // Cells that move off one end of the cylinder come back in at the other, shifted.
         let mut needed = None;
-        for rect in cells.map(|rect| rect.grown(if self.is_restless { reach } else { 1 })) {
+        for rect in cells.map(|rect| rect.grown(if self.is_restless { reach } else { self.range })) {
             layer.grid.topology.for_each_image(rect, |image| {
                 needed = Rect::around(needed.into_iter().chain([image.on_board()]));
             });
@@ -120,7 +128,8 @@ impl Backdrop {
     /// that the agar does not fit.
     pub fn faults(&self, main: &Layer) -> Vec<Rect> {
         if self.fits {
-            return self.background.gaps().cuts().filter_map(|cut| self.stretch(cut - 1, cut + 1)).collect();
+            let around_cut = |cut: i64| self.stretch(cut - self.range, cut + self.range);
+            return self.background.gaps().cuts().filter_map(around_cut).collect();
         }
         let Rect { min, max } = main.grid.board;
         let corners = [min, Point::new(max.x - 1, min.y), max.map(|n| n - 1), Point::new(min.x, max.y - 1)];

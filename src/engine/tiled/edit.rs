@@ -40,7 +40,7 @@ impl<S: Store> Tiled<S> {
             let faults = backdrop.faults(&self.main);
             self.xor(Which::Backdrop, &unit)?;
             for fault in faults {
-                self.disturb(fault.grown(1))?;
+                self.disturb(fault.grown(self.rule.range() as i64))?;
             }
         }
         if let Some(soup) = soup {

@@ -9,6 +9,9 @@
 //! Passes have an odd number of generations. Each buffer therefore always holds generations of one parity, and a
 //! sleeping blinker shows its right phase to neighbours, edits and drawing at no cost. Once a whole board is awake
 //! none of this is needed, and the engine *coasts* for a while: 16 generations a pass, and no reports.
+//!
+//! A ranged rule spreads by its range in a generation, so its reach is that much longer and its epochs are short. Its
+//! passes have one generation, and read a tile's [`surroundings`] in place of its window.
 
 mod assemble;
 mod backdrop;
@@ -19,6 +22,7 @@ mod layer;
 mod plan;
 mod read;
 pub mod store;
+pub mod surroundings;
 
 use std::collections::VecDeque;
 
@@ -50,8 +54,8 @@ pub struct Tiled<S> {
     store: S,
     rule: Rule,
     generation: BigUint,
-    /// One generation a pass is all that is right where a twisted seam would mirror a lopsided rule.
-    deepest_pass: u32,
+    /// Whether a twisted seam would mirror a lopsided rule. Only one generation a pass is right then.
+    has_unsuited_seams: bool,
     main: Layer,
     backdrop: Option<Backdrop>,
     slots: usize,
@@ -74,9 +78,9 @@ impl<S: Store> Tiled<S> {
             store,
             rule: universe.rule.clone(),
             generation: universe.generation.clone(),
-            deepest_pass: if topology.suits(&universe.rule) { HALO as u32 } else { 1 },
+            has_unsuited_seams: !topology.suits(&universe.rule),
             main: Layer::new(topology),
-            backdrop: universe.background().map(|background| Backdrop::new(background, &topology)),
+            backdrop: universe.background().map(|background| Backdrop::new(background, &topology, &universe.rule)),
             slots: 1,
             free_slots: Vec::new(),
             allowance,
@@ -108,10 +112,11 @@ impl<S: Store> Tiled<S> {
     /// Cuts some of `limit` generations into `passes`, and returns how many.
     fn plan_passes(&self, limit: u32, passes: &mut Vec<u32>) -> u32 {
         let most_passes = self.store.passes_at_once(self.plan.jobs.jobs.len());
+        let deepest_pass = if self.has_unsuited_seams || self.rule.ranged().is_some() { 1 } else { HALO as u32 };
         let mut generations = 0;
         passes.clear();
         while generations < limit && passes.len() < most_passes {
-            let longest = (limit - generations).min(self.deepest_pass);
+            let longest = (limit - generations).min(deepest_pass);
             let longest_odd = (longest - 1) | 1;
             let pass = if self.plan.is_coasting { longest } else { longest_odd };
             passes.push(pass);

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::job::{BAND, Bands, Jobs, TILE};
 use super::layer::Key;
 use super::store::{Cadence, Store};
+use super::surroundings::Surroundings;
 use super::{Tiled, Which};
 use crate::error::Result;
 
@@ -27,6 +28,8 @@ pub struct Unread {
     epoch: u64,
     /// `None` once coasting has made it out of date.
     owners: Option<Owners>,
+    /// Whether it may have missed a change anywhere.
+    is_doubtful: bool,
 }
 
 pub struct EpochPlan {
@@ -44,6 +47,9 @@ pub struct EpochPlan {
     pub is_coasting: bool,
     /// Whether it is reports, and not edits, that keep the board awake.
     may_coast: bool,
+    /// Whether tiles were rewritten just before the epoch's last generation. A ranged rule's report compares that with
+    /// what it writes over, which is then not the generation two before.
+    was_rewritten_late: bool,
     /// How many times running the board has been found still to be wholly awake.
     coasts: u32,
 }
@@ -61,6 +67,7 @@ impl EpochPlan {
             is_known_to_store: false,
             is_coasting: false,
             may_coast,
+            was_rewritten_late: false,
             coasts: 0,
         }
     }
@@ -72,6 +79,7 @@ impl EpochPlan {
 
 impl<S: Store> Tiled<S> {
     pub(super) fn end_epoch(&mut self) {
+        let is_doubtful = std::mem::take(&mut self.plan.was_rewritten_late) && self.rule.ranged().is_some();
         if self.plan.is_coasting {
             for owner in self.plan.owners.iter() {
                 self.main.mark(owner.key, Bands::ALL, self.epoch + 1);
@@ -79,7 +87,7 @@ impl<S: Store> Tiled<S> {
             self.plan.is_coasting = false;
             self.plan.may_coast = false;
         } else {
-            self.unread.push_back(Unread { epoch: self.epoch, owners: Some(self.plan.owners.clone()) });
+            self.unread.push_back(Unread { epoch: self.epoch, owners: Some(self.plan.owners.clone()), is_doubtful });
         }
         self.main.end_epoch();
         if let Some(backdrop) = &mut self.backdrop {
@@ -92,10 +100,12 @@ impl<S: Store> Tiled<S> {
     fn read_reports(&mut self) -> Result<()> {
         while self.unread.len() > self.store.cadence().lag {
             let reports = self.store.take_report()?;
-            let Some(Unread { epoch, owners: Some(owners) }) = self.unread.pop_front() else { continue };
+            let Some(Unread { epoch, owners: Some(owners), is_doubtful }) = self.unread.pop_front() else { continue };
             for (&Owner { which, key, .. }, mut report) in owners.iter().zip(reports) {
                 // A report looks two generations on, which these seams cannot do.
-                if self.deepest_pass == 1 && !self.main.grid.board.encloses(self.main.grid.rect(key).grown(2)) {
+                let is_on_unsuited_seam =
+                    self.has_unsuited_seams && !self.main.grid.board.encloses(self.main.grid.rect(key).grown(2));
+                if is_on_unsuited_seam || is_doubtful {
                     report.changing = Bands::ALL;
                 }
                 self.layer(which).absorb(key, &report, epoch);
@@ -109,9 +119,11 @@ impl<S: Store> Tiled<S> {
     pub(super) fn replan(&mut self) -> Result<()> {
         let covered_board = std::mem::take(&mut self.plan.covers_board);
         self.read_reports()?;
-        let cadence = self.store.cadence();
-        self.plan_backdrop(cadence.reach())?;
-        self.plan_main(cadence.reach())?;
+        self.plan.was_rewritten_late = self.plan.remaining == 1;
+        let cadence = self.store.cadence().for_range(self.rule.range());
+        let reach = cadence.reach() * self.rule.range() as i64;
+        self.plan_backdrop(reach)?;
+        self.plan_main(reach)?;
         self.plan.covers_board = self.backdrop.is_none() && self.main.is_saturated();
         if self.plan.remaining == 0 {
             self.begin_epoch(cadence);
@@ -203,7 +215,10 @@ impl<S: Store> Tiled<S> {
         jobs.corners.clear();
         self.plan.awake_cells = 0;
         for (number, &Owner { which, key, .. }) in owners.iter().enumerate() {
-            self.scene(which).add_step(&mut jobs, key);
+            match self.rule.ranged() {
+                Some(rule) => self.scene(which).add_ranged_step(&mut jobs, key, Surroundings { range: rule.range() }),
+                None => self.scene(which).add_step(&mut jobs, key),
+            }
             if which == Which::Main {
                 let size = self.main.grid.rect(key).size();
                 let awake_rows = BAND * i64::from(jobs.jobs[number].awake_rows.count_ones());

@@ -13,6 +13,9 @@ pub const TILE_ROWS: usize = TILE as usize;
 /// What one plane of one slot costs, in both buffers.
 pub const PLANE_BYTES: u64 = 2 * (TILE_ROWS * size_of::<InterleavedRow>()) as u64;
 
+/// A report on a ranged rule needs two generations since its tiles were made.
+const SHORTEST_EPOCH: u32 = 3;
+
 /// How far a store runs between looks at its tiles.
 #[derive(Debug, Clone, Copy)]
 pub struct Cadence {
@@ -25,7 +28,12 @@ pub struct Cadence {
 }
 
 impl Cadence {
-    /// How far an influence can have travelled from a report by the end of the epoch that is planned from it.
+    /// The same with shorter epochs, so that a rule of a longer range wakes no more than it must.
+    pub fn for_range(self, range: u64) -> Self {
+        Self { epoch: (self.epoch / range as u32).max(SHORTEST_EPOCH) | 1, ..self }
+    }
+
+    /// How many ranges an influence can have travelled from a report by the end of the epoch that is planned from it.
     pub fn reach(&self) -> i64 {
         i64::from(self.epoch) * (self.lag as i64 + 1) + 1
     }
@@ -42,7 +50,7 @@ pub enum Rewrite<'a> {
 
 /// Passes over the jobs. Each reads one buffer and writes the other, and then they swap.
 pub struct Run<'a> {
-    /// Generations in each pass, from 1 to 16.
+    /// Generations in each pass, from 1 to 16. A ranged rule's have 1.
     pub passes: &'a [u32],
     /// Whether the first generation is odd.
     pub is_odd: bool,

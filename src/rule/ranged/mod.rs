@@ -13,7 +13,9 @@ pub(super) use notation::{is_ranged, parse};
 use shape::Shape;
 pub use shape::{Kernel, Tiling};
 
-use super::{Neighbourhood, Role, State, StateInfo};
+use super::family::Generations;
+use super::state::planes_for;
+use super::{BinaryRule, Family, Layered, Neighbourhood, Role, State, StateInfo};
 
 /// The furthest that a neighbour may be.
 pub const MAX_RANGE: i64 = 500;
@@ -54,6 +56,17 @@ enum Vacuum {
 impl Ranged {
     pub fn states(&self) -> usize {
         self.states
+    }
+
+    /// How many bits a state takes.
+    pub fn planes(&self) -> usize {
+        planes_for(self.states)
+    }
+
+    /// With more than two states, a Generations rule whose cells die in the same way. Its base is of no account.
+    pub fn as_generations(&self) -> Option<Layered> {
+        let family = Family::Generations(Generations::with_states(self.states)?);
+        Some(Layered { base: BinaryRule::life(), family })
     }
 
     /// How far away the furthest neighbours may be, across or down.
