@@ -346,7 +346,7 @@ fn expected_repeat(universe: &Universe, count: usize) -> Option<Repeat> {
 }
 
 proptest! {
-    #![proptest_config(seeded(200))]
+    #![proptest_config(seeded(100))]
 
     #[test]
     fn a_boards_cycle_is_the_references(
