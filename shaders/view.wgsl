@@ -12,6 +12,8 @@ struct View {
     has_colours: f32,
     // How far apart the filter's four samples are, in pixels from the middle.
     blur: f32,
+    // Unless this is 0, the blue of a cell's colour is its state, and `atlas` has a picture this wide for each state.
+    icon_side: f32,
 }
 
 struct Quad {
@@ -26,6 +28,7 @@ struct Quad {
 @group(0) @binding(1) var shades: texture_2d<f32>;
 @group(0) @binding(2) var smoothly: sampler;
 @group(0) @binding(3) var colours: texture_2d<f32>;
+@group(0) @binding(4) var<storage> atlas: array<u32>;
 
 // How much of its colour an undisturbed background keeps, under a rule of more than two states.
 const DIMMED_COLOUR = 0.4;
@@ -36,8 +39,8 @@ struct Fragment {
     @location(1) @interpolate(flat) turn: vec4f,
     @location(2) @interpolate(flat) first_texel: vec2f,
     @location(3) block: vec2f,
-    // `hexagons`, `blur` and `has_colours` again. See `Branching on uniforms` in docs/architecture.md.
-    @location(4) @interpolate(flat) branches: vec3f,
+    // `hexagons`, `blur`, `has_colours` and `icon_side` again. See `Branching on uniforms` in docs/architecture.md.
+    @location(4) @interpolate(flat) branches: vec4f,
 }
 
 fn to_pixels(blocks: vec2f) -> vec2f { return blocks.x * view.steps.xy + blocks.y * view.steps.zw; }
@@ -48,7 +51,8 @@ fn vertex(@builtin(vertex_index) index: u32, quad: Quad) -> Fragment {
     let corner = vec2f(vec2u(index % 2u, index / 2u));
     let block = corner * quad.place.zw + (2.0 * corner - 1.0) * view.hexagons;
     let across = (quad.place.xy + to_pixels(block)) / view.size * 2.0 - 1.0;
-    return Fragment(vec4f(across.x, -across.y, 0.0, 1.0), quad.place.zw, quad.turn, quad.first_texel, block, vec3f(view.hexagons, view.blur, view.has_colours));
+    let branches = vec4f(view.hexagons, view.blur, view.has_colours, view.icon_side);
+    return Fragment(vec4f(across.x, -across.y, 0.0, 1.0), quad.place.zw, quad.turn, quad.first_texel, block, branches);
 }
 
 // Texels with edges one pixel wide, however large they are.
@@ -83,6 +87,14 @@ fn hexagon(block: vec2f) -> vec3f {
     return vec3f(middle, view.steps.x / 2.0 - max(offset.x, dot(offset, vec2f(0.5, 0.8660254))));
 }
 
+// The pixel of a cell's picture at `texel`, with its colour multiplied by its opacity.
+fn icon_pixel(texel: vec2f, side: f32) -> vec4f {
+    let cell = textureLoad(colours, max(vec2i(floor(texel)), vec2i()), 0);
+    let state = round(255.0 * cell.b);
+    let within = min(floor(fract(texel) * side), vec2f(side - 1.0));
+    return unpack4x8unorm(atlas[u32((state * side + within.y) * side + within.x)]) * cell.a;
+}
+
 @fragment
 fn fragment(given: Fragment) -> @location(0) vec4f {
     let zoom = view.steps.x;
@@ -103,13 +115,17 @@ fn fragment(given: Fragment) -> @location(0) vec4f {
     let spread = given.branches.y / zoom;
     let cell = blurred(shades, texel, spread);
     // The filter thins whatever is small, so faint values are lifted as texels shrink.
-    let brightness = pow(cell.x, 1.0 - 0.25 * saturate((4.0 - zoom) / 2.0));
+    var brightness = pow(cell.x, 1.0 - 0.25 * saturate((4.0 - zoom) / 2.0));
     let share = 1.0 / max(cell.x, 0.004);
 
     var ink = mix(view.live, view.old, view.ageing * saturate(cell.z * share));
     var dimmed = view.dimmed;
     if given.branches.z > 0.0 {
-        let colour = blurred(colours, texel, spread);
+        var colour = blurred(colours, texel, spread);
+        if given.branches.w > 0.0 {
+            colour = icon_pixel(texel, given.branches.w);
+            brightness = colour.a;
+        }
         ink = colour / max(colour.a, 0.004);
         dimmed = mix(view.dead, ink, DIMMED_COLOUR);
     }

@@ -17,17 +17,18 @@ use super::input::Input;
 use super::panels::Panels;
 use super::scene::Scene;
 use super::services::Services;
-use super::settings::{Settings, SettingsFile};
+use super::settings::SettingsFile;
 use super::stamp::{Origin, PickedUp};
 use super::tools::Tools;
 use super::view::{Arrival, View};
-use super::{overlay, panels, style};
+use super::{overlay, panels, rulebook, style};
 use crate::analysis::Limits;
 use crate::engine::gpu::{Commands, Gpu};
 use crate::engine::{EngineKind, Resources};
 use crate::error::{Error, ErrorKind, Result};
-use crate::format::{self, PatternFile};
+use crate::format::{self, PatternFile, RuleFolders};
 use crate::render::{Camera, Follow, Picture, Renderer};
+use crate::rule::Rule;
 use crate::session::{Edit, Metadata, PATIENCE, Session, Status};
 use crate::universe::{Point, Universe};
 
@@ -45,6 +46,8 @@ pub struct Launch {
     pub follow: Option<Follow>,
     /// The folder for settings and autosaves. With none, nothing is remembered.
     pub home: Option<PathBuf>,
+    /// Where rule files are found and installed.
+    pub rules: RuleFolders,
     /// Whether to try the system's file dialogs before a box to type a path in.
     pub system_dialogs: bool,
 }
@@ -69,13 +72,13 @@ pub struct Explorer {
 
 impl Explorer {
     pub fn new(context: &Context, launch: Launch) -> Result<Self> {
-        let Launch { file, path, engine, resources, running, follow, home, system_dialogs } = launch;
+        let Launch { file, path, engine, resources, running, follow, home, rules, system_dialogs } = launch;
         let metadata = Metadata::of(&file, path.clone());
         let document = Document::new(file.universe.clone(), metadata, engine, resources, context)?;
         let mut explorer = Self {
             dialogs: Dialogs::default(),
             panels: Panels::new(),
-            services: Services::new(context, document, Settings::default()),
+            services: Services::new(context, document, rules),
             view: View::new(&file.universe, follow.unwrap_or(Follow::for_opening(&file.universe))),
             tools: Tools::default(),
             files: Files::new(home.as_deref(), system_dialogs),
@@ -266,6 +269,7 @@ impl Explorer {
                 }
             }
             Action::Library(action) => self.panels.library.perform(action, &mut self.services),
+            Action::Rule(action) => self.panels.rules.perform(action, &mut self.services),
             Action::Analysis(action) => self.analyse(action),
             Action::ChangeSettings(settings) => {
                 if settings.look.theme != self.services.settings.look.theme {
@@ -358,6 +362,7 @@ impl Explorer {
             MenuAction::ToggleLibrary => self.services.settings.library = !self.services.settings.library,
             MenuAction::ToggleStates => self.services.settings.states = !self.services.settings.states,
 
+            MenuAction::ExploreRules => self.panels.open_rules(&self.services),
             MenuAction::Identify => self.identify(Limits::default().time),
             MenuAction::Hunt => self.panels.open_hunt(self.services.status()),
         }
@@ -410,8 +415,14 @@ impl Explorer {
     pub fn paste(&mut self, text: String) {
         let opens = std::mem::take(&mut self.opens_clipboard);
         let destination = self.services.destination();
+        let folders = self.services.rule_folders.clone();
         self.services.later(move || {
-            let draft = format::parse(&text).map_err(|error| error.at("The clipboard"))?;
+            let in_the_clipboard = |error: Error| error.at("The clipboard");
+            if rulebook::is_rule_text(&text) {
+                let rule = Rule::from_rule_file(&text).map_err(in_the_clipboard)?;
+                return Ok(rulebook::install(rule, &folders));
+            }
+            let draft = format::parse(&text).map_err(in_the_clipboard)?.with_rule_folders(&folders);
             if opens {
                 return Ok(Action::open(draft.place()?, false));
             }

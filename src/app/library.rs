@@ -10,7 +10,7 @@ use super::services::Services;
 use super::stamp::{Origin, PickedUp};
 use super::thumbnail::Thumbnail;
 use crate::Result;
-use crate::format::Notes;
+use crate::format::{Draft, Notes, PatternFile, RuleFolders};
 use crate::library::{self, Entry};
 use crate::render::Theme;
 use crate::session::Edit;
@@ -93,8 +93,9 @@ impl Library {
         let state = self.previews.entry(index).or_insert_with(|| {
             let entry = self.entries[index].clone();
             let context = services.context.clone();
+            let folders = services.rule_folders.clone();
             let theme = services.settings.look.theme;
-            PreviewState::Coming(services.jobs.spawn(move |_| make_preview(&entry, &context, theme)))
+            PreviewState::Coming(services.jobs.spawn(move |_| make_preview(&entry, &folders, &context, theme)))
         });
         if let PreviewState::Coming(job) = state
             && let Some(made) = job.poll()
@@ -108,21 +109,22 @@ impl Library {
     }
 
     pub fn perform(&mut self, action: LibraryAction, services: &mut Services) {
+        let folders = services.rule_folders.clone();
         match action {
             LibraryAction::Open(entry) => services.later(move || {
                 let path = entry.path();
-                let opening = Opening { file: entry.open()?, runs: path.is_none(), path };
+                let opening = Opening { file: open(&entry, &folders)?, runs: path.is_none(), path };
                 Ok(Action::OnceWorkIsSafe(Next::Open(Box::new(opening))))
             }),
             LibraryAction::Place(entry) => {
                 let destination = services.destination();
                 services.later(move || {
-                    let picked_up = PickedUp::new(entry.draft()?, Origin::Library, &destination)?;
+                    let picked_up = PickedUp::new(draft(&entry, &folders)?, Origin::Library, &destination)?;
                     Ok(ToolAction::Hold(Box::new(picked_up)).into())
                 });
             }
             LibraryAction::Fill(entry) => {
-                services.later(move || Ok(LibraryAction::FillWith(Box::new(entry.draft()?.place()?)).into()))
+                services.later(move || Ok(LibraryAction::FillWith(Box::new(draft(&entry, &folders)?.place()?)).into()))
             }
             LibraryAction::FillWith(file) => {
                 services.notices.warn_of_losses("Filled with it", &file.losses);
@@ -154,8 +156,17 @@ impl Library {
     }
 }
 
-fn make_preview(entry: &Entry, context: &egui::Context, theme: Theme) -> Result<Preview> {
-    let file = entry.open()?;
+/// A user's file may name a rule that is in one of their folders.
+fn draft(entry: &Entry, folders: &RuleFolders) -> Result<Draft> {
+    Ok(entry.draft()?.with_rule_folders(folders))
+}
+
+fn open(entry: &Entry, folders: &RuleFolders) -> Result<PatternFile> {
+    if entry.is_endless() { entry.open() } else { draft(entry, folders)?.place() }
+}
+
+fn make_preview(entry: &Entry, folders: &RuleFolders, context: &egui::Context, theme: Theme) -> Result<Preview> {
+    let file = open(entry, folders)?;
     let bounds = file.universe.cells.bounds();
     let rect = match file.universe.background() {
         // An endless pattern is shown at two pixels a cell, around its disturbance or its end.

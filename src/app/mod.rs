@@ -20,6 +20,8 @@ mod notices;
 mod overlay;
 mod panels;
 mod parent_search;
+mod rule_trail;
+mod rulebook;
 mod scene;
 mod screen;
 mod services;

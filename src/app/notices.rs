@@ -77,6 +77,9 @@ impl Notices {
         let advice = match error.kind() {
             ErrorKind::Memory => ". Nothing is lost: save, or raise Engine > Memory limit and go on",
             ErrorKind::Untrusted => "; see Help > Test this GPU",
+            _ if matches!(error.innermost(), Error::RuleNotFound { .. }) => {
+                ". Drop that file on the window to install it"
+            }
             _ => "",
         };
         self.add(format!("{error}{advice}"), Severity::Error, None);

@@ -7,6 +7,7 @@ use super::notices::Notices;
 use super::settings::Settings;
 use super::stamp::Destination;
 use crate::Result;
+use crate::format::RuleFolders;
 use crate::session::Status;
 
 /// A job whose result is the next action.
@@ -20,17 +21,19 @@ pub struct Services {
     pub document: Document,
     pub notices: Notices,
     pub settings: Settings,
+    pub rule_folders: RuleFolders,
     pub jobs: Jobs,
     pending: Vec<Pending>,
 }
 
 impl Services {
-    pub fn new(context: &egui::Context, document: Document, settings: Settings) -> Self {
+    pub fn new(context: &egui::Context, document: Document, rule_folders: RuleFolders) -> Self {
         Self {
             context: context.clone(),
             document,
             notices: Notices::default(),
-            settings,
+            settings: Settings::default(),
+            rule_folders,
             jobs: Jobs::new(context),
             pending: Vec::new(),
         }

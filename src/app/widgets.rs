@@ -89,17 +89,23 @@ pub fn text_box(ui: &mut Ui, name: &str, text: &mut String, width: f32) {
 /// A box that has the keyboard, with its text selected, when its dialog opens.
 pub fn focused_text_box(ui: &mut Ui, name: &str, text: &mut String, width: f32) {
     field(ui, name, |ui, label| {
-        let mut output = TextEdit::singleline(text).desired_width(width).show(ui);
-        let id = output.response.id;
         // A dialog's first frame only measures it.
-        if has_just_appeared(ui, id) || ui.is_sizing_pass() {
-            ui.memory_mut(|memory| memory.request_focus(id));
-            let all = CCursorRange::two(CCursor::new(0), CCursor::new(text.chars().count()));
-            output.state.cursor.set_char_range(Some(all));
-            output.state.store(ui.ctx(), id);
-        }
-        output.response.response.labelled_by(label);
+        let takes_focus = has_just_appeared(ui, label) || ui.is_sizing_pass();
+        text_box_taking_focus(ui, text, width, takes_focus).labelled_by(label);
     });
+}
+
+/// A box with no name. If it `takes_focus`, it gets the keyboard with its text selected.
+pub fn text_box_taking_focus(ui: &mut Ui, text: &mut String, width: f32, takes_focus: bool) -> Response {
+    let mut output = TextEdit::singleline(text).desired_width(width).show(ui);
+    if takes_focus {
+        let id = output.response.id;
+        ui.memory_mut(|memory| memory.request_focus(id));
+        let all = CCursorRange::two(CCursor::new(0), CCursor::new(text.chars().count()));
+        output.state.cursor.set_char_range(Some(all));
+        output.state.store(ui.ctx(), id);
+    }
+    output.response.response
 }
 
 /// Whether a widget was missing from the last frame. Call it in every frame that has the widget.

@@ -107,6 +107,7 @@ fn open_window(cli: &Cli) -> Outcome {
         running,
         follow,
         home,
+        rules: cli.input.rule_folders()?,
         system_dialogs: true,
     })?)
 }

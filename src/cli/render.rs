@@ -102,8 +102,13 @@ impl Render {
         if let Some(region) = self.region {
             camera.fill_with(region);
         }
-        let look =
-            Look { theme: self.theme, grid_lines: !self.no_grid, dim_background: !self.no_dim, ageing: self.age };
+        let look = Look {
+            theme: self.theme,
+            grid_lines: !self.no_grid,
+            dim_background: !self.no_dim,
+            ageing: self.age,
+            ..Look::default()
+        };
         let export = Export {
             path: self.output.clone(),
             camera,

@@ -3,6 +3,7 @@
 mod camera;
 pub mod export;
 mod follow;
+mod icons;
 mod layout;
 mod passes;
 mod picture;
@@ -14,6 +15,7 @@ mod theme;
 
 pub use camera::{Camera, Pixel};
 pub use follow::Follow;
+pub use icons::icon;
 pub use layout::{images, patches};
 pub use passes::begin_pass;
 pub use picture::Picture;

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use num_bigint::{BigInt, BigUint};
 use num_traits::ToPrimitive;
 
-use super::{Camera, Theme, layout};
+use super::{Camera, Theme, icons, layout};
 use crate::Result;
 use crate::engine::{Engine, Later, Raster, Texels};
+use crate::rule::Rule;
 use crate::universe::{Packed, Solid, Topology};
 
 /// One generation, as seen through one camera.
@@ -15,6 +16,9 @@ use crate::universe::{Packed, Solid, Topology};
 pub struct Picture {
     pub rasters: Vec<Raster>,
     pub camera: Camera,
+    /// If this is set, each cell's colour in the rasters is the number of its state under this rule, so that it can be
+    /// drawn as an icon.
+    pub states_of: Option<Rule>,
     pub topology: Topology,
     pub generation: BigUint,
     pub voxels: Option<(Solid, Arc<Packed>)>,
@@ -29,11 +33,16 @@ impl Picture {
     /// The present generation. A GPU may step on while its background is read and drawn.
     pub fn take_later(engine: &mut dyn Engine, camera: Camera, theme: Theme) -> Result<Later<Self>> {
         let topology = engine.topology();
-        let colours = theme.state_colours(engine.rule());
-        let rasters = engine.rasters_later(&layout::patches(&camera, &topology, !colours.is_empty()), &colours)?;
+        let rule = engine.rule();
+        let has_icons = icons::has_icons_at(rule, camera.zoom);
+        let patches = layout::patches(&camera, &topology, has_icons || rule.has_many_states());
+        let names_states = has_icons && patches.iter().all(|blocks| blocks.scale == 0);
+        let colours = if names_states { (0..rule.states() as u32).collect() } else { theme.state_colours(rule) };
+        let states_of = names_states.then(|| rule.clone());
+        let rasters = engine.rasters_later(&patches, &colours)?;
         let voxels = engine.voxels()?;
         let generation = engine.generation().clone();
-        Ok(rasters.map(move |rasters| Self { rasters, camera, topology, voxels, generation }))
+        Ok(rasters.map(move |rasters| Self { rasters, camera, states_of, topology, voxels, generation }))
     }
 
     /// Whether any GPU can draw it, and not only the one that made it.

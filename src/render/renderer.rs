@@ -6,9 +6,10 @@ use wgpu::{BindingResource, Buffer, BufferUsages, TextureFormat, TextureView};
 use super::passes::{begin_pass, render_pipeline, rgba};
 use super::resolver::{self, Resolved, Resolver};
 use super::solid::{self, SolidRenderer};
-use super::{Camera, Look, Picture, Pixel, Viewpoint, layout};
+use super::{Camera, Look, Picture, Pixel, Theme, Viewpoint, icons, layout};
 use crate::Result;
 use crate::engine::gpu::{BindCache, Commands, Gpu};
+use crate::rule::Rule;
 use crate::universe::{Image, Point};
 
 const VIEW_SHADER: &str = include_str!("../../shaders/view.wgsl");
@@ -34,6 +35,8 @@ struct ViewSettings {
     ageing: f32,
     has_colours: f32,
     blur: f32,
+    icon_side: f32,
+    padding: [f32; 3],
 }
 
 // A uniform is a whole number of `vec4f`s.
@@ -60,6 +63,15 @@ struct Bindings {
     settings: Buffer,
     shades: TextureView,
     colours: TextureView,
+    atlas: Buffer,
+}
+
+/// What the pictures of the states were made from. See [`icons::atlas`].
+#[derive(PartialEq)]
+struct AtlasKey {
+    rule: Rule,
+    theme: Theme,
+    icon_side: Option<usize>,
 }
 
 pub struct Renderer {
@@ -71,6 +83,10 @@ pub struct Renderer {
     groups: BindCache<Bindings>,
     /// The sizes of the textures that those were made for.
     texture_sizes: Vec<wgpu::Extent3d>,
+    /// The rule whose states the picture names, if it does.
+    states_of: Option<Rule>,
+    atlas: Buffer,
+    atlas_key: Option<AtlasKey>,
     format: TextureFormat,
     /// Only while the picture has three dimensions.
     solid: Option<SolidRenderer>,
@@ -98,10 +114,12 @@ fn quad(patch: &Resolved, image: &Image, camera: &Camera) -> Option<Quad> {
     })
 }
 
-fn view_settings(patch: &Resolved, camera: &Camera, look: &Look) -> ViewSettings {
+fn view_settings(patch: &Resolved, camera: &Camera, look: &Look, atlas: Option<&AtlasKey>) -> ViewSettings {
     let palette = look.theme.palette();
     let block = (1u64 << patch.blocks.scale) as f64;
-    let shows_cells = patch.blocks.scale == 0 && camera.zoom >= 4.0;
+    // The icons of a hexagonal rule are made for squares, and come right when those are sheared. They need no outline.
+    let has_sheared_icons = camera.hexagonal && atlas.is_some_and(|atlas| atlas.icon_side.is_some());
+    let shows_cells = patch.blocks.scale == 0 && camera.zoom >= 4.0 && !has_sheared_icons;
     ViewSettings {
         dead: rgba(palette.dead),
         grid: rgba(palette.grid),
@@ -120,7 +138,13 @@ fn view_settings(patch: &Resolved, camera: &Camera, look: &Look) -> ViewSettings
         // Where cells are about as small as pixels, a wide filter keeps an agar from beating against the screen.
         // Blocks of cells have been evened out already.
         blur: if patch.blocks.scale == 0 { (1.0 - camera.zoom as f32 / 4.0).clamp(0.0, 0.5) } else { 0.25 },
+        icon_side: atlas.map_or(0, |atlas| atlas.icon_side.unwrap_or(1)) as f32,
+        padding: [0.0; 3],
     }
+}
+
+fn atlas_buffer(gpu: &Gpu, bytes: usize) -> Result<Buffer> {
+    gpu.buffer("the icons", bytes.next_power_of_two(), BufferUsages::STORAGE | BufferUsages::COPY_DST)
 }
 
 impl Renderer {
@@ -141,6 +165,9 @@ impl Renderer {
             buffers: Vec::new(),
             groups: BindCache::new(gpu),
             texture_sizes: Vec::new(),
+            states_of: None,
+            atlas: atlas_buffer(gpu, 0)?,
+            atlas_key: None,
             format,
             solid: None,
         })
@@ -149,6 +176,7 @@ impl Renderer {
     /// Takes in a new picture.
     pub fn update(&mut self, picture: &Picture, commands: &mut Commands) -> Result<()> {
         self.resolver.update(picture, commands)?;
+        self.states_of.clone_from(&picture.states_of);
         let sizes: Vec<_> = self.resolver.patches.iter().map(|patch| patch.shades.texture().size()).collect();
         if sizes != self.texture_sizes {
             self.groups.clear();
@@ -190,6 +218,28 @@ impl Renderer {
         Ok(())
     }
 
+    /// If the picture names its states, makes sure that the atlas has their pictures at the camera's zoom.
+    fn update_atlas(&mut self, commands: &mut Commands, camera: &Camera, look: &Look) -> Result<()> {
+        let Some(rule) = self.states_of.clone() else {
+            self.atlas_key = None;
+            return Ok(());
+        };
+        let shows_icons = look.icons && icons::has_icons_at(&rule, camera.zoom);
+        let key = AtlasKey { rule, theme: look.theme, icon_side: shows_icons.then(|| icons::side_at(camera.zoom)) };
+        if self.atlas_key.as_ref() == Some(&key) {
+            return Ok(());
+        }
+        let pixels = icons::atlas(&key.rule, key.theme, key.icon_side);
+        let bytes = size_of_val(&pixels[..]);
+        if self.atlas.size() < bytes as u64 {
+            self.atlas = atlas_buffer(&self.gpu, bytes)?;
+            self.groups.clear();
+        }
+        commands.upload(&self.atlas, &pixels)?;
+        self.atlas_key = Some(key);
+        Ok(())
+    }
+
     /// Clears `target` and draws the last picture with its top-left pixel at `corner`. The camera may have moved since.
     pub fn draw(
         &mut self,
@@ -199,13 +249,15 @@ impl Renderer {
         camera: &Camera,
         look: &Look,
     ) -> Result<()> {
+        self.update_atlas(commands, camera, look)?;
         let topology = self.resolver.topology;
         let images = layout::images(camera, &topology, 0.0);
         let mut quad_counts = Vec::new();
         for (number, patch) in self.resolver.patches.clone().iter().enumerate() {
             let quads: Vec<Quad> = images.iter().filter_map(|image| quad(patch, image, camera)).collect();
             self.reserve(number, &quads)?;
-            commands.upload(&self.buffers[number].settings, &[view_settings(patch, camera, look)])?;
+            let settings = view_settings(patch, camera, look, self.atlas_key.as_ref());
+            commands.upload(&self.buffers[number].settings, &[settings])?;
             commands.upload(&self.buffers[number].quads, &quads)?;
             quad_counts.push(quads.len() as u32);
         }
@@ -221,6 +273,7 @@ impl Renderer {
                 shades: patch.shades.clone(),
                 // With no colours, this is not read.
                 colours: patch.colours.as_ref().unwrap_or(&patch.shades).clone(),
+                atlas: self.atlas.clone(),
             };
             let group = self.groups.get(bindings.clone(), || {
                 let resources = [
@@ -228,6 +281,7 @@ impl Renderer {
                     BindingResource::TextureView(&bindings.shades),
                     BindingResource::Sampler(&self.sampler),
                     BindingResource::TextureView(&bindings.colours),
+                    bindings.atlas.as_entire_binding(),
                 ];
                 self.gpu.bind_group(&self.colour.get_bind_group_layout(0), resources)
             });

@@ -60,7 +60,8 @@ impl Theme {
         (0..=State::MAX).take(coloured_states).map(|state| self.colour_of(rule, state)).collect()
     }
 
-    fn adapted(self, colour: u32) -> u32 {
+    /// A customary colour, as it is drawn on this theme's ground.
+    pub(super) fn adapted(self, colour: u32) -> u32 {
         let [_, bytes @ ..] = colour.to_be_bytes();
         let mut rgb = bytes.map(|channel| f32::from(channel) / 255.0);
         if self == Self::Clear {

@@ -67,10 +67,12 @@ pub struct Look {
     pub dim_background: bool,
     /// Colour by age, with fading trails.
     pub ageing: bool,
+    /// Draw a rule file's icons, where cells are large enough.
+    pub icons: bool,
 }
 
 impl Default for Look {
     fn default() -> Self {
-        Self { theme: Theme::default(), grid_lines: true, dim_background: true, ageing: false }
+        Self { theme: Theme::default(), grid_lines: true, dim_background: true, ageing: false, icons: true }
     }
 }

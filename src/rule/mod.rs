@@ -16,6 +16,7 @@ mod state;
 mod synthesis;
 mod table;
 pub mod tree;
+mod variants;
 
 use std::fmt;
 use std::sync::Arc;
@@ -28,6 +29,7 @@ pub use ranged::Ranged;
 pub use state::{Colour, MAX_PLANES, MAX_STATES, Role, State, StateInfo};
 pub use table::Table;
 pub use tree::RuleFile;
+pub use variants::{Condition, Coverage};
 
 use crate::error::{Result, bad_input};
 

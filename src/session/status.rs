@@ -76,6 +76,17 @@ impl Status {
         self.is_running || self.seek.is_some()
     }
 
+    /// Whether the universe is known to have nothing in it: no live cell, no mark and no background.
+    pub fn is_empty(&self) -> bool {
+        let has_cells = self.census.bbox.is_some() || self.census.marked_bounds.is_some();
+        self.is_counted && !has_cells && self.shape.background.is_none()
+    }
+
+    /// Whether a change to any rule of two dimensions would spoil nothing.
+    pub fn takes_any_rule(&self) -> bool {
+        self.is_empty() && !self.shape.rule.is_solid()
+    }
+
     pub fn latest_version(&self) -> Version {
         Version { document: self.document, revision: self.revision }
     }

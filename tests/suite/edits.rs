@@ -280,3 +280,15 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_universe_from_an_earlier_generation_goes_on_from_the_present() {
+    for (rule, generation) in [("B3/S23", 5u32), ("B03/S23", 6)] {
+        let earlier = universe(&under(rule, R_PENTOMINO));
+        let mut session = session(&earlier, Cpu, resources());
+        obey(&mut session, Command::Forward(5));
+        let replaced = obey(&mut session, Command::Edit(Edit::Replace(Box::new(earlier.clone()))));
+        assert_eq!(replaced, Universe { generation: generation.into(), ..earlier.clone() });
+        assert_eq!(obey(&mut session, Command::GoTo(3u32.into())), after(Cpu, &earlier, 3));
+    }
+}

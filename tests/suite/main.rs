@@ -17,6 +17,7 @@ mod gpu_memory;
 mod gpu_traffic;
 mod gpu_trust;
 mod hunts;
+mod icons;
 mod identify;
 mod identify_backgrounds;
 mod identify_many_states;

@@ -41,6 +41,7 @@ pub enum MenuAction {
     },
     Follow(Follow),
     ToggleLibrary,
+    ExploreRules,
     Identify,
     Hunt,
     ToggleStates,
@@ -81,7 +82,6 @@ pub enum Form {
     NewSolid,
     Game,
     Parent,
-    Rule,
     GoTo,
     Notes,
     Export,
@@ -218,7 +218,7 @@ pub const MENUS: [Menu; 10] = {
                 item("Reset to the start", control(Key::R), Reset),
             ],
             &[item("Faster", Typed("+="), Faster), item("Slower", Typed("-_"), Slower)],
-            &[item("Rule and grid…", control(Key::L), Ask(Form::Rule))],
+            &[item("Rule and grid…", control(Key::L), ExploreRules)],
         ] },
         Menu { name: "States", groups: &[
             &[

@@ -12,6 +12,7 @@ use num_bigint::BigUint;
 pub use self::file::{FileAction, Next, Opening, Purpose, Question, Saving, Written};
 pub use self::menu::{Form, MenuAction, SelectionAction, Tool};
 use super::parent_search::ParentQuery;
+use super::rulebook::Received;
 use super::settings::Settings;
 use super::stamp::PickedUp;
 use crate::Error;
@@ -32,6 +33,7 @@ pub enum Action {
     Tool(ToolAction),
     File(FileAction),
     Library(LibraryAction),
+    Rule(RuleAction),
     Analysis(AnalysisAction),
     ChangeSettings(Settings),
 
@@ -140,6 +142,16 @@ pub enum LibraryAction {
     ForgetFolders,
 }
 
+pub enum RuleAction {
+    /// These three run the universe again from its start.
+    NextRandom,
+    PreviousRandom,
+    NewSoup,
+    /// A rule file has been pasted or dropped.
+    Receive(Received),
+    Close,
+}
+
 pub enum AnalysisAction {
     /// For at most this long.
     Identify(Duration),
@@ -192,6 +204,7 @@ action_from!(
     Tool(ToolAction),
     File(FileAction),
     Library(LibraryAction),
+    Rule(RuleAction),
     Analysis(AnalysisAction),
     Ask(Question)
 );

@@ -8,7 +8,6 @@ mod help;
 mod new_universe;
 mod parent;
 mod questions;
-mod rule;
 mod selection;
 mod selftest;
 
@@ -71,7 +70,6 @@ impl Dialogs {
             Form::NewSolid => plain(NewUniverse::solid(scene)),
             Form::Game => Open::Game,
             Form::Parent => Open::Parent(Box::new(FindParent::new(scene))),
-            Form::Rule => plain(rule::RuleAndGrid::new(scene)),
             Form::GoTo => plain(forms::GoTo::new()),
             Form::Notes => plain(forms::NameAndComments::new(scene)),
             Form::Export => plain(forms::ExportView::new(scene)),

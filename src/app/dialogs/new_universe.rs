@@ -3,14 +3,15 @@
 use egui::{Ui, vec2};
 
 use super::dialog::{Dialog, Flow, finish};
-use crate::Result;
 use crate::app::action::{Action, Actions};
+use crate::app::rulebook::{RuleAndGrid, RuleLookup};
 use crate::app::scene::Scene;
 use crate::app::thumbnail::{self, Thumbnail};
 use crate::app::widgets::{choice, density, number, pair, rule_box};
+use crate::error::{Result, bad_input};
 use crate::format::PatternFile;
 use crate::library::{self, Entry};
-use crate::rule::Form;
+use crate::rule::{Form, Rule};
 use crate::universe::{Cells, Fill, MAX_GRID_SIDE, MAX_SOLID_SIDE, Point, Rect, Solid, Soup, Topology, Universe};
 
 /// The preview's size in cells, and its points a cell.
@@ -111,19 +112,19 @@ impl Fields {
         Soup::new(f64::from(self.percent) / 100.0, self.seed)
     }
 
-    fn build(&self) -> Result<PatternFile> {
+    /// `rule` is what the rule box came to. Not every kind of universe uses it.
+    fn build(&self, rule: Result<Rule>) -> Result<PatternFile> {
         let universe = match self.kind {
             Kind::Agar | Kind::Fuse => return self.entry().open(),
-            Kind::Plane => Universe::plane(self.rule.parse()?, Cells::default()),
-            Kind::Bounded => self.build_bounded()?,
+            Kind::Plane => Universe::plane(rule?, Cells::default()),
+            Kind::Bounded => self.build_bounded(rule?)?,
             Kind::Solid => self.build_solid()?,
         };
         universe.check_grid()?;
         Ok(PatternFile { universe, ..PatternFile::default() })
     }
 
-    fn build_bounded(&self) -> Result<Universe> {
-        let rule = self.rule.parse()?;
+    fn build_bounded(&self, rule: Rule) -> Result<Universe> {
         let topology = self.topology()?;
         match self.filling {
             Filling::Empty => Ok(Universe { rule, topology, ..Universe::default() }),
@@ -210,8 +211,8 @@ struct Built {
 }
 
 impl Built {
-    fn new(fields: &Fields, scene: &Scene) -> Self {
-        let file = fields.build();
+    fn new(fields: &Fields, rule: Result<Rule>, scene: &Scene) -> Self {
+        let file = fields.build(rule);
         let preview = file.as_ref().ok().map(|file| {
             let middle = file.universe.cells.bounds().unwrap_or_default().centre();
             let rect = Rect::sized(middle - PREVIEW.map(|side| side / 2), PREVIEW);
@@ -223,6 +224,7 @@ impl Built {
 
 pub struct NewUniverse {
     fields: Fields,
+    lookup: RuleLookup,
     built: Option<Built>,
 }
 
@@ -243,20 +245,20 @@ impl NewUniverse {
             agar: index_of("block-agar"),
             fuse: index_of("baker"),
         };
-        Self { fields, built: None }
+        Self { fields, lookup: RuleLookup::default(), built: None }
     }
 
     /// It first offers a soup of two colours.
     pub fn immigration(scene: &Scene) -> Self {
         let usual = Self::new(scene).fields;
         let fields = Fields { kind: Kind::Bounded, rule: "Immigration".into(), size: Point::new(200, 150), ..usual };
-        Self { fields, built: None }
+        Self { fields, lookup: RuleLookup::default(), built: None }
     }
 
     /// It first offers a soup in three dimensions.
     pub fn solid(scene: &Scene) -> Self {
         let usual = Self::new(scene).fields;
-        Self { fields: Fields { kind: Kind::Solid, percent: 20, ..usual }, built: None }
+        Self { fields: Fields { kind: Kind::Solid, percent: 20, ..usual }, lookup: RuleLookup::default(), built: None }
     }
 }
 
@@ -269,9 +271,22 @@ impl Dialog for NewUniverse {
         let preview_size = PREVIEW_ZOOM * vec2(PREVIEW.x as f32, PREVIEW.y as f32);
         ui.set_width(preview_size.x);
         self.fields.show(ui);
-        self.built.take_if(|built| built.fields != self.fields);
-        let built = self.built.get_or_insert_with(|| Built::new(&self.fields, scene));
-        thumbnail::show(ui, built.preview.as_ref(), preview_size, &scene.palette());
-        finish(ui, "Create", built.file.clone().map(|file| Action::open(file, false)), actions)
+        if self.built.as_ref().is_none_or(|built| built.fields != self.fields)
+            && let Some(found) = self.lookup.get(&self.fields.rule, scene.services)
+        {
+            self.built = Some(Built::new(&self.fields, found.and_then(rule_alone), scene));
+        }
+        let built = self.built.as_ref().filter(|built| built.fields == self.fields);
+        thumbnail::show(ui, built.and_then(|built| built.preview.as_ref()), preview_size, &scene.palette());
+        let file = built.map_or_else(|| Err(bad_input!("Looking for that rule…")), |built| built.file.clone());
+        finish(ui, "Create", file.map(|file| Action::open(file, false)), actions)
+    }
+}
+
+fn rule_alone(RuleAndGrid { rule, grid }: RuleAndGrid) -> Result<Rule> {
+    if grid.is_some() {
+        Err(bad_input!("Give the rule alone here, and choose its grid under Bounded grid."))
+    } else {
+        Ok(rule)
     }
 }

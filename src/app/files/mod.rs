@@ -11,10 +11,11 @@ pub use self::paths::{NewFileDialog, file_name};
 use self::recovery::Recovery;
 pub use self::saving::check_can_save_to;
 use super::action::{Action, FileAction, LibraryAction, Next, Opening, Purpose, Question, Written};
+use super::rulebook;
 use super::services::Services;
 use crate::Error;
 use crate::engine::EngineKind;
-use crate::format::{self, Draft};
+use crate::format;
 use crate::render::export::Export;
 
 pub struct Files {
@@ -138,8 +139,13 @@ impl Files {
 }
 
 fn open(path: PathBuf, services: &mut Services) {
-    services.later(|| {
-        let file = format::read_file(&path).and_then(Draft::place).map_err(|error| error.in_file(&path))?;
+    let folders = services.rule_folders.clone();
+    services.later(move || {
+        if rulebook::is_rule_path(&path) {
+            return Ok(rulebook::install(folders.read_file(&path)?, &folders));
+        }
+        let read = format::read_file(&path).and_then(|draft| draft.with_rule_folders(&folders).place());
+        let file = read.map_err(|error| error.in_file(&path))?;
         Ok(Action::OnceWorkIsSafe(Next::Open(Box::new(Opening { file, path: Some(path), runs: false }))))
     });
 }

@@ -74,6 +74,7 @@ fn looks(ui: &mut Ui, scene: &Scene, actions: &mut Actions) {
     ui.checkbox(&mut settings.look.dim_background, "Dim the background");
     ui.checkbox(&mut settings.look.ageing, "Colour by age, with trails");
     ui.checkbox(&mut settings.look.grid_lines, "Grid lines");
+    ui.checkbox(&mut settings.look.icons, "Icons, where the rule has them");
     ui.separator();
     for (theme, name) in Theme::ALL {
         ui.radio_value(&mut settings.look.theme, theme, name);

@@ -6,6 +6,7 @@ mod insights;
 mod library;
 mod menus;
 pub mod notices;
+mod rules;
 mod solid;
 mod states;
 mod status;
@@ -15,11 +16,14 @@ use egui::{Frame, Panel, Ui};
 
 use self::hunt::HuntPanel;
 use self::insights::Minimap;
+use self::rules::RulesPanel;
+use self::states::StatesPanel;
 use super::action::Actions;
 use super::identification::Identification;
 use super::library::Library;
 use super::notices::Notices;
 use super::scene::Scene;
+use super::services::Services;
 use crate::session::Status;
 use crate::universe::Rect;
 
@@ -35,6 +39,9 @@ pub struct Panels {
     /// While there is one, its panel covers the hunt's, so that a hunt's finds can be identified one by one.
     pub identification: Option<Identification>,
     pub hunt: HuntPanel,
+    /// It has the same place as those two.
+    pub rules: RulesPanel,
+    states: StatesPanel,
     minimap: Minimap,
 }
 
@@ -47,18 +54,32 @@ pub struct Layout {
 
 impl Panels {
     pub fn new() -> Self {
-        Self { library: Library::new(), identification: None, hunt: HuntPanel::default(), minimap: Minimap::default() }
+        Self {
+            library: Library::new(),
+            identification: None,
+            hunt: HuntPanel::default(),
+            rules: RulesPanel::default(),
+            states: StatesPanel::default(),
+            minimap: Minimap::default(),
+        }
     }
 
     pub fn open_hunt(&mut self, status: &Status) {
         self.identification = None;
+        self.rules.close();
         self.hunt.open(&status.shape.rule);
+    }
+
+    pub fn open_rules(&mut self, services: &Services) {
+        self.identification = None;
+        self.rules.open(services);
     }
 
     /// Call when the theme changes, since pictures of many states are drawn in its colours.
     pub fn forget_pictures(&mut self) {
         self.library.forget_previews();
         self.hunt.forget_pictures();
+        self.rules.stop_previews();
         if let Some(Identification { finding: Some(finding), .. }) = &mut self.identification {
             finding.pictures.clear();
         }
@@ -88,7 +109,7 @@ impl Panels {
         });
         Panel::bottom("status").frame(frame).show(ui, |ui| status::show(ui, scene, actions));
 
-        let is_analysing = self.identification.is_some() || self.hunt.is_open();
+        let is_analysing = self.identification.is_some() || self.rules.is_open() || self.hunt.is_open();
         // In a narrow window the library gives way, and then the states, so that some of the universe is still seen.
         let mut room = ui.available_width() - LEAST_VIEW_WIDTH;
         if is_analysing {
@@ -105,13 +126,15 @@ impl Panels {
         if is_analysing {
             fixed(Panel::right("analysis"), ANALYSIS_WIDTH).show(ui, |ui| match &mut self.identification {
                 Some(identification) => {
+                    self.rules.stop_previews();
                     identify::show(ui, identification, self.hunt.hunting.is_under_way(), scene, actions)
                 }
+                None if self.rules.is_open() => self.rules.show(ui, scene, actions),
                 None => self.hunt.show(ui, scene, actions),
             });
         }
         if shows_states {
-            fixed(Panel::right("states"), STATES_WIDTH).show(ui, |ui| states::show(ui, scene, actions));
+            fixed(Panel::right("states"), STATES_WIDTH).show(ui, |ui| self.states.show(ui, scene, actions));
         }
         if scene.settings().plot || scene.settings().minimap {
             let panel = fixed(Panel::right("insights"), INSIGHTS_WIDTH);

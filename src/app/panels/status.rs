@@ -4,7 +4,7 @@ use egui::{Align, Button, Label, Layout, ProgressBar, RichText, Slider, Ui, vec2
 use num_bigint::BigUint;
 use num_traits::{FromPrimitive, ToPrimitive};
 
-use crate::app::action::{Actions, DocumentAction, Form, MenuAction, ViewAction};
+use crate::app::action::{Actions, DocumentAction, MenuAction, ViewAction};
 use crate::app::scene::Scene;
 use crate::app::widgets::named;
 use crate::engine::EngineKind;
@@ -103,7 +103,7 @@ fn rule_button(ui: &mut Ui, shape: &UniverseShape, actions: &mut Actions) {
     let shown = if rule.len() > LONGEST_RULE { format!("{}…", &rule[..LONGEST_RULE - 4]) } else { rule.clone() };
     let hint = format!("{rule}\nClick to change the rule or grid");
     if ui.button(format!("{shown}{place}")).on_hover_text(hint).clicked() {
-        actions.push(MenuAction::Ask(Form::Rule));
+        actions.push(MenuAction::ExploreRules);
     }
 }
 

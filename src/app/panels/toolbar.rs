@@ -99,7 +99,7 @@ fn state_button(ui: &mut Ui, scene: &Scene, actions: &mut Actions) {
     let state = scene.tools.ink.state();
     let response = ui.add(Button::new("").min_size(vec2(26.0, 0.0)));
     paint_swatch(ui, response.rect.shrink(4.0), scene.colour_of(state));
-    let name = format!("Painting state {state}: {}", scene.status().shape.rule.state_info(state).name);
+    let name = format!("Painting state {state}: {}", scene.status().shape.rule.state_name(state));
     if named(response, &name, "Click to show or hide the states").clicked() {
         actions.push(MenuAction::ToggleStates);
     }

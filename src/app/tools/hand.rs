@@ -15,12 +15,6 @@ pub struct Hand {
     rule_to_take: Option<Rule>,
 }
 
-/// Whether the universe is empty, so that a change of rule spoils nothing.
-fn takes_any_rule(status: &Status) -> bool {
-    let has_cells = status.census.bbox.is_some() || status.census.marked_bounds.is_some();
-    status.is_counted && !has_cells && status.shape.background.is_none() && !status.shape.rule.is_solid()
-}
-
 /// Whether live cells do the same under both rules, as under Life, LifeHistory and Immigration.
 fn run_alike(first: &Rule, second: &Rule) -> bool {
     let Some(&base) = first.base() else { return false };
@@ -66,7 +60,7 @@ impl Hand {
         match rule {
             StatedRule::None => {}
             StatedRule::Known(rule) if rule == in_use || is_built_on(&in_use, &rule) => {}
-            StatedRule::Known(rule) if takes_any_rule(status) => self.rule_to_take = Some(rule),
+            StatedRule::Known(rule) if status.takes_any_rule() => self.rule_to_take = Some(rule),
             StatedRule::Known(rule) => offer_rule(rule, &stamp, status, notices),
             StatedRule::Unknown(error) => notices.warn(format!("Only its cells were picked up: {error}"), None),
         }
@@ -87,7 +81,7 @@ impl Hand {
         let Services { document, notices, .. } = services;
         document.begin_gesture();
         match self.rule_to_take.take() {
-            Some(rule) if takes_any_rule(document.status()) => {
+            Some(rule) if document.status().takes_any_rule() => {
                 notices.say(format!("The rule is now {rule}"));
                 document.edit(Edit::SetRule(rule));
             }

@@ -100,7 +100,7 @@ impl Editor<'_> {
             Edit::FillWithAgar(file) => return self.replace_with(remake::filled_with(&self.shape, &file)?),
             Edit::Replace(universe) => {
                 universe.check()?;
-                return Ok(Effect::Replace(universe));
+                return Ok(Effect::Replace(Box::new(remake::not_before(*universe, &self.shape.generation))));
             }
         };
         self.on_the_board(changes).map(Effect::Changes)

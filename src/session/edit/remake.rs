@@ -1,5 +1,7 @@
 //! The edits that make another universe out of this one.
 
+use num_bigint::BigUint;
+
 use super::shapes::torus_of;
 use crate::error::{Result, bad_input};
 use crate::format::PatternFile;
@@ -29,6 +31,16 @@ pub fn toggled(rule: &Rule, family: Family) -> Result<Rule> {
     let base = rule.base().filter(|_| rule.follows_base(1));
     let base = *base.ok_or_else(|| bad_input!("{family:?} goes only with a two-state rule, not with {rule}"))?;
     if rule.family() == Some(family) { Ok(base.into()) } else { Rule::layered(base, family) }
+}
+
+/// The same universe, in generation `present` if it was in an earlier one, since a timeline only goes forward.
+pub fn not_before(universe: Universe, present: &BigUint) -> Universe {
+    if universe.generation >= *present {
+        return universe;
+    }
+    // Under a rule that alternates, cells only work in a generation of their own parity.
+    let is_wrong_parity = universe.rule.alternates() && universe.generation.bit(0) != present.bit(0);
+    Universe { generation: present + u32::from(is_wrong_parity), ..universe }
 }
 
 /// The empty plane, with the same rule and generation.

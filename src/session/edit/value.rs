@@ -102,7 +102,7 @@ pub enum Edit {
     },
     /// Fills the board, or else the plane, with this agar, and takes its rule unless the present one is built on that.
     FillWithAgar(Box<PatternFile>),
-    /// Goes on with another universe, in the same document.
+    /// Goes on with another universe, in the same document. If its generation is past, it is brought up to the present.
     Replace(Box<Universe>),
 }
 
