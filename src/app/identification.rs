@@ -13,6 +13,7 @@ use super::view::View;
 use crate::Result;
 use crate::analysis::{Identity, Limits, identify};
 use crate::render::Follow;
+use crate::session::edit::cells_for_the_plane;
 use crate::session::{Snapshot, Status, Version};
 use crate::universe::{Point, Rect, Universe};
 
@@ -31,7 +32,7 @@ impl Subject {
         let Some(rect) = selection else {
             return Ok(Self { universe: whole, is_selection: false, is_everything: true, version });
         };
-        let cells = whole.unfolded_region(rect)?;
+        let cells = cells_for_the_plane(&whole, rect)?;
         let is_everything = whole.topology.is_plane() && whole.fill.is_vacuum() && cells == whole.cells;
         let universe = Universe { generation: whole.generation, ..Universe::plane(whole.rule, cells) };
         Ok(Self { universe, is_selection: true, is_everything, version })

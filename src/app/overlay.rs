@@ -121,6 +121,7 @@ impl Overlay<'_> {
         }
         let Some(cell) = self.scene.view.cursor() else { return };
         if let Some(stamp) = tools.hand.stamp() {
+            let cell = stamp.place_near(cell, self.scene.status().shape.topology.anchor());
             self.polygon(stamp.frame.moved(cell), self.accent.gamma_multiply(0.1), Stroke::new(1.0, self.accent));
             let side = tools.side_for_stamp(self.scene.status());
             let plain = side.map_or(self.accent, |state| self.scene.colour_of(state));

@@ -9,8 +9,7 @@ use crate::universe::{Point, Soup, Topology, Universe};
 
 /// The board that a soup is given where the universe has none.
 const SOUP_BOARD: Point = Point::new(256, 256);
-/// A sparser soup would die at once under many Larger than Life rules.
-const SOUP_DENSITY: f64 = 0.45;
+const SOUP_DENSITY: f64 = 0.5;
 
 /// The rules that have been tried, in order. As in a web browser, going back keeps those that came after.
 #[derive(Default)]

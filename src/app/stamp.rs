@@ -6,8 +6,8 @@ use super::thumbnail::Thumbnail;
 use crate::format::{Draft, Loss};
 use crate::render::Theme;
 use crate::rule::Rule;
-use crate::session::edit::shapes::turning;
-use crate::universe::{Cells, Orientation, Rect, Topology, Universe};
+use crate::session::edit::shapes::{parity_step, turning};
+use crate::universe::{Cells, Orientation, Point, Rect, Topology, Universe};
 use crate::{Error, Result};
 
 /// The longer side of a stamp's picture, in pixels, at most.
@@ -41,7 +41,7 @@ pub struct Stamp {
 
 impl Stamp {
     fn new(cells: &Cells, rule: Rule, frame: Rect, origin: Origin, destination: &Destination) -> Self {
-        let to_cursor = -frame.centre();
+        let to_cursor = parity_step(&rule, frame.centre()) - frame.centre();
         let cells = cells.moved(to_cursor);
         let frame = frame.moved(to_cursor);
         // Cells that are all in state 1 are drawn as two-state ones are, to be tinted.
@@ -49,6 +49,11 @@ impl Stamp {
         let universe = Universe::plane(drawn_as, cells.clone());
         let ghost = Thumbnail::new(&destination.context, &universe, frame, GHOST_SIDE, destination.theme);
         Self { cells, rule, frame, origin, ghost }
+    }
+
+    /// The cell that it lies about, when the cursor is on `cell` of a grid with this `anchor`.
+    pub fn place_near(&self, cell: Point, anchor: Point) -> Point {
+        cell + parity_step(&self.rule, cell - anchor)
     }
 
     pub fn turned(&self, orientation: Orientation, destination: &Destination) -> Self {
@@ -84,7 +89,7 @@ impl PickedUp {
         let grid = draft.grid().ok().filter(|grid| !grid.is_plane());
         // It keeps all its states until it is put down, in case its rule is taken too.
         let read_as = match &rule {
-            StatedRule::Known(own) if own.has_many_states() => own.clone(),
+            StatedRule::Known(own) if own.has_many_states() || own.is_triangular() => own.clone(),
             _ => destination.rule.flat(),
         };
         let file = draft.place_replacing(Some(read_as.clone()), Some(Topology::PLANE))?;

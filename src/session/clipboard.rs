@@ -1,6 +1,7 @@
 //! Cells as text for the clipboard.
 
 use super::edit::Source;
+use super::edit::shapes::parity_step;
 use crate::error::{Result, bad_input};
 use crate::format::{Format, Notes, write_clipping};
 use crate::universe::{Cells, Rect, Universe};
@@ -46,12 +47,14 @@ fn format_for(cells: &Cells) -> Result<Format> {
 }
 
 fn text_of_rect(source: &mut dyn Source, rect: Rect) -> Result<String> {
-    let cells = source.read(rect)?.moved(-rect.min);
-    let copy = Universe::plane(source.shape().rule.flat(), cells);
+    let shape = source.shape();
+    let margin = parity_step(&shape.rule, rect.min - shape.topology.anchor());
+    let cells = source.read(rect)?.moved(margin - rect.min);
+    let copy = Universe::plane(shape.rule.flat(), cells);
     match format_for(&copy.cells)? {
         Format::Rle => {
             let mut bytes = Vec::new();
-            write_clipping(&copy, rect.size(), &mut bytes)?;
+            write_clipping(&copy, rect.size() + margin, &mut bytes)?;
             Ok(String::from_utf8_lossy(&bytes).into_owned())
         }
         format => format.text_of(&copy, &Notes::default()),

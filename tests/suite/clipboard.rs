@@ -1,6 +1,6 @@
 //! What the clipboard is given of an endless universe, and what becomes of a pasted pattern's rule.
 
-use agarium::engine::EngineKind::Hashlife;
+use agarium::engine::EngineKind::{Hashlife, Reference};
 use agarium::universe::{Background, Point, Rect, Universe};
 use egui::{Event, Key, Modifiers};
 
@@ -80,4 +80,43 @@ fn what_is_dropped_from_pasted_text_is_said() {
     let endless = agarium::format::Format::Rle.text_of(&open("baker"), &Default::default()).unwrap();
     app.event(Event::Paste(endless));
     assert!(app.shows("its background was dropped"));
+}
+
+#[test]
+fn a_triangular_pattern_does_the_same_wherever_it_is_pasted_dragged_or_made_a_torus() {
+    let start = universe("x = 0, y = 0, rule = R1,C0,S2-3,B3-4,NL\n$2b3o$2bobo$3b2o!");
+    let future = |universe: &Universe| {
+        let counts = (1..5).map(|generations| after(Reference, universe, generations).cells.population());
+        counts.collect::<Vec<_>>()
+    };
+    assert_ne!(future(&start.with_cells(start.cells.moved(Point::new(1, 0)))), future(&start));
+
+    let mut app = App::new(start.clone());
+    app.press(Modifiers::COMMAND, Key::A);
+    app.event(Event::Copy);
+    let copied = app.clipboard.clone().unwrap();
+    assert_eq!(
+        future(&app.undoable(|app| {
+            app.click("Select");
+            app.drag(&[(3, 2), (10, 2)]);
+        })),
+        future(&start)
+    );
+    for x in [0, 1] {
+        let mut app = App::new(start.clone());
+        app.select(Rect::new(x - 20, -20, 40, 40));
+        app.menu("Selection", "Make a torus");
+        app.click("Make");
+        assert_eq!(future(&app.universe()), future(&start));
+
+        app.press(Modifiers::COMMAND, Key::L);
+        app.enter("R1,C0,S2-3,B3-4,NL:P62,60");
+        assert_eq!(app.universe().topology.size.x, 62);
+        assert_eq!(future(&app.universe()), future(&start));
+
+        let mut app = App::new(Universe::default());
+        app.event(Event::Paste(copied.clone()));
+        app.drag(&[(x, 0)]);
+        assert_eq!(future(&app.universe()), future(&start));
+    }
 }

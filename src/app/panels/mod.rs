@@ -115,6 +115,10 @@ impl Panels {
         if is_analysing {
             room -= ANALYSIS_WIDTH;
         }
+        let shows_insights = scene.settings().plot || scene.settings().minimap;
+        if shows_insights {
+            room -= INSIGHTS_WIDTH;
+        }
         let shows_states = scene.shows_states() && room >= STATES_WIDTH;
         if shows_states {
             room -= STATES_WIDTH;
@@ -136,7 +140,7 @@ impl Panels {
         if shows_states {
             fixed(Panel::right("states"), STATES_WIDTH).show(ui, |ui| self.states.show(ui, scene, actions));
         }
-        if scene.settings().plot || scene.settings().minimap {
+        if shows_insights {
             let panel = fixed(Panel::right("insights"), INSIGHTS_WIDTH);
             panel.show(ui, |ui| insights::show(ui, &mut self.minimap, scene, actions));
         }

@@ -15,7 +15,7 @@ use super::services::Services;
 use super::view::View;
 use crate::render::Pixel;
 use crate::rule::State;
-use crate::session::edit::shapes::{locked_to_eighths, stroke};
+use crate::session::edit::shapes::{locked_to_eighths, parity_step, stroke};
 use crate::session::{Edit, PasteMode, Status};
 use crate::universe::{Cells, Orientation, Pattern, Point, Rect};
 
@@ -249,7 +249,9 @@ impl Tools {
                 Drag::Paint { last: cell, state }
             }
             Drag::Line { from, state, .. } => Drag::Line { from, to: locked_to_eighths(from, cell), state },
-            Drag::Move { from, .. } => Drag::Move { from, to: cell },
+            Drag::Move { from, .. } => {
+                Drag::Move { from, to: cell + parity_step(&services.status().shape.rule, cell - from) }
+            }
             Drag::Select { from, has_moved } => {
                 self.selection.span(from, cell, &services.status().shape.topology, view.slice_rect());
                 Drag::Select { from, has_moved: has_moved || cell != from }
@@ -293,6 +295,7 @@ impl Tools {
 
     fn put_down(&mut self, cell: Point, view: &View, services: &mut Services) {
         let Some(stamp) = self.hand.stamp() else { return };
+        let cell = stamp.place_near(cell, services.status().shape.topology.anchor());
         let mut cells = stamp.cells.moved(cell);
         let mut rule = stamp.rule.clone();
         if let Some(side) = self.side_for_stamp(services.status()) {

@@ -20,5 +20,5 @@ pub mod shapes;
 mod value;
 
 pub(super) use editor::{Effect, Outcome, Source, outcome_of};
-pub use remake::is_built_on;
+pub use remake::{cells_for_the_plane, is_built_on};
 pub use value::{Edit, MAX_BRUSH, PasteMode};

@@ -2,13 +2,13 @@
 
 use num_bigint::BigUint;
 
-use super::shapes::torus_of;
+use super::shapes::{parity_step, torus_of};
 use crate::error::{Result, bad_input};
 use crate::format::PatternFile;
 use crate::rule::{Family, Rule};
 use crate::session::shape::UniverseShape;
 use crate::units::grouped;
-use crate::universe::{Background, MAX_GRID_SIDE, Point, Rect, Topology, Universe};
+use crate::universe::{Background, Cells, MAX_GRID_SIDE, Point, Rect, Topology, Universe};
 
 pub struct Remade {
     pub universe: Universe,
@@ -64,17 +64,24 @@ pub fn torus(old: &Universe, rect: Rect, row_offset: i64) -> Result<Universe> {
     if rect.size().reach() > MAX_GRID_SIDE {
         return Err(bad_input!("a torus is at most 2,000,000,000 cells each way"));
     }
-    let cells = old.unfolded_region(rect)?.moved(-rect.centre());
-    Ok(Universe { topology: lattice(old, rect, row_offset), cells, ..emptied(old) })
+    let topology = lattice(old, rect, row_offset);
+    let offset = parity_step(&old.rule, rect.min - old.topology.anchor()) - rect.centre();
+    let cells = topology.wrap(&old.unfolded_region(rect)?.moved(offset));
+    Ok(Universe { topology, cells, ..emptied(old) })
+}
+
+/// The cells of a rectangle, placed so that they do on the plane what they did on their own grid.
+pub fn cells_for_the_plane(old: &Universe, rect: Rect) -> Result<Cells> {
+    Ok(old.unfolded_region(rect)?.moved(parity_step(&old.rule, old.topology.anchor())))
 }
 
 pub fn agar(old: &Universe, rect: Rect, row_offset: i64) -> Result<Universe> {
-    let agar = Background::agar(lattice(old, rect, row_offset), &old.unfolded_region(rect)?)?;
+    let agar = Background::agar(lattice(old, rect, row_offset), &cells_for_the_plane(old, rect)?)?;
     Ok(Universe { fill: agar.into(), ..emptied(old) })
 }
 
 pub fn wick(old: &Universe, rect: Rect, step: Point, both_ways: bool) -> Result<Universe> {
-    let unit = old.unfolded_region(rect)?;
+    let unit = cells_for_the_plane(old, rect)?;
     if both_ways {
         return Ok(Universe { fill: Background::wick(&unit, step)?.into(), ..emptied(old) });
     }
@@ -106,7 +113,13 @@ pub fn with_rule_and_grid(old: Universe, rule: Rule, grid: Option<Topology>) -> 
         return Err(bad_input!("only New universe can change a 3D torus's size, or the number of dimensions"));
     }
     let mut remarks = Vec::new();
-    let (regridded, clipped) = old.regridded(grid)?;
+    let step = parity_step(&old.rule, grid.anchor() - old.topology.anchor());
+    let (mut regridded, mut clipped) = old.regridded(grid)?;
+    if step != Point::ZERO {
+        let moved = grid.wrap(&regridded.cells.moved(step));
+        clipped += regridded.cells.population() - moved.population();
+        regridded.cells = moved;
+    }
     if clipped > 0 {
         remarks.push(format!("{} cells outside the grid were clipped; Undo brings them back", grouped(clipped)));
     }

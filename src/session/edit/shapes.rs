@@ -1,6 +1,7 @@
 //! The shapes that edits are made of. Each costs in proportion to its distinct parts, not to its area.
 
 use crate::error::Result;
+use crate::rule::Rule;
 use crate::universe::{
     Blend, Cells, Edges, Isometry, Orientation, Pattern, Point, Rect, Soup, Symmetry, Topology, check_can_fill,
 };
@@ -32,6 +33,12 @@ pub fn locked_to_eighths(from: Point, to: Point) -> Point {
     // Halfway from straight to diagonal is 22.5°, whose tangent is about 5/12.
     let halfway = longest / 12 * 5 + longest % 12 * 5 / 12;
     from + span.map(|length| if length.abs() > halfway { longest * length.signum() } else { 0 })
+}
+
+/// Under a triangular rule every other cell is upside down, so a pattern that is moved an odd number of steps is
+/// another pattern. This is the step to add to such an `offset` to keep it the same, which under other rules is none.
+pub fn parity_step(rule: &Rule, offset: Point) -> Point {
+    if rule.is_triangular() && offset.is_odd() { Point::new(1, 0) } else { Point::ZERO }
 }
 
 /// `count` copies, each one `step` on from the last. Doubling makes a billion of them in thirty blends.

@@ -109,7 +109,7 @@ fn classic_of(rule: &Rule) -> Option<Universe> {
 
 /// A rule of range 1 is shown at two points a cell, growing from a patch. A wider one needs all the room.
 fn soup(rule: &Rule, seed: u64) -> Result<Universe> {
-    let soup = Soup::new(0.45, seed)?;
+    let soup = Soup::new(0.5, seed)?;
     if rule.range() > 1 {
         return Universe::soup(rule.clone(), Topology::torus(Point::new(SIDE, SIDE)), soup);
     }
