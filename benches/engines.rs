@@ -27,7 +27,7 @@ fn stepping(criterion: &mut Criterion) {
         Ok(gpu) if !gpu.is_software() => kinds.push(EngineKind::Gpu),
         _ => eprintln!("There is no real GPU, so the gpu engine is not timed."),
     }
-    let suites = [Suite::Dense, Suite::Rules, Suite::Families, Suite::Agars]
+    let suites = [Suite::Dense, Suite::Rules, Suite::Families, Suite::Tables, Suite::Agars]
         .map(|suite| suite.workloads().expect("the library has them"));
     let acorn = library::find("acorn").expect("the library has it").open().expect("it is valid").universe;
     let long = Workload { name: "acorn to 10^9".into(), universe: acorn, lead: 0, generations: 1_000_000_000 };

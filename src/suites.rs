@@ -7,7 +7,8 @@ use crate::engine::bench::Workload;
 use crate::engine::{EngineKind, Resources};
 use crate::error::{Result, bad_input};
 use crate::library;
-use crate::universe::{Pattern, Point, Soup, Topology, Universe, parse_rule_and_grid};
+use crate::rule::Rule;
+use crate::universe::{Fill, Pattern, Point, Soup, Topology, Universe, parse_rule_and_grid};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
@@ -20,6 +21,8 @@ pub enum Suite {
     Families,
     /// One soup under Larger than Life rules of several ranges and neighbourhoods
     Ranged,
+    /// Soups under rule tables and trees
+    Tables,
     /// One virus in agars of period 1 and 3: endless, and on a small and a huge torus
     Agars,
     /// Endless fuses, young and old
@@ -52,6 +55,7 @@ impl Suite {
             Self::Rules => soups(&["B3/S23", "B36/S23", "B3678/S34678", "B3/S2-i34q", "B2-a/S12"]),
             Self::Families => families(),
             Self::Ranged => ranged(),
+            Self::Tables => tables(),
             Self::Agars => agars(),
             Self::Fuses => fuses(),
             Self::Variations => variations(),
@@ -76,6 +80,33 @@ fn ranged() -> Result<Vec<Workload>> {
     let others = ["R5,C0,S10-31,B10-29,NN", "R5,C0,S15-49,B15-47,NC", "R25,C0,S300-1030,B300-1020,NC"];
     let workloads = soups(&[&squares[..], &others].concat())?;
     Ok(workloads.into_iter().map(|workload| Workload { generations: 128, ..workload }).collect())
+}
+
+/// A rule tree under which a soup never settles: a cell becomes a weighted sum of itself and its eight neighbours.
+pub fn chaotic_tree(states: usize) -> Result<Rule> {
+    let nodes = 8 * states + 1;
+    let mut text = format!("@RULE Sum{states}\n@TREE\nnum_states={states}\nnum_neighbors=8\nnum_nodes={nodes}\n");
+    // Each depth has a node for every sum so far.
+    for node in 0..nodes {
+        let depth = 1 + node / states;
+        let first_child = depth.saturating_sub(2) * states;
+        let weight = 1 + depth % (states - 1);
+        let branches = (0..states).map(|state| format!(" {}", first_child + (node + weight * state) % states));
+        text += &format!("{depth}{}\n", branches.collect::<String>());
+    }
+    Rule::from_rule_file(&text)
+}
+
+fn tables() -> Result<Vec<Workload>> {
+    let mut workloads = Vec::new();
+    for rule in ["WireWorld".parse()?, chaotic_tree(4)?, chaotic_tree(11)?, chaotic_tree(256)?] {
+        let Workload { name, universe, .. } = Workload::dense(1024, rule)?;
+        // Three quarters of the cells are filled.
+        let cells = Soup::new(0.75, 1)?.cells_in_all_states(&universe.rule, universe.topology.board());
+        let universe = Universe { fill: Fill::Vacuum, cells, ..universe };
+        workloads.push(Workload { name, universe, lead: 0, generations: 64 });
+    }
+    Ok(workloads)
 }
 
 fn agars() -> Result<Vec<Workload>> {

@@ -17,7 +17,7 @@ use super::strategy::{
 };
 use super::{Engine, EngineKind, KeepGoing, Later, Raster, Resources};
 use crate::error::{Error, Result};
-use crate::rule::Rule;
+use crate::rule::{Form, Rule};
 use crate::universe::raster::{Blocks, StateColours};
 use crate::universe::{Census, Packed, PlaneEdit, Point, Rect, Solid, Topology, Universe};
 
@@ -85,9 +85,13 @@ fn cpu_updates(rule: &Rule) -> f64 {
     CPU_UPDATES / rule.planes() as f64 / weight_of_cell(rule)
 }
 
-/// How many cells of a rule with a range of 1 each of this rule's counts as, in deciding whether a GPU is worth using.
+/// How many cells of Life each of this rule's counts as, in deciding whether a GPU is worth using.
 fn weight_of_cell(rule: &Rule) -> f64 {
-    if rule.ranged().is_some() { 16.0 } else { 1.0 }
+    match rule.form() {
+        Form::Ranged(_) => 16.0,
+        Form::Tree(_) => 32.0,
+        _ => 1.0,
+    }
 }
 
 impl Auto {

@@ -55,15 +55,6 @@ impl Resources {
     /// included.
     pub(super) fn load(&self, kind: EngineKind, universe: &Universe, beside: u64) -> Result<Box<dyn Engine>> {
         let allowance = Allowance { limit: self.memory_limit, beside };
-        match kind {
-            EngineKind::Cpu if universe.rule.file().is_some() => {
-                return self.load(EngineKind::Reference, universe, beside);
-            }
-            EngineKind::Gpu if universe.rule.file().is_some() => {
-                return Err(Error::Unsupported("the gpu engine does not run rule files".into()));
-            }
-            _ => {}
-        }
         Ok(match (kind, lerman::Setting::of(universe)) {
             (EngineKind::Gpu, None) => {
                 check_runs(universe)?;

@@ -5,7 +5,7 @@ use crate::engine::compare::{check_samples, check_windows, sample_windows, windo
 use crate::engine::gpu::{Shape, StepSpec, Tuning};
 use crate::engine::{Engine, EngineKind, Resources, unfolded};
 use crate::error::Result;
-use crate::suites::open;
+use crate::suites::{chaotic_tree, open};
 use crate::units::grouped;
 use crate::universe::{Change, Fill, Pattern, Point, Rect, Soup, Topology, Universe};
 
@@ -49,10 +49,18 @@ impl Scene {
 
     /// A soup with cells in every state of its rule.
     fn many_states(rule: &str) -> Result<Self> {
-        let soup = soup_of(rule, 0.5)?;
+        Self::in_all_states(format!("many states, {rule}"), soup_of(rule, 0.5)?)
+    }
+
+    fn tree(states: usize) -> Result<Self> {
+        let soup = Universe { rule: chaotic_tree(states)?, ..soup_of("Life:T530,90", 0.5)? };
+        Self::in_all_states(format!("a rule tree of {states} states"), soup)
+    }
+
+    fn in_all_states(name: String, soup: Universe) -> Result<Self> {
         let cells = Soup::new(0.4, 3)?.cells_in_all_states(&soup.rule, soup.topology.board());
         let universe = Universe { fill: Fill::Vacuum, cells, ..soup };
-        Ok(Self::new(format!("many states, {rule}"), universe, 9, Oracle::Reference))
+        Ok(Self::new(name, universe, 9, Oracle::Reference))
     }
 
     fn shapes(&self) -> Vec<Shape> {
@@ -143,6 +151,9 @@ impl Tester<'_> {
         scenes.push(Scene::soup("another rule", "B03/S2-i:P530,500", 17, Oracle::Reference)?);
         for rule in ["345/2/4:T530,90", "23/36/256:T530,40", "Immigration:T530,90", "LifeHistory:T530,90"] {
             scenes.push(Scene::many_states(rule)?);
+        }
+        for &states in self.sized(&[4, 11, 256][..], &[11]) {
+            scenes.push(Scene::tree(states)?);
         }
         // Their kernels are the longest, and a software adapter takes many seconds to compile each.
         for rule in self.sized(&["LifeSuper:T530,90", "LifeInvestigator:T530,90"][..], &[]) {

@@ -17,7 +17,7 @@ use crate::support::*;
 
 const ENGINES: [EngineKind; 5] = [Reference, Cpu, Gpu, Hashlife, Auto];
 
-fn named(names: &[&'static str]) -> BoxedStrategy<Rule> {
+pub fn named(names: &[&'static str]) -> BoxedStrategy<Rule> {
     select(names.to_vec()).prop_map(|name| name.parse().unwrap()).boxed()
 }
 
@@ -68,11 +68,11 @@ fn life() -> BoxedStrategy<Rule> {
     Just(Rule::life()).boxed()
 }
 
-fn on_planes(rule: BoxedStrategy<Rule>) -> impl Strategy<Value = Universe> {
+pub fn on_planes(rule: BoxedStrategy<Rule>) -> impl Strategy<Value = Universe> {
     under(rule, patch(60).prop_map(|cells| Universe::plane(Rule::life(), cells)))
 }
 
-fn on_grids(rule: BoxedStrategy<Rule>) -> impl Strategy<Value = Universe> {
+pub fn on_grids(rule: BoxedStrategy<Rule>) -> impl Strategy<Value = Universe> {
     let with_own_soup = soups(rule.clone());
     let grids =
         prop_oneof![2 => under(rule.clone(), soups(life())), 3 => under(rule, sparse(life())), 1 => with_own_soup];
@@ -81,7 +81,7 @@ fn on_grids(rule: BoxedStrategy<Rule>) -> impl Strategy<Value = Universe> {
     })
 }
 
-fn on_backgrounds(rule: BoxedStrategy<Rule>) -> impl Strategy<Value = Universe> {
+pub fn on_backgrounds(rule: BoxedStrategy<Rule>) -> impl Strategy<Value = Universe> {
     let small_agars =
         agars().prop_filter("the reference is slow", |agar| agar.topology.size.x * agar.topology.size.y < 100_000);
     under(rule, prop_oneof![small_agars, wicks()])

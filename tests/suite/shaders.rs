@@ -29,7 +29,7 @@ fn sources() -> Vec<String> {
     let other = StepSpec { rule: "B03/S2-i".parse().unwrap(), dead_edges: true, turned_seams: false };
     let mut kernels = Shape::ALL.map(|shape| Kernel::Step(life.clone(), shape)).to_vec();
     kernels.extend([Kernel::Report(life.clone()), Kernel::Step(other.clone(), Shape::ALL[0]), Kernel::Report(other)]);
-    for rule in ["12/2/256H", "LifeHistory", "LifeSuper", "B2/S013VInvestigator"] {
+    for rule in ["12/2/256H", "LifeHistory", "LifeSuper", "B2/S013VInvestigator", "Langtons-Ant"] {
         let spec = StepSpec { rule: rule.parse().unwrap(), ..life.clone() };
         kernels.push(Kernel::Step(spec.clone(), spec.fitted(Shape::ALL[0])));
     }
@@ -88,7 +88,11 @@ fn every_shader_needs_no_optional_feature_and_translates_to_msl_hlsl_and_glsl() 
 fn everything_runs_within_the_default_limits() {
     let resources = on(gpu_with(wgpu::Limits::default()));
     let mut canvas = Canvas::new(&resources.gpu.open().unwrap(), [64; 2]).unwrap();
-    let flat = [open("block agar").with_cells(points(&[(1, 0)])), soup_of("Majority:T40,40", 0.5, 1)];
+    let flat = [
+        open("block agar").with_cells(points(&[(1, 0)])),
+        soup_of("Majority:T40,40", 0.5, 1),
+        soup_of("WireWorld:T9,9", 0.3, 1),
+    ];
     for universe in flat.into_iter().chain(variations()) {
         let mut engine = resources.start(EngineKind::Gpu, &universe).unwrap();
         engine.advance(3).unwrap();
@@ -119,6 +123,7 @@ fn the_opengl_back_end_steps_hunts_and_draws() {
         "--soup 70x9 --rule Immigration",
         "--soup 33x5x4",
         "--soup 70x20 --rule Majority",
+        "--soup 70x9 --rule Langtons-Loops",
     ] {
         assert_eq!(on_gl(&format!("compare {start} --gens 20 --json"))["equal"], json!(true));
     }

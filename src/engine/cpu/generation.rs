@@ -8,6 +8,7 @@ use std::ops::Range;
 use fearless_simd::{Simd, u32x16};
 
 use super::isotropic::{Isotropic, ROWS_AT_ONCE};
+use super::tree::TreeRule;
 use crate::engine::layered::{Sheets, SignalSet, Stages};
 use crate::engine::simd::{BATCH, Line, Program, Row, life};
 use crate::rule::family::logic::{Probe, Threshold};
@@ -17,14 +18,14 @@ use crate::rule::{BinaryRule, Form, Rule};
 pub const SPARE_ROWS: usize = ROWS_AT_ONCE;
 
 /// How a rule is run on tiles.
-pub struct TileRule {
-    base: BaseRule,
-    /// For a layered rule.
-    pub stages: Option<Stages>,
+pub enum TileRule {
+    Binary(BaseRule),
+    Layered(BaseRule, Stages),
+    Tree(TreeRule),
 }
 
 /// How a two-state rule is run. Pairs are for even generations, then for odd ones.
-enum BaseRule {
+pub enum BaseRule {
     Life,
     Isotropic([Isotropic; 2]),
     Programs([Program; 2]),
@@ -33,9 +34,9 @@ enum BaseRule {
 impl TileRule {
     pub fn new(rule: &Rule) -> Self {
         match rule.form() {
-            Form::Binary(rule) => Self { base: BaseRule::new(rule), stages: None },
-            Form::Layered(rule) => Self { base: BaseRule::new(&rule.base), stages: Some(Stages::new(rule)) },
-            Form::Tree(_) => unreachable!("trees run on the reference engine"),
+            Form::Binary(rule) => Self::Binary(BaseRule::new(rule)),
+            Form::Layered(rule) => Self::Layered(BaseRule::new(&rule.base), Stages::new(rule)),
+            Form::Tree(file) => Self::Tree(TreeRule::new(file.clone(), rule.planes())),
             Form::Ranged(_) => unreachable!("a ranged rule has a step of its own"),
             Form::Lerman { .. } => unreachable!("three dimensions have an engine of their own"),
         }
@@ -43,28 +44,47 @@ impl TileRule {
 
     /// How many sheets a window has.
     pub fn sheets(&self) -> usize {
-        self.stages.as_ref().map_or(1, Stages::sheets)
+        match self {
+            Self::Binary(_) => 1,
+            Self::Layered(_, stages) => stages.sheets(),
+            Self::Tree(tree) => tree.sheets(),
+        }
     }
 
     /// How many rows of registers it needs.
     pub fn registers(&self) -> usize {
-        match &self.base {
-            BaseRule::Programs([even, odd]) => even.registers().max(odd.registers()),
+        match self {
+            Self::Binary(BaseRule::Programs([even, odd])) | Self::Layered(BaseRule::Programs([even, odd]), _) => {
+                even.registers().max(odd.registers())
+            }
             _ => 0,
         }
+    }
+
+    /// Fills in the other sheets of some rows, whose planes have just been loaded. Returns the signals that they give.
+    #[inline(always)]
+    pub fn begin<S: Simd>(&self, simd: S, sheets: &mut Sheets, rows: Range<usize>) -> SignalSet {
+        match self {
+            Self::Binary(_) => {}
+            Self::Layered(_, stages) => return stages.signal(simd, sheets, rows),
+            Self::Tree(tree) => tree.begin(simd, sheets, rows),
+        }
+        SignalSet::default()
     }
 
     /// `given` are the signals that the rows give, and are brought up to date.
     #[inline(always)]
     pub fn generation<S: Simd>(&self, step: Step<S>, sheets: &mut Sheets, given: &mut SignalSet) {
         let Step { simd, is_odd, rows, registers } = step;
-        let Some(stages) = &self.stages else {
-            return self.base.generation(Step { simd, is_odd, rows, registers }, sheets.sheet(0));
+        let (base, stages) = match self {
+            Self::Binary(base) => return base.generation(Step { simd, is_odd, rows, registers }, sheets.sheet(0)),
+            Self::Layered(base, stages) => (base, stages),
+            Self::Tree(tree) => return tree.generation(simd, sheets, rows),
         };
         for (sheet, probe) in stages.probes_of(*given) {
             let sheet = sheets.sheet(sheet);
             match probe {
-                Probe::Base => self.base.generation(Step { simd, is_odd, rows: rows.clone(), registers }, sheet),
+                Probe::Base => base.generation(Step { simd, is_odd, rows: rows.clone(), registers }, sheet),
                 Probe::Count(threshold) => count(simd, stages, threshold, &mut sheet[rows.clone()]),
             }
         }

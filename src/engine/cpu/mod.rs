@@ -6,6 +6,7 @@ mod isotropic;
 mod ranged;
 mod step;
 mod survey;
+mod tree;
 mod window;
 
 use std::array;

@@ -10,7 +10,7 @@ use fearless_simd::{Simd, SimdBase, u32x16};
 use super::generation::{SPARE_ROWS, Step, TileRule};
 use super::survey::survey;
 use super::window::{BAND_ROWS, MARGIN, Source, TileRows, band_of, columns};
-use crate::engine::layered::{Sheets, SignalSet};
+use crate::engine::layered::Sheets;
 use crate::engine::simd::Row;
 use crate::engine::tiled::job::{Bands, Job, Report, TILE_BANDS, WALLED, runs_of};
 use crate::engine::tiled::store::TILE_ROWS;
@@ -95,10 +95,7 @@ impl Pass<'_> {
             let top = strip.rows.start - depth;
             self.source.plane(plane).load(simd, strip.job, top, &mut strip.sheets.sheet(plane)[..height]);
         }
-        let mut signals = match &self.rule.stages {
-            Some(stages) => stages.signal(simd, &mut strip.sheets, 0..height),
-            None => SignalSet::default(),
-        };
+        let mut signals = self.rule.begin(simd, &mut strip.sheets, 0..height);
 
         // For a report, the tile holds one of the two generations that are compared until the other is ready.
         let is_looking_ahead = depth > self.generations;

@@ -163,7 +163,7 @@ impl Gpu {
         self.require(1, "storage textures", limits.max_storage_textures_per_shader_stage)
     }
 
-    fn require(&self, needed: u32, what: &str, offered: u32) -> Result<()> {
+    pub(super) fn require(&self, needed: u32, what: &str, offered: u32) -> Result<()> {
         if offered >= needed {
             return Ok(());
         }

@@ -144,6 +144,9 @@ impl JobList {
         for (kernel, Call { share, from, dispatch }) in calls {
             if in_use != Some(&kernel.pipeline) {
                 pass.set_pipeline(&kernel.pipeline);
+                if let Some(tree) = &kernel.tree {
+                    pass.set_bind_group(1, tree, &[]);
+                }
                 in_use = Some(&kernel.pipeline);
             }
             let group = self.groups.get(GroupKey { page: share.page, from: *from, data: data.clone() }, || {

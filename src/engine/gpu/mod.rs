@@ -33,6 +33,7 @@ mod shape;
 mod source;
 mod step_spec;
 mod store;
+mod tree_wgsl;
 mod tuner;
 pub(crate) mod unroll;
 

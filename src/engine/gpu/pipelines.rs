@@ -5,18 +5,21 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use foldhash::HashMap;
-use wgpu::{BindGroupLayout, BindingType, BufferBindingType, ComputePipeline, ShaderModule};
+use wgpu::{BindGroup, BindGroupLayout, BindingType, BufferBindingType, BufferUsages, ComputePipeline, ShaderModule};
 
 use super::Gpu;
 use super::atlas::FORMAT;
 use super::shaders::Kernel;
 use crate::error::{Error, Result, Shortage};
+use crate::rule::Rule;
 
 #[derive(Clone)]
 pub struct TilePipeline {
     pub pipeline: ComputePipeline,
     /// Workgroups for each job.
     pub strips: u32,
+    /// The entries of a rule tree, for a kernel that steps one.
+    pub tree: Option<BindGroup>,
 }
 
 /// A shader that has been compiled, and how long that took.
@@ -31,6 +34,9 @@ type Edit = Box<dyn Fn(String) -> String + Send + Sync>;
 #[derive(Default)]
 pub(super) struct Pipelines {
     layout: OnceLock<BindGroupLayout>,
+    tree_layout: OnceLock<BindGroupLayout>,
+    /// All the kernels of a rule tree share one copy of its entries.
+    trees: Mutex<HashMap<Rule, BindGroup>>,
     /// Each is compiled outside the lock, so that a background compile holds up no step.
     compiled: Mutex<HashMap<Kernel, Arc<OnceLock<Result<TilePipeline>>>>>,
     slowest: Mutex<Option<Compilation>>,
@@ -136,7 +142,11 @@ impl Gpu {
     fn compile_tile_kernel(&self, kernel: &Kernel) -> Result<TilePipeline> {
         let name = kernel.name();
         let source = kernel.source(self.most_pages());
-        let layouts = [Some(self.tile_layout())];
+        let tree = kernel.rule().map_or(Ok(None), |rule| self.tree_of(rule))?;
+        let mut layouts = vec![Some(self.tile_layout())];
+        if tree.is_some() {
+            layouts.push(Some(self.tree_layout()));
+        }
         let layout = wgpu::PipelineLayoutDescriptor { label: None, bind_group_layouts: &layouts, immediate_size: 0 };
         let pipeline = self.compiling(&name, || {
             let module = match kernel {
@@ -145,7 +155,34 @@ impl Gpu {
             };
             self.pipeline_of(&name, &module, Some(&self.device.create_pipeline_layout(&layout)))
         })?;
-        Ok(TilePipeline { pipeline, strips: kernel.strips() })
+        Ok(TilePipeline { pipeline, strips: kernel.strips(), tree })
+    }
+
+    /// What `shaders/tree.wgsl` binds, if the rule is a tree.
+    fn tree_of(&self, rule: &Rule) -> Result<Option<BindGroup>> {
+        let Some(file) = rule.file() else { return Ok(None) };
+        let mut trees = self.shared.pipelines.trees.lock().unwrap_or_else(PoisonError::into_inner);
+        if !trees.contains_key(rule) {
+            let entries = &file.lookup().entries[..];
+            self.require(4, "storage buffers", self.shared.limits.max_storage_buffers_per_shader_stage)?;
+            let buffer =
+                self.buffer("a rule tree", size_of_val(entries), BufferUsages::STORAGE | BufferUsages::COPY_DST)?;
+            let mut commands = self.commands();
+            commands.upload(&buffer, entries)?;
+            commands.submit()?;
+            trees.insert(rule.clone(), self.bind_group(self.tree_layout(), [buffer.as_entire_binding()]));
+        }
+        Ok(trees.get(rule).cloned())
+    }
+
+    fn tree_layout(&self) -> &BindGroupLayout {
+        self.shared.pipelines.tree_layout.get_or_init(|| {
+            let ty = BufferBindingType::Storage { read_only: true };
+            let ty = BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
+            let entries =
+                [wgpu::BindGroupLayoutEntry { binding: 0, visibility: wgpu::ShaderStages::COMPUTE, ty, count: None }];
+            self.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
+        })
     }
 
     /// The one layout of all tile kernels, as in `shaders/tile.wgsl`.

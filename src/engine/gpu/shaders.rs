@@ -3,10 +3,10 @@
 use super::atlas::{ATLAS_COLUMNS, ATLAS_ROWS, TILE_HEIGHT, TILE_WIDTH};
 use super::ranged_wgsl::{RangedKernels, Stage};
 use super::unroll::unrolled;
-use super::{Layout, Shape, StepSpec, layered_wgsl, rule_wgsl};
+use super::{Layout, Shape, StepSpec, layered_wgsl, rule_wgsl, tree_wgsl};
 use crate::engine::tiled::job;
 use crate::rule::circuit::Gates;
-use crate::rule::{Form, MAX_PLANES, MAX_STATES, Ranged};
+use crate::rule::{Form, MAX_PLANES, MAX_STATES, Ranged, Rule};
 use crate::universe::raster::{DENSITY_SHIFT, DIFFERING, LIVE};
 use crate::universe::soup::DENSITY_BITS;
 
@@ -72,7 +72,7 @@ fn generation_source(spec: &StepSpec, shape: Shape) -> String {
             }
             source + &layered_wgsl::source(rule, shape.layout.rows() as usize)
         }
-        Form::Tree(_) => unreachable!("trees run on the reference engine"),
+        Form::Tree(file) => tree_wgsl::source(file.lookup()),
         Form::Ranged(_) => unreachable!("a ranged rule has kernels of its own"),
         Form::Lerman { .. } => unreachable!("three dimensions have a kernel of their own"),
     }
@@ -124,6 +124,14 @@ impl Kernel {
             Self::Colours => include_str!("../../../shaders/colours.wgsl").into(),
         };
         constants() + &unrolled(include_str!("../../../shaders/tile.wgsl"), "$page", pages - 1) + &own
+    }
+
+    /// The rule that it steps, if it steps.
+    pub(super) fn rule(&self) -> Option<&Rule> {
+        match self {
+            Self::Step(spec, _) | Self::Report(spec) => Some(&spec.rule),
+            _ => None,
+        }
     }
 
     /// Workgroups for each job.

@@ -2,6 +2,7 @@
 
 use super::{Layout, Shape};
 use crate::rule::Rule;
+use crate::rule::circuit::Gates;
 use crate::universe::{Edges, Universe};
 
 /// The most rows of 16 words that a thread of a layered rule should hold, in all its planes and signals together.
@@ -30,6 +31,10 @@ impl StepSpec {
         if self.rule.ranged().is_some() {
             // Its kernels have no shapes, so any one will do.
             return Shape::ALL[Shape::ALL.len() - 1];
+        }
+        if self.rule.file().is_some() {
+            // A tree has no gates to choose.
+            return Shape { layout: Layout::OneRow, gates: Gates::TwoInput };
         }
         let sheets = self.rule.family().map_or(1, |family| family.planes() + family.probes().len());
         let fits = |layout: &Layout| layout.rows() as usize * sheets <= MOST_ROWS_HELD;

@@ -4,14 +4,16 @@
 //! are then whole vectors.
 
 use std::array;
+use std::sync::Arc;
 
 use fearless_simd::{Bytes, Level, Simd, SimdBase, dispatch, u32x16, u64x8};
 
 use super::nodes::{Id, Leaf, Nodes};
+use super::patch;
 use crate::engine::layered::{Sheets, Stages};
 use crate::engine::simd::{self, Line, Row, Stepper};
 use crate::rule::family::logic::Probe;
-use crate::rule::{Form, MAX_PLANES, Rule};
+use crate::rule::{BinaryRule, Form, MAX_PLANES, Rule, RuleFile};
 
 const VECTORS: usize = 8;
 
@@ -19,7 +21,13 @@ const VECTORS: usize = 8;
 type Square<S> = [u32x16<S>; VECTORS];
 
 /// A rule, and the room to run it in.
-pub struct BaseCase {
+pub enum BaseCase {
+    Planes(OnPlanes),
+    /// See [`patch`].
+    Patches(Level, Arc<RuleFile>),
+}
+
+pub struct OnPlanes {
     level: Level,
     stepper: Stepper,
     registers: Vec<Row>,
@@ -46,20 +54,47 @@ impl Generations {
 impl BaseCase {
     /// `None` for a rule that HashLife does not run.
     pub fn new(rule: &Rule) -> Option<Self> {
-        let (base, stages) = match rule.form() {
-            Form::Binary(rule) => (rule, None),
-            Form::Layered(rule) => (&rule.base, Some(Stages::new(rule))),
-            Form::Tree(_) | Form::Lerman { .. } | Form::Ranged(_) => return None,
-        };
-        let stepper = Stepper::new(base);
-        let registers = vec![Row::default(); stepper.registers()];
-        let sheets = vec![Row::default(); VECTORS * stages.as_ref().map_or(0, Stages::sheets)];
-        Some(Self { level: simd::level(), stepper, registers, stages, sheets })
+        match rule.form() {
+            Form::Binary(rule) => Some(Self::Planes(OnPlanes::new(rule, None))),
+            Form::Layered(rule) => Some(Self::Planes(OnPlanes::new(&rule.base, Some(Stages::new(rule))))),
+            Form::Tree(file) => Some(Self::Patches(simd::level(), file.clone())),
+            Form::Lerman { .. } | Form::Ranged(_) => None,
+        }
+    }
+
+    /// Nodes with the kind of leaves that it works on.
+    pub fn empty_nodes(&self, planes: usize) -> Nodes {
+        match self {
+            Self::Planes(_) => Nodes::new(planes),
+            Self::Patches(_, file) => Nodes::of_patches(planes, &file.lookup().passive),
+        }
     }
 
     /// The middle of four leaves, some generations on.
     #[inline(always)]
     pub fn advance(&mut self, nodes: &mut Nodes, quarters: [Id; 4], generations: Generations) -> Id {
+        match self {
+            Self::Planes(rule) => rule.advance(nodes, quarters, generations),
+            Self::Patches(level, file) => {
+                let [nw, ne, sw, se] = quarters;
+                let patches = [nodes.patch(nw), nodes.patch(ne), nodes.patch(sw), nodes.patch(se)];
+                let middle = dispatch!(*level, _simd => patch::advance(file.lookup(), patches, generations.count));
+                nodes.add_patch(middle)
+            }
+        }
+    }
+}
+
+impl OnPlanes {
+    fn new(base: &BinaryRule, stages: Option<Stages>) -> Self {
+        let stepper = Stepper::new(base);
+        let registers = vec![Row::default(); stepper.registers()];
+        let sheets = vec![Row::default(); VECTORS * stages.as_ref().map_or(0, Stages::sheets)];
+        Self { level: simd::level(), stepper, registers, stages, sheets }
+    }
+
+    #[inline(always)]
+    fn advance(&mut self, nodes: &mut Nodes, quarters: [Id; 4], generations: Generations) -> Id {
         if let Some(stages) = self.stages {
             let middle =
                 dispatch!(self.level, simd => self.advance_layers(simd, &stages, nodes, quarters, generations));

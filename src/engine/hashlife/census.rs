@@ -42,7 +42,7 @@ impl Nodes {
         let mut counts = vec![BigUint::ZERO; 1 << self.planes()];
         for (id, copies) in copies {
             for_each_state(
-                self.leaf(id),
+                &self.leaf(id),
                 self.occupied(id),
                 |cells| cells.is_empty(),
                 |state, cells| counts[usize::from(state)] += &copies * cells.population(),

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::nodes::{EMPTY, Id, LEAF_LEVEL, LEAF_SIDE, Leaf, Nodes, row_index};
+use super::nodes::{EMPTY, Id, LEAF_LEVEL, LEAF_SIDE, Leaf, Nodes, number_of, row_index};
 use crate::rule::MAX_PLANES;
 use crate::universe::pattern::node::{self, Body, NODE_BYTES, Node, ROWS_BYTES, Tree, address, quadrant};
 use crate::universe::{Blend, Point, Rect};
@@ -47,7 +47,7 @@ impl Nodes {
         }
         let children = self.branch(id).children;
         let tree = if level == LEAF_LEVEL + 1 {
-            let leaves = children.map(|child| self.leaf_plane(child, plane));
+            let leaves = children.map(|child| self.leaf(child)[plane]);
             let half = |y: usize, side: usize| u64::from(leaves[y / LEAF_SIDE * 2 + side].0[row_index(y % LEAF_SIDE)]);
             Node::leaf(Box::new(array::from_fn(|y| half(y, 0) | half(y, 1) << LEAF_SIDE)))
         } else {
@@ -76,10 +76,10 @@ impl Nodes {
         let mut pending = vec![(root, level)];
         let mut bytes = 0;
         while let Some((id, level)) = pending.pop() {
-            if id == EMPTY || is_seen[id as usize] {
+            if id == EMPTY || is_seen[number_of(id)] {
                 continue;
             }
-            is_seen[id as usize] = true;
+            is_seen[number_of(id)] = true;
             bytes += NODE_BYTES;
             if level == LEAF_LEVEL + 1 {
                 bytes += ROWS_BYTES;
@@ -102,8 +102,8 @@ impl Nodes {
             return id;
         }
         let id = if level == LEAF_LEVEL {
-            let planes = self.leaf(old).iter().zip(self.leaf(new));
-            let blended: Vec<Leaf> = planes.map(|(&old, &new)| blend.apply(old, new)).collect();
+            let [old, new] = [old, new].map(|id| self.leaf(id));
+            let blended: Vec<Leaf> = old.iter().zip(new.iter()).map(|(&old, &new)| blend.apply(old, new)).collect();
             self.add_leaf(&blended)
         } else {
             let [old, new] = [old, new].map(|id| self.branch(id).children);

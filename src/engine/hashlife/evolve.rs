@@ -1,7 +1,8 @@
 //! The recursion.
 
 use super::base::{BaseCase, Generations};
-use super::nodes::{EMPTY, Id, LEAF_LEVEL, Nodes};
+use super::nodes::{EMPTY, Id, LEAF_LEVEL, Nodes, is_restless};
+use super::patch::PATCH_LEVEL;
 use crate::engine::KeepGoing;
 
 /// Why a step was given up. What it had worked out is remembered, so trying again loses little.
@@ -38,22 +39,40 @@ impl Step<'_, '_> {
     }
 
     /// The middle of a square of side `1 << level`, after the step or a quarter of its side, whichever is less.
-    #[inline(always)]
     pub fn result(&mut self, id: Id, level: u32) -> Result<Id, Halt> {
+        if self.nodes.has_patches() {
+            self.recall::<PATCH_LEVEL>(id, level)
+        } else {
+            self.recall::<LEAF_LEVEL>(id, level)
+        }
+    }
+
+    /// `BOTTOM` is the level of the smallest squares.
+    #[inline(always)]
+    fn recall<const BOTTOM: u32>(&mut self, id: Id, level: u32) -> Result<Id, Halt> {
         let stride = if self.is_odd { u32::MAX } else { self.exponent.min(level - 2) + 1 };
         let branch = self.nodes.branch(id);
         if branch.stride == stride || id == EMPTY {
             return Ok(branch.result);
         }
-        let result = self.compute(branch.children, level)?;
+        let result = self.compute::<BOTTOM>(branch.children, level)?;
         self.nodes.remember(id, result, stride);
         Ok(result)
     }
 
+    /// The middle, as it is now, of the square of this level that four quarters make.
+    #[inline(always)]
+    fn middle<const BOTTOM: u32>(&mut self, quarters: [Id; 4], level: u32) -> Id {
+        if level == BOTTOM + 1 { self.brute_force(quarters, 0) } else { self.nodes.join(inner(self.nodes, quarters)) }
+    }
+
     /// Nine overlapping squares of half the size give their middles, half the step on. Those make four more squares,
     /// whose middles make the result. In a step that is shorter than the square allows, the nine are not advanced.
-    fn compute(&mut self, children: [Id; 4], level: u32) -> Result<Id, Halt> {
-        if level == LEAF_LEVEL + 1 {
+    fn compute<const BOTTOM: u32>(&mut self, children: [Id; 4], level: u32) -> Result<Id, Halt> {
+        if BOTTOM == PATCH_LEVEL && !is_restless(children) {
+            return Ok(self.middle::<BOTTOM>(children, level));
+        }
+        if level == BOTTOM + 1 {
             return Ok(self.brute_force(children, 1 << self.exponent.min(level - 2)));
         }
         // Arrays are written out here because their `map` is not inlined.
@@ -71,21 +90,17 @@ impl Step<'_, '_> {
             [nine[1], nine[3], nine[4], nine[5], nine[7]] =
                 self.nodes.join_all([overlapping[1], overlapping[3], overlapping[4], overlapping[5], overlapping[7]]);
             for id in &mut nine {
-                *id = self.result(*id, level - 1)?;
+                *id = self.recall::<BOTTOM>(*id, level - 1)?;
             }
         } else {
             for (id, quarters) in nine.iter_mut().zip(overlapping) {
-                *id = if level - 2 == LEAF_LEVEL {
-                    self.brute_force(quarters, 0)
-                } else {
-                    self.nodes.join(inner(self.nodes, quarters))
-                };
+                *id = self.middle::<BOTTOM>(quarters, level - 1);
             }
         }
         let square = |at: usize| [nine[at], nine[at + 1], nine[at + 3], nine[at + 4]];
         let mut four = self.nodes.join_all([square(0), square(1), square(3), square(4)]);
         for id in &mut four {
-            *id = self.result(*id, level - 1)?;
+            *id = self.recall::<BOTTOM>(*id, level - 1)?;
         }
         self.computed += 1;
         if self.computed.is_multiple_of(CHECK_EVERY) {

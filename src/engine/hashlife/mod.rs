@@ -5,13 +5,15 @@
 //! remembered with it. It is put together from the futures of 13 overlapping squares of half the size. A pattern
 //! that repeats itself in space or time meets the same squares again, and then costs nothing.
 //!
-//! The recursion stops at 64 x 64, where vector instructions are quicker than 13 more lookups.
+//! The recursion stops at 64 x 64, where vector instructions are quicker than 13 more lookups. Under a rule tree it goes
+//! on down to 8 x 8.
 
 mod base;
 mod census;
 mod convert;
 mod evolve;
 mod nodes;
+mod patch;
 
 use std::array;
 
@@ -33,7 +35,7 @@ const LEAST_LEVEL: u32 = LEAF_LEVEL + 2;
 const COORDINATE_LEVEL: u32 = 59;
 /// Keeps the recursion well within a thread's stack, and allows some 10^600 generations.
 const MOST_LEVELS: u32 = 2048;
-/// Ids have 31 bits, and there are at least 32 bytes to each.
+/// Ids have 30 bits, and there are at least 32 bytes to each.
 const MOST_BYTES: u64 = 32 << 30;
 /// A node may take this many times as much as part of a pattern, as when it is the branch above one small leaf.
 const MOST_EXPANSION: u64 = 24;
@@ -83,7 +85,7 @@ impl HashLife {
         let trees = universe.cells.trees();
         let level = trees.level;
         debug_assert!(level >= LEAST_LEVEL);
-        let mut nodes = Nodes::new(rule.planes());
+        let mut nodes = base_case.empty_nodes(rule.planes());
         let mut root = EMPTY;
         for (plane, tree) in trees.planes.iter().enumerate() {
             let cells = nodes.import(tree.as_ref(), plane, &mut HashMap::default());

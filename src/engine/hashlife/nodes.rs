@@ -1,16 +1,22 @@
 //! Every distinct square, stored once.
 
 use std::array;
+use std::borrow::Cow;
 use std::hash::BuildHasher;
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
 use bytemuck::{Pod, Zeroable};
 use foldhash::fast::FixedState;
 
+use super::patch::{PATCH_SIDE, Patch};
+use crate::rule::{MAX_STATES, State};
+
 /// A square. 0 is the empty one of any size, and a leaf's has [`LEAF`] set.
 pub type Id = u32;
 pub const EMPTY: Id = 0;
 const LEAF: Id = 1 << 31;
+/// Among patches, this is set for a square with a cell that is not in a passive state. No other square can change.
+const RESTLESS: Id = 1 << 30;
 pub const LEAF_LEVEL: u32 = 5;
 pub const LEAF_SIDE: usize = 1 << LEAF_LEVEL;
 
@@ -51,6 +57,18 @@ impl Leaf {
     pub fn population(&self) -> u32 {
         self.0.iter().map(|row| row.count_ones()).sum()
     }
+}
+
+/// Where a square is among the branches, or among the leaves.
+#[inline(always)]
+pub fn number_of(id: Id) -> usize {
+    (id & !(LEAF | RESTLESS)) as usize
+}
+
+/// Whether any of four squares of patches has a cell that is not in a passive state.
+#[inline(always)]
+pub fn is_restless([nw, ne, sw, se]: [Id; 4]) -> bool {
+    (nw | ne | sw | se) & RESTLESS != 0
 }
 
 pub fn row_index(y: usize) -> usize {
@@ -119,6 +137,11 @@ pub struct Nodes {
     branches: Vec<Branch>,
     /// The planes of each leaf, one after another.
     leaves: Vec<Leaf>,
+    /// For a rule tree, these are the leaves in place of those. A square of [`LEAF_LEVEL`] is then a branch, which is
+    /// turned into planes when it is asked for as a leaf. Otherwise there are none.
+    patches: Vec<Patch>,
+    /// For each state, whether it is one of the rule tree's passive ones.
+    is_passive: [bool; MAX_STATES],
     planes: usize,
     branch_index: Index,
     leaf_index: Index,
@@ -134,15 +157,33 @@ fn hash_leaf(leaf: &[Leaf]) -> u32 {
     FixedState::default().hash_one(bytemuck::cast_slice::<Leaf, u32>(leaf)) as u32
 }
 
+#[inline(always)]
+fn hash_patch(patch: &Patch) -> u32 {
+    FixedState::default().hash_one(bytemuck::cast::<_, u128>(*patch)) as u32
+}
+
 impl Nodes {
     pub fn new(planes: usize) -> Self {
         Self {
             branches: vec![Branch::default()],
             leaves: vec![Leaf::default(); planes],
+            patches: Vec::new(),
+            is_passive: [false; MAX_STATES],
             planes,
             branch_index: Index::with_room(0),
             leaf_index: Index::with_room(0),
         }
+    }
+
+    /// Nodes whose leaves are patches.
+    pub fn of_patches(planes: usize, passive: &[State]) -> Self {
+        let is_passive = array::from_fn(|state| passive.contains(&(state as State)));
+        Self { leaves: Vec::new(), patches: vec![Patch::default()], is_passive, ..Self::new(planes) }
+    }
+
+    #[inline(always)]
+    pub fn has_patches(&self) -> bool {
+        !self.patches.is_empty()
     }
 
     #[inline(always)]
@@ -152,17 +193,83 @@ impl Nodes {
 
     #[inline(always)]
     pub fn branch(&self, id: Id) -> &Branch {
-        &self.branches[id as usize]
+        &self.branches[number_of(id)]
     }
 
-    /// The planes of a leaf.
-    pub fn leaf(&self, id: Id) -> &[Leaf] {
-        &self.leaves[(id & !LEAF) as usize * self.planes..][..self.planes]
+    /// The planes of a square of [`LEAF_LEVEL`].
+    pub fn leaf(&self, id: Id) -> Cow<'_, [Leaf]> {
+        if self.has_patches() {
+            let mut leaf = vec![Leaf::default(); self.planes];
+            self.draw_patches(id, LEAF_SIDE, 0, 0, &mut leaf);
+            return leaf.into();
+        }
+        self.leaves[number_of(id) * self.planes..][..self.planes].into()
+    }
+
+    /// Adds a square to `leaf`, with its top-left cell at `left` and `top`.
+    fn draw_patches(&self, id: Id, side: usize, left: usize, top: usize, leaf: &mut [Leaf]) {
+        if id == EMPTY {
+            return;
+        }
+        if side > PATCH_SIDE {
+            let half = side / 2;
+            for (index, child) in self.branch(id).children.into_iter().enumerate() {
+                self.draw_patches(child, half, left + index % 2 * half, top + index / 2 * half, leaf);
+            }
+            return;
+        }
+        for (y, states) in (top..).zip(self.patch(id)) {
+            for (plane, rows) in leaf.iter_mut().enumerate() {
+                let bits = states.iter().rev().fold(0, |bits, state| 2 * bits + u32::from(state >> plane & 1));
+                rows.0[row_index(y)] |= bits << left;
+            }
+        }
+    }
+
+    /// The part of `leaf` whose top-left cell is at `left` and `top`.
+    fn cut_into_patches(&mut self, leaf: &[Leaf], side: usize, left: usize, top: usize) -> Id {
+        if side > PATCH_SIDE {
+            let half = side / 2;
+            let quarter =
+                |index: usize| self.cut_into_patches(leaf, half, left + index % 2 * half, top + index / 2 * half);
+            let children = array::from_fn(quarter);
+            return self.join(children);
+        }
+        let mut patch = Patch::default();
+        for (y, states) in (top..).zip(&mut patch) {
+            for (plane, rows) in leaf.iter().enumerate() {
+                for (x, state) in (left..).zip(states.iter_mut()) {
+                    *state |= (rows.0[row_index(y)] >> x & 1) as State * (1 << plane);
+                }
+            }
+        }
+        self.add_patch(patch)
     }
 
     #[inline(always)]
+    pub fn patch(&self, id: Id) -> &Patch {
+        &self.patches[number_of(id)]
+    }
+
+    #[inline(always)]
+    pub fn add_patch(&mut self, patch: Patch) -> Id {
+        if patch == Patch::default() {
+            return EMPTY;
+        }
+        let fresh = self.patches.len() as Id;
+        let id = self.leaf_index.find_or_add(hash_patch(&patch), fresh, |id| self.patches[id] == patch);
+        if id == fresh {
+            self.patches.push(patch);
+        }
+        let is_still =
+            patch.as_flattened().iter().fold(true, |is_still, &state| is_still & self.is_passive[usize::from(state)]);
+        if is_still { id | LEAF } else { id | LEAF | RESTLESS }
+    }
+
+    /// Only where leaves are not patches.
+    #[inline(always)]
     pub fn leaf_plane(&self, id: Id, plane: usize) -> &Leaf {
-        &self.leaves[(id & !LEAF) as usize * self.planes + plane]
+        &self.leaves[number_of(id) * self.planes + plane]
     }
 
     /// The cells of a leaf that are not in state 0.
@@ -172,7 +279,7 @@ impl Nodes {
 
     #[inline(always)]
     pub fn remember(&mut self, id: Id, result: Id, stride: u32) {
-        let branch = &mut self.branches[id as usize];
+        let branch = &mut self.branches[number_of(id)];
         branch.result = result;
         branch.stride = stride;
     }
@@ -210,7 +317,7 @@ impl Nodes {
         if id == fresh {
             self.branches.push(Branch { children, ..Branch::default() });
         }
-        id
+        if is_restless(children) { id | RESTLESS } else { id }
     }
 
     /// `leaf` has every plane.
@@ -218,6 +325,9 @@ impl Nodes {
     pub fn add_leaf(&mut self, leaf: &[Leaf]) -> Id {
         if leaf.iter().all(Leaf::is_empty) {
             return EMPTY;
+        }
+        if self.has_patches() {
+            return self.cut_into_patches(leaf, LEAF_SIDE, 0, 0);
         }
         // This is `self.planes`, but the compiler may know it.
         let planes = leaf.len();
@@ -239,7 +349,8 @@ impl Nodes {
 
     pub fn bytes(&self) -> u64 {
         let index = 8 * (self.branch_index.slots.len() + self.leaf_index.slots.len());
-        (size_of_val(&self.branches[..]) + size_of_val(&self.leaves[..]) + index) as u64
+        (size_of_val(&self.branches[..]) + size_of_val(&self.leaves[..]) + size_of_val(&self.patches[..]) + index)
+            as u64
     }
 
     /// Drops every node that `root` does not need, and returns its new id. Results are kept where they are
@@ -248,7 +359,12 @@ impl Nodes {
         let mut moves = self.mark(root, follow_results);
         moves.number_kept_nodes();
         self.branch_index = Index::with_room(keep(&mut self.branches, &moves.branches));
-        self.leaf_index = Index::with_room(keep(&mut self.leaves, &moves.leaves));
+        let kept_leaves = if self.has_patches() {
+            keep(&mut self.patches, &moves.leaves)
+        } else {
+            keep(&mut self.leaves, &moves.leaves)
+        };
+        self.leaf_index = Index::with_room(kept_leaves);
         for (id, branch) in (0..).zip(&mut self.branches).skip(1) {
             let is_result_lost = branch.result != EMPTY && moves.new_id(branch.result) == EMPTY;
             *branch = Branch {
@@ -261,22 +377,25 @@ impl Nodes {
         for (id, leaf) in (0..).zip(self.leaves.chunks(self.planes)).skip(1) {
             self.leaf_index.find_or_add(hash_leaf(leaf), id, |_| false);
         }
+        for (id, patch) in (0..).zip(&self.patches).skip(1) {
+            self.leaf_index.find_or_add(hash_patch(patch), id, |_| false);
+        }
         moves.new_id(root)
     }
 
     fn mark(&self, root: Id, follow_results: bool) -> Moves {
-        let mut moves =
-            Moves { branches: vec![EMPTY; self.branches.len()], leaves: vec![EMPTY; self.leaves.len() / self.planes] };
+        let leaves = self.leaves.len() / self.planes + self.patches.len();
+        let mut moves = Moves { branches: vec![EMPTY; self.branches.len()], leaves: vec![EMPTY; leaves] };
         let mut pending = vec![root];
         while let Some(id) = pending.pop() {
-            if id == EMPTY || moves.new_id(id) == Moves::KEPT {
+            if id == EMPTY || moves.new_id(id) != EMPTY {
                 continue;
             }
             if id & LEAF != 0 {
-                moves.leaves[(id & !LEAF) as usize] = Moves::KEPT;
+                moves.leaves[number_of(id)] = Moves::KEPT;
                 continue;
             }
-            moves.branches[id as usize] = Moves::KEPT;
+            moves.branches[number_of(id)] = Moves::KEPT;
             pending.extend(self.branch(id).children);
             if follow_results {
                 pending.push(self.branch(id).result);
@@ -297,7 +416,8 @@ impl Moves {
     const KEPT: Id = 1;
 
     fn new_id(&self, id: Id) -> Id {
-        if id & LEAF == 0 { self.branches[id as usize] } else { self.leaves[(id & !LEAF) as usize] }
+        let new = if id & LEAF == 0 { self.branches[number_of(id)] } else { self.leaves[number_of(id)] };
+        if new == EMPTY { EMPTY } else { new | id & RESTLESS }
     }
 
     fn number_kept_nodes(&mut self) {

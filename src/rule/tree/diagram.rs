@@ -1,6 +1,6 @@
 //! A rule as a decision diagram: the form in which every rule table and rule tree is run.
 
-use foldhash::{HashMap, HashMapExt};
+use foldhash::HashMap;
 
 use crate::rule::State;
 
@@ -150,9 +150,10 @@ impl Tree {
             if depth == last {
                 break;
             }
-            let mut numbers = HashMap::new();
+            let children = level.branches.iter().max().map_or(0, |&last| last as usize + 1);
+            let mut numbers = vec![None; children];
             for branch in &mut level.branches {
-                *branch = *numbers.entry(*branch).or_insert_with(|| {
+                *branch = *numbers[*branch as usize].get_or_insert_with(|| {
                     reached.push(*branch);
                     reached.len() as u32 - 1
                 });

@@ -2,12 +2,13 @@
 
 use std::fmt;
 use std::hash::{BuildHasher, Hash, Hasher};
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 
 use foldhash::HashMap;
 
 use super::diagram::Tree;
 use super::icons::Icons;
+use super::lookup::Lookup;
 use super::sections::{Section, sections, tidied};
 use super::{looks, table_section, tree_section};
 use crate::error::{Error, Result, bad_input, excerpt};
@@ -26,6 +27,7 @@ pub struct RuleFile {
     /// Why there are no icons, if the file's are damaged. The rule runs without them.
     pub icon_fault: Option<Error>,
     tree: Tree,
+    lookup: OnceLock<Lookup>,
     neighbourhood: Neighbourhood,
     names: Vec<Option<String>>,
     colours: Vec<Colour>,
@@ -106,6 +108,7 @@ impl RuleFile {
             names: looks::names(names, tree.states()),
             colours: looks::colours(colours, tree.states()),
             tree,
+            lookup: OnceLock::new(),
             neighbourhood,
             symmetries: Mutex::default(),
         })
@@ -113,6 +116,11 @@ impl RuleFile {
 
     pub fn tree(&self) -> &Tree {
         &self.tree
+    }
+
+    #[inline]
+    pub(crate) fn lookup(&self) -> &Lookup {
+        self.lookup.get_or_init(|| Lookup::new(&self.tree))
     }
 
     pub(crate) fn neighbourhood(&self) -> Neighbourhood {

@@ -5,6 +5,7 @@
 //! | `file`, `sections`, `built_in` | A whole rule file |
 //! | `table_section`, `symmetry`, `compile`, `state_set` | From `@TABLE` to a tree |
 //! | `tree_section`, `diagram` | `@TREE`, and the tree itself |
+//! | `lookup`, `passive` | A tree as engines walk it |
 //! | `looks`, `icons` | `@NAMES`, `@COLORS` and `@ICONS` |
 
 mod built_in;
@@ -13,6 +14,8 @@ mod diagram;
 mod file;
 mod icons;
 mod looks;
+mod lookup;
+mod passive;
 mod sections;
 mod state_set;
 mod symmetry;
@@ -24,3 +27,4 @@ pub use diagram::{CENTRE, Level, MAX_BRANCHES, Tree};
 pub(crate) use file::Borrowed;
 pub use file::RuleFile;
 pub use icons::{IconSet, Icons};
+pub(crate) use lookup::{Digit, Lookup};

@@ -1,0 +1,51 @@
+//! The leaves of a rule tree: small *patches*, with a byte for each cell.
+//!
+//! A tree costs a lookup for every cell, where other rules step 512 cells in a few instructions. So remembering pays
+//! down to much smaller squares.
+
+use std::array;
+
+use crate::rule::State;
+use crate::rule::tree::Lookup;
+
+pub const PATCH_LEVEL: u32 = 2;
+pub const PATCH_SIDE: usize = 1 << PATCH_LEVEL;
+
+/// Row by row.
+pub type Patch = [[State; PATCH_SIDE]; PATCH_SIDE];
+
+/// Four patches make a square of this side.
+const SIDE: usize = 2 * PATCH_SIDE;
+const AREA: usize = SIDE * SIDE;
+/// How far a cell's north-west neighbour is before it.
+const REACH: usize = SIDE + 1;
+
+/// The middle of four patches, at most two generations on.
+#[inline(always)]
+pub fn advance(lookup: &Lookup, quarters: [&Patch; 4], generations: u32) -> Patch {
+    // The square row by row, with room before and after for the neighbours of its corners.
+    let mut cells = [0; AREA + 2 * REACH];
+    for (y, row) in cells[REACH..][..AREA].chunks_exact_mut(SIDE).enumerate() {
+        let west = y / PATCH_SIDE * 2;
+        row[..PATCH_SIDE].copy_from_slice(&quarters[west][y % PATCH_SIDE]);
+        row[PATCH_SIDE..].copy_from_slice(&quarters[west + 1][y % PATCH_SIDE]);
+    }
+    if generations == 2 {
+        generation::<1>(lookup, &mut cells);
+    }
+    if generations > 0 {
+        generation::<2>(lookup, &mut cells);
+    }
+    let corner = REACH + PATCH_SIDE / 2 * (SIDE + 1);
+    array::from_fn(|y| *cells[corner + y * SIDE..].first_chunk().expect("it is within the square"))
+}
+
+/// Advances the cells that are at least `MARGIN` from the edge.
+#[inline(always)]
+fn generation<const MARGIN: usize>(lookup: &Lookup, cells: &mut [State; AREA + 2 * REACH]) {
+    let around = |cell: usize| cells[cell / 3 * SIDE + cell % 3..].first_chunk().expect("there is room");
+    let wanted = (MARGIN..SIDE - MARGIN).flat_map(|y| (MARGIN..SIDE - MARGIN).map(move |x| y * SIDE + x));
+    let mut next = [0; AREA];
+    lookup.advance(around, wanted, &mut next);
+    cells[REACH..][..AREA].copy_from_slice(&next);
+}
