@@ -1,5 +1,7 @@
 //! Reading macrocell.
 
+use std::hint::select_unpredictable;
+
 use super::layout::StatedRoot;
 use super::nodes::Nodes;
 use crate::error::{Result, bad_input, excerpt};
@@ -93,22 +95,21 @@ fn five_numbers(line: &str) -> Option<[u32; 5]> {
 
 /// The rows of a picture of 8 x 8 cells, such as `.*$..*$***$`.
 fn read_block(line: &str) -> Result<[u8; 8]> {
-    let mut rows = [0; 8];
+    let mut cells = 0u64;
+    let mut is_valid = true;
     let mut x = 0;
     let mut y = 0;
+    // A soup's cells cannot be guessed, so nothing here branches on them.
     for byte in line.bytes() {
-        match byte {
-            b'$' => {
-                x = 0;
-                y += 1;
-            }
-            b'.' => x += 1,
-            b'*' if x < 8 && y < 8 => {
-                rows[y] |= 1 << x;
-                x += 1;
-            }
-            _ => return Err(bad_input!("{} is not an 8 x 8 macrocell leaf", excerpt(line))),
-        }
+        let is_live = byte == b'*';
+        let ends_row = byte == b'$';
+        is_valid &= ends_row | (byte == b'.') | (is_live & (x < 8) & (y < 8));
+        cells |= u64::from(is_live) << ((8 * y + x) % 64);
+        x = select_unpredictable(ends_row, 0, x + 1);
+        y += usize::from(ends_row);
     }
-    Ok(rows)
+    if !is_valid {
+        return Err(bad_input!("{} is not an 8 x 8 macrocell leaf", excerpt(line)));
+    }
+    Ok(cells.to_le_bytes())
 }
