@@ -12,6 +12,7 @@ mod base;
 mod census;
 mod convert;
 mod evolve;
+mod index;
 mod nodes;
 mod patch;
 

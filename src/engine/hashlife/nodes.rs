@@ -8,7 +8,8 @@ use std::ops::{BitAnd, BitOr, BitXor, Not};
 use bytemuck::{Pod, Zeroable};
 use foldhash::fast::FixedState;
 
-use super::patch::{PATCH_SIDE, Patch};
+use super::index::{BranchIndex, Index, Key};
+use super::patch::{PATCH_SIDE, Patch, bits_of, states_of};
 use crate::rule::{MAX_STATES, State};
 
 /// A square. 0 is the empty one of any size, and a leaf's has [`LEAF`] set.
@@ -84,54 +85,6 @@ pub struct Branch {
     pub stride: u32,
 }
 
-/// An open-addressed table of ids, each beside its hash so that a miss reads no node.
-struct Index {
-    slots: Vec<u64>,
-    used: usize,
-}
-
-impl Index {
-    fn with_room(count: usize) -> Self {
-        Self { slots: vec![0; (count * 3 / 2).next_power_of_two().max(256)], used: 0 }
-    }
-
-    /// The id that a search for `hash` will probably end at, found with no branch.
-    #[inline(always)]
-    fn likely(&self, hash: u32) -> u32 {
-        let mask = self.slots.len() - 1;
-        let id_at = |at: usize| self.slots[at & mask] as u32 * u32::from((self.slots[at & mask] >> 32) as u32 == hash);
-        id_at(hash as usize).max(id_at(hash as usize + 1))
-    }
-
-    /// The id with this hash that `matches`, or else `fresh`, now entered.
-    #[inline(always)]
-    fn find_or_add(&mut self, hash: u32, fresh: u32, matches: impl Fn(usize) -> bool) -> u32 {
-        let mask = self.slots.len() - 1;
-        let mut at = hash as usize & mask;
-        while self.slots[at] != 0 {
-            let slot = self.slots[at];
-            if (slot >> 32) as u32 == hash && matches(slot as u32 as usize) {
-                return slot as u32;
-            }
-            at = (at + 1) & mask;
-        }
-        self.slots[at] = u64::from(hash) << 32 | u64::from(fresh);
-        self.used += 1;
-        if self.used * 4 > self.slots.len() * 3 {
-            self.grow();
-        }
-        fresh
-    }
-
-    #[cold]
-    fn grow(&mut self) {
-        let old = std::mem::replace(self, Self::with_room(self.slots.len()));
-        for slot in old.slots.into_iter().filter(|&slot| slot != 0) {
-            self.find_or_add((slot >> 32) as u32, slot as u32, |_| false);
-        }
-    }
-}
-
 pub struct Nodes {
     /// Children come before their parents.
     branches: Vec<Branch>,
@@ -143,13 +96,16 @@ pub struct Nodes {
     /// For each state, whether it is one of the rule tree's passive ones.
     is_passive: [bool; MAX_STATES],
     planes: usize,
-    branch_index: Index,
+    branch_index: BranchIndex,
     leaf_index: Index,
 }
 
 #[inline(always)]
-fn hash_children(children: [Id; 4]) -> u32 {
-    FixedState::default().hash_one(bytemuck::cast::<_, u128>(children)) as u32
+fn key_of(children: [Id; 4]) -> Key {
+    let hash = FixedState::default().hash_one(bytemuck::cast::<_, u128>(children)) as u32;
+    let newest = children.iter().fold(0, |newest, &child| newest.max(child & !RESTLESS));
+    // Leaves are numbered apart from branches.
+    Key { hash, newest: if newest & LEAF == 0 { newest } else { 0 } }
 }
 
 #[inline(always)]
@@ -170,7 +126,7 @@ impl Nodes {
             patches: Vec::new(),
             is_passive: [false; MAX_STATES],
             planes,
-            branch_index: Index::with_room(0),
+            branch_index: BranchIndex::new(),
             leaf_index: Index::with_room(0),
         }
     }
@@ -220,8 +176,7 @@ impl Nodes {
         }
         for (y, states) in (top..).zip(self.patch(id)) {
             for (plane, rows) in leaf.iter_mut().enumerate() {
-                let bits = states.iter().rev().fold(0, |bits, state| 2 * bits + u32::from(state >> plane & 1));
-                rows.0[row_index(y)] |= bits << left;
+                rows.0[row_index(y)] |= bits_of(*states, plane) << left;
             }
         }
     }
@@ -237,11 +192,7 @@ impl Nodes {
         }
         let mut patch = Patch::default();
         for (y, states) in (top..).zip(&mut patch) {
-            for (plane, rows) in leaf.iter().enumerate() {
-                for (x, state) in (left..).zip(states.iter_mut()) {
-                    *state |= (rows.0[row_index(y)] >> x & 1) as State * (1 << plane);
-                }
-            }
+            *states = states_of(leaf.iter().map(|rows| rows.0[row_index(y)] >> left));
         }
         self.add_patch(patch)
     }
@@ -286,38 +237,42 @@ impl Nodes {
 
     #[inline(always)]
     pub fn join(&mut self, children: [Id; 4]) -> Id {
-        self.join_hashed(children, hash_children(children))
+        self.join_all([children])[0]
     }
 
     /// Joins several at once. Reading ahead lets their cache misses, which are most of HashLife's time, overlap.
     #[inline(always)]
     pub fn join_all<const N: usize>(&mut self, groups: [[Id; 4]; N]) -> [Id; N] {
-        let mut hashes = [0; N];
+        let mut keys = [Key::default(); N];
         let mut ids = [EMPTY; N];
         for index in 0..N {
-            hashes[index] = hash_children(groups[index]);
-            ids[index] = self.branch_index.likely(hashes[index]);
+            keys[index] = key_of(groups[index]);
+            ids[index] = self.branch_index.likely(keys[index]);
         }
-        for id in ids {
-            std::hint::black_box(self.branches[id as usize].stride);
+        let mut is_found = [false; N];
+        for index in 0..N {
+            is_found[index] = self.branches.get(ids[index] as usize).is_some_and(|it| it.children == groups[index]);
         }
         for index in 0..N {
-            ids[index] = self.join_hashed(groups[index], hashes[index]);
+            if !is_found[index] {
+                ids[index] = self.find_or_add_branch(groups[index], keys[index]);
+            }
+            ids[index] |= groups[index].iter().fold(0, |any, child| any | child) & RESTLESS;
         }
         ids
     }
 
-    #[inline(always)]
-    fn join_hashed(&mut self, children: [Id; 4], hash: u32) -> Id {
+    #[inline(never)]
+    fn find_or_add_branch(&mut self, children: [Id; 4], key: Key) -> Id {
         if children == [EMPTY; 4] {
             return EMPTY;
         }
         let fresh = self.branches.len() as Id;
-        let id = self.branch_index.find_or_add(hash, fresh, |id| self.branches[id].children == children);
+        let id = self.branch_index.find_or_add(key, fresh, |id| self.branches[id].children == children);
         if id == fresh {
             self.branches.push(Branch { children, ..Branch::default() });
         }
-        if is_restless(children) { id | RESTLESS } else { id }
+        id
     }
 
     /// `leaf` has every plane.
@@ -348,7 +303,7 @@ impl Nodes {
     }
 
     pub fn bytes(&self) -> u64 {
-        let index = 8 * (self.branch_index.slots.len() + self.leaf_index.slots.len());
+        let index = self.branch_index.bytes() + self.leaf_index.bytes();
         (size_of_val(&self.branches[..]) + size_of_val(&self.leaves[..]) + size_of_val(&self.patches[..]) + index)
             as u64
     }
@@ -358,7 +313,8 @@ impl Nodes {
     pub fn collect(&mut self, root: Id, follow_results: bool) -> Id {
         let mut moves = self.mark(root, follow_results);
         moves.number_kept_nodes();
-        self.branch_index = Index::with_room(keep(&mut self.branches, &moves.branches));
+        keep(&mut self.branches, &moves.branches);
+        self.branch_index = BranchIndex::new();
         let kept_leaves = if self.has_patches() {
             keep(&mut self.patches, &moves.leaves)
         } else {
@@ -372,7 +328,7 @@ impl Nodes {
                 result: moves.new_id(branch.result),
                 stride: if is_result_lost { 0 } else { branch.stride },
             };
-            self.branch_index.find_or_add(hash_children(branch.children), id, |_| false);
+            self.branch_index.find_or_add(key_of(branch.children), id, |_| false);
         }
         for (id, leaf) in (0..).zip(self.leaves.chunks(self.planes)).skip(1) {
             self.leaf_index.find_or_add(hash_leaf(leaf), id, |_| false);

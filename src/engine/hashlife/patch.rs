@@ -20,6 +20,27 @@ const AREA: usize = SIDE * SIDE;
 /// How far a cell's north-west neighbour is before it.
 const REACH: usize = SIDE + 1;
 
+/// The lowest bit of each state in a row.
+const LOW_BITS: u32 = 0x0101_0101;
+
+/// One plane of a patch's row, from bit 0.
+#[inline]
+pub fn bits_of(states: [State; PATCH_SIDE], plane: usize) -> u32 {
+    // The product gathers a bit of each byte in the top byte.
+    (u32::from_le_bytes(states) >> plane & LOW_BITS).wrapping_mul(0x0102_0408) >> 24
+}
+
+/// The row whose planes are the lowest bits of `planes`.
+#[inline]
+pub fn states_of(planes: impl Iterator<Item = u32>) -> [State; PATCH_SIDE] {
+    let mut states = 0;
+    for (plane, bits) in planes.enumerate() {
+        // The product moves bit n to byte n.
+        states |= ((bits & 15) * 0x0020_4081 & LOW_BITS) << plane;
+    }
+    states.to_le_bytes()
+}
+
 /// The middle of four patches, at most two generations on.
 #[inline(always)]
 pub fn advance(lookup: &Lookup, quarters: [&Patch; 4], generations: u32) -> Patch {
