@@ -89,7 +89,7 @@ fn cpu_updates(rule: &Rule) -> f64 {
 fn weight_of_cell(rule: &Rule) -> f64 {
     match rule.form() {
         Form::Ranged(_) => 16.0,
-        Form::Tree(_) => 32.0,
+        Form::Tree(_) if rule.has_many_states() => 32.0,
         _ => 1.0,
     }
 }

@@ -123,6 +123,14 @@ impl Rule {
         }
     }
 
+    /// The rule that engines run in its place. For a table of two states that is the same rule as a circuit, which is
+    /// far quicker than looking cells up.
+    pub(crate) fn as_stepped(&self) -> Self {
+        let Some(file) = self.file().filter(|_| !self.has_many_states()) else { return self.clone() };
+        let cells_of = |index: usize| std::array::from_fn(|position| State::from(index & cell::NW >> position != 0));
+        BinaryRule::new(Table::from_fn(|index| file.tree().next(cells_of(index)) == 1), self.neighbourhood()).into()
+    }
+
     /// As [`Self::binary`], for a `job` that must refuse any other rule.
     pub fn need_binary(&self, job: &str) -> Result<&BinaryRule> {
         if self.ranged().is_some() {

@@ -86,7 +86,7 @@ impl CpuStore {
     pub fn new(universe: &Universe) -> Self {
         let stepping = match universe.rule.ranged() {
             Some(rule) => Stepping::Ranged(RangedRule::new(rule).into()),
-            None => Stepping::InWindows(TileRule::new(&universe.rule).into()),
+            None => Stepping::InWindows(TileRule::new(&universe.rule.as_stepped()).into()),
         };
         Self {
             level: level(),

@@ -20,7 +20,7 @@ pub struct StepSpec {
 impl StepSpec {
     pub fn of(universe: &Universe) -> Self {
         Self {
-            rule: universe.rule.clone(),
+            rule: universe.rule.as_stepped(),
             dead_edges: universe.topology.has_dead_edges(),
             turned_seams: universe.topology.edges == Edges::Sphere,
         }

@@ -54,7 +54,7 @@ impl Generations {
 impl BaseCase {
     /// `None` for a rule that HashLife does not run.
     pub fn new(rule: &Rule) -> Option<Self> {
-        match rule.form() {
+        match rule.as_stepped().form() {
             Form::Binary(rule) => Some(Self::Planes(OnPlanes::new(rule, None))),
             Form::Layered(rule) => Some(Self::Planes(OnPlanes::new(&rule.base, Some(Stages::new(rule))))),
             Form::Tree(file) => Some(Self::Patches(simd::level(), file.clone())),
