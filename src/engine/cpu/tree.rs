@@ -1,7 +1,8 @@
 //! One generation of a rule tree on some rows of a window, in place.
 //!
-//! Rows are unpacked to a byte a cell, looked up, and packed again. A cell can only change if one of the nine around it
-//! has just changed, so a sheet after the planes marks the cells that have, and nothing far from those is looked at.
+//! A cell can only change if one of the nine around it has just changed. So a sheet after the planes marks the cells
+//! that have, and rows far from those are skipped. Any other row goes through the rule's circuit, if it has one and that
+//! is quicker. Otherwise it is unpacked to a byte a cell, looked up, and packed again.
 //!
 //! Cell x of a row is bit x / 16 of word x % 16. Unpacked, a row is eight *slices*: slice s has bits s, s + 8, s + 16 and
 //! s + 24 of each word, as the four bytes of that word. So a cell's neighbours are the same byte of the next words.
@@ -9,12 +10,13 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use fearless_simd::{Simd, SimdBase, u32x16};
+use fearless_simd::{Simd, SimdBase, SimdInt, u32x16};
 
-use super::window::column_bands;
+use super::window::{column_bands, population};
 use crate::engine::layered::Sheets;
 use crate::engine::simd::{Line, Row};
-use crate::rule::tree::Lookup;
+use crate::rule::tree::selects::{ONES, REGISTERS, Select, Selects, input};
+use crate::rule::tree::{CENTRE, Lookup};
 use crate::rule::{MAX_PLANES, RuleFile, State};
 
 const SLICES: usize = 8;
@@ -24,6 +26,15 @@ const SLICE_CELLS: usize = 4 * WORDS;
 const LOW_BITS: u32 = 0x0101_0101;
 /// With more cells than this to look up in a slice, it is quicker to take them all than to pick them out.
 const FEW_CELLS: u32 = 24;
+
+/// The gates that take about as long as unpacking a row, and as starting on a slice.
+const GATES_TO_UNPACK: usize = 30;
+const GATES_FOR_SLICE: usize = 10;
+/// The cells that can be looked up in the time of one gate.
+const CELLS_PER_GATE: usize = 2;
+
+/// The bits that change in each plane of a row.
+type Flips<S> = [u32x16<S>; MAX_PLANES];
 
 pub struct TreeRule {
     file: Arc<RuleFile>,
@@ -104,38 +115,87 @@ impl TreeRule {
     fn sweep<S: Simd>(&self, simd: S, sheets: &mut Sheets, rows: Range<usize>) {
         let lookup = self.file.lookup();
         let marks = self.planes;
-        // Row y is kept at y % 3. A row is unpacked before it is changed, so these are always the old states.
+        // Row y is kept at y % 3.
         let mut unpacked = [Unpacked { y: None, words: [0; _] }; 3];
-        let mut marked_above = sheets.sheet(marks)[rows.start].load(simd);
+        let mut registers = [Row::default(); REGISTERS];
+        registers[ONES] = Row([u32::MAX; WORDS]);
+        // A row is changed only once the row below has seen it as it was.
+        let mut flips_above = None;
         for y in rows.start + 1..rows.end - 1 {
-            let marked = sheets.sheet(marks)[y].load(simd);
-            let marked_in_column = Row::of(marked_above | marked | sheets.sheet(marks)[y + 1].load(simd));
-            marked_above = marked;
+            let marked = &sheets.sheet(marks)[y - 1..y + 2];
+            let marked_in_column = Row::of(marked[0].load(simd) | marked[1].load(simd) | marked[2].load(simd));
             if marked_in_column.is_empty() {
+                self.flip(sheets, y - 1, flips_above.take());
                 continue;
             }
-            for near in y - 1..y + 2 {
-                if unpacked[near % 3].y != Some(near) {
-                    unpacked[near % 3].fill(simd, sheets, self.planes, near);
-                }
-            }
             let [west, own, east] = Line::of_row(simd, &marked_in_column).cells;
-            let lines = [&unpacked[(y - 1) % 3], &unpacked[y % 3], &unpacked[(y + 1) % 3]];
-            let flips = self.flips(lookup, lines, west | own | east);
-
-            let mut changed = u32x16::splat(simd, 0);
-            for (plane, &flipped) in flips[..self.planes].iter().enumerate() {
-                let row = &mut sheets.sheet(plane)[y];
-                *row = Row::of(row.load(simd) ^ flipped);
-                changed |= flipped;
-            }
-            sheets.sheet(marks)[y] = Row::of(changed);
+            let wanted = west | own | east;
+            let flips = match &lookup.selects {
+                Some(selects) if selects.gates.len() <= gates_worth(wanted) => {
+                    self.flips_by_circuit(simd, selects, sheets, y, &mut registers)
+                }
+                _ => {
+                    for near in y - 1..y + 2 {
+                        if unpacked[near % 3].y != Some(near) {
+                            unpacked[near % 3].fill(simd, sheets, self.planes, near);
+                        }
+                    }
+                    let lines = [&unpacked[(y - 1) % 3], &unpacked[y % 3], &unpacked[(y + 1) % 3]];
+                    self.flips_by_lookup(lookup, lines, wanted)
+                }
+            };
+            self.flip(sheets, y - 1, flips_above.replace(flips));
         }
+        self.flip(sheets, rows.end - 2, flips_above);
     }
 
-    /// The bits that change in each plane of the middle line. Only the `wanted` cells can change.
+    /// Changes row `y`, and marks the cells that changed.
     #[inline(always)]
-    fn flips<S: Simd>(&self, lookup: &Lookup, lines: [&Unpacked; 3], wanted: u32x16<S>) -> [u32x16<S>; MAX_PLANES] {
+    fn flip<S: Simd>(&self, sheets: &mut Sheets, y: usize, flips: Option<Flips<S>>) {
+        let Some(flips) = flips else { return };
+        let simd = flips[0].simd;
+        let mut changed = u32x16::splat(simd, 0);
+        for (plane, &flipped) in flips[..self.planes].iter().enumerate() {
+            let row = &mut sheets.sheet(plane)[y];
+            *row = Row::of(row.load(simd) ^ flipped);
+            changed |= flipped;
+        }
+        sheets.sheet(self.planes)[y] = Row::of(changed);
+    }
+
+    #[inline(always)]
+    fn flips_by_circuit<S: Simd>(
+        &self,
+        simd: S,
+        selects: &Selects,
+        sheets: &mut Sheets,
+        y: usize,
+        registers: &mut [Row; REGISTERS],
+    ) -> Flips<S> {
+        for plane in 0..self.planes {
+            let inputs = registers[input(plane, 0)..][..9].chunks_exact_mut(3);
+            for (line, row) in inputs.zip(&sheets.sheet(plane)[y - 1..y + 2]) {
+                for (register, cells) in line.iter_mut().zip(Line::of_row(simd, row).cells) {
+                    *register = Row::of(cells);
+                }
+            }
+        }
+        for &Select { output, inputs } in &selects.gates {
+            let condition = registers[usize::from(inputs[0])].load(simd);
+            let if_set = registers[usize::from(inputs[1])].load(simd);
+            let if_clear = registers[usize::from(inputs[2])].load(simd);
+            registers[usize::from(output)] = Row::of(condition & (if_set ^ if_clear) ^ if_clear);
+        }
+        let mut flips = [u32x16::splat(simd, 0); MAX_PLANES];
+        for (plane, (flipped, &output)) in flips.iter_mut().zip(&selects.outputs).enumerate() {
+            *flipped = registers[usize::from(output)].load(simd) ^ registers[input(plane, CENTRE)].load(simd);
+        }
+        flips
+    }
+
+    /// For the middle line. Only the `wanted` cells can change.
+    #[inline(always)]
+    fn flips_by_lookup<S: Simd>(&self, lookup: &Lookup, lines: [&Unpacked; 3], wanted: u32x16<S>) -> Flips<S> {
         let simd = wanted.simd;
         let bands = column_bands(wanted);
         let mut flips = [u32x16::splat(simd, 0); MAX_PLANES];
@@ -156,6 +216,13 @@ impl TreeRule {
         }
         flips
     }
+}
+
+/// How many gates take as long as looking up the `wanted` cells of a row.
+#[inline(always)]
+fn gates_worth<S: Simd>(wanted: u32x16<S>) -> usize {
+    let slices = column_bands(wanted).to_le_bytes().into_iter().fold(0, |slices, bands| slices | bands).count_ones();
+    GATES_TO_UNPACK + GATES_FOR_SLICE * slices as usize + population(wanted.count_ones()) as usize / CELLS_PER_GATE
 }
 
 /// A bit for each byte, which must be 0 or 1.

@@ -6,6 +6,7 @@
 
 use super::diagram::{Level, Tree};
 use super::passive::passive_states;
+use super::selects::Selects;
 use crate::rule::State;
 
 /// A stage of several levels has at most 2 to this power entries, so its digits add up within 16 bits.
@@ -18,6 +19,8 @@ pub struct Lookup {
     pub entries: Vec<u32>,
     /// See [`passive_states`].
     pub passive: Vec<State>,
+    /// The same rule as a circuit, if it is small.
+    pub selects: Option<Selects>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -50,7 +53,8 @@ impl Lookup {
         let cuts = (1..=MOST_STAGE_BITS).map(|bits| cut(tree, 1 << bits));
         let cut = cuts.min_by_key(Vec::len).expect("there are several");
 
-        let mut lookup = Self { stages: Vec::new(), entries: Vec::new(), passive: passive_states(tree) };
+        let mut lookup =
+            Self { stages: Vec::new(), entries: Vec::new(), passive: passive_states(tree), selects: Selects::of(tree) };
         for (number, levels) in cut.iter().enumerate() {
             let mut nodes = levels[0].branches.clone();
             for level in &levels[1..] {

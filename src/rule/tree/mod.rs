@@ -5,7 +5,7 @@
 //! | `file`, `sections`, `built_in` | A whole rule file |
 //! | `table_section`, `symmetry`, `compile`, `state_set` | From `@TABLE` to a tree |
 //! | `tree_section`, `diagram` | `@TREE`, and the tree itself |
-//! | `lookup`, `passive` | A tree as engines walk it |
+//! | `lookup`, `selects`, `passive` | A tree as engines run it |
 //! | `looks`, `icons` | `@NAMES`, `@COLORS` and `@ICONS` |
 
 mod built_in;
@@ -17,6 +17,7 @@ mod looks;
 mod lookup;
 mod passive;
 mod sections;
+pub(crate) mod selects;
 mod state_set;
 mod symmetry;
 mod table_section;
