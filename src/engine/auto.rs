@@ -25,6 +25,8 @@ use crate::universe::{Census, Packed, PlaneEdit, Point, Rect, Solid, Topology, U
 const FEW_LEAVES: u128 = 64;
 /// One of this many leaves goes there from the start, if it repeats itself.
 const MANY_LEAVES: u128 = 1024;
+/// Any pattern under a rule tree goes there for a run this long. Most are machines, which repeat themselves.
+const MACHINE_RUN: f64 = 16_384.0;
 /// HashLife's first step is no longer than this. Later ones double from there, so its progress can be seen.
 const FIRST_HASHED_GENERATIONS: u32 = 256;
 /// Rough figures for when there is no measurement: the CPU's cell updates a second, and bytes handed over a second.
@@ -200,7 +202,8 @@ impl Auto {
         let cpu_updates = cpu_updates(&universe.rule);
         if self.strategy.hashlife_turn == Turn::Now {
             let is_small_and_long = generations >= LONG_RUN && universe.cells.leaves() <= FEW_LEAVES;
-            if is_small_and_long && self.switch(Hashlife) {
+            let is_machine = generations >= MACHINE_RUN && universe.rule.file().is_some();
+            if (is_small_and_long || is_machine) && self.switch(Hashlife) {
                 let rate = cpu_updates / area.max(LEAST_AREA);
                 self.strategy.rival = Some(Rival { kind: Cpu, rate });
                 self.stint = Stint::new(&*self.engine, self.strategy.trial(generations / rate));
