@@ -1,6 +1,6 @@
 //! A rule file's icons, as the renderer draws them.
 
-use agarium::engine::EngineKind::{self, Cpu, Reference};
+use agarium::engine::EngineKind::{self, Cpu, Gpu, Reference};
 use agarium::render::export::Canvas;
 use agarium::render::{Camera, Look, Picture};
 use agarium::rule::Rule;
@@ -53,7 +53,7 @@ fn plain_look() -> Look {
 fn grey_icons_are_drawn_in_their_states_colours_when_zoomed_in() {
     let rule = rule_with_icons("FFFFFF");
     let [ground, first, second] = [0, 1, 2].map(|state| plain_look().theme.colour_of(&rule, state));
-    for kind in [Cpu, Reference] {
+    for kind in [Cpu, Gpu, Reference] {
         for zoom in [7.0, 20.0, 30.5] {
             let drawing = Drawing::new(kind, &rule, zoom, plain_look());
             assert_eq!([drawing.at(0, BOTTOM_LEFT), drawing.at(0, TOP_RIGHT)], [first, ground], "{kind} at {zoom}");

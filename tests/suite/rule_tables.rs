@@ -78,6 +78,7 @@ fn a_file_as_people_save_it_gives_the_same_rule() {
         ("Signal".into(), 3, Neighbourhood::VonNeumann)
     );
     assert_eq!((clean.state_name(2), clean.state_info(1).colour), ("the signal", Colour::Customary(0x0a141e)));
+    assert_eq!(clean.state_name(1), "state 1");
     assert!(clean.base().is_none() && !clean.follows_base(1));
     for text in [
         SIGNAL.replace('\n', "\r\n"),

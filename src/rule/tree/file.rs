@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::hash::{BuildHasher, Hash, Hasher};
-use std::sync::{Mutex, OnceLock};
+use std::sync::{LazyLock, Mutex, OnceLock};
 
 use foldhash::HashMap;
 
@@ -12,7 +12,7 @@ use super::lookup::Lookup;
 use super::sections::{Section, sections, tidied};
 use super::{looks, table_section, tree_section};
 use crate::error::{Error, Result, bad_input, excerpt};
-use crate::rule::{Colour, Neighbourhood, Role, State, StateInfo};
+use crate::rule::{Colour, MAX_STATES, Neighbourhood, Role, State, StateInfo};
 
 /// The sections that say how a rule looks, which may come from other files than its table.
 const LOOKS: [&str; 3] = ["NAMES", "COLORS", "ICONS"];
@@ -134,7 +134,10 @@ impl RuleFile {
 
     /// For any state but 0. Nothing is known of what they mean, so all count as live.
     pub(crate) fn state_info(&self, state: State) -> StateInfo {
-        StateInfo { name: "live", role: Role::Live, colour: self.colours[usize::from(state)] }
+        static NUMBERED: LazyLock<Vec<String>> =
+            LazyLock::new(|| (0..MAX_STATES).map(|state| format!("state {state}")).collect());
+        let name = if self.tree.states() == 2 { StateInfo::LIVE.name } else { &NUMBERED[usize::from(state)] };
+        StateInfo { name, role: Role::Live, colour: self.colours[usize::from(state)] }
     }
 
     /// See [`crate::rule::Rule::is_unchanged_by`].
