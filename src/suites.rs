@@ -74,10 +74,10 @@ fn families() -> Result<Vec<Workload>> {
     soups(&[&on_life[..], &generations].concat())
 }
 
-/// Bosco's rule, and then rules with so narrow a band of counts that a soup stays busy everywhere.
+/// Bosco's rule, and then rules under which crowded cells die and others are born, so that a soup stays busy everywhere.
 fn ranged() -> Result<Vec<Workload>> {
-    let squares = ["Bosco", "R5,C0,S20-62,B20-58", "R50,C0,S1000-5110,B1000-5090", "R5,C8,S10-62,B10-58"];
-    let others = ["R5,C0,S10-31,B10-29,NN", "R5,C0,S15-49,B15-47,NC", "R25,C0,S300-1030,B300-1020,NC"];
+    let squares = ["R5,C0,S33-57,B34-45", "R5,C0,S20-62,B20-58", "R50,C0,S9-5110,B9-5090", "R5,C8,S10-62,B10-58"];
+    let others = ["R5,C0,S10-31,B10-29,NN", "R5,C0,S15-49,B15-47,NC", "R20,C0,S9-660,B9-650,NC"];
     let workloads = soups(&[&squares[..], &others].concat())?;
     Ok(workloads.into_iter().map(|workload| Workload { generations: 128, ..workload }).collect())
 }

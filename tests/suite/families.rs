@@ -64,7 +64,7 @@ pub fn under(rule: BoxedStrategy<Rule>, universes: impl Strategy<Value = Univers
     (rule, universes, any::<u64>()).prop_map(|(rule, universe, seed)| restated(&universe, rule, seed))
 }
 
-fn life() -> BoxedStrategy<Rule> {
+pub fn life() -> BoxedStrategy<Rule> {
     Just(Rule::life()).boxed()
 }
 

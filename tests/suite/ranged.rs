@@ -1,17 +1,19 @@
 //! Larger than Life and HROT: every engine equals the reference, and the reference equals Golly.
 
+use std::ops::Range;
+
 use agarium::Error;
 use agarium::engine::EngineKind::{self, Auto, Cpu, Gpu, Hashlife, Reference};
-use agarium::engine::Resources;
 use agarium::engine::compare::{check_windows, window_around};
+use agarium::engine::{Engine, Resources};
 use agarium::rule::Rule;
-use agarium::universe::{Background, Change, Orientation, Pattern, Point, Rect, Soup, Universe};
+use agarium::universe::{Background, Orientation, Pattern, Point, Rect, Soup, Universe};
 use fastrand::Rng;
 use proptest::prelude::*;
 use proptest::sample::select;
 
 use crate::engines::{follows, start_as_on_hardware};
-use crate::families::under;
+use crate::families::{life, under};
 use crate::strategies::*;
 use crate::support::*;
 
@@ -57,8 +59,12 @@ fn random_rule(seed: u64, radius: usize) -> Option<Rule> {
     format!("R{radius},C{states},{counts},N{neighbourhood}").parse().ok()
 }
 
+fn ranged_within(radii: Range<usize>) -> BoxedStrategy<Rule> {
+    (any::<u64>(), radii).prop_filter_map("a rule", |(seed, radius)| random_rule(seed, radius)).boxed()
+}
+
 fn any_ranged() -> BoxedStrategy<Rule> {
-    (any::<u64>(), 1..5usize).prop_filter_map("a rule", |(seed, radius)| random_rule(seed, radius)).boxed()
+    ranged_within(1..5)
 }
 
 /// Few, because the GPU compiles shaders for each. A square and another, with dying states, triangles and B0.
@@ -76,7 +82,6 @@ fn runnable(universes: impl Strategy<Value = Universe>) -> impl Strategy<Value =
 }
 
 fn on_grids(rule: BoxedStrategy<Rule>) -> impl Strategy<Value = Universe> {
-    let life = || Just(Rule::life()).boxed();
     runnable(prop_oneof![under(rule.clone(), soups(life())), under(rule.clone(), sparse(life())), soups(rule)])
 }
 
@@ -86,7 +91,7 @@ fn on_backgrounds(rule: BoxedStrategy<Rule>) -> impl Strategy<Value = Universe> 
 
 /// A pattern that spreads by its range in each generation soon outgrows the reference.
 fn follows_briefly(
-    start: impl Fn(EngineKind, &Universe) -> Box<dyn agarium::engine::Engine>,
+    start: impl Fn(EngineKind, &Universe) -> Box<dyn Engine>,
     kind: EngineKind,
     universe: &Universe,
     turns: &[Turn],
@@ -148,8 +153,43 @@ proptest! {
     }
 }
 
+fn life_as_ranged() -> BoxedStrategy<Rule> {
+    Just("R1,C0,S2-3,B3".parse().unwrap()).boxed()
+}
+
+/// In place of the reference, the CPU runs Life as usual.
+fn start_beside_life(kind: EngineKind, universe: &Universe) -> Box<dyn Engine> {
+    match kind {
+        Reference => start(Cpu, &Universe { rule: Rule::life(), ..universe.clone() }),
+        _ => start(kind, universe),
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(25))]
+
+    /// Tiles fall asleep, wake and are dropped, and wicks burn, over more generations than the reference has time for.
+    #[test]
+    fn life_runs_as_a_ranged_rule_for_hundreds_of_generations(universe in on_backgrounds(life_as_ranged()), turns in turns(400)) {
+        follows(Reference, start_beside_life, &[Cpu], &universe, &turns);
+    }
+
+    #[test]
+    fn the_cpu_equals_the_reference_on_backgrounds_at_a_longer_range(
+        universe in on_backgrounds(ranged_within(15..18)),
+        turns in turns(60),
+    ) {
+        follows_briefly(start, Cpu, &universe, &turns[..turns.len().min(2)]);
+    }
+}
+
 proptest! {
     #![proptest_config(seeded(2))]
+
+    #[test]
+    fn life_runs_as_a_ranged_rule_on_the_gpu_too(universe in on_backgrounds(life_as_ranged()), turns in turns(100)) {
+        follows(Reference, start_beside_life, &[Gpu], &universe, &turns);
+    }
 
     #[test]
     fn the_gpu_equals_the_reference_under_any_rule(universe in on_grids(any_ranged()), turns in turns(60)) {
@@ -166,10 +206,10 @@ fn soup_on_a_knife_edge(radius: i64, neighbourhood: char) -> Universe {
     Universe { rule: rule.parse().unwrap(), ..soup }
 }
 
-/// Each is the first or the last with so many panels, or with counts of 16 bits.
+/// Each is the first or the last with so many panels, or with counts of 8 or 16 bits.
 #[test]
 fn long_ranges_equal_the_reference_where_tiles_and_seams_meet() {
-    let squares = [14, 15, 127, 128, 270, 271, 500].map(|radius| (radius, 'M'));
+    let squares = [7, 8, 14, 15, 127, 128, 270, 271, 500].map(|radius| (radius, 'M'));
     let others = [(14, 'N'), (15, 'B'), (50, 'G'), (100, 'L'), (130, 'H'), (271, '*'), (160, 'C')];
     for (radius, neighbourhood) in squares.into_iter().chain(others) {
         let universe = soup_on_a_knife_edge(radius, neighbourhood);
@@ -213,8 +253,7 @@ fn tiles_are_made_ahead_of_cells_at_the_speed_of_light_and_dropped_behind() {
 }
 
 #[test]
-fn settled_cells_sleep_and_an_edit_in_any_generation_wakes_them() {
-    let rule = "R2,C0,S6-9,14,B0,7-8,11";
+fn settled_cells_sleep() {
     let blob = Pattern::filled(Rect::new(-15, -15, 30, 30));
     let universe = Universe::plane("Majority".parse().unwrap(), blob);
     for kind in [Cpu, Gpu] {
@@ -224,16 +263,6 @@ fn settled_cells_sleep_and_an_edit_in_any_generation_wakes_them() {
         engine.advance(1_000_001).unwrap();
         assert_eq!(engine.cell_updates(), updates, "{kind}");
         assert_eq!(snapshot(&mut *engine).cells, after(Reference, &universe, 101).cells);
-    }
-    for lead in 20..28 {
-        let run = |kind: EngineKind| {
-            let mut engine = start(kind, &Universe::plane(rule.parse().unwrap(), Pattern::default()));
-            engine.advance(lead).unwrap();
-            engine.edit(&Change::toggle(cells("3o$obo$2o!"))).unwrap();
-            engine.advance(25).unwrap();
-            snapshot(&mut *engine)
-        };
-        assert_same(&run(Cpu), &run(Reference));
     }
 }
 

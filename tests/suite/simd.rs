@@ -24,6 +24,7 @@ fn the_variations_equal_the_reference() {
         "Immigration:T700,50",
         "Lerman2:T70,9,8",
         "R3,C4,S10-20,B12-16,NH:T500,20",
+        "R8,C0,S1-85,B1-88:T500,9",
         "R16,C0,S1-25000,B1-25500,NG:T40,8",
     ]
     .map(soup)

@@ -20,6 +20,8 @@ use crate::universe::{Rect, Universe};
 const TEXEL_BYTES: usize = 16;
 /// Enough for a few hundred tiles at a short range, which keeps a large GPU busy.
 const MOST_AREA_BYTES: usize = 64 << 20;
+/// The step's buffer has room for this many, so that it need not grow as a small pattern moves.
+const LEAST_JOBS: usize = 8;
 /// Each row of a tile's surroundings looks at every piece, and there is one at least for each copy of a torus.
 const MOST_COPIES_IN_RANGE: u128 = 4096;
 
@@ -81,7 +83,7 @@ impl RangedStep {
         if jobs <= self.capacity {
             return Ok(());
         }
-        let capacity = jobs.next_power_of_two();
+        let capacity = jobs.next_power_of_two().max(LEAST_JOBS);
         let places = self.places(capacity);
         let texels = places.areas + capacity.min(self.most_areas()) * self.area_texels;
         let larger = gpu.lease(Purpose::Storage, texels * TEXEL_BYTES)?;

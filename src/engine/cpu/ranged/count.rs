@@ -5,26 +5,51 @@
 //! line, and comparing a vector of counts gives a word of cells again.
 
 use std::array;
+use std::ops::RangeInclusive;
 
-use fearless_simd::{Select, Simd, SimdBase, SimdInt, SimdIntElement, SimdMask};
+use fearless_simd::{Select, Simd, SimdBase, SimdInt, SimdIntElement, SimdMask, u8x32};
 
 use super::tables::{Table, tables};
 use crate::engine::counting::{Counting, RowSums, Tap};
 use crate::engine::row::Row;
+use crate::engine::tiled::job::TILE;
 use crate::engine::tiled::surroundings::Surroundings;
-use crate::rule::ranged::Counts;
 use crate::universe::Point;
 
 const LINES: usize = 16;
-/// The entries of a line that one panel has, and that a row of the tile is counted in.
+/// The entries of a line that one panel has.
 const WORD_BITS: usize = 32;
-/// Entries are read a little way past each end of a table, into lanes that are not used.
-const PADDING: usize = 2 * WORD_BITS;
+/// A power of 2 that is more than the entries in a row of any table.
+const LONGEST_ROW: usize = 2048;
 
-/// What a sum is held in. The narrower is twice as fast, if every count fits.
+/// The entries from the start of a row on. Its fixed length spares checking the bounds of each vector in it.
+/// Entries are read a little past the end of each line, into lanes that are not used.
+type RowEntries<T> = [T; LONGEST_ROW + WORD_BITS];
+
+#[inline(always)]
+fn row_at<T>(entries: &[T], start: usize) -> &RowEntries<T> {
+    entries[start..].first_chunk().expect("the entries are padded")
+}
+
+#[inline(always)]
+fn load<S: Simd, T: Sum>(simd: S, row: &RowEntries<T>, offset: usize) -> T::Vector<S> {
+    T::Vector::<S>::from_slice(simd, &row[offset % LONGEST_ROW..][..T::Vector::<S>::LEN])
+}
+
+/// What a sum is held in. The narrowest that every count fits is the fastest.
 pub trait Sum: bytemuck::Pod + SimdIntElement {
     type Vector<S: Simd>: SimdInt<S, Element = Self>;
     fn wrapped(number: i64) -> Self;
+}
+
+impl Sum for u8 {
+    /// A panel has no more lanes than this.
+    type Vector<S: Simd> = u8x32<S>;
+
+    #[inline(always)]
+    fn wrapped(number: i64) -> Self {
+        number as Self
+    }
 }
 
 impl Sum for u16 {
@@ -67,7 +92,7 @@ struct Slant {
     ring: Ring,
     rows_back: usize,
     /// For each line, where the entries that it carries on from are in their row.
-    sources: [isize; LINES],
+    sources: [usize; LINES],
 }
 
 /// A tap, for every other line of a row.
@@ -80,7 +105,29 @@ struct Reading {
     offsets: [usize; LINES / 2],
 }
 
+impl Reading {
+    #[inline(always)]
+    fn add_to<S: Simd, T: Sum>(&self, simd: S, row: &RowEntries<T>, counts: &mut [T::Vector<S>; LINES / 2]) {
+        let lines = counts.iter_mut().zip(self.offsets);
+        // Most weights are one of these two, and bytes are slow to multiply.
+        if self.weight == 1 {
+            for (count, offset) in lines {
+                *count += load(simd, row, offset);
+            }
+        } else if self.weight == -1 {
+            for (count, offset) in lines {
+                *count -= load(simd, row, offset);
+            }
+        } else {
+            for (count, offset) in lines {
+                *count += load(simd, row, offset) * T::wrapped(self.weight);
+            }
+        }
+    }
+}
+
 /// Which cells of a row would be born if they were empty, and which would survive if they were live.
+/// Bit 0 is the tile's first, with no margin.
 #[derive(Clone, Copy, Default)]
 pub struct Verdicts {
     pub born: Row,
@@ -89,31 +136,35 @@ pub struct Verdicts {
 
 pub struct Counter {
     row_sums: RowSums,
+    pub weight_bits: usize,
     /// Entries in a line.
     line_length: usize,
-    /// Those of them that are needed.
-    used_length: usize,
+    /// How many more columns the surroundings have than the tile.
+    margins: usize,
+    /// Whether rows must be taken out of the tables again. See [`super::tables`].
+    pub drops_rows: bool,
     first: Ring,
+    has_taps_on_row_sums: bool,
     slants: Vec<Slant>,
     /// By whether the row is odd, and then for even and odd lines.
     readings: [[Vec<Reading>; 2]; 2],
     /// In all the tables together.
     pub entries: usize,
-    birth: Counts,
-    survival: Counts,
+    birth: Vec<RangeInclusive<i64>>,
+    survival: Vec<RangeInclusive<i64>>,
 }
 
 impl Counter {
     pub fn new(counting: &Counting, surroundings: Surroundings) -> Self {
         let line_length = surroundings.panels() * WORD_BITS;
-        let offset_of = |x: i64| x.rem_euclid(16) as isize * line_length as isize + x.div_euclid(16) as isize;
+        let offset_of = |x: i64| (x.rem_euclid(16) * line_length as i64 + x.div_euclid(16)) as usize;
         let tables = tables(counting, surroundings.range);
         let mut rings = Vec::new();
-        let mut entries = PADDING;
+        let mut entries = 0;
         for table in &tables {
             let row_length = LINES * line_length;
             rings.push(Ring { start: entries, row_mask: table.rows - 1, row_length });
-            entries += table.rows * row_length + PADDING;
+            entries += table.rows * row_length;
         }
 
         let slant = |(table, &ring): (&Table, &Ring)| {
@@ -123,7 +174,7 @@ impl Counter {
         };
         let reading = |ring: Ring, tap: &Tap, first_line: usize| {
             let first_column = surroundings.tile_corner().x + tap.dx + first_line as i64;
-            let offsets = array::from_fn(|pair| offset_of(first_column + 2 * pair as i64) as usize);
+            let offsets = array::from_fn(|pair| offset_of(first_column + 2 * pair as i64));
             Reading { ring, rows_back: (surroundings.range - tap.dy) as usize, weight: tap.weight.into(), offsets }
         };
         let readings_for = |row: usize, first_line: usize| {
@@ -135,14 +186,17 @@ impl Counter {
         };
         Self {
             row_sums: counting.row_sums,
+            weight_bits: counting.weight_bits(),
             line_length,
-            used_length: surroundings.width().div_ceil(LINES),
+            margins: surroundings.width() - TILE as usize,
+            drops_rows: counting.is_plain_square,
             first: rings[0],
             slants: tables.iter().zip(&rings).filter_map(slant).collect(),
             readings: array::from_fn(|row| array::from_fn(|first_line| readings_for(row, first_line))),
-            entries,
-            birth: counting.birth.clone(),
-            survival: counting.survival.clone(),
+            entries: entries + LONGEST_ROW + WORD_BITS,
+            has_taps_on_row_sums: !tables[0].taps[0].is_empty() || !tables[0].taps[1].is_empty(),
+            birth: counting.birth.spans().to_vec(),
+            survival: counting.survival.spans().to_vec(),
         }
     }
 
@@ -153,82 +207,119 @@ impl Counter {
 
     /// For cells with nothing in range.
     pub fn verdicts_on_nothing(&self) -> Verdicts {
-        let row_if = |is_so: bool| Row([if is_so { u32::MAX } else { 0 }; LINES]);
-        Verdicts { born: row_if(self.birth.contains(0)), surviving: row_if(self.survival.contains(0)) }
+        let row_for = |spans: &[RangeInclusive<i64>]| {
+            let has_zero = spans.iter().any(|span| span.contains(&0));
+            Row([if has_zero { u32::MAX } else { 0 }; LINES])
+        };
+        Verdicts { born: row_for(&self.birth), surviving: row_for(&self.survival) }
     }
 
-    /// Adds row `y` of the surroundings to every table. `weights` has each panel's cells for bit 0 of their states'
-    /// weights, then for bit 1, and so on. What the tables held before the first row does not matter.
+    /// Adds row `y` of the surroundings of a tile of this `width` to every table. `weights` has each panel's cells for
+    /// bit 0 of their states' weights, then for bit 1, and so on. `dropped` is a row to take out at the same time.
+    /// Unless rows are dropped, what the tables held before the first row does not matter.
     #[inline(always)]
-    pub fn add_row<S: Simd, T: Sum>(&self, simd: S, weights: &[Row], y: usize, entries: &mut [T]) {
+    pub fn add_row<S: Simd, T: Sum>(
+        &self,
+        simd: S,
+        weights: &[Row],
+        dropped: Option<&[Row]>,
+        y: usize,
+        width: usize,
+        entries: &mut [T],
+    ) {
         let lanes = T::Vector::<S>::LEN;
         let zeros = T::Vector::<S>::splat(simd, T::wrapped(0));
         let panels = self.line_length / WORD_BITS;
         let mut carries = [zeros; 2];
-        for first_lane in (0..self.used_length).step_by(lanes) {
+        for first_lane in (0..(width + self.margins).div_ceil(LINES)).step_by(lanes) {
             let mut lines = [zeros; LINES];
-            for (bit, row) in weights[first_lane / WORD_BITS..].iter().step_by(panels).enumerate() {
-                let weight = T::Vector::<S>::splat(simd, T::wrapped(1 << bit));
-                for (line, word) in lines.iter_mut().zip(row.0) {
-                    let cells = u64::from(word >> (first_lane % WORD_BITS));
-                    *line += <T::Vector<S> as SimdBase<S>>::Mask::from_bitmask(simd, cells).select(weight, zeros);
-                }
+            let panel = first_lane / WORD_BITS;
+            add_weight::<S, T>(simd, &mut lines, &weights[panel], first_lane, 1);
+            for bit in 1..self.weight_bits {
+                add_weight::<S, T>(simd, &mut lines, &weights[bit * panels + panel], first_lane, 1 << bit);
+            }
+            if let Some(dropped) = dropped {
+                add_weight::<S, T>(simd, &mut lines, &dropped[panel], first_lane, -1);
             }
             let [first_carry, second_carry] = &mut carries;
             match self.row_sums {
-                RowSums::Plain => sum_along::<S, T, 0, 1>(simd, &mut lines, first_carry),
+                RowSums::Plain => sum_along::<S, T, 0, 1>(&mut lines, first_carry),
                 RowSums::Alternate => {
-                    sum_along::<S, T, 0, 2>(simd, &mut lines, first_carry);
-                    sum_along::<S, T, 1, 2>(simd, &mut lines, second_carry);
+                    sum_along::<S, T, 0, 2>(&mut lines, first_carry);
+                    sum_along::<S, T, 1, 2>(&mut lines, second_carry);
                 }
                 RowSums::Twice => {
-                    sum_along::<S, T, 0, 1>(simd, &mut lines, first_carry);
-                    sum_along::<S, T, 0, 1>(simd, &mut lines, second_carry);
+                    sum_along::<S, T, 0, 1>(&mut lines, first_carry);
+                    sum_along::<S, T, 0, 1>(&mut lines, second_carry);
                 }
             }
 
-            let row = self.first.row(y) + first_lane;
-            for (line, sums) in lines.iter().enumerate() {
-                sums.store_slice(&mut entries[row + line * self.line_length..][..lanes]);
+            if self.has_taps_on_row_sums {
+                self.store::<S, T>(&lines, entries, self.first.row(y) + first_lane);
             }
             for slant in &self.slants {
-                let row = slant.ring.row(y) + first_lane;
-                let earlier_row = slant.ring.row(y.wrapping_sub(slant.rows_back)) + first_lane;
-                for (line, (&sums, source)) in lines.iter().zip(slant.sources).enumerate() {
-                    let earlier =
-                        T::Vector::<S>::from_slice(simd, &entries[earlier_row.wrapping_add_signed(source)..][..lanes]);
-                    (earlier + sums).store_slice(&mut entries[row + line * self.line_length..][..lanes]);
+                let earlier = row_at(entries, slant.ring.row(y.wrapping_sub(slant.rows_back)) + first_lane);
+                let mut sums = lines;
+                for (sum, source) in sums.iter_mut().zip(slant.sources) {
+                    *sum += load(simd, earlier, source);
                 }
+                self.store::<S, T>(&sums, entries, slant.ring.row(y) + first_lane);
             }
+        }
+    }
+
+    #[inline(always)]
+    fn store<S: Simd, T: Sum>(&self, lines: &[T::Vector<S>; LINES], entries: &mut [T], start: usize) {
+        let row: &mut RowEntries<T> = entries[start..].first_chunk_mut().expect("the entries are padded");
+        for (line, sums) in lines.iter().enumerate() {
+            sums.store_slice(&mut row[line * self.line_length % LONGEST_ROW..][..T::Vector::<S>::LEN]);
         }
     }
 
     /// Judges the row of the tile whose range ends at the row `latest` of the surroundings.
     #[inline(always)]
-    pub fn judge_row<S: Simd, T: Sum>(&self, simd: S, latest: usize, entries: &[T]) -> Verdicts {
+    pub fn judge_row<S: Simd, T: Sum>(
+        &self,
+        simd: S,
+        latest: usize,
+        width: usize,
+        entries: &[T],
+        verdicts: &mut Verdicts,
+    ) {
         let lanes = T::Vector::<S>::LEN;
-        let mut verdicts = Verdicts::default();
+        *verdicts = Verdicts::default();
         // The tile's row is twice the range back, so it is odd if this one is.
         for (first_line, readings) in self.readings[latest % 2].iter().enumerate() {
-            for first_lane in (0..WORD_BITS).step_by(lanes) {
+            for first_lane in (0..width.div_ceil(LINES)).step_by(lanes) {
                 let mut counts = [T::Vector::<S>::splat(simd, T::wrapped(0)); LINES / 2];
                 for reading in readings {
-                    let row = reading.ring.row(latest.wrapping_sub(reading.rows_back)) + first_lane;
-                    let weight = T::wrapped(reading.weight);
-                    for (count, offset) in counts.iter_mut().zip(reading.offsets) {
-                        *count += T::Vector::<S>::from_slice(simd, &entries[row + offset..][..lanes]) * weight;
-                    }
+                    let row = row_at(entries, reading.ring.row(latest.wrapping_sub(reading.rows_back)) + first_lane);
+                    reading.add_to::<S, T>(simd, row, &mut counts);
                 }
                 let born = matching::<S, T>(&counts, &self.birth);
                 let surviving = matching::<S, T>(&counts, &self.survival);
-                // Bit 0 of a tile's words is margin.
                 for pair in 0..LINES / 2 {
-                    verdicts.born.0[first_line + 2 * pair] |= born[pair] << first_lane << 1;
-                    verdicts.surviving.0[first_line + 2 * pair] |= surviving[pair] << first_lane << 1;
+                    verdicts.born.0[first_line + 2 * pair] |= born[pair] << first_lane;
+                    verdicts.surviving.0[first_line + 2 * pair] |= surviving[pair] << first_lane;
                 }
             }
         }
-        verdicts
+    }
+}
+
+/// Adds `weight` to the entry of each of a panel's `cells`, in the lanes from `first_lane` on.
+#[inline(always)]
+fn add_weight<S: Simd, T: Sum>(
+    simd: S,
+    lines: &mut [T::Vector<S>; LINES],
+    cells: &Row,
+    first_lane: usize,
+    weight: i64,
+) {
+    for (line, word) in lines.iter_mut().zip(&cells.0) {
+        let bits = u64::from(word >> (first_lane % WORD_BITS));
+        let mask = <T::Vector<S> as SimdBase<S>>::Mask::from_bitmask(simd, bits);
+        *line = mask.select(*line + T::wrapped(weight), *line);
     }
 }
 
@@ -236,33 +327,39 @@ impl Counter {
 /// `carry` has in every lane the sum of all before these lanes, and is moved on past them.
 #[inline(always)]
 fn sum_along<S: Simd, T: Sum, const FIRST: usize, const STEP: usize>(
-    simd: S,
     lines: &mut [T::Vector<S>; LINES],
     carry: &mut T::Vector<S>,
 ) {
     let zero = T::wrapped(0);
-    let mut in_lane = T::Vector::<S>::splat(simd, zero);
-    for number in 0..LINES / STEP {
-        let line = &mut lines[FIRST + number * STEP];
-        let own = std::mem::replace(line, in_lane);
-        in_lane += own;
-    }
+    let count = LINES / STEP;
+    let line = |number: usize| FIRST + number * STEP;
+    // Within each lane and then across them, sums double in length at each step, so that few wait for each other.
+    seq_macro::seq!(POWER in 0..4 {
+        let length = 1 << POWER;
+        for number in 0..count {
+            if number & length != 0 {
+                lines[line(number)] += lines[line(number / length * length - 1)];
+            }
+        }
+    });
+    let in_lane = lines[line(count - 1)];
     let mut up_to_lane = in_lane;
     seq_macro::seq!(POWER in 0..5 {
         up_to_lane += up_to_lane.shift_elements_right::<{ 1 << POWER }>(zero);
     });
     let before_lane = *carry + up_to_lane - in_lane;
-    for number in 0..LINES / STEP {
-        lines[FIRST + number * STEP] += before_lane;
+    for number in (1..count).rev() {
+        lines[line(number)] = lines[line(number - 1)] + before_lane;
     }
+    lines[FIRST] = before_lane;
     *carry += up_to_lane[T::Vector::<S>::LEN - 1];
 }
 
 /// For each vector of `counts`, a bit for each lane that is one of `wanted`.
 #[inline(always)]
-fn matching<S: Simd, T: Sum>(counts: &[T::Vector<S>; LINES / 2], wanted: &Counts) -> [u32; LINES / 2] {
+fn matching<S: Simd, T: Sum>(counts: &[T::Vector<S>; LINES / 2], wanted: &[RangeInclusive<i64>]) -> [u32; LINES / 2] {
     let mut words = [0; LINES / 2];
-    for span in wanted.spans() {
+    for span in wanted {
         let least = T::wrapped(*span.start());
         let width = T::wrapped(span.end() - span.start());
         for (word, &count) in words.iter_mut().zip(counts) {

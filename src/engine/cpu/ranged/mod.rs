@@ -11,6 +11,7 @@ use std::ops::Range;
 use fearless_simd::{Level, Simd, SimdBase, dispatch, u32x16};
 
 use self::count::{Counter, Sum, Verdicts};
+use self::tables::LAG;
 use super::survey::survey;
 use super::window::{BAND_ROWS, MARGIN, Source, TileRows, band_of, columns};
 use crate::engine::counting::Counting;
@@ -26,8 +27,8 @@ pub struct RangedRule {
     surroundings: Surroundings,
     counter: Counter,
     state_weights: Vec<(State, u8)>,
-    weight_bits: usize,
-    has_narrow_counts: bool,
+    /// The most that two counts can differ by.
+    spread_of_counts: i64,
     /// With more than two states.
     dying: Option<Stages>,
 }
@@ -58,8 +59,7 @@ impl RangedRule {
             rule: rule.clone(),
             surroundings,
             counter: Counter::new(&counting, surroundings),
-            weight_bits: counting.weight_bits(),
-            has_narrow_counts: counting.possible.end() - counting.possible.start() <= u16::MAX.into(),
+            spread_of_counts: counting.possible.end() - counting.possible.start(),
             state_weights: counting.state_weights,
             dying: rule.as_generations().as_ref().map(Stages::new),
         }
@@ -67,7 +67,7 @@ impl RangedRule {
 
     /// About how many generations of Life take as long as one of this.
     pub fn cost(&self) -> u32 {
-        (30 * self.surroundings.panels() + 5 * self.counter.taps()) as u32
+        (20 * self.surroundings.panels() + 4 * self.counter.taps()) as u32
     }
 
     /// The rows within range of a cell, but for its own.
@@ -99,10 +99,10 @@ impl Pass<'_> {
             let bottom = (job.awake_rows.ilog2() as usize + 1) * BAND_ROWS;
             let rows = top - MARGIN..bottom.min(job.clip.bottom as usize) - MARGIN;
             dispatch!(level, simd => self.weigh_surroundings(simd, job, rows.clone(), workspace));
-            if self.rule.has_narrow_counts {
-                dispatch!(level, simd => self.judge::<_, u16>(simd, rows.clone(), workspace));
-            } else {
-                dispatch!(level, simd => self.judge::<_, u32>(simd, rows.clone(), workspace));
+            match self.rule.spread_of_counts {
+                ..=0xff => dispatch!(level, simd => self.judge::<_, u8>(simd, job, rows.clone(), workspace)),
+                0x100..=0xffff => dispatch!(level, simd => self.judge::<_, u16>(simd, job, rows.clone(), workspace)),
+                _ => dispatch!(level, simd => self.judge::<_, u32>(simd, job, rows.clone(), workspace)),
             }
             report.changing = dispatch!(level, simd => self.move_on(simd, job, rows, tile, workspace));
         }
@@ -125,7 +125,7 @@ impl Pass<'_> {
             self.source.plane(plane).add_to_panels(simd, job.seams, rows.start, sheets, height);
         }
 
-        let weight_bits = self.rule.weight_bits;
+        let weight_bits = self.rule.counter.weight_bits;
         let weights = room(&mut workspace.weights, height * weight_bits * panels);
         weights.fill(Row::default());
         let vacuum = self.rule.vacuum(simd, self.is_odd);
@@ -148,10 +148,11 @@ impl Pass<'_> {
 
     /// Fills the workspace's verdicts from its weights, for these rows of the tile.
     #[inline(always)]
-    fn judge<S: Simd, T: Sum>(&self, simd: S, rows: Range<usize>, workspace: &mut Workspace) {
-        let RangedRule { counter, surroundings, weight_bits, .. } = self.rule;
+    fn judge<S: Simd, T: Sum>(&self, simd: S, job: &Job, rows: Range<usize>, workspace: &mut Workspace) {
+        let RangedRule { counter, surroundings, .. } = self.rule;
+        let width = job.clip.right as usize - MARGIN;
         let around = self.rule.rows_around();
-        let row_length = weight_bits * surroundings.panels();
+        let row_length = counter.weight_bits * surroundings.panels();
         let weights = &workspace.weights[..(rows.len() + around) * row_length];
         let verdicts = room(&mut workspace.verdicts, rows.len());
         verdicts.fill(counter.verdicts_on_nothing());
@@ -164,10 +165,17 @@ impl Pass<'_> {
 
         let table_rows = (counter.entries * size_of::<T>()).div_ceil(size_of::<Row>());
         let entries: &mut [T] = bytemuck::cast_slice_mut(room(&mut workspace.tables, table_rows));
-        for y in first..=last + around {
-            counter.add_row(simd, &weights[y * row_length..][..row_length], rows.start + y, entries);
-            if y >= first + around {
-                verdicts[y - around] = counter.judge_row(simd, rows.start + y, entries);
+        if counter.drops_rows {
+            entries.fill(T::wrapped(0));
+        }
+        let weights_of = |y: usize| &weights[y * row_length..][..row_length];
+        for y in first..=last + around + LAG {
+            if y <= last + around {
+                let dropped = (counter.drops_rows && y > first + around).then(|| weights_of(y - around - 1));
+                counter.add_row(simd, weights_of(y), dropped, rows.start + y, width, entries);
+            }
+            if y >= first + around + LAG {
+                counter.judge_row(simd, rows.start + y - LAG, width, entries, &mut verdicts[y - LAG - around]);
             }
         }
     }
@@ -193,7 +201,7 @@ impl Pass<'_> {
         let lives = sheets.sheet(if self.rule.dying.is_some() { planes } else { 0 });
         for ((lives, cells), verdicts) in lives.iter_mut().zip(own(0)).zip(&workspace.verdicts) {
             let is_live = cells.load(simd) ^ vacuum;
-            let will_live = (is_live & verdicts.surviving.load(simd)) | (!is_live & verdicts.born.load(simd));
+            let will_live = (is_live & verdicts.surviving.load(simd) << 1) | (!is_live & verdicts.born.load(simd) << 1);
             *lives = Row::of(will_live ^ next_vacuum);
         }
         if let Some(dying) = &self.rule.dying {

@@ -1,8 +1,11 @@
 //! Fewer taps, from sums that run down the rows as well as along them.
 //!
 //! Where a neighbourhood has a straight edge, its taps form a *chain*: a line of them with one weight. Given a table of
-//! the row sums added up along such lines, a whole chain is the difference of two entries. So a square takes four taps,
-//! and a diamond or a hexagon eight, whatever the range.
+//! the row sums added up along such lines, a whole chain is the difference of two entries. So a diamond or a hexagon
+//! takes eight taps, whatever the range.
+//!
+//! A square's chains are as long as it is high. If each row is taken out of the table again as it goes out of range, the
+//! table holds just those chains' sums, and two taps are enough.
 
 use std::collections::BTreeMap;
 
@@ -13,6 +16,10 @@ use crate::universe::Point;
 const DIRECTIONS: [Point; 4] = [Point::new(0, 1), Point::new(1, 1), Point::new(-1, 1), Point::new(0, 2)];
 /// Keeping a table costs about as much as this many taps.
 const COST_OF_TABLE: usize = 2;
+
+/// Rows are judged this many later than they could be. A processor stalls on reading across two vectors that it has only
+/// just written.
+pub const LAG: usize = 1;
 
 /// Sums for the latest rows of a tile's surroundings.
 pub struct Table {
@@ -28,6 +35,11 @@ pub struct Table {
 type Weights = BTreeMap<(i64, i64), i32>;
 
 pub fn tables(counting: &Counting, range: i64) -> Vec<Table> {
+    if counting.is_plain_square {
+        let lowest: Vec<Tap> = counting.taps[0].iter().filter(|tap| tap.dy == range).copied().collect();
+        let column_sums = Table::new(Some(Point::new(0, 1)), [lowest.clone(), lowest], range);
+        return vec![Table::new(None, Default::default(), range), column_sums];
+    }
     let weights_of = |taps: &Vec<Tap>| -> Weights { taps.iter().map(|tap| ((tap.dy, tap.dx), tap.weight)).collect() };
     let mut loose = counting.taps.each_ref().map(weights_of);
     let mut tables = Vec::new();
@@ -47,10 +59,9 @@ pub fn tables(counting: &Counting, range: i64) -> Vec<Table> {
 
 impl Table {
     fn new(step: Option<Point>, taps: [Vec<Tap>; 2], range: i64) -> Self {
-        // A cell is counted as soon as the last row within range of it has been summed.
         let furthest_tap = taps.iter().flatten().map(|tap| range - tap.dy).max().unwrap_or(0);
         let furthest_back = furthest_tap.max(step.map_or(0, |step| step.y));
-        Self { step, rows: (furthest_back as usize + 1).next_power_of_two(), taps }
+        Self { step, rows: (furthest_back as usize + LAG + 1).next_power_of_two(), taps }
     }
 }
 
@@ -87,7 +98,7 @@ mod tests {
 
     #[test]
     fn straight_edges_take_as_many_taps_at_any_range() {
-        assert_eq!(tap_count(50, 'M'), 4);
+        assert_eq!(tap_count(50, 'M'), 2);
         for neighbourhood in "MNBD+X*#HA3L".chars() {
             assert_eq!(tap_count(50, neighbourhood), tap_count(20, neighbourhood), "N{neighbourhood}");
         }
