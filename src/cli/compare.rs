@@ -141,12 +141,15 @@ impl Compare {
         let generation = grouped(&verdict.generation);
         let scope = windows.map_or("every cell compared".into(), |windows| {
             let side = window_side(&universe.rule);
-            let followed = window_generations(&universe.rule);
+            let followed = match window_generations(&universe.rule) {
+                1 => "generation".into(),
+                count => format!("{count} generations"),
+            };
             let samples = match solid {
                 Some(_) => format!("{} cubes of side {CUBE_SIDE}", MOST_CUBES.min(windows.into())),
                 None => format!("{windows} windows of {side} x {side}"),
             };
-            format!("sampled: {samples}, each exact over its last {followed} generations; --full compares every cell")
+            format!("sampled: {samples}, each exact over its last {followed}; --full compares every cell")
         });
         output::line(match cell {
             None => format!("generation {generation}: {pair} agree ({scope})"),

@@ -91,7 +91,7 @@ pub struct Job {
     /// The slots of the 3 x 3 block of tiles, in reading order.
     pub neighbours: [u32; 9],
     /// What the window holds besides its neighbours, from across seams and from the background.
-    /// Under a ranged rule, all of the tile's [`super::surroundings`].
+    /// Under a ranged rule, all of the tile's [`crate::engine::tiled::surroundings`].
     pub seams: PieceRange,
     /// The undisturbed background under the tile.
     pub backdrop: PieceRange,
