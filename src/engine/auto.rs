@@ -18,15 +18,20 @@ use super::strategy::{
 use super::{Engine, EngineKind, KeepGoing, Later, Raster, Resources};
 use crate::error::{Error, Result};
 use crate::rule::{Form, Rule};
+use crate::universe::pattern::node::LEAF_SIDE;
 use crate::universe::raster::{Blocks, StateColours};
-use crate::universe::{Census, Packed, PlaneEdit, Point, Rect, Solid, Topology, Universe};
+use crate::universe::{Cells, Census, Packed, PlaneEdit, Point, Rect, Solid, Topology, Universe};
 
 /// A pattern of this few leaves goes to HashLife at once for a long run.
-const FEW_LEAVES: u128 = 64;
-/// One of this many leaves goes there from the start, if it repeats itself.
+const FEW_LEAVES: f64 = 64.0;
+/// One of this many leaves goes there from the start, if it repeats itself or is sparse.
 const MANY_LEAVES: u128 = 1024;
 /// Any pattern under a rule tree goes there for a run this long. Most are machines, which repeat themselves.
 const MACHINE_RUN: f64 = 16_384.0;
+/// What people build has fewer cells than this in a leaf. The ash of a soup has about 120.
+const SPARSE_LEAF: u128 = 80;
+/// On a grid or a background, HashLife is only tried for a run of this many generations.
+const VERY_LONG_RUN: f64 = 65_536.0;
 /// HashLife's first step is no longer than this. Later ones double from there, so its progress can be seen.
 const FIRST_HASHED_GENERATIONS: u32 = 256;
 /// Rough figures for when there is no measurement: the CPU's cell updates a second, and bytes handed over a second.
@@ -49,6 +54,7 @@ struct Stint {
     cell_updates: u128,
     elapsed: f64,
     length: f64,
+    has_stepped: bool,
 }
 
 impl Stint {
@@ -58,6 +64,7 @@ impl Stint {
             cell_updates: engine.cell_updates().unwrap_or(0),
             elapsed: 0.0,
             length,
+            has_stepped: false,
         }
     }
 }
@@ -75,6 +82,9 @@ pub struct Auto {
     beside: u64,
     /// By engines that have been dropped.
     earlier_updates: u128,
+    first_generation: BigUint,
+    /// The generations that make a run worth trying on HashLife.
+    long_run: f64,
     shortcut: Shortcut,
 }
 
@@ -96,6 +106,13 @@ fn weight_of_cell(rule: &Rule) -> f64 {
     }
 }
 
+/// Whether tiles would take far more room than HashLife's nodes, and so far longer to load and to step.
+fn is_wasteful_in_tiles(cells: &Cells) -> bool {
+    let leaves = cells.leaves();
+    let is_sparse = || cells.population() < SPARSE_LEAF * leaves;
+    leaves > MANY_LEAVES && (is_sparse() || leaves > 4 * cells.distinct_leaves() as u128)
+}
+
 impl Auto {
     pub fn new(universe: &Universe, resources: Resources, beside: u64) -> Result<Self> {
         if resources.gpu.is_named() {
@@ -104,7 +121,6 @@ impl Auto {
         let mut strategy = Strategy::default();
         let can_hash = HashLife::check_runs(universe).is_ok();
         let area = busy_area(universe);
-        let leaves = universe.cells.leaves();
         let mut order = vec![Cpu];
         let spec = StepSpec::of(universe);
         let may_use_gpu = area * weight_of_cell(&universe.rule) >= GPU_FLOOR && resources.gpu.opened().is_some();
@@ -113,7 +129,7 @@ impl Auto {
         }
         if !can_hash {
             strategy.rule_out(Hashlife);
-        } else if leaves > MANY_LEAVES && leaves > 4 * universe.cells.distinct_leaves() as u128 {
+        } else if is_wasteful_in_tiles(&universe.cells) {
             strategy.rival = Some(Rival { kind: Cpu, rate: cpu_updates(&universe.rule) / area });
             order.insert(0, Hashlife);
         } else {
@@ -128,6 +144,7 @@ impl Auto {
         let stint = Stint::new(&*engine, length);
         // The 3D engine has no soups of its own, so a snapshot of it is always plain cells.
         let origin = (!universe.rule.is_solid()).then(|| universe.clone());
+        let is_empty_plane = universe.topology.is_plane() && universe.fill.is_vacuum();
         Ok(Self {
             engine,
             resources,
@@ -137,6 +154,8 @@ impl Auto {
             origin,
             beside,
             earlier_updates: 0,
+            first_generation: universe.generation.clone(),
+            long_run: if is_empty_plane { LONG_RUN } else { VERY_LONG_RUN },
             shortcut: Shortcut::default(),
         })
     }
@@ -200,10 +219,10 @@ impl Auto {
         let area = busy_area(universe);
         let generations = float(&(target - &universe.generation));
         let cpu_updates = cpu_updates(&universe.rule);
-        if self.strategy.hashlife_turn == Turn::Now {
-            let is_small_and_long = generations >= LONG_RUN && universe.cells.leaves() <= FEW_LEAVES;
+        if self.strategy.hashlife_turn == Turn::Now && generations >= self.long_run {
+            let is_small = area <= FEW_LEAVES * (LEAF_SIDE * LEAF_SIDE) as f64;
             let is_machine = generations >= MACHINE_RUN && universe.rule.file().is_some();
-            if (is_small_and_long || is_machine) && self.switch(Hashlife) {
+            if (is_small || is_machine) && self.switch(Hashlife) {
                 let rate = cpu_updates / area.max(LEAST_AREA);
                 self.strategy.rival = Some(Rival { kind: Cpu, rate });
                 self.stint = Stint::new(&*self.engine, self.strategy.trial(generations / rate));
@@ -217,6 +236,15 @@ impl Auto {
         }
     }
 
+    fn end_stint(&mut self, target: &BigUint) {
+        if self.stint.has_stepped {
+            self.review(target);
+        } else {
+            // It was all spent on counting, which says nothing of the engine's rate.
+            self.stint.elapsed = 0.0;
+        }
+    }
+
     /// Ends a stint, and chooses the engine for the next.
     fn review(&mut self, target: &BigUint) {
         let generations = float(&(self.engine.generation() - &self.stint.generation));
@@ -226,10 +254,14 @@ impl Auto {
         self.origin
             .take_if(|origin| !is_young || *self.engine.generation() > &origin.generation + MOST_REPLAYED_GENERATIONS);
         let cell_updates = (self.engine.cell_updates().unwrap_or(0) - self.stint.cell_updates) as f64;
+        let generations_left = float(&(target - self.engine.generation()));
+        // Someone who asks for a little at a time will probably go on for as long again.
+        let generations_ahead = generations_left.max(float(&(self.engine.generation() - &self.first_generation)));
         let standing = Standing {
             rate: generations / self.stint.elapsed,
             awake_cells: cell_updates / generations * weight_of_cell(self.rule()),
-            generations_left: float(&(target - self.engine.generation())),
+            generations_left,
+            is_long_run: generations_ahead >= self.long_run,
             handover,
             gpu_handover: if self.origin.is_some() { handover.min(self.strategy.age) } else { handover },
             gpu_is_open: self.resources.gpu.opened().is_some(),
@@ -257,6 +289,12 @@ impl Auto {
         };
         let is_new_hashlife = self.kind() == Hashlife && *self.generation() == self.stint.generation;
         if is_new_hashlife { stop.min(self.generation() + FIRST_HASHED_GENERATIONS) } else { stop }
+    }
+
+    /// Counts time that the engine has taken.
+    fn charge(&mut self, time: Duration) {
+        self.stint.elapsed += time.as_secs_f64();
+        self.strategy.age += time.as_secs_f64();
     }
 
     /// Leaves an engine that is out of memory for one that has room, if there is one. Each is ruled out in turn.
@@ -307,7 +345,7 @@ impl Engine for Auto {
         let mut going = true;
         while going && self.generation() < generation {
             if self.stint.elapsed >= self.stint.length {
-                self.review(generation);
+                self.end_stint(generation);
             }
             let stop = self.next_stop(generation);
             let allowed = Duration::from_secs_f64(self.stint.length - self.stint.elapsed);
@@ -316,9 +354,8 @@ impl Engine for Auto {
                 going = keep_going();
                 going && start.elapsed() < allowed
             });
-            let elapsed = start.elapsed().as_secs_f64();
-            self.stint.elapsed += elapsed;
-            self.strategy.age += elapsed;
+            self.charge(start.elapsed());
+            self.stint.has_stepped = true;
             if matches!(outcome, Err(Error::Memory(_))) && self.leave_full_engine() {
                 continue;
             }
@@ -347,7 +384,11 @@ impl Engine for Auto {
     }
 
     fn census(&mut self) -> Result<Census> {
-        self.engine.census()
+        // With a report at every generation, counting is much of an engine's work.
+        let start = Instant::now();
+        let census = self.engine.census();
+        self.charge(start.elapsed());
+        census
     }
 
     fn census_later(&mut self) -> Result<Later<Census>> {

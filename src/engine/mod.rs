@@ -13,6 +13,7 @@ mod later;
 pub(crate) mod layered;
 pub mod lerman;
 mod raster;
+mod recurrence;
 mod reference;
 mod resources;
 mod row;
@@ -55,7 +56,7 @@ pub enum EngineKind {
     Gpu,
     /// SIMD on all cores
     Cpu,
-    /// Remembers what repeats; for the empty plane only
+    /// Remembers what repeats, and so goes far
     Hashlife,
     /// Slow and simple; the others are checked against it
     Reference,

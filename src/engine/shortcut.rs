@@ -1,4 +1,5 @@
-//! Skipping whole cycles in a long run. HashLife does that on the plane; this does it for a board, an agar or a wick.
+//! Skipping whole cycles in a long run. HashLife does that on the plane; this does it for a board, an agar or a wick,
+//! and for ships that go round a torus of any size.
 //!
 //! The universe is compared with a marked one at every multiple of a stride, and the mark is moved on ever less often.
 //! A match proves that it repeats over that distance, whatever its true period is.
@@ -8,25 +9,29 @@ use std::time::{Duration, Instant};
 
 use num_bigint::BigUint;
 
+use super::recurrence::Cycle;
 use super::{Engine, EngineKind, Task};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::universe::Universe;
 
 /// A multiple of the commonest periods, so that most cycles match at once.
 const FIRST_STRIDE: u64 = 1680;
-const LONGEST_STRIDE: u64 = 1 << 40;
 /// Shorter runs are not worth watching, and larger universes not worth copying.
 const LEAST_RUN: u64 = 1 << 18;
 const MOST_BYTES: u64 = 256 << 20;
+/// HashLife needs no help on the plane, but that its steps along a wick are no longer than about this.
+const LONGEST_HASHED_RUN: u64 = 1 << 56;
 /// The stride doubles until stepping takes this many times as long as comparing.
 const THRIFT: u32 = 30;
 
 /// What came of looking at the universe.
 enum Finding {
-    /// It was the same this many generations earlier.
-    Cycle { now: Universe, period: BigUint },
+    Cycle(Cycle),
     /// With the mark for next time, and how long looking took.
-    NoCycle { mark: Universe, took: Duration },
+    NoCycle {
+        mark: Universe,
+        took: Duration,
+    },
 }
 
 pub struct Shortcut {
@@ -35,7 +40,7 @@ pub struct Shortcut {
     /// A comparison that is under way.
     looking: Option<Task<Result<Finding>>>,
     /// Generations from one comparison to the next.
-    stride: u64,
+    stride: BigUint,
     /// The generation of the next comparison.
     due: Option<BigUint>,
     /// How many comparisons have been made with this mark, and how many it gets before it is moved on.
@@ -50,7 +55,7 @@ impl Default for Shortcut {
         Self {
             mark: None,
             looking: None,
-            stride: FIRST_STRIDE,
+            stride: FIRST_STRIDE.into(),
             due: None,
             compared: 0,
             allowed: 1,
@@ -62,15 +67,16 @@ impl Default for Shortcut {
 impl Shortcut {
     /// Where to stop next on the way to `target`.
     pub fn next_stop(&mut self, engine: &dyn Engine, target: &BigUint) -> BigUint {
-        let is_worthwhile = engine.kind() != EngineKind::Hashlife
-            && engine.memory() <= MOST_BYTES
-            && *target > engine.generation() + LEAST_RUN;
+        let is_needless = engine.kind() == EngineKind::Hashlife
+            && engine.topology().is_plane()
+            && *target < engine.generation() + LONGEST_HASHED_RUN;
+        let is_worthwhile = !is_needless && engine.memory() <= MOST_BYTES && *target > engine.generation() + LEAST_RUN;
         if !is_worthwhile {
             self.mark = None;
             self.due = None;
             return target.clone();
         }
-        let due = self.due.get_or_insert_with(|| engine.generation() + self.stride);
+        let due = self.due.get_or_insert_with(|| engine.generation() + &self.stride);
         target.min(due).clone()
     }
 
@@ -85,28 +91,32 @@ impl Shortcut {
         }
         let Some(looked) = self.looking.take_if(|task| task.is_done()) else { return Ok(None) };
         match looked.wait() {
-            Ok(Finding::Cycle { now, period }) if *target >= now.generation => {
-                let generation = target - (target - &now.generation) % period;
-                Ok((generation > *engine.generation()).then_some(Universe { generation, ..now }))
+            Ok(Finding::Cycle(cycle)) => {
+                let later = cycle.furthest_before(target);
+                Ok(later.filter(|later| later.generation > *engine.generation()))
             }
             Ok(Finding::NoCycle { mark, took }) => {
                 self.mark = Some(mark);
-                if self.stepping < THRIFT * took {
-                    self.stride = (2 * self.stride).min(LONGEST_STRIDE);
+                // HashLife is the faster, the longer its steps are.
+                if self.stepping < THRIFT * took || engine.kind() == EngineKind::Hashlife {
+                    self.stride *= 2u32;
                 }
                 self.stepping = Duration::ZERO;
                 Ok(None)
             }
-            Ok(Finding::Cycle { .. }) | Err(Error::Memory(_)) => Ok(None),
+            Err(Error::Memory(_)) => Ok(None),
             Err(error) => Err(error),
         }
     }
 
-    /// Starts to compare the present universe with the mark. With no room for a copy, the run just goes on.
+    /// Starts to compare the present universe with the mark. If it cannot be copied, the run just goes on.
     fn look(&mut self, engine: &mut dyn Engine) -> Result<()> {
         let began = Instant::now();
         let snapshot = match engine.snapshot_later() {
-            Err(Error::Memory(_)) => return Ok(()),
+            Err(error) if matches!(error.kind(), ErrorKind::Memory | ErrorKind::Input) => {
+                self.stride *= 2u32;
+                return Ok(());
+            }
             snapshot => snapshot?,
         };
         let mark = self.mark.take();
@@ -116,20 +126,15 @@ impl Shortcut {
             self.compared = 0;
             self.allowed += self.allowed.div_ceil(4);
         }
-        let compare = move |now: Universe| match mark {
-            Some(mark) if has_same_cells(&mark, &now) => {
-                Finding::Cycle { period: &now.generation - mark.generation, now }
+        let compare = move |now: Universe| {
+            if let Some(cycle) = mark.as_ref().and_then(|mark| Cycle::between(mark, &now)) {
+                return Finding::Cycle(cycle);
             }
-            Some(mark) if !moves_mark => Finding::NoCycle { mark, took: began.elapsed() },
-            _ => Finding::NoCycle { mark: now, took: began.elapsed() },
+            Finding::NoCycle { mark: mark.filter(|_| !moves_mark).unwrap_or(now), took: began.elapsed() }
         };
         self.looking = Some(snapshot.map(compare).spawn());
         Ok(())
     }
-}
-
-fn has_same_cells(first: &Universe, second: &Universe) -> bool {
-    first.cells == second.cells && first.fill == second.fill
 }
 
 #[cfg(test)]

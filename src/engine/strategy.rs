@@ -20,6 +20,8 @@ const GPU_CEILING: f64 = 100_000.0;
 pub const GPU_FLOOR: f64 = 4e6;
 /// HashLife gains nothing on runs shorter than this.
 pub const LONG_RUN: f64 = 512.0;
+/// A long lead lets HashLife off a slow stint, in which it may have finished no step. The lead fades by this each time.
+const LEAD_FADE: f64 = 8.0;
 
 /// What is known when a stint ends. Times are seconds of stepping.
 #[derive(Debug, Clone, Copy, Default)]
@@ -28,6 +30,8 @@ pub struct Standing {
     pub rate: f64,
     pub awake_cells: f64,
     pub generations_left: f64,
+    /// Whether the run is long enough for HashLife to be worth a trial.
+    pub is_long_run: bool,
     pub handover: f64,
     /// Less than that, while the GPU could run from the start instead.
     pub gpu_handover: f64,
@@ -76,6 +80,8 @@ pub struct Strategy {
     pub age: f64,
     pub rival: Option<Rival>,
     pub cpu_rate: f64,
+    /// The best of HashLife's recent rates, faded by their age.
+    pub hashlife_rate: f64,
     pub gpu_turn: Turn,
     pub hashlife_turn: Turn,
 }
@@ -95,7 +101,7 @@ impl Strategy {
             return self.usual_stint(Cpu, 0.0);
         }
 
-        let is_long = now.generations_left >= LONG_RUN && time_left > (32.0 * now.handover).max(LEAST_TRIAL / 4.0);
+        let is_long = now.is_long_run && time_left > (32.0 * now.handover).max(LEAST_TRIAL / 4.0);
         if is_long && self.hashlife_turn.has_come(self.age) && self.age >= 8.0 * now.handover {
             self.rival = Some(Rival { kind, rate: now.rate });
             return Choice { kind: Hashlife, seconds: self.trial(time_left) };
@@ -112,12 +118,14 @@ impl Strategy {
 
     fn after_hashlife(&mut self, now: Standing, time_left: f64) -> Choice {
         let rival = self.rival.unwrap_or(Rival { kind: Cpu, rate: 0.0 });
-        let keeps_up = now.rate * 1.5 >= rival.rate;
+        self.hashlife_rate = now.rate.max(self.hashlife_rate / LEAD_FADE);
+        let keeps_up = self.hashlife_rate * 1.5 >= rival.rate;
         let is_nearly_done = time_left < 8.0 * now.handover && now.rate > 0.0;
         if keeps_up || is_nearly_done {
             return self.usual_stint(Hashlife, LEAST_TRIAL);
         }
         self.hashlife_turn = self.turn_of_loser();
+        self.hashlife_rate = 0.0;
         self.usual_stint(rival.kind, 0.0)
     }
 
@@ -151,6 +159,7 @@ mod tests {
         rate: 2000.0,
         awake_cells: 2e8,
         generations_left: 1e5,
+        is_long_run: true,
         handover: 0.1,
         gpu_handover: 0.1,
         gpu_is_open: false,
@@ -180,13 +189,15 @@ mod tests {
             rate: 1e6,
             awake_cells: 1e5,
             generations_left: 1e9,
+            is_long_run: true,
             handover: 1e-4,
             gpu_handover: 1e-4,
             gpu_is_open: true,
         };
         let mut strategy = Strategy { age: 0.001, ..Strategy::default() };
         assert_eq!(strategy.choose(Cpu, light).kind, Hashlife);
-        assert_eq!(strategy.choose(Hashlife, Standing { rate: 1e8, ..light }).kind, Hashlife);
+        assert_eq!(strategy.choose(Hashlife, Standing { rate: 1e7, ..light }).kind, Hashlife);
+        assert_eq!(strategy.choose(Hashlife, Standing { rate: 0.0, ..light }).kind, Hashlife);
         assert_eq!(strategy.choose(Hashlife, Standing { rate: 1e4, ..light }).kind, Cpu);
         assert_eq!(strategy.choose(Cpu, light).kind, Cpu);
     }

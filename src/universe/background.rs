@@ -237,7 +237,11 @@ impl Background {
 
     /// A rectangle around the wick's cells on both sides of each cut.
     pub fn cut_bounds(&self) -> Option<Rect> {
-        let unit_bounds = self.unit.bounds()?;
+        self.bounds_of_cuts(self.unit.bounds()?)
+    }
+
+    /// As [`Self::cut_bounds`], if the unit's cells all lie in `unit_bounds`.
+    pub(crate) fn bounds_of_cuts(&self, unit_bounds: Rect) -> Option<Rect> {
         Rect::around(self.gaps().cuts().map(|cut| self.stretch_bounds(unit_bounds, cut - 1, cut + 1)))
     }
 

@@ -56,6 +56,11 @@ impl Tally {
         Self { count: pattern.population(), bounds: pattern.bounds() }
     }
 
+    /// The x, y, width and height of the bounds.
+    pub(crate) fn bbox(&self) -> Option<[BigInt; 4]> {
+        self.bounds.map(|rect| [rect.min.x, rect.min.y, rect.size().x, rect.size().y].map(BigInt::from))
+    }
+
     pub fn plus(self, other: Self) -> Self {
         Self { count: self.count + other.count, bounds: Rect::around(self.bounds.into_iter().chain(other.bounds)) }
     }
@@ -104,7 +109,7 @@ impl From<Survey> for Census {
     fn from(Survey { tally, marked_bounds, states }: Survey) -> Self {
         Self {
             population: tally.count.into(),
-            bbox: tally.bounds.map(|rect| [rect.min.x, rect.min.y, rect.size().x, rect.size().y].map(BigInt::from)),
+            bbox: tally.bbox(),
             states: states.into_iter().map(BigUint::from).collect(),
             marked_bounds,
         }

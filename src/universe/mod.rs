@@ -238,7 +238,7 @@ impl Universe {
     }
 
     /// Backgrounds that differ at all differ within their own units.
-    fn extent_with_unit(&self) -> Option<Rect> {
+    pub(crate) fn extent_with_unit(&self) -> Option<Rect> {
         let unit = self.background().and_then(|background| background.unit.bounds());
         Rect::around(self.extent().into_iter().chain(unit))
     }

@@ -131,7 +131,7 @@ fn bad_input_gets_status_two_and_its_cause_and_spares_the_output() {
         ("--soup 1000000x1000000 --engine gpu", "too large"),
         ("--soup 1000000x1000000 --engine cpu --memory 1GiB", "memory limit"),
         ("--soup 30000x30000 --engine reference", "too large"),
-        ("--soup 5x5 --engine hashlife", "bounded grid"),
+        ("--soup 1000000x1000000 --engine hashlife", "memory limit"),
     ];
     for (name, cases) in [("out.cells", &refusals[..]), ("out.rle", &on_grids)] {
         std::fs::write(folder.path().join(name), "kept").unwrap();

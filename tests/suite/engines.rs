@@ -87,6 +87,10 @@ equal_to_the_reference! {
     gpu_on_agars: 25, [Gpu], agars(), 120;
     gpu_on_wicks: 25, [Gpu], wicks(), 250;
     hashlife_on_the_plane: 60, [Hashlife], planes(any_rule()), 100;
+    hashlife_on_soups: 50, [Hashlife], soups(any_rule()), 70;
+    hashlife_on_sparse_grids: 80, [Hashlife], sparse(any_rule()), 120;
+    hashlife_on_agars: 40, [Hashlife, Cpu], agars(), 100;
+    hashlife_on_wicks: 60, [Hashlife, Cpu], wicks(), 250;
     across_changes_of_engine: 25, [Hashlife, Gpu, Auto, Cpu], planes(common_rule()), 120;
 }
 
@@ -325,7 +329,8 @@ fn hashlife_counts_exactly_past_any_machine_word() {
 
 #[test]
 fn hashlife_says_what_it_cannot_run() {
-    for (universe, what) in [(open("Forth glider"), "bounded grid"), (open("baker"), "endless")] {
+    let far_spark = open("baker").with_cells(points(&[(1 << 55, 0)]));
+    for (universe, what) in [(soup_of("Lerman2:T9", 0.3, 1), "two dimensions"), (far_spark, "only within")] {
         assert!(
             matches!(Resources::default().start(Hashlife, &universe), Err(Error::Unsupported(message)) if message.contains(what))
         );

@@ -97,6 +97,8 @@ equal_to_the_reference! {
     gpu_on_grids: 24, [Gpu], on_grids(few_families()), 80;
     gpu_on_backgrounds: 18, [Gpu], on_backgrounds(families_of_life()), 80;
     hashlife_on_the_plane: 60, [Hashlife], on_planes(any_family()), 70;
+    hashlife_on_grids: 25, [Hashlife], on_grids(any_family()), 70;
+    hashlife_on_backgrounds: 30, [Hashlife], on_backgrounds(families_of_life()), 70;
     across_changes_of_engine: 18, [Hashlife, Gpu, Auto, Cpu], on_planes(few_families()), 70;
 }
 

@@ -15,7 +15,7 @@ fn read(bytes: &[u8]) -> agarium::Result<PatternFile> {
     format::read(bytes)?.place()
 }
 
-fn written(format: Format, universe: &Universe, notes: &Notes) -> Vec<u8> {
+pub fn written(format: Format, universe: &Universe, notes: &Notes) -> Vec<u8> {
     let mut bytes = Vec::new();
     format.write(universe, notes, &mut bytes).unwrap();
     bytes

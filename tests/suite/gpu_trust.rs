@@ -79,7 +79,7 @@ fn auto_and_the_window_hear_of_a_wrong_kernel() {
 
 #[test]
 fn a_wrong_hunt_runs_on_the_cpu() {
-    let resources = on(faulty("(own << 1u) | (before", "(own << 2u) | (before"));
+    let resources = on(faulty("(own << 1u) | (west_row", "(own << 2u) | (west_row"));
     let warnings = listening(&resources);
     let torus = Topology::torus(Point::new(6, 6));
     let soup = Soup::new(0.5, 1).unwrap();

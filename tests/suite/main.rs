@@ -9,6 +9,7 @@ mod edits;
 mod engines;
 mod errors;
 mod families;
+mod far;
 mod faults;
 mod formats;
 mod fuzz;

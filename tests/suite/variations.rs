@@ -59,11 +59,10 @@ fn colours_are_read_and_written_as_three_states() {
     assert_eq!((read.cells.population(), read.cells.with_state(2)), (6, points(&[(3, 0), (4, 0), (1, 1)])));
     assert!(Format::Rle.text_of(&read, &Notes::default()).unwrap().ends_with(text));
     for format in [Format::Plaintext, Format::Life106] {
-        assert!(format.text_of(&read, &Notes::default()).unwrap_err().to_string().contains("states"));
+        assert!(format.text_of(&read, &Notes::default()).unwrap_err().to_string().contains(".rle"));
     }
-    assert!(
-        agarium::format::parse("x = 1, y = 1, rule = Immigration\nC!").unwrap_err().to_string().contains("state 3")
-    );
+    let third_colour = agarium::format::parse("x = 1, y = 1, rule = Immigration\nC!").unwrap();
+    assert!(third_colour.place().unwrap_err().to_string().contains("state 3"));
 }
 
 /// Files like these have been saved by users.

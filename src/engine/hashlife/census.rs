@@ -3,8 +3,9 @@
 use foldhash::HashMap;
 use num_bigint::{BigInt, BigUint};
 
-use super::nodes::{EMPTY, Id, LEAF_LEVEL, LEAF_SIDE, Nodes, row_index};
+use super::nodes::{EMPTY, Id, LEAF_LEVEL, LEAF_SIDE, Leaf, Nodes, row_index};
 use crate::universe::cells::for_each_state;
+use crate::universe::{Point, Rect};
 
 /// One side of a square.
 #[derive(Clone, Copy)]
@@ -24,6 +25,22 @@ impl Side {
             Self::Right => [1, 3],
             Self::Bottom => [2, 3],
         }
+    }
+}
+
+impl Leaf {
+    /// Around its live cells, from its corner.
+    pub fn bounds(&self) -> Option<Rect> {
+        let mut columns = 0u32;
+        let mut rows = 0u32;
+        for y in 0..LEAF_SIDE {
+            let row = self.0[row_index(y)];
+            columns |= row;
+            rows |= u32::from(row != 0) << y;
+        }
+        let bottom_right = Point::new(columns.checked_ilog2()?.into(), rows.ilog2().into());
+        let top_left = Point::new(columns.trailing_zeros().into(), rows.trailing_zeros().into());
+        Some(Rect::spanning(top_left, bottom_right))
     }
 }
 
@@ -84,20 +101,13 @@ impl Nodes {
             squares.dedup();
         }
 
-        let mut columns = 0u32;
-        let mut rows = 0u32;
-        for leaf in squares.into_iter().map(|id| self.occupied(id)) {
-            for y in 0..LEAF_SIDE {
-                let row = leaf.0[row_index(y)];
-                columns |= row;
-                rows |= u32::from(row != 0) << y;
-            }
-        }
+        let leaves = squares.into_iter().fold(Leaf::default(), |any, id| any | self.occupied(id));
+        let bounds = leaves.bounds().expect("the square is not empty");
         let within_leaf = match side {
-            Side::Left => columns.trailing_zeros(),
-            Side::Top => rows.trailing_zeros(),
-            Side::Right => columns.leading_zeros(),
-            Side::Bottom => rows.leading_zeros(),
+            Side::Left => bounds.min.x,
+            Side::Top => bounds.min.y,
+            Side::Right => LEAF_SIDE as i64 - bounds.max.x,
+            Side::Bottom => LEAF_SIDE as i64 - bounds.max.y,
         };
         LEAF_SIDE * margin + within_leaf
     }

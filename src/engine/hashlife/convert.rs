@@ -8,13 +8,47 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::nodes::{EMPTY, Id, LEAF_LEVEL, LEAF_SIDE, Leaf, Nodes, number_of, row_index};
+use super::square::Square;
 use crate::rule::MAX_PLANES;
 use crate::universe::pattern::node::{self, Body, NODE_BYTES, Node, ROWS_BYTES, Tree, address, quadrant};
-use crate::universe::{Blend, Point, Rect};
+use crate::universe::{Blend, Cells, Pattern, Point, Rect};
 
 impl Nodes {
+    /// A square around `cells`, on their own grid so that nothing has to be shifted.
+    pub fn import_whole(&mut self, cells: &Cells) -> Square {
+        let trees = cells.trees();
+        let id = self.import_planes(trees.planes.iter().cloned(), trees.level);
+        Square { id, level: trees.level, centre: trees.corner.map(|n| n + (1 << (trees.level - 1))) }
+    }
+
+    /// The cells that lie where `place` is.
+    pub fn import_cells(&mut self, cells: &Cells, place: Square) -> Square {
+        let trees = cells.planes().iter().map(|plane| plane.square(place.corner(), place.level));
+        place.with_id(self.import_planes(trees, place.level))
+    }
+
+    fn import_planes(&mut self, trees: impl Iterator<Item = Tree>, level: u32) -> Id {
+        let mut id = EMPTY;
+        for (plane, tree) in trees.enumerate() {
+            let cells = self.import(tree.as_ref(), plane, &mut HashMap::default());
+            id = self.blend(id, cells, level, Blend::Or, &mut HashMap::default());
+        }
+        id
+    }
+
+    /// The cells of a square. Those beyond `within` may be left out.
+    pub fn export_cells(&self, square: Square, within: Rect) -> Cells {
+        let corner = square.corner();
+        let export = |plane: usize| {
+            let tree =
+                self.export_within(square.id, square.level, plane, within.moved(-corner), &mut HashMap::default());
+            Pattern::from_tree(tree, square.level, corner)
+        };
+        Cells::from_planes((0..self.planes()).map(export).collect())
+    }
+
     /// The square with these cells in one plane, and none in the others.
-    pub fn import(&mut self, node: Option<&Arc<Node>>, plane: usize, done: &mut HashMap<usize, Id>) -> Id {
+    fn import(&mut self, node: Option<&Arc<Node>>, plane: usize, done: &mut HashMap<usize, Id>) -> Id {
         let Some(present) = node else { return EMPTY };
         if let Some(&id) = done.get(&address(node)) {
             return id;
@@ -38,7 +72,7 @@ impl Nodes {
         })
     }
 
-    pub fn export(&self, id: Id, level: u32, plane: usize, done: &mut HashMap<Id, Tree>) -> Tree {
+    fn export(&self, id: Id, level: u32, plane: usize, done: &mut HashMap<Id, Tree>) -> Tree {
         if id == EMPTY {
             return None;
         }
@@ -58,7 +92,7 @@ impl Nodes {
     }
 
     /// As [`Self::export`], leaving out large squares that miss `within`, which is from the square's corner.
-    pub fn export_within(&self, id: Id, level: u32, plane: usize, within: Rect, done: &mut HashMap<Id, Tree>) -> Tree {
+    fn export_within(&self, id: Id, level: u32, plane: usize, within: Rect, done: &mut HashMap<Id, Tree>) -> Tree {
         within.intersection(Rect::square(Point::ZERO, 1 << level))?;
         if id == EMPTY || level == LEAF_LEVEL + 1 || 4 << level <= within.size().reach() {
             return self.export(id, level, plane, done);
@@ -98,6 +132,9 @@ impl Nodes {
         if old == EMPTY {
             return if blend == Blend::AndNot { EMPTY } else { new };
         }
+        if old == new {
+            return if blend == Blend::Or { old } else { EMPTY };
+        }
         if let Some(&id) = done.get(&[old, new]) {
             return id;
         }
@@ -112,6 +149,28 @@ impl Nodes {
         };
         done.insert([old, new], id);
         id
+    }
+
+    /// The cells of `id` where those of `mask` are not in state 0.
+    pub fn masked(&mut self, id: Id, mask: Id, level: u32, done: &mut HashMap<[Id; 2], Id>) -> Id {
+        if id == EMPTY || mask == EMPTY {
+            return EMPTY;
+        }
+        if id == mask {
+            return id;
+        }
+        if let Some(&kept) = done.get(&[id, mask]) {
+            return kept;
+        }
+        let kept = if level == LEAF_LEVEL {
+            self.masked_leaf(id, self.occupied(mask))
+        } else {
+            let [cells, masks] = [id, mask].map(|id| self.branch(id).children);
+            let children = array::from_fn(|index| self.masked(cells[index], masks[index], level - 1, done));
+            self.join(children)
+        };
+        done.insert([id, mask], kept);
+        kept
     }
 
     /// The square with only the lowest `count` planes of this one.

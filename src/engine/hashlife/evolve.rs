@@ -3,18 +3,8 @@
 use super::base::{BaseCase, Generations};
 use super::nodes::{EMPTY, Id, LEAF_LEVEL, Nodes, is_restless};
 use super::patch::PATCH_LEVEL;
-use crate::engine::KeepGoing;
-
-/// Why a step was given up. What it had worked out is remembered, so trying again loses little.
-pub enum Halt {
-    Stopped,
-    Full,
-    /// Its result would leave no room for the copy that saving needs.
-    TooLargeToSave,
-}
-
-/// New results between looks at the clock and the memory.
-const CHECK_EVERY: u32 = 256;
+use super::square::{Square, inner};
+use super::watch::{Halt, Watch};
 
 /// One step of `1 << exponent` generations.
 pub struct Step<'a, 'b> {
@@ -23,14 +13,7 @@ pub struct Step<'a, 'b> {
     pub exponent: u32,
     /// Whether it starts from an odd generation, which only a step of one generation may.
     pub is_odd: bool,
-    pub memory_limit: u64,
-    pub keep_going: &'a mut KeepGoing<'b>,
-    pub computed: u32,
-}
-
-/// The four squares that meet at the middle of four branches.
-pub fn inner(nodes: &Nodes, children: [Id; 4]) -> [Id; 4] {
-    std::array::from_fn(|index| nodes.branch(children[index]).children[3 - index])
+    pub watch: Watch<'b>,
 }
 
 impl Step<'_, '_> {
@@ -38,13 +21,14 @@ impl Step<'_, '_> {
         self.base_case.advance(self.nodes, leaves, Generations { count, is_first_odd: self.is_odd })
     }
 
-    /// The middle of a square of side `1 << level`, after the step or a quarter of its side, whichever is less.
-    pub fn result(&mut self, id: Id, level: u32) -> Result<Id, Halt> {
-        if self.nodes.has_patches() {
-            self.recall::<PATCH_LEVEL>(id, level)
+    /// The middle of a square, after the step or a quarter of its side, whichever is less.
+    pub fn middle_of(&mut self, Square { id, level, centre }: Square) -> Result<Square, Halt> {
+        let id = if self.nodes.has_patches() {
+            self.recall::<PATCH_LEVEL>(id, level)?
         } else {
-            self.recall::<LEAF_LEVEL>(id, level)
-        }
+            self.recall::<LEAF_LEVEL>(id, level)?
+        };
+        Ok(Square { id, level: level - 1, centre })
     }
 
     /// `BOTTOM` is the level of the smallest squares.
@@ -102,15 +86,7 @@ impl Step<'_, '_> {
         for id in &mut four {
             *id = self.recall::<BOTTOM>(*id, level - 1)?;
         }
-        self.computed += 1;
-        if self.computed.is_multiple_of(CHECK_EVERY) {
-            if self.nodes.bytes() > self.memory_limit {
-                return Err(Halt::Full);
-            }
-            if !(self.keep_going)() {
-                return Err(Halt::Stopped);
-            }
-        }
+        self.watch.tick(|| self.nodes.bytes())?;
         Ok(self.nodes.join(four))
     }
 }

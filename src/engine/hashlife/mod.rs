@@ -7,31 +7,49 @@
 //!
 //! The recursion stops at 64 x 64, where vector instructions are quicker than 13 more lookups. Under a rule tree it goes
 //! on down to 8 x 8.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `nodes.rs` | Stores each square once |
+//! | `evolve.rs`, `base.rs`, `patch.rs` | The recursion, and its bottom |
+//! | `square.rs`, `convert.rs`, `census.rs`, `tallies.rs` | Cutting, combining, copying out and counting squares |
+//! | `tiling.rs`, `grid.rs` | Tori and other grids |
+//! | `world.rs` | Agars and wicks |
+//!
+//! This file chooses the steps, and keeps within the memory limit.
 
 mod base;
 mod census;
 mod convert;
 mod evolve;
+mod grid;
 mod index;
 mod nodes;
 mod patch;
-
-use std::array;
+mod square;
+mod tallies;
+mod tiling;
+mod watch;
+mod world;
 
 use foldhash::HashMap;
-use num_bigint::{BigInt, BigUint};
+use num_bigint::BigUint;
 
 use self::base::BaseCase;
-use self::evolve::{Halt, Step, inner};
-use self::nodes::{EMPTY, Id, LEAF_LEVEL, Nodes};
+use self::evolve::Step;
+use self::nodes::{EMPTY, Nodes};
+use self::square::{LEAST_LEVEL, clamped};
+use self::tallies::Tallies;
+use self::watch::{Halt, Watch};
+use self::world::{State, World};
 use super::allowance::{Allowance, NEGLIGIBLE};
 use super::{Engine, EngineKind, KeepGoing};
 use crate::error::{Error, Result, bad_input};
 use crate::rule::Rule;
-use crate::universe::{Blend, Cells, Census, Fill, Pattern, PlaneEdit, Point, Rect, Topology, Universe};
+use crate::universe::{Background, Census, PlaneEdit, Point, Rect, Topology, Universe};
 
-/// The least level of the root, whose children are then branches.
-const LEAST_LEVEL: u32 = LEAF_LEVEL + 2;
+/// On a wick or a cylinder, cells may start this far out. They may go three times as far.
+const FARTHEST_START: i64 = 1 << 53;
 /// A square of this level about any allowed cell holds all the others.
 const COORDINATE_LEVEL: u32 = 59;
 /// Keeps the recursion well within a thread's stack, and allows some 10^600 generations.
@@ -52,10 +70,9 @@ pub struct HashLife {
     generation: BigUint,
     base_case: BaseCase,
     nodes: Nodes,
-    root: Id,
-    level: u32,
-    /// The corner of the root's south-east quarter.
-    centre: Point,
+    world: World,
+    state: State,
+    tallies: Tallies,
     allowance: Allowance,
     /// At least what the cells would take as a pattern.
     most_copy_bytes: u64,
@@ -68,14 +85,18 @@ impl HashLife {
         if universe.rule.ranged().is_some() {
             return Err(Error::Unsupported("hashlife cannot run Larger than Life; use the cpu or gpu engine".into()));
         }
-        let what = match (universe.topology.is_plane(), &universe.fill) {
-            (true, Fill::Vacuum) => return Ok(()),
-            (true, _) => "an endless agar or wick",
-            (false, _) => "a bounded grid",
-        };
-        Err(Error::Unsupported(format!(
-            "hashlife runs only on the empty plane, not on {what}; use the cpu or gpu engine"
-        )))
+        if universe.rule.is_solid() {
+            return Err(Error::Unsupported("hashlife runs only rules of two dimensions".into()));
+        }
+        let is_endless_strip = universe.background().is_some_and(Background::is_wick)
+            || (universe.topology.is_glued() && !universe.topology.is_finite());
+        let allowed = Rect::default().grown(FARTHEST_START);
+        if is_endless_strip && universe.extent_with_unit().is_some_and(|extent| !allowed.encloses(extent)) {
+            return Err(Error::Unsupported(format!(
+                "hashlife runs a wick or a cylinder only within ±{FARTHEST_START}; use the cpu or gpu engine"
+            )));
+        }
+        Ok(())
     }
 
     pub fn new(universe: &Universe, allowance: Allowance) -> Result<Self> {
@@ -83,106 +104,66 @@ impl HashLife {
         let rule = universe.rule.clone();
         let base_case =
             BaseCase::new(&rule).ok_or_else(|| Error::Unsupported(format!("hashlife cannot run {rule}")))?;
-        let trees = universe.cells.trees();
-        let level = trees.level;
-        debug_assert!(level >= LEAST_LEVEL);
+        let differing = if universe.fill.soup().is_some() {
+            // A leaf of 32 x 32 takes 128 bytes, and there is a copy of it as a pattern.
+            let bytes = u64::try_from(universe.topology.board().area() / 4).unwrap_or(u64::MAX);
+            allowance.check(EngineKind::Hashlife, bytes)?;
+            universe.region(universe.topology.board())?
+        } else {
+            universe.cells.clone()
+        };
         let mut nodes = base_case.empty_nodes(rule.planes());
-        let mut root = EMPTY;
-        for (plane, tree) in trees.planes.iter().enumerate() {
-            let cells = nodes.import(tree.as_ref(), plane, &mut HashMap::default());
-            root = nodes.blend(root, cells, level, Blend::Or, &mut HashMap::default());
-        }
+        let mut world = World::new(universe);
+        let state = within_limit(&allowance, 0, |watch| world.load(&mut nodes, watch, &differing))?;
         let mut engine = Self {
             rule,
             generation: universe.generation.clone(),
             base_case,
-            root,
             nodes,
-            level,
-            centre: trees.corner.map(|n| n + (1 << (level - 1))),
+            world,
+            state,
+            tallies: Tallies::default(),
             allowance,
             most_copy_bytes: 0,
             largest_exponent: MOST_LEVELS,
         };
-        engine.check_room_for_copy(engine.root, level, engine.nodes.bytes())?;
+        engine.check_room_for_copy(state, engine.nodes.bytes())?;
         Ok(engine)
     }
 
-    /// Fails if the square `root` could not be saved within the memory limit. `added` bytes of nodes are new since the
-    /// last check. The nodes are only walked when they might matter.
-    fn check_room_for_copy(&mut self, root: Id, level: u32, added: u64) -> Result<()> {
+    /// Fails if `state` could not be saved within the memory limit. `added` bytes of nodes are new since the last check.
+    /// The nodes are only walked when they might matter.
+    fn check_room_for_copy(&mut self, state: State, added: u64) -> Result<()> {
         let check = |bytes: u64| match bytes {
             ..NEGLIGIBLE => Ok(()),
             _ => self.allowance.check(EngineKind::Hashlife, bytes.saturating_mul(ROOM_PER_COPY)).map(drop),
         };
         self.most_copy_bytes = self.most_copy_bytes.saturating_add(added.saturating_mul(MOST_EXPANSION));
         if check(self.most_copy_bytes).is_err() {
-            self.most_copy_bytes = self.nodes.exported_bytes(root, level);
+            let copied = [state.difference(&mut self.nodes), state.unit];
+            self.most_copy_bytes = copied.iter().map(|square| self.nodes.exported_bytes(square.id, square.level)).sum();
             check(self.most_copy_bytes)?;
         }
         Ok(())
     }
 
-    /// A square of twice the side with this one in its middle.
-    fn surround(&mut self, id: Id) -> Id {
-        let children = self.nodes.branch(id).children;
-        let children = array::from_fn(|index| {
-            self.nodes.join(array::from_fn(|at| if at == 3 - index { children[index] } else { EMPTY }))
-        });
-        self.nodes.join(children)
-    }
-
-    fn grow_to(&mut self, level: u32) {
-        while self.level < level {
-            self.root = self.surround(self.root);
-            self.level += 1;
-        }
-    }
-
-    fn middle(&mut self, id: Id) -> Id {
-        self.nodes.join(inner(&self.nodes, self.nodes.branch(id).children))
-    }
-
-    fn shrink(&mut self) {
-        while self.level > LEAST_LEVEL {
-            let middle = self.middle(self.root);
-            if self.surround(middle) != self.root {
-                break;
-            }
-            self.root = middle;
-            self.level -= 1;
-        }
-    }
-
-    fn step(&mut self, exponent: u32, keep_going: &mut KeepGoing) -> Result<(), Halt> {
-        // With the cells in the middle quarter each way, they cannot leave the middle half in an eighth of the side.
-        self.shrink();
-        self.grow_to((self.level + 2).max(exponent + 3));
-        let memory_limit = self.limit();
-        let mut step = Step {
-            nodes: &mut self.nodes,
-            base_case: &mut self.base_case,
-            exponent,
-            is_odd: self.generation.bit(0) && self.rule.alternates(),
-            memory_limit,
-            keep_going,
-            computed: 0,
-        };
-        let before = step.nodes.bytes();
-        let next = step.result(self.root, self.level);
+    fn step(&mut self, exponent: u32, keep_going: KeepGoing) -> Result<(), Halt> {
+        let before = self.nodes.bytes();
+        let watch = Watch::new(self.limit(), keep_going);
+        let is_odd = self.generation.bit(0) && self.rule.alternates();
+        let mut step = Step { nodes: &mut self.nodes, base_case: &mut self.base_case, exponent, is_odd, watch };
+        let next = self.world.advance(&mut step, self.state);
         let added = self.nodes.bytes() - before;
         // The nodes of a step that was given up may become part of the next one's result.
         let next = next.inspect_err(|_| self.most_copy_bytes += added * MOST_EXPANSION)?;
-        self.check_room_for_copy(next, self.level - 1, added).map_err(|_| Halt::TooLargeToSave)?;
-        self.root = next;
-        self.level -= 1;
+        self.check_room_for_copy(next, added).map_err(|_| Halt::TooLargeToSave)?;
+        self.state = next;
         self.generation += BigUint::from(1u32) << exponent;
         Ok(())
     }
 
-    /// The most bytes for nodes. The other half of the room is for a table to grow into, or for a copy of the cells.
     fn limit(&self) -> u64 {
-        (self.allowance.room(2 * self.nodes.bytes()) / 2).min(MOST_BYTES)
+        limit_for(&self.allowance, self.memory())
     }
 
     /// The next step on the way to `target` is 2 to this power. Small steps come first, while the pattern is small.
@@ -195,30 +176,52 @@ impl HashLife {
             }
             left.set_bit(0, false);
         }
-        (left.trailing_zeros().unwrap_or(0) as u32).min(self.largest_exponent)
-    }
-
-    /// The x, y, width and height of the cells of a square that is where the root is.
-    fn bounds_of(&self, id: Id) -> Option<[BigInt; 4]> {
-        let [left, top, width, height] = self.nodes.bounds(id, self.level)?;
-        let half = BigInt::from(1) << (self.level - 1);
-        Some([self.centre.x - &half + left, self.centre.y - &half + top, width, height])
+        let exponent = (left.trailing_zeros().unwrap_or(0) as u32).min(self.largest_exponent);
+        if exponent == 0 { 0 } else { exponent.min(self.world.largest_exponent(&self.nodes, &self.state)) }
     }
 
     /// Drops what the current generation does not need, and its results too if they would leave little room.
     fn collect(&mut self) {
         let limit = self.limit();
-        self.root = self.nodes.collect(self.root, true);
+        self.world.forget();
+        self.tallies = Tallies::default();
+        self.nodes.collect(&mut self.state.ids(), true);
         if self.nodes.bytes() > limit / 2 {
-            self.root = self.nodes.collect(self.root, false);
+            self.nodes.collect(&mut self.state.ids(), false);
+        }
+    }
+
+    fn is_wick(&self) -> bool {
+        self.world.background().is_some_and(Background::is_wick)
+    }
+}
+
+/// The most bytes for nodes, when they take `bytes` now. The other half of the room is for a table to grow into, or for
+/// a copy of the cells.
+fn limit_for(allowance: &Allowance, bytes: u64) -> u64 {
+    (allowance.room(2 * bytes) / 2).min(MOST_BYTES)
+}
+
+/// Does some work that is not a step, when the nodes take `bytes`. Only the lack of memory stops it.
+fn within_limit<T>(
+    allowance: &Allowance,
+    bytes: u64,
+    mut work: impl FnMut(&mut Watch) -> Result<T, Halt>,
+) -> Result<T> {
+    // The default limit is only looked up once it may matter, so the first one may be too low.
+    let mut limit = limit_for(allowance, bytes);
+    loop {
+        match work(&mut Watch::new(limit, &mut || true)) {
+            Ok(done) => return Ok(done),
+            Err(Halt::TooFar) => return Err(too_far()),
+            Err(_) if limit_for(allowance, limit + 1) > limit => limit = limit_for(allowance, limit + 1),
+            Err(_) => return Err(allowance.refusal(EngineKind::Hashlife, 2 * (limit + 1))),
         }
     }
 }
 
-/// The rectangle with this x, y, width and height, cut short at [`Rect::FAR`].
-fn clamped([x, y, width, height]: [BigInt; 4]) -> Rect {
-    let near = |n: &BigInt| i64::try_from(n.clamp(&(-Rect::FAR).into(), &Rect::FAR.into())).unwrap_or_default();
-    Rect { min: Point::new(near(&x), near(&y)), max: Point::new(near(&(x + width)), near(&(y + height))) }
+fn too_far() -> Error {
+    bad_input!("on a wick or a cylinder, a pattern cannot be followed past about ±3 x 10^16")
 }
 
 impl Engine for HashLife {
@@ -231,32 +234,33 @@ impl Engine for HashLife {
     }
 
     fn topology(&self) -> Topology {
-        Topology::PLANE
+        self.world.topology()
     }
 
     fn generation(&self) -> &BigUint {
         &self.generation
     }
 
-    fn advance_to(&mut self, generation: &BigUint, mut keep_going: KeepGoing) -> Result<()> {
+    fn advance_to(&mut self, generation: &BigUint, keep_going: KeepGoing) -> Result<()> {
         if (generation - self.generation().min(generation)).bits() > u64::from(MOST_LEVELS) {
             return Err(bad_input!("hashlife runs at most 2^{MOST_LEVELS} generations at a time"));
         }
         let mut has_just_collected = false;
         while self.generation < *generation {
             let exponent = self.exponent_towards(generation);
-            let before = self.nodes.bytes();
-            let outcome = if before > self.limit() { Err(Halt::Full) } else { self.step(exponent, &mut keep_going) };
+            let before = self.memory();
+            let outcome = if before > self.limit() { Err(Halt::Full) } else { self.step(exponent, keep_going) };
             match outcome {
                 Ok(()) => {
                     has_just_collected = false;
-                    let is_roomy = self.nodes.bytes() - before < self.limit() / 8;
+                    let is_roomy = self.memory() - before < self.limit() / 8;
                     self.largest_exponent += u32::from(is_roomy && exponent == self.largest_exponent);
                 }
                 Err(Halt::Stopped) => break,
-                Err(Halt::Full) if self.nodes.bytes() <= self.limit() => {}
+                Err(Halt::TooFar) => return Err(too_far()),
+                Err(Halt::Full) if self.memory() <= self.limit() => {}
                 Err(Halt::Full) if has_just_collected && exponent == 0 => {
-                    return Err(self.allowance.refusal(EngineKind::Hashlife, 2 * self.nodes.bytes()));
+                    return Err(self.allowance.refusal(EngineKind::Hashlife, 2 * self.memory()));
                 }
                 Err(Halt::TooLargeToSave) if exponent <= SHORT_EXPONENT => {
                     return Err(self.allowance.refusal(EngineKind::Hashlife, ROOM_PER_COPY * self.most_copy_bytes));
@@ -275,51 +279,67 @@ impl Engine for HashLife {
         Ok(())
     }
 
-    fn edit_plane(&mut self, PlaneEdit { plane, cells, blend }: &PlaneEdit) -> Result<()> {
-        self.grow_to(COORDINATE_LEVEL);
-        let tree = cells.square(self.centre.map(|n| n - (1 << (COORDINATE_LEVEL - 1))), COORDINATE_LEVEL);
-        let new = self.nodes.import(tree.as_ref(), *plane, &mut HashMap::default());
-        self.most_copy_bytes += cells.bytes();
-        let new = (COORDINATE_LEVEL..self.level).fold(new, |id, _| self.surround(id));
-        self.root = self.nodes.blend(self.root, new, self.level, *blend, &mut HashMap::default());
+    fn edit_plane(&mut self, edit: &PlaneEdit) -> Result<()> {
+        let apply = |engine: &mut Self| {
+            let bytes = engine.memory();
+            within_limit(&engine.allowance, bytes, |watch| {
+                engine.world.edit(&mut engine.nodes, watch, engine.state, edit)
+            })
+        };
+        self.state = apply(self).or_else(|_| {
+            self.collect();
+            apply(self)
+        })?;
+        self.most_copy_bytes += edit.cells.bytes();
         Ok(())
     }
 
     fn snapshot(&mut self, within: Rect) -> Result<Universe> {
-        self.shrink();
-        let level = self.level.min(COORDINATE_LEVEL);
-        let id = (level..self.level).fold(self.root, |id, _| self.middle(id));
-        let corner = self.centre.map(|n| n - (1 << (level - 1)));
-        let export = |plane: usize| {
-            let tree = self.nodes.export_within(id, level, plane, within.moved(-corner), &mut HashMap::default());
-            Pattern::from_tree(tree, level, corner)
-        };
-        let cells = Cells::from_planes((0..self.nodes.planes()).map(export).collect());
-        let is_too_far = level < self.level || cells.bounds().is_some_and(|bounds| !Rect::ALLOWED.encloses(bounds));
+        let mut keep_going = || true;
+        let mut watch = Watch::new(self.limit(), &mut keep_going);
+        let (background, state) = self.world.described(&mut self.nodes, &mut watch, self.state);
+        let differing = state.difference(&mut self.nodes);
+        let differing = self.nodes.shrunk(differing, EMPTY, LEAST_LEVEL);
+        let nearby = self.nodes.resized(differing, differing.level.min(COORDINATE_LEVEL));
+        let cells = self.nodes.export_cells(nearby, within);
+        let is_too_far = nearby != differing || cells.bounds().is_some_and(|bounds| !Rect::ALLOWED.encloses(bounds));
         if within == Rect::EVERYTHING && is_too_far {
             return Err(bad_input!(
                 "the pattern has passed the coordinate limit of ±10^17; only a region within that can be saved"
             ));
         }
-        Ok(Universe { generation: self.generation.clone(), ..Universe::plane(self.rule.clone(), cells) })
+        Ok(Universe {
+            rule: self.rule.clone(),
+            topology: self.topology(),
+            generation: self.generation.clone(),
+            fill: background.into(),
+            cells,
+        })
     }
 
     fn census(&mut self) -> Result<Census> {
-        self.shrink();
+        if self.is_wick() {
+            return self.snapshot(Rect::EVERYTHING)?.census();
+        }
+        // On an endless agar it is the cells that differ that count.
+        let State { cells, .. } = self.state;
+        let selected = if self.topology().is_plane() { self.state.difference(&mut self.nodes) } else { cells };
         let counted_planes = self.rule.counted_planes();
-        let counted = self.nodes.lowest_planes(self.root, self.level, counted_planes, &mut HashMap::default());
-        let mut states = self.nodes.count_states(self.root, self.level);
-        let is_counted = |state: usize| state % (1 << counted_planes) != 0;
-        let population =
-            states.iter().enumerate().filter(|&(state, _)| is_counted(state)).map(|(_, count)| count).sum();
-        states.truncate(if self.rule.has_many_states() { self.rule.states() } else { 0 });
-        let has_marks = counted_planes < self.rule.planes();
-        let marked_bounds = if has_marks { self.bounds_of(self.root).map(clamped) } else { None };
-        Ok(Census { population, bbox: self.bounds_of(counted), states, marked_bounds })
+        let counted = self.tallies.count(&mut self.nodes, selected, counted_planes);
+        let mut census = Census { population: counted.population, bbox: counted.bbox, ..Census::default() };
+        if counted_planes < self.rule.planes() {
+            census.marked_bounds = self.tallies.count(&mut self.nodes, selected, self.rule.planes()).bbox.map(clamped);
+        }
+        if self.rule.has_many_states() {
+            let states = self.nodes.masked(cells.id, selected.id, cells.level, &mut HashMap::default());
+            census.states = self.nodes.count_states(states, cells.level);
+            census.states.truncate(self.rule.states());
+        }
+        Ok(census)
     }
 
     fn burning_end(&mut self) -> Result<Option<Point>> {
-        Ok(None)
+        if self.is_wick() { self.snapshot(Rect::EVERYTHING)?.burning_end() } else { Ok(None) }
     }
 
     fn cell_updates(&self) -> Option<u128> {
@@ -327,7 +347,7 @@ impl Engine for HashLife {
     }
 
     fn memory(&self) -> u64 {
-        self.nodes.bytes()
+        self.nodes.bytes() + self.world.bytes() + self.tallies.bytes()
     }
 
     fn set_memory_limit(&mut self, bytes: Option<u64>) {

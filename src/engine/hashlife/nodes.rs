@@ -308,10 +308,10 @@ impl Nodes {
             as u64
     }
 
-    /// Drops every node that `root` does not need, and returns its new id. Results are kept where they are
+    /// Drops every node that `roots` do not need, and gives them their new ids. Results are kept where they are
     /// themselves kept, and are followed too if `follow_results`.
-    pub fn collect(&mut self, root: Id, follow_results: bool) -> Id {
-        let mut moves = self.mark(root, follow_results);
+    pub fn collect(&mut self, roots: &mut [&mut Id], follow_results: bool) {
+        let mut moves = self.mark(roots.iter().map(|root| **root).collect(), follow_results);
         moves.number_kept_nodes();
         keep(&mut self.branches, &moves.branches);
         self.branch_index = BranchIndex::new();
@@ -336,13 +336,14 @@ impl Nodes {
         for (id, patch) in (0..).zip(&self.patches).skip(1) {
             self.leaf_index.find_or_add(hash_patch(patch), id, |_| false);
         }
-        moves.new_id(root)
+        for root in roots {
+            **root = moves.new_id(**root);
+        }
     }
 
-    fn mark(&self, root: Id, follow_results: bool) -> Moves {
+    fn mark(&self, mut pending: Vec<Id>, follow_results: bool) -> Moves {
         let leaves = self.leaves.len() / self.planes + self.patches.len();
         let mut moves = Moves { branches: vec![EMPTY; self.branches.len()], leaves: vec![EMPTY; leaves] };
-        let mut pending = vec![root];
         while let Some(id) = pending.pop() {
             if id == EMPTY || moves.new_id(id) != EMPTY {
                 continue;

@@ -13,18 +13,31 @@ const MARGIN: i64 = 16;
 const CORNER_SIDE: i64 = 256;
 
 /// The disturbance, and enough of the rest to show what it is.
-pub fn parts_of(universe: &Universe) -> Result<Vec<Rect>> {
-    if universe.cells.leaves() > MAX_LEAVES as u128 {
+pub fn parts_of(universe: &Universe, background: &Background) -> Result<Vec<Rect>> {
+    let is_vast = |cells: &Cells| cells.leaves() > MAX_LEAVES as u128;
+    // Outside the parts the body toggles the background, which does for nearly all of a vast disturbance.
+    let spelt_out =
+        if is_vast(&universe.cells) { restated_cells(universe, background)? } else { universe.cells.clone() };
+    if is_vast(&spelt_out) {
         return Err(bad_input!("the disturbance is too large to save with its background; save a region"));
     }
     let board = universe.topology.board();
     let mut parts = Vec::new();
-    add_parts(&universe.cells, MARGIN, &mut parts);
+    add_parts(&spelt_out, MARGIN, &mut parts);
     add_parts(&universe.unburnt_wick(), 0, &mut parts);
     if universe.topology.is_finite() {
         parts.push(Rect::square(board.min, CORNER_SIDE));
     }
     Ok(parts.iter().filter_map(|part| part.intersection(board)?.intersection(Rect::ALLOWED)).collect())
+}
+
+/// The cells of the background that are in another state but 0, which no toggle can say.
+fn restated_cells(universe: &Universe, background: &Background) -> Result<Cells> {
+    if !universe.rule.has_many_states() {
+        return Ok(Cells::default());
+    }
+    let disturbed = universe.disturbed_cells()?;
+    Ok(disturbed.within(&background.cells(disturbed.bounds().unwrap_or_default()).occupied()))
 }
 
 fn add_parts(cells: &Cells, margin: i64, parts: &mut Vec<Rect>) {

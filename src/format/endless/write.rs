@@ -51,7 +51,7 @@ pub fn describe(universe: &Universe, shares_repeats: bool) -> Result<Described> 
         lines.extend(background_lines(background));
         universe.flattened()
     } else {
-        let parts = parts_of(universe)?;
+        let parts = parts_of(universe, background)?;
         lines.push(format!("version {version}"));
         lines.extend(background_lines(background));
         for part in &parts {
