@@ -78,6 +78,7 @@ pub fn life<S: Simd>(above: &Line<S>, own: &Line<S>, below: &Line<S>) -> u32x16<
 }
 
 /// How a two-state rule is run on lines that are at hand.
+#[derive(Clone)]
 pub enum Stepper {
     Life,
     /// For even generations, then for odd ones.

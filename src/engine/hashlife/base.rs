@@ -8,8 +8,12 @@ use std::sync::Arc;
 
 use fearless_simd::{Bytes, Level, Simd, SimdBase, dispatch, u32x16, u64x8};
 
-use super::nodes::{Id, Leaf, Nodes};
+use super::id::Id;
+use super::leaf::Leaf;
+use super::nodes::Nodes;
 use super::patch;
+use super::table::Cramped;
+use super::writer::Writer;
 use crate::engine::layered::{Sheets, Stages};
 use crate::engine::simd::{self, Line, Row, Stepper};
 use crate::rule::family::logic::Probe;
@@ -21,12 +25,14 @@ const VECTORS: usize = 8;
 type Square<S> = [u32x16<S>; VECTORS];
 
 /// A rule, and the room to run it in.
+#[derive(Clone)]
 pub enum BaseCase {
     Planes(OnPlanes),
     /// See [`patch`].
     Patches(Level, Arc<RuleFile>),
 }
 
+#[derive(Clone)]
 pub struct OnPlanes {
     level: Level,
     stepper: Stepper,
@@ -72,12 +78,12 @@ impl BaseCase {
 
     /// The middle of four leaves, some generations on.
     #[inline(always)]
-    pub fn advance(&mut self, nodes: &mut Nodes, quarters: [Id; 4], generations: Generations) -> Id {
+    pub fn advance(&mut self, nodes: &mut Writer, quarters: [Id; 4], generations: Generations) -> Result<Id, Cramped> {
         match self {
             Self::Planes(rule) => rule.advance(nodes, quarters, generations),
             Self::Patches(level, file) => {
                 let [nw, ne, sw, se] = quarters;
-                let patches = [nodes.patch(nw), nodes.patch(ne), nodes.patch(sw), nodes.patch(se)];
+                let patches = [&nodes.patch(nw), &nodes.patch(ne), &nodes.patch(sw), &nodes.patch(se)];
                 let middle = dispatch!(*level, _simd => patch::advance(file.lookup(), patches, generations.count));
                 nodes.add_patch(middle)
             }
@@ -94,7 +100,7 @@ impl OnPlanes {
     }
 
     #[inline(always)]
-    fn advance(&mut self, nodes: &mut Nodes, quarters: [Id; 4], generations: Generations) -> Id {
+    fn advance(&mut self, nodes: &mut Writer, quarters: [Id; 4], generations: Generations) -> Result<Id, Cramped> {
         if let Some(stages) = self.stages {
             let middle =
                 dispatch!(self.level, simd => self.advance_layers(simd, &stages, nodes, quarters, generations));
@@ -108,7 +114,7 @@ impl OnPlanes {
     fn advance_two_states<S: Simd>(
         &mut self,
         simd: S,
-        nodes: &Nodes,
+        nodes: &Writer,
         quarters: [Id; 4],
         generations: Generations,
     ) -> Leaf {
@@ -124,7 +130,7 @@ impl OnPlanes {
         &mut self,
         simd: S,
         stages: &Stages,
-        nodes: &Nodes,
+        nodes: &Writer,
         quarters: [Id; 4],
         generations: Generations,
     ) -> [Leaf; MAX_PLANES] {
@@ -162,7 +168,7 @@ impl OnPlanes {
 }
 
 #[inline(always)]
-fn load<S: Simd>(simd: S, nodes: &Nodes, quarters: [Id; 4], plane: usize) -> Square<S> {
+fn load<S: Simd>(simd: S, nodes: &Writer, quarters: [Id; 4], plane: usize) -> Square<S> {
     // The array is written out because its `map` is not inlined.
     let leaf = |index: usize| nodes.leaf_plane(quarters[index], plane);
     let leaves = [leaf(0), leaf(1), leaf(2), leaf(3)];

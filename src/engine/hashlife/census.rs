@@ -3,9 +3,10 @@
 use foldhash::HashMap;
 use num_bigint::{BigInt, BigUint};
 
-use super::nodes::{EMPTY, Id, LEAF_LEVEL, LEAF_SIDE, Leaf, Nodes, row_index};
+use super::id::{EMPTY, Id};
+use super::leaf::{LEAF_LEVEL, LEAF_SIDE, Leaf};
+use super::nodes::Nodes;
 use crate::universe::cells::for_each_state;
-use crate::universe::{Point, Rect};
 
 /// One side of a square.
 #[derive(Clone, Copy)]
@@ -25,22 +26,6 @@ impl Side {
             Self::Right => [1, 3],
             Self::Bottom => [2, 3],
         }
-    }
-}
-
-impl Leaf {
-    /// Around its live cells, from its corner.
-    pub fn bounds(&self) -> Option<Rect> {
-        let mut columns = 0u32;
-        let mut rows = 0u32;
-        for y in 0..LEAF_SIDE {
-            let row = self.0[row_index(y)];
-            columns |= row;
-            rows |= u32::from(row != 0) << y;
-        }
-        let bottom_right = Point::new(columns.checked_ilog2()?.into(), rows.ilog2().into());
-        let top_left = Point::new(columns.trailing_zeros().into(), rows.trailing_zeros().into());
-        Some(Rect::spanning(top_left, bottom_right))
     }
 }
 

@@ -7,7 +7,9 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::nodes::{EMPTY, Id, LEAF_LEVEL, LEAF_SIDE, Leaf, Nodes, number_of, row_index};
+use super::id::{EMPTY, Id, number_of};
+use super::leaf::{LEAF_LEVEL, LEAF_SIDE, Leaf, row_index};
+use super::nodes::Nodes;
 use super::square::Square;
 use crate::rule::MAX_PLANES;
 use crate::universe::pattern::node::{self, Body, NODE_BYTES, Node, ROWS_BYTES, Tree, address, quadrant};
@@ -106,7 +108,7 @@ impl Nodes {
 
     /// The most memory that [`Self::export`] would take for all the planes.
     pub fn exported_bytes(&self, root: Id, level: u32) -> u64 {
-        let mut is_seen = vec![false; self.branch_count()];
+        let mut is_seen = vec![false; self.branches.count()];
         let mut pending = vec![(root, level)];
         let mut bytes = 0;
         while let Some((id, level)) = pending.pop() {

@@ -1,66 +1,145 @@
-//! The recursion.
+//! The recursion, as one thread runs it.
+//!
+//! Every thread starts at the root. A thread marks each square that it begins on, and one that finds the mark does the
+//! other squares of that round first. If the marked one is still not done, it goes into it too, and so shares the work
+//! further down. No thread ever waits, and two that do the same work get the same squares.
 
 use super::base::{BaseCase, Generations};
-use super::nodes::{EMPTY, Id, LEAF_LEVEL, Nodes, is_restless};
+use super::id::{EMPTY, Future, Id, restlessness};
+use super::leaf::LEAF_LEVEL;
 use super::patch::PATCH_LEVEL;
-use super::square::{Square, inner};
-use super::watch::{Halt, Watch};
+use super::table::Cramped;
+use super::writer::Writer;
+
+/// The stride of a single generation from an odd one.
+const ODD_STRIDE: u32 = u32::MAX;
+/// The mark of a square that a thread has begun on. One that is left behind does no harm.
+const BEGUN: Future = Future { middle: EMPTY, stride: u32::MAX - 1 };
+/// Squares are marked from this many levels above the smallest. Less work is not worth sharing.
+const LEAST_SHARED_HEIGHT: u32 = 2;
+/// New futures between questions of whether to go on.
+pub const FUTURES_EACH_CHECK: u32 = 128;
+
+/// The work was broken off. What has been worked out is remembered.
+pub struct Paused;
+
+impl From<Cramped> for Paused {
+    fn from(_: Cramped) -> Self {
+        Self
+    }
+}
 
 /// One step of `1 << exponent` generations.
-pub struct Step<'a, 'b> {
-    pub nodes: &'a mut Nodes,
-    pub base_case: &'a mut BaseCase,
+#[derive(Clone, Copy)]
+pub struct Span {
     pub exponent: u32,
     /// Whether it starts from an odd generation, which only a step of one generation may.
     pub is_odd: bool,
-    pub watch: Watch<'b>,
 }
 
-impl Step<'_, '_> {
-    fn brute_force(&mut self, leaves: [Id; 4], count: u32) -> Id {
-        self.base_case.advance(self.nodes, leaves, Generations { count, is_first_odd: self.is_odd })
+impl Span {
+    /// What a square's future is remembered under: the step, or a quarter of its side, whichever is less.
+    #[inline(always)]
+    pub fn stride(self, level: u32) -> u32 {
+        if self.is_odd { ODD_STRIDE } else { self.exponent.min(level - 2) + 1 }
+    }
+}
+
+pub struct Worker<'a> {
+    pub nodes: Writer<'a>,
+    pub base_case: &'a mut BaseCase,
+    pub span: Span,
+    /// Its place among the threads, if there are several.
+    pub seat: Option<usize>,
+    /// Is given the bytes in use, and says whether to go on.
+    pub check: &'a mut dyn FnMut(u64) -> bool,
+    pub futures: u32,
+}
+
+impl Worker<'_> {
+    /// Works out the future of a square of side `1 << level`, and remembers it.
+    pub fn run(&mut self, id: Id, level: u32) -> Result<Id, Paused> {
+        match self.base_case {
+            BaseCase::Planes(_) => self.recall::<LEAF_LEVEL>(id, level),
+            BaseCase::Patches(..) => self.recall::<PATCH_LEVEL>(id, level),
+        }
     }
 
-    /// The middle of a square, after the step or a quarter of its side, whichever is less.
-    pub fn middle_of(&mut self, Square { id, level, centre }: Square) -> Result<Square, Halt> {
-        let id = if self.nodes.has_patches() {
-            self.recall::<PATCH_LEVEL>(id, level)?
-        } else {
-            self.recall::<LEAF_LEVEL>(id, level)?
-        };
-        Ok(Square { id, level: level - 1, centre })
+    fn brute_force(&mut self, leaves: [Id; 4], count: u32) -> Result<Id, Cramped> {
+        self.base_case.advance(&mut self.nodes, leaves, Generations { count, is_first_odd: self.span.is_odd })
     }
 
     /// `BOTTOM` is the level of the smallest squares.
     #[inline(always)]
-    fn recall<const BOTTOM: u32>(&mut self, id: Id, level: u32) -> Result<Id, Halt> {
-        let stride = if self.is_odd { u32::MAX } else { self.exponent.min(level - 2) + 1 };
-        let branch = self.nodes.branch(id);
-        if branch.stride == stride || id == EMPTY {
-            return Ok(branch.result);
+    fn recall<const BOTTOM: u32>(&mut self, id: Id, level: u32) -> Result<Id, Paused> {
+        let future = self.nodes.future(id);
+        if future.stride == self.span.stride(level) || id == EMPTY {
+            return Ok(future.middle);
         }
-        let result = self.compute::<BOTTOM>(branch.children, level)?;
-        self.nodes.remember(id, result, stride);
-        Ok(result)
+        self.work_out::<BOTTOM>(id, level)
+    }
+
+    /// Replaces each of some squares with its future.
+    #[inline(always)]
+    fn recall_all<const BOTTOM: u32, const N: usize>(&mut self, ids: &mut [Id; N], level: u32) -> Result<(), Paused> {
+        let Some(seat) = self.seat.filter(|_| level >= BOTTOM + LEAST_SHARED_HEIGHT) else {
+            for id in ids {
+                *id = self.recall::<BOTTOM>(*id, level)?;
+            }
+            return Ok(());
+        };
+        let stride = self.span.stride(level);
+        let mut put_off = [0; N];
+        let mut count = 0;
+        for (index, id) in ids.iter_mut().enumerate() {
+            let future = self.nodes.future(*id);
+            if future.stride == stride || *id == EMPTY {
+                *id = future.middle;
+            } else if future.stride == BEGUN.stride {
+                put_off[count] = index;
+                count += 1;
+            } else {
+                self.nodes.remember(*id, BEGUN);
+                *id = self.work_out::<BOTTOM>(*id, level)?;
+            }
+        }
+        // Each seat starts elsewhere, so that helpers spread over the squares that are left.
+        for turn in 0..count {
+            let index = put_off[(turn + seat) % count];
+            ids[index] = self.recall::<BOTTOM>(ids[index], level)?;
+        }
+        Ok(())
+    }
+
+    fn work_out<const BOTTOM: u32>(&mut self, id: Id, level: u32) -> Result<Id, Paused> {
+        let children = self.nodes.children(id);
+        let middle = if BOTTOM == PATCH_LEVEL && restlessness(children) == 0 {
+            self.middle::<BOTTOM>(children, level)?
+        } else if level == BOTTOM + 1 {
+            self.brute_force(children, 1 << self.span.exponent.min(level - 2))?
+        } else {
+            self.put_together::<BOTTOM>(children, level)?
+        };
+        self.nodes.remember(id, Future { middle, stride: self.span.stride(level) });
+        Ok(middle)
     }
 
     /// The middle, as it is now, of the square of this level that four quarters make.
     #[inline(always)]
-    fn middle<const BOTTOM: u32>(&mut self, quarters: [Id; 4], level: u32) -> Id {
-        if level == BOTTOM + 1 { self.brute_force(quarters, 0) } else { self.nodes.join(inner(self.nodes, quarters)) }
+    fn middle<const BOTTOM: u32>(&mut self, quarters: [Id; 4], level: u32) -> Result<Id, Cramped> {
+        if level == BOTTOM + 1 {
+            return self.brute_force(quarters, 0);
+        }
+        let inner = |index: usize| self.nodes.children(quarters[index])[3 - index];
+        self.nodes.join([inner(0), inner(1), inner(2), inner(3)])
     }
 
     /// Nine overlapping squares of half the size give their middles, half the step on. Those make four more squares,
     /// whose middles make the result. In a step that is shorter than the square allows, the nine are not advanced.
-    fn compute<const BOTTOM: u32>(&mut self, children: [Id; 4], level: u32) -> Result<Id, Halt> {
-        if BOTTOM == PATCH_LEVEL && !is_restless(children) {
-            return Ok(self.middle::<BOTTOM>(children, level));
-        }
-        if level == BOTTOM + 1 {
-            return Ok(self.brute_force(children, 1 << self.exponent.min(level - 2)));
-        }
+    #[inline(always)]
+    fn put_together<const BOTTOM: u32>(&mut self, children: [Id; 4], level: u32) -> Result<Id, Paused> {
         // Arrays are written out here because their `map` is not inlined.
-        let quarter = |index: usize| self.nodes.branch(children[index]).children;
+        let quarter = |index: usize| self.nodes.children(children[index]);
         let [nw, ne, sw, se] = [quarter(0), quarter(1), quarter(2), quarter(3)];
         #[rustfmt::skip]
         let overlapping = [
@@ -69,24 +148,28 @@ impl Step<'_, '_> {
             sw,                           [sw[1], se[0], sw[3], se[2]], se,
         ];
         let mut nine = [EMPTY; 9];
-        if self.exponent >= level - 2 {
+        if self.span.exponent >= level - 2 {
             [nine[0], nine[2], nine[6], nine[8]] = children;
-            [nine[1], nine[3], nine[4], nine[5], nine[7]] =
-                self.nodes.join_all([overlapping[1], overlapping[3], overlapping[4], overlapping[5], overlapping[7]]);
-            for id in &mut nine {
-                *id = self.recall::<BOTTOM>(*id, level - 1)?;
-            }
+            [nine[1], nine[3], nine[4], nine[5], nine[7]] = self.nodes.join_all([
+                overlapping[1],
+                overlapping[3],
+                overlapping[4],
+                overlapping[5],
+                overlapping[7],
+            ])?;
+            self.recall_all::<BOTTOM, 9>(&mut nine, level - 1)?;
         } else {
             for (id, quarters) in nine.iter_mut().zip(overlapping) {
-                *id = self.middle::<BOTTOM>(quarters, level - 1);
+                *id = self.middle::<BOTTOM>(quarters, level - 1)?;
             }
         }
         let square = |at: usize| [nine[at], nine[at + 1], nine[at + 3], nine[at + 4]];
-        let mut four = self.nodes.join_all([square(0), square(1), square(3), square(4)]);
-        for id in &mut four {
-            *id = self.recall::<BOTTOM>(*id, level - 1)?;
+        let mut four = self.nodes.join_all([square(0), square(1), square(3), square(4)])?;
+        self.recall_all::<BOTTOM, 4>(&mut four, level - 1)?;
+        self.futures = self.futures.wrapping_add(1);
+        if self.futures.is_multiple_of(FUTURES_EACH_CHECK) && !(self.check)(self.nodes.bytes()) {
+            return Err(Paused);
         }
-        self.watch.tick(|| self.nodes.bytes())?;
-        Ok(self.nodes.join(four))
+        Ok(self.nodes.join(four)?)
     }
 }

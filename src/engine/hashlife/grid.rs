@@ -6,9 +6,10 @@
 
 use foldhash::HashMap;
 
-use super::evolve::Step;
-use super::nodes::{EMPTY, Nodes};
+use super::id::EMPTY;
+use super::nodes::Nodes;
 use super::square::{LEAST_LEVEL, MOST_WORD_LEVEL, Square};
+use super::step::Step;
 use super::tiling::Tiling;
 use super::watch::{Halt, Watch};
 use crate::universe::{Axis, Blend, Edges, Rect, Topology};
@@ -75,7 +76,7 @@ impl Grid {
             advance_on_plane(step, cells)?
         } else {
             let Some(bounds) = step.nodes.near_bounds(cells) else { return Ok(cells) };
-            let is_clear = self.clearance(bounds).checked_ilog2().is_some_and(|most| step.exponent <= most);
+            let is_clear = self.clearance(bounds).checked_ilog2().is_some_and(|most| step.span.exponent <= most);
             if is_clear { advance_on_plane(step, cells)? } else { self.advance_at_edges(step, cells, bounds)? }
         };
         Ok(step.nodes.shrunk(next, EMPTY, LEAST_LEVEL))
@@ -86,14 +87,14 @@ impl Grid {
             self.topology.board()
         } else {
             // Each cell that is gained the short way round a shifted cylinder may gain another along it.
-            self.topology.reach_of(bounds.grown(2 << step.exponent))
+            self.topology.reach_of(bounds.grown(2 << step.span.exponent))
         };
         let level = cells.level_around(reach);
         if level > MOST_WORD_LEVEL {
             return Err(Halt::TooFar);
         }
         let next = if self.can_unroll() {
-            let place = Square { level: level.max(step.exponent + 1) + 1, ..cells };
+            let place = Square { level: level.max(step.span.exponent + 1) + 1, ..cells };
             let unrolled = self.unrolled(step.nodes, &mut step.watch, cells, place)?;
             step.middle_of(unrolled)?
         } else {
@@ -121,6 +122,6 @@ impl Grid {
 
 fn advance_on_plane(step: &mut Step, cells: Square) -> Result<Square, Halt> {
     // With the cells in the middle quarter each way, they cannot leave the middle half in an eighth of the side.
-    let padded = step.nodes.resized(cells, (cells.level + 2).max(step.exponent + 3));
+    let padded = step.nodes.resized(cells, (cells.level + 2).max(step.span.exponent + 3));
     step.middle_of(padded)
 }

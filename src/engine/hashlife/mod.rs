@@ -10,8 +10,9 @@
 //!
 //! | File | Job |
 //! |---|---|
-//! | `nodes.rs` | Stores each square once |
-//! | `evolve.rs`, `base.rs`, `patch.rs` | The recursion, and its bottom |
+//! | `id.rs`, `leaf.rs`, `patch.rs` | What a square is |
+//! | `nodes.rs`, `writer.rs`, `table.rs`, `slab.rs`, `collect.rs` | Storing each square once, from any thread |
+//! | `step.rs`, `evolve.rs`, `base.rs` | The threads, the recursion, and its bottom |
 //! | `square.rs`, `convert.rs`, `census.rs`, `tallies.rs` | Cutting, combining, copying out and counting squares |
 //! | `tiling.rs`, `grid.rs` | Tori and other grids |
 //! | `world.rs` | Agars and wicks |
@@ -20,25 +21,33 @@
 
 mod base;
 mod census;
+mod collect;
 mod convert;
 mod evolve;
 mod grid;
-mod index;
+mod id;
+mod leaf;
 mod nodes;
 mod patch;
+mod slab;
 mod square;
+mod step;
+mod table;
 mod tallies;
 mod tiling;
 mod watch;
 mod world;
+mod writer;
 
 use foldhash::HashMap;
 use num_bigint::BigUint;
 
 use self::base::BaseCase;
-use self::evolve::Step;
-use self::nodes::{EMPTY, Nodes};
+use self::evolve::Span;
+use self::id::EMPTY;
+use self::nodes::Nodes;
 use self::square::{LEAST_LEVEL, clamped};
+use self::step::Step;
 use self::tallies::Tallies;
 use self::watch::{Halt, Watch};
 use self::world::{State, World};
@@ -56,7 +65,7 @@ const COORDINATE_LEVEL: u32 = 59;
 const MOST_LEVELS: u32 = 2048;
 /// Ids have 30 bits, and there are at least 32 bytes to each.
 const MOST_BYTES: u64 = 32 << 30;
-/// A node may take this many times as much as part of a pattern, as when it is the branch above one small leaf.
+/// A node may take this many times as much in each plane of a pattern, as when it is the branch above one small leaf.
 const MOST_EXPANSION: u64 = 24;
 
 /// A copy of the cells may take a third of the room. The nodes have half, and the rest is for the tables that make
@@ -68,7 +77,8 @@ const SHORT_EXPONENT: u32 = 4;
 pub struct HashLife {
     rule: Rule,
     generation: BigUint,
-    base_case: BaseCase,
+    /// One for each thread that has worked so far.
+    base_cases: Vec<BaseCase>,
     nodes: Nodes,
     world: World,
     state: State,
@@ -118,7 +128,7 @@ impl HashLife {
         let mut engine = Self {
             rule,
             generation: universe.generation.clone(),
-            base_case,
+            base_cases: vec![base_case],
             nodes,
             world,
             state,
@@ -138,7 +148,8 @@ impl HashLife {
             ..NEGLIGIBLE => Ok(()),
             _ => self.allowance.check(EngineKind::Hashlife, bytes.saturating_mul(ROOM_PER_COPY)).map(drop),
         };
-        self.most_copy_bytes = self.most_copy_bytes.saturating_add(added.saturating_mul(MOST_EXPANSION));
+        self.most_copy_bytes =
+            self.most_copy_bytes.saturating_add(added.saturating_mul(MOST_EXPANSION * self.nodes.planes() as u64));
         if check(self.most_copy_bytes).is_err() {
             let copied = [state.difference(&mut self.nodes), state.unit];
             self.most_copy_bytes = copied.iter().map(|square| self.nodes.exported_bytes(square.id, square.level)).sum();
@@ -150,12 +161,12 @@ impl HashLife {
     fn step(&mut self, exponent: u32, keep_going: KeepGoing) -> Result<(), Halt> {
         let before = self.nodes.bytes();
         let watch = Watch::new(self.limit(), keep_going);
-        let is_odd = self.generation.bit(0) && self.rule.alternates();
-        let mut step = Step { nodes: &mut self.nodes, base_case: &mut self.base_case, exponent, is_odd, watch };
+        let span = Span { exponent, is_odd: self.generation.bit(0) && self.rule.alternates() };
+        let mut step = Step { nodes: &mut self.nodes, base_cases: &mut self.base_cases, span, watch };
         let next = self.world.advance(&mut step, self.state);
         let added = self.nodes.bytes() - before;
         // The nodes of a step that was given up may become part of the next one's result.
-        let next = next.inspect_err(|_| self.most_copy_bytes += added * MOST_EXPANSION)?;
+        let next = next.inspect_err(|_| self.most_copy_bytes += added * MOST_EXPANSION * self.nodes.planes() as u64)?;
         self.check_room_for_copy(next, added).map_err(|_| Halt::TooLargeToSave)?;
         self.state = next;
         self.generation += BigUint::from(1u32) << exponent;

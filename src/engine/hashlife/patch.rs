@@ -14,6 +14,8 @@ pub const PATCH_SIDE: usize = 1 << PATCH_LEVEL;
 /// Row by row.
 pub type Patch = [[State; PATCH_SIDE]; PATCH_SIDE];
 
+pub const PATCH_WORDS: usize = size_of::<Patch>() / size_of::<u64>();
+
 /// Four patches make a square of this side.
 const SIDE: usize = 2 * PATCH_SIDE;
 const AREA: usize = SIDE * SIDE;

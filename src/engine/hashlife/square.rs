@@ -5,7 +5,9 @@ use std::array;
 use foldhash::HashMap;
 use num_bigint::BigInt;
 
-use super::nodes::{EMPTY, Id, LEAF_LEVEL, LEAF_SIDE, Leaf, Nodes, row_index};
+use super::id::{EMPTY, Id};
+use super::leaf::{LEAF_LEVEL, LEAF_SIDE, Leaf, row_index};
+use super::nodes::Nodes;
 use crate::rule::MAX_PLANES;
 use crate::universe::pattern::node::{child_index, quadrant};
 use crate::universe::{Point, Rect};
@@ -49,11 +51,6 @@ pub struct Shift {
     offset: Point,
 }
 
-/// The four squares that meet at the middle of four branches.
-pub fn inner(nodes: &Nodes, children: [Id; 4]) -> [Id; 4] {
-    array::from_fn(|index| nodes.branch(children[index]).children[3 - index])
-}
-
 /// The rectangle with this x, y, width and height, cut short at [`Rect::FAR`].
 pub fn clamped([x, y, width, height]: [BigInt; 4]) -> Rect {
     let near = |n: &BigInt| i64::try_from(n.clamp(&(-Rect::FAR).into(), &Rect::FAR.into())).unwrap_or_default();
@@ -63,7 +60,8 @@ pub fn clamped([x, y, width, height]: [BigInt; 4]) -> Rect {
 impl Nodes {
     /// The middle half, each way, of a branch of branches.
     pub fn middle(&mut self, id: Id) -> Id {
-        self.join(inner(self, self.branch(id).children))
+        let quarters = self.branch(id).children;
+        self.join(array::from_fn(|index| self.branch(quarters[index]).children[3 - index]))
     }
 
     /// `frame` with its middle replaced by `id`, which has half its side.

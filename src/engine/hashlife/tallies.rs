@@ -3,7 +3,9 @@
 use foldhash::HashMap;
 use num_bigint::{BigInt, BigUint};
 
-use super::nodes::{EMPTY, Id, LEAF_LEVEL, Leaf, Nodes};
+use super::id::{EMPTY, Id};
+use super::leaf::{LEAF_LEVEL, Leaf};
+use super::nodes::Nodes;
 use super::square::{MOST_WORD_LEVEL, Square};
 use crate::universe::pattern::node::quadrant;
 use crate::universe::{Point, Tally};

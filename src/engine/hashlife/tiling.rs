@@ -5,7 +5,9 @@
 
 use foldhash::HashMap;
 
-use super::nodes::{EMPTY, Id, LEAF_LEVEL, Nodes};
+use super::id::{EMPTY, Id};
+use super::leaf::LEAF_LEVEL;
+use super::nodes::Nodes;
 use super::square::{MOST_WORD_LEVEL, Shift, Square};
 use super::watch::{Halt, Watch};
 use crate::universe::{Axis, Blend, Edges, Point, Rect, Topology};

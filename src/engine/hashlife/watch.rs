@@ -31,12 +31,17 @@ impl<'a> Watch<'a> {
     #[inline(always)]
     pub fn tick(&mut self, bytes: impl FnOnce() -> u64) -> Result<(), Halt> {
         self.ticks = self.ticks.wrapping_add(1);
-        if !self.ticks.is_multiple_of(CHECK_EVERY) {
-            return Ok(());
-        }
-        if bytes() > self.memory_limit {
+        if self.ticks.is_multiple_of(CHECK_EVERY) { self.check(bytes()) } else { Ok(()) }
+    }
+
+    pub fn check(&mut self, bytes: u64) -> Result<(), Halt> {
+        if bytes > self.memory_limit {
             return Err(Halt::Full);
         }
         if (self.keep_going)() { Ok(()) } else { Err(Halt::Stopped) }
+    }
+
+    pub fn memory_limit(&self) -> u64 {
+        self.memory_limit
     }
 }

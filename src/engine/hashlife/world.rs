@@ -9,10 +9,11 @@ use std::ops::Range;
 use foldhash::HashMap;
 use num_bigint::BigUint;
 
-use super::evolve::Step;
 use super::grid::Grid;
-use super::nodes::{EMPTY, Id, Nodes};
+use super::id::{EMPTY, Id};
+use super::nodes::Nodes;
 use super::square::{LEAST_LEVEL, MOST_WORD_LEVEL, Square};
+use super::step::Step;
 use super::watch::{Halt, Watch};
 use crate::universe::{Background, Blend, Cells, Pattern, PlaneEdit, Rect, Topology, Universe};
 
@@ -159,7 +160,7 @@ impl World {
         let spare_levels = if backdrop.background.gaps().ranges().is_empty() { 2 } else { 3 };
         let least_level = self.least_level(step.nodes, state.cells, state.unit);
         let cells = if self.topology().is_plane() {
-            let level = state.cells.level.max(least_level).max(step.exponent + 1) + spare_levels;
+            let level = state.cells.level.max(least_level).max(step.span.exponent + 1) + spare_levels;
             let framed = self.widened(step.nodes, &mut step.watch, state, level)?;
             step.middle_of(framed.cells)?
         } else {
