@@ -20,6 +20,7 @@ pub struct Document {
     /// Whether `status` takes in every command that was sent.
     is_current: bool,
     speed: Speed,
+    fixed_step: Option<u64>,
     strobe: Option<u32>,
     /// Whether Compare took the engine off auto, and should put it back.
     restores_auto: bool,
@@ -47,6 +48,7 @@ impl Document {
             resources,
             is_current: true,
             speed: Speed::default(),
+            fixed_step: None,
             strobe: None,
             restores_auto: false,
         })
@@ -70,6 +72,10 @@ impl Document {
 
     pub fn speed(&self) -> Speed {
         self.speed
+    }
+
+    pub fn fixed_step(&self) -> Option<u64> {
+        self.fixed_step
     }
 
     pub fn strobe(&self) -> Option<u32> {
@@ -117,6 +123,10 @@ impl Document {
             DocumentAction::SetSpeed(speed) => {
                 self.speed = speed;
                 self.send(Command::SetSpeed(speed));
+            }
+            DocumentAction::SetFixedStep(step) => {
+                self.fixed_step = step;
+                self.send(Command::SetFixedStep(step));
             }
             DocumentAction::SetStrobe(strobe) => {
                 self.strobe = strobe;

@@ -1,11 +1,13 @@
 //! How far a running universe should have got by now.
 //!
 //! A run is cut into *legs*. Each ends on a *flash*, which is a generation that may be shown: with a strobe of 3,
-//! every third one.
+//! every third one. With a *fixed step*, each leg is one step, and the speed counts steps.
 
 use std::time::{Duration, Instant};
 
 use num_bigint::BigUint;
+
+use crate::engine::EngineKind;
 
 /// Generations a second, from 1 to as many as the hardware gives.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,6 +44,11 @@ impl Speed {
         RATES.get(self.0).copied()
     }
 
+    /// What it comes to when the step is fixed.
+    pub fn steps_a_second(self) -> f64 {
+        self.rate().map_or(MOST_LEGS_A_SECOND, |rate| MOST_LEGS_A_SECOND.min(rate as f64))
+    }
+
     pub fn faster(self) -> Self {
         Self(self.0 + 1).min(Self::FULL)
     }
@@ -62,6 +69,10 @@ pub const SLICE: Duration = Duration::from_millis(6);
 /// At this stride a glider takes days to reach the coordinate limit.
 const LONGEST_STRIDE: u64 = 1 << 32;
 const SHORTEST_STRIDE: u64 = 64;
+/// At full speed, the stride doubles if a leg took less than this, and halves if it took four times as long.
+const SHORTEST_LEG: Duration = Duration::from_millis(24);
+/// The same for HashLife, which gains much from longer steps, though it has nothing to show until one is over.
+const SHORTEST_HASHED_LEG: Duration = Duration::from_millis(120);
 /// More legs than this would never be seen.
 const MOST_LEGS_A_SECOND: f64 = 120.0;
 /// A universe that cannot keep up is owed no more than this many seconds of generations.
@@ -69,6 +80,7 @@ const LONGEST_DEBT: f64 = 0.125;
 
 pub struct Clock {
     pub speed: Speed,
+    pub fixed_step: Option<u64>,
     /// When the last leg was handed out.
     since: Instant,
     /// The generations that were due then, but not in it.
@@ -85,35 +97,51 @@ impl Default for Clock {
 
 impl Clock {
     pub fn new() -> Self {
-        Self { speed: Speed::default(), since: Instant::now(), owed: 0.0, stride: 16 }
+        Self { speed: Speed::default(), fixed_step: None, since: Instant::now(), owed: 0.0, stride: 16 }
     }
 
     /// Forgets the time that has passed. The first generation is due at once.
     pub fn restart(&mut self) {
-        *self = Self { speed: self.speed, owed: 1.0, ..Self::new() };
+        *self = Self { speed: self.speed, fixed_step: self.fixed_step, owed: 1.0, ..Self::new() };
     }
 
     /// The generation to run to next, a multiple of `strobe`, or else how long to wait before asking again.
-    pub fn next_leg(&mut self, generation: &BigUint, strobe: u32) -> Result<BigUint, Duration> {
+    pub fn next_leg(&mut self, generation: &BigUint, strobe: u32, engine: EngineKind) -> Result<BigUint, Duration> {
+        if let Some(step) = self.fixed_step {
+            self.wait_for_step()?;
+            return Ok(generation + step.max(1));
+        }
         let strobe = u64::from(strobe.max(1));
         let to_first_flash = strobe - u64::try_from(generation % strobe).unwrap_or(0);
         let flashes = match self.speed.rate() {
-            None => self.next_stride()?.div_ceil(strobe),
+            None => self.next_stride(engine)?.div_ceil(strobe),
             Some(rate) => self.flashes_due(rate as f64, to_first_flash, strobe)?,
         };
         self.since = Instant::now();
         Ok(generation + to_first_flash + (flashes - 1) * strobe)
     }
 
-    /// At full speed, legs grow or shrink until each takes a few slices.
-    fn next_stride(&mut self) -> Result<u64, Duration> {
+    /// Fails with the time that is left until the next fixed step is due.
+    fn wait_for_step(&mut self) -> Result<(), Duration> {
+        let rate = self.speed.steps_a_second();
+        let owed = self.owed + rate * self.since.elapsed().as_secs_f64();
+        if owed < 1.0 {
+            return Err(Duration::from_secs_f64((1.0 - owed) / rate));
+        }
+        self.owed = (owed - 1.0).min(1.0);
+        self.since = Instant::now();
+        Ok(())
+    }
+
+    fn next_stride(&mut self, engine: EngineKind) -> Result<u64, Duration> {
         let last_leg = self.since.elapsed();
         if self.stride == LONGEST_STRIDE && last_leg < SLICE {
             return Err(SLICE - last_leg);
         }
-        if last_leg < 4 * SLICE {
+        let shortest_leg = if engine == EngineKind::Hashlife { SHORTEST_HASHED_LEG } else { SHORTEST_LEG };
+        if last_leg < shortest_leg {
             self.stride *= 2;
-        } else if last_leg > 16 * SLICE {
+        } else if last_leg > 4 * shortest_leg {
             self.stride /= 2;
         }
         self.stride = self.stride.clamp(SHORTEST_STRIDE, LONGEST_STRIDE);

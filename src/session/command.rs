@@ -54,6 +54,8 @@ pub enum Command {
 
     Run(bool),
     SetSpeed(Speed),
+    /// Runs this many generations for each picture, in place of a strobe. The speed then counts those steps.
+    SetFixedStep(Option<u64>),
     /// Shows only every so many generations while running. `None` takes the background's period.
     SetStrobe(Option<u32>),
     Forward(u64),

@@ -182,6 +182,7 @@ impl Worker {
             Command::Run(true) => self.start_running(),
             Command::Run(false) => self.halt(),
             Command::SetSpeed(speed) => self.clock.speed = speed,
+            Command::SetFixedStep(step) => self.clock.fixed_step = step,
             Command::SetStrobe(strobe) => self.strobe = strobe,
             Command::Forward(generations) => player.go_to(player.destination() + generations),
             Command::Back(generations) => player.go_to(player.destination().max(generations.into()) - generations),
@@ -227,11 +228,12 @@ impl Worker {
                 return Ok(IDLE);
             }
             let strobe = self.strobe_in_force();
-            match self.clock.next_leg(self.player.runner.engine.generation(), strobe) {
+            let engine = &self.player.runner.engine;
+            match self.clock.next_leg(engine.generation(), strobe, engine.kind()) {
                 Ok(generation) => self.player.run_on_to(generation),
                 Err(rest) => return Ok(rest),
             }
-            self.is_strobing = strobe > 1;
+            self.is_strobing = strobe > 1 || self.clock.fixed_step.is_some();
         }
         self.player.work(self.publisher.focus())?;
         if self.player.runner.has_found_difference() {

@@ -103,6 +103,20 @@ fn an_oscillating_agar_is_shown_in_one_phase() {
 }
 
 #[test]
+fn a_fixed_step_shows_only_its_multiples() {
+    let mut session = session(&open("baker"), EngineKind::Auto, Resources::default());
+    until(&session, |_| true);
+    session.send(Command::SetFixedStep(Some(35_328_000)));
+    session.send(Command::Run(true));
+    let mut shown = 0u32.into();
+    for _ in 0..4 {
+        let is_later = |news: &News| news.picture.as_ref().is_some_and(|picture| picture.generation > shown);
+        shown = until(&session, is_later).picture.unwrap().generation;
+        assert_eq!(&shown % 35_328_000u32, 0u32.into());
+    }
+}
+
+#[test]
 fn at_the_memory_limit_the_run_pauses_and_can_go_on() {
     let start = universe("x = 0, y = 0, rule = B2/S\n2o$o2bo$bo!");
     let mut session = session(&start, Cpu, Resources { memory_limit: Some(400_000), ..Default::default() });

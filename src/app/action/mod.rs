@@ -76,6 +76,7 @@ pub enum DocumentAction {
     Undo,
     Redo,
     SetSpeed(Speed),
+    SetFixedStep(Option<u64>),
     SetStrobe(Option<u32>),
     SetNotes(Notes),
     SetEngine(EngineKind),

@@ -1,6 +1,7 @@
 //! The controls that are used most: running, speed, tools and zoom.
 
 use egui::{Button, DragValue, Label, Slider, Ui, vec2};
+use num_traits::ToPrimitive;
 
 use super::states::paint_swatch;
 use crate::app::action::menu::items;
@@ -10,7 +11,7 @@ use crate::app::settings::Settings;
 use crate::app::widgets::{list, named};
 use crate::session::edit::MAX_BRUSH;
 use crate::session::{PasteMode, Speed};
-use crate::units::grouped;
+use crate::units::{grouped, parse_generations};
 
 const TOOLS: [(Tool, &str); 5] =
     [(Tool::Draw, "Draw"), (Tool::Erase, "Erase"), (Tool::Line, "Line"), (Tool::Select, "Select"), (Tool::Pan, "Pan")];
@@ -48,12 +49,27 @@ fn running(ui: &mut Ui, scene: &Scene, actions: &mut Actions) {
     button(ui, run, MenuAction::RunOrPause, scene, actions);
     button(ui, Button::new("+1"), MenuAction::Generation, scene, actions);
     button(ui, Button::new("Step"), MenuAction::Step, scene, actions);
+    step_size(ui, scene, actions);
+    button(ui, Button::new("Reset"), MenuAction::Reset, scene, actions);
+}
+
+/// The generations in a step, and whether a run goes by such steps too.
+fn step_size(ui: &mut Ui, scene: &Scene, actions: &mut Actions) {
     let mut step = scene.settings().step;
-    named(ui.add(DragValue::new(&mut step).range(1..=LONGEST_STEP).speed(0.2)), "Generations in one step", "");
+    let parse = |text: &str| parse_generations(text.trim()).ok()?.to_f64();
+    let field = DragValue::new(&mut step).range(1..=LONGEST_STEP).speed(0.2).custom_parser(parse);
+    named(ui.add(field), "Generations in one step", "Such as 30, 1e6 or 2^16");
     if step != scene.settings().step {
         actions.push(Action::ChangeSettings(Settings { step, ..scene.settings().clone() }));
     }
-    button(ui, Button::new("Reset"), MenuAction::Reset, scene, actions);
+
+    let old_step = scene.services.document.fixed_step();
+    let toggle = ui.add(Button::new("Fix").selected(old_step.is_some()));
+    let is_toggled = named(toggle, "Run in fixed steps", "Each picture is one step after the last").clicked();
+    let fixed_step = (old_step.is_some() != is_toggled).then_some(step);
+    if fixed_step != old_step {
+        actions.push(DocumentAction::SetFixedStep(fixed_step));
+    }
 }
 
 fn speed(ui: &mut Ui, scene: &Scene, actions: &mut Actions) {
@@ -62,7 +78,9 @@ fn speed(ui: &mut Ui, scene: &Scene, actions: &mut Actions) {
     if named(slider, "Speed", "+ and -").changed() {
         actions.push(DocumentAction::SetSpeed(speed));
     }
+    let is_in_steps = scene.services.document.fixed_step().is_some();
     let rate = match speed.rate() {
+        Some(_) if is_in_steps => format!("{} steps/s", speed.steps_a_second()),
         None => "full speed".into(),
         Some(rate @ ..1_000_000) => format!("{} gen/s", grouped(rate)),
         Some(rate) => format!("1e{} gen/s", rate.ilog10()),
