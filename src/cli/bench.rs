@@ -71,11 +71,15 @@ impl Bench {
     }
 
     pub fn execute(&self) -> Outcome {
-        let (workloads, resources) = (self.workloads()?, self.hardware.resources());
+        let workloads = self.workloads()?;
+        let resources = self.hardware.resources();
         let mut engines = self.engine.clone();
         if engines.is_empty() {
             let has_gpu = resources.gpu.is_named() || resources.gpu.open().is_ok_and(|gpu| !gpu.is_software());
-            engines.extend(has_gpu.then_some(EngineKind::Gpu).into_iter().chain([EngineKind::Cpu]));
+            if has_gpu {
+                engines.push(EngineKind::Gpu);
+            }
+            engines.push(EngineKind::Cpu);
         }
         if !self.json {
             output::line(format_args!(
@@ -94,26 +98,30 @@ impl Bench {
         }
         let is_everything = self.suite.is_empty() && self.view.is_none() && !self.input.is_given();
         if is_everything || self.suite.contains(&Suite::Hunt) {
-            let can_hunt =
-                |kind: &&EngineKind| !is_everything || !matches!(kind, EngineKind::Hashlife | EngineKind::Reference);
-            engines.iter().filter(can_hunt).try_for_each(|&kind| self.report_hunt(kind, &resources))?;
+            for &kind in &engines {
+                let can_hunt = !matches!(kind, EngineKind::Hashlife | EngineKind::Reference);
+                if can_hunt || !is_everything {
+                    self.report_hunt(kind, &resources)?;
+                }
+            }
         }
-        match resources.gpu.opened().filter(|_| !self.json && engines.contains(&EngineKind::Gpu)) {
-            Some(gpu) => output::line(format_args!(
-                "gpu: {}{}",
-                gpu.name(),
-                if gpu.is_software() { ", which is software" } else { "" }
-            )),
-            None => Ok(()),
+        let names_gpu = !self.json && engines.contains(&EngineKind::Gpu);
+        if names_gpu && let Some(gpu) = resources.gpu.opened() {
+            let remark = if gpu.is_software() { ", which is software" } else { "" };
+            output::line(format_args!("gpu: {}{remark}", gpu.name()))?;
         }
+        Ok(())
     }
 
     fn report_hunt(&self, kind: EngineKind, resources: &Resources) -> Outcome {
-        let ((hunt, seconds), name) = (measure_hunt(kind, resources)?, "hunt 8x8 B3/S23");
-        let (totals, engine) = (hunt.totals(), hunt.engine());
-        let (generations, soups) = (totals.generations as f64 / seconds, totals.soups as f64 / seconds);
-        output::line(match self.json {
-            true => json!({
+        let name = "hunt 8x8 B3/S23";
+        let (hunt, seconds) = measure_hunt(kind, resources)?;
+        let totals = hunt.totals();
+        let engine = hunt.engine();
+        let generations = totals.generations as f64 / seconds;
+        let soups = totals.soups as f64 / seconds;
+        if self.json {
+            return output::line(json!({
                 "engine": engine.to_string(),
                 "adapter": resources.gpu.opened().filter(|_| engine == EngineKind::Gpu).map(|gpu| gpu.name()),
                 "workload": name,
@@ -122,15 +130,14 @@ impl Bench {
                 "generations_per_second": generations,
                 "cell_updates_per_second": 64.0 * generations,
                 "soups_per_second": soups,
-            })
-            .to_string(),
-            false => format!(
-                "{name:<38}{engine:<11}{:>13}{:>16}{seconds:>11.4}   {} soups/s",
-                rate(generations),
-                rate(64.0 * generations),
-                rate(soups)
-            ),
-        })
+            }));
+        }
+        output::line(format_args!(
+            "{name:<38}{engine:<11}{:>13}{:>16}{seconds:>11.4}   {} soups/s",
+            rate(generations),
+            rate(64.0 * generations),
+            rate(soups)
+        ))
     }
 
     fn report_views(
@@ -144,14 +151,15 @@ impl Bench {
         let whole = Camera::framing(&workload.universe, checked_size(size)?.map(f64::from));
         for (name, zoom) in [("whole", whole.zoom), ("1:1", 1.0), ("16:1", 16.0)] {
             let times = measure_frames(&workload.universe, kind, resources, Camera { zoom, ..whole })?;
-            let (generations, updates) =
-                (times.generations as f64 / times.seconds, times.cell_updates.map(|updates| updates / times.seconds));
-            let share = updates
-                .zip(headless.cell_updates_per_second())
-                .map_or(generations / headless.generations_per_second(), |(with, without)| with / without);
+            let generations = times.generations as f64 / times.seconds;
+            let updates = times.cell_updates.map(|updates| updates / times.seconds);
+            let share = match (updates, headless.cell_updates_per_second()) {
+                (Some(with_view), Some(without)) => with_view / without,
+                _ => generations / headless.generations_per_second(),
+            };
             let pictures = times.pictures as f64 / times.seconds;
-            output::line(match self.json {
-                true => json!({
+            if self.json {
+                output::line(json!({
                     "engine": times.engine.to_string(),
                     "adapter": resources.gpu.opened().map(|gpu| gpu.name()),
                     "workload": format!("{}, view {name}", workload.name),
@@ -163,15 +171,15 @@ impl Bench {
                     "frame_ms_median": times.frame_milliseconds(50),
                     "frame_ms_99": times.frame_milliseconds(99),
                     "pictures_per_second": pictures,
-                })
-                .to_string(),
-                false => format!(
+                }))?;
+            } else {
+                output::line(format_args!(
                     "  view {name}: {:.0}% of that rate; frames take {:.1} ms, 99% within {:.1} ms; {pictures:.0} new pictures a second",
                     100.0 * share,
                     times.frame_milliseconds(50),
                     times.frame_milliseconds(99)
-                ),
-            })?;
+                ))?;
+            }
         }
         Ok(())
     }

@@ -111,7 +111,7 @@ impl<'a> Watch<'a> {
                 is_stale = false;
             }
             if !self.is_paused && self.goal == *self.engine.generation() {
-                self.goal += self.clock.next_leg(&BigUint::ZERO, 1).unwrap_or_default() * stride;
+                self.goal += self.clock.next_leg(&BigUint::ZERO, 1, self.engine.kind()).unwrap_or_default() * stride;
             }
             if let Some(last) = last.filter(|&last| *last < self.goal) {
                 self.goal = last.clone();
