@@ -62,7 +62,7 @@ pub fn identify(
     limits: Limits,
     keep_going: &mut dyn FnMut(u64) -> bool,
 ) -> Result<Identity> {
-    if universe.rule.is_solid() {
+    if universe.rule.is_3d() {
         return Err(bad_input!("identifying needs a rule with two dimensions, not {}", universe.rule));
     }
     // The budget is shared by every part of the work, so it cannot hold an `FnMut`.

@@ -166,7 +166,7 @@ impl Explorer {
         let layout = self.panels.show(ui, &scene, &mut actions);
         self.act_on_all(actions);
 
-        self.view.lay_out(layout.flat, layout.solid, ui.pixels_per_point(), self.services.status());
+        self.view.lay_out(layout.flat, layout.torus_3d, ui.pixels_per_point(), self.services.status());
         self.act_on_all(input.actions(ui, &self.view, layout.flat));
         let pointer = input.pointer(ui, &self.view, layout.flat);
         self.view.finish_moving(ui, pointer, self.services.status());
@@ -481,8 +481,8 @@ impl Explorer {
     fn draw_views(&self, renderer: &mut Renderer, commands: &mut Commands, target: &wgpu::TextureView) -> Result<()> {
         let look = &self.services.settings.look;
         renderer.draw(commands, target, self.view.corner(), self.view.camera(), look)?;
-        if let Some(area) = self.view.solid_area() {
-            renderer.draw_solid(commands, target, [area.corner, area.size], &self.view.viewpoint(), look)?;
+        if let Some(area) = self.view.area_3d() {
+            renderer.draw_3d(commands, target, [area.corner, area.size], &self.view.viewpoint(), look)?;
         }
         Ok(())
     }

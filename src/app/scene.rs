@@ -77,9 +77,9 @@ impl Scene<'_> {
                 rule.has_many_states()
             }
             MenuAction::ToggleFamily(_) => has_plain_base,
-            MenuAction::Slice(_) => rule.is_solid(),
+            MenuAction::Slice(_) => rule.is_3d(),
             MenuAction::Ask(Form::Torus | Form::Agar | Form::Wick) => {
-                !rule.is_solid() && self.selection_or_everything().is_some()
+                !rule.is_3d() && self.selection_or_everything().is_some()
             }
             MenuAction::Ask(Form::Parent) => has_plain_base && self.selection_or_everything().is_some(),
             MenuAction::Follow(Follow::BurningEnd) => status.shape.background.as_ref().is_some_and(Background::is_wick),

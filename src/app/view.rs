@@ -7,7 +7,7 @@ use super::settings::Settings;
 use crate::render::{Camera, Follow, Picture, Pixel, Viewpoint};
 use crate::rule::Neighbourhood;
 use crate::session::{self, Status};
-use crate::universe::{Point, Rect, Solid, Universe};
+use crate::universe::{Point, Rect, Torus3d, Universe};
 
 /// How quickly a zoom is eased in: the logarithm of the share that is left after a second.
 const EASING: f64 = -20.0;
@@ -67,9 +67,9 @@ pub struct View {
     requested: Option<session::View>,
     /// The board and the third dimension of the universe that is shown.
     board: Rect,
-    solid: Option<Solid>,
+    torus_3d: Option<Torus3d>,
     viewpoint: Viewpoint,
-    solid_area: Option<Area>,
+    area_3d: Option<Area>,
 }
 
 impl View {
@@ -85,9 +85,9 @@ impl View {
             awaited: None,
             requested: None,
             board: universe.topology.board(),
-            solid: universe.topology.solid(),
+            torus_3d: universe.topology.torus_3d(),
             viewpoint: Viewpoint::default(),
-            solid_area: None,
+            area_3d: None,
         }
     }
 
@@ -112,8 +112,8 @@ impl View {
     }
 
     /// Where the 3D view is, if there is one.
-    pub fn solid_area(&self) -> Option<Area> {
-        self.solid_area
+    pub fn area_3d(&self) -> Option<Area> {
+        self.area_3d
     }
 
     pub fn viewpoint(&self) -> Viewpoint {
@@ -122,13 +122,13 @@ impl View {
 
     /// In three dimensions, the slice at the middle of the flat view.
     pub fn slice(&self) -> Option<i64> {
-        let solid = self.solid?;
-        let [_, _, z] = solid.cell(self.camera.centre);
-        Some(z.clamp(0, solid.depth - 1))
+        let torus_3d = self.torus_3d?;
+        let [_, _, z] = torus_3d.cell(self.camera.centre);
+        Some(z.clamp(0, torus_3d.depth - 1))
     }
 
     pub fn slice_rect(&self) -> Option<Rect> {
-        Some(self.solid?.slice(self.slice()?))
+        Some(self.torus_3d?.slice(self.slice()?))
     }
 
     /// A finite board or its present slice, or else the pattern or disturbance.
@@ -210,9 +210,9 @@ impl View {
     }
 
     pub fn move_by_slices(&mut self, count: i64) {
-        let (Some(solid), Some(from)) = (self.solid, self.slice()) else { return };
-        let to = (from + count).rem_euclid(solid.depth);
-        self.shift(Point::new(0, (to - from) * solid.height));
+        let (Some(torus_3d), Some(from)) = (self.torus_3d, self.slice()) else { return };
+        let to = (from + count).rem_euclid(torus_3d.depth);
+        self.shift(Point::new(0, (to - from) * torus_3d.height));
     }
 
     fn zoom(&mut self, about: Pixel, factor: f64) {
@@ -225,14 +225,14 @@ impl View {
     }
 
     /// Takes the room that the panels have left for this frame, and frames whatever is waiting for that.
-    pub fn lay_out(&mut self, flat: egui::Rect, solid: Option<egui::Rect>, pixels_per_point: f32, status: &Status) {
+    pub fn lay_out(&mut self, flat: egui::Rect, torus_3d: Option<egui::Rect>, pixels_per_point: f32, status: &Status) {
         self.pixels_per_point = pixels_per_point;
         let pixels = flat * pixels_per_point;
         let corner = pixels.min.floor();
         let size = pixels.max.ceil() - corner;
         self.corner = corner.into();
         self.camera.size = [f64::from(size.x).max(1.0), f64::from(size.y).max(1.0)];
-        self.solid_area = solid.and_then(|solid| whole_pixels_within(solid * pixels_per_point));
+        self.area_3d = torus_3d.and_then(|torus_3d| whole_pixels_within(torus_3d * pixels_per_point));
 
         match &self.to_frame {
             Some(Subject::Opening(universe)) => {
@@ -273,7 +273,7 @@ impl View {
     /// Takes in a fresh status, and has the camera framed afresh if it shows another place.
     pub fn arrive(&mut self, previous: &Status, status: &Status, is_current: bool) -> Arrival {
         self.board = status.shape.topology.board();
-        self.solid = status.shape.topology.solid();
+        self.torus_3d = status.shape.topology.torus_3d();
         if let Some(awaited) = self.awaited.take_if(|_| is_current) {
             let was_refused = awaited.replaces == status.document;
             self.to_frame = Some(if was_refused { Subject::Everything } else { Subject::Opening(awaited.universe) });

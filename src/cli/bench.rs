@@ -63,8 +63,8 @@ impl Bench {
         let Point { x, y } = universe.topology.size;
         let size = universe
             .topology
-            .solid()
-            .map_or(format!("{x}x{y}"), |solid| solid.sides().map(|side| side.to_string()).join("x"));
+            .torus_3d()
+            .map_or(format!("{x}x{y}"), |torus_3d| torus_3d.sides().map(|side| side.to_string()).join("x"));
         let unnamed = if self.input.is_soup() { format!("soup {size} {}", universe.rule) } else { "background".into() };
         let name = self.input.pattern.clone().unwrap_or(unnamed);
         Ok(vec![Workload { name, universe, lead: 0, generations: generations.unwrap_or(DENSE_GENERATIONS) }])

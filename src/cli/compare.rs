@@ -68,7 +68,7 @@ impl Compare {
             if universe.topology.is_finite() { Some(universe.topology.board()) } else { universe.cells.bounds() };
         let cells = area.unwrap_or_default().area() as f64;
         // The reference takes ten times as long over a cell with three planes through it.
-        let cells = if universe.rule.is_solid() { 10.0 * cells } else { cells };
+        let cells = if universe.rule.is_3d() { 10.0 * cells } else { cells };
         let updates = cells * self.gens.to_f64().unwrap_or(f64::MAX) * reference_cost(&universe.rule) as f64;
         let is_heavy = cells > MOST_REFERENCE_CELLS || updates > MOST_REFERENCE_UPDATES;
         let may_sample = self.against == EngineKind::Reference && !self.full && self.plant.is_none();
@@ -88,8 +88,8 @@ impl Compare {
         if let Some(cell) = self.plant
             && let Method::Whole(pair) = &mut method
         {
-            let cell = match universe.topology.solid() {
-                Some(solid) => solid.point([cell.x, cell.y, 0]),
+            let cell = match universe.topology.torus_3d() {
+                Some(torus_3d) => torus_3d.point([cell.x, cell.y, 0]),
                 None => {
                     universe.topology.fold(cell).ok_or_else(|| bad_input!("the cell to plant is outside the grid"))?
                 }
@@ -123,8 +123,8 @@ impl Compare {
     }
 
     fn report(&self, verdict: &Verdict, method: &Method, universe: &Universe) -> Outcome {
-        let solid = universe.topology.solid();
-        let coordinates = |cell: Point| solid.map_or(vec![cell.x, cell.y], |solid| solid.cell(cell).to_vec());
+        let torus_3d = universe.topology.torus_3d();
+        let coordinates = |cell: Point| torus_3d.map_or(vec![cell.x, cell.y], |torus_3d| torus_3d.cell(cell).to_vec());
         let count = verdict.differing.population();
         let cell = verdict.differing.first_cell().map(coordinates);
         let windows = if let Method::Sampled(_, windows) = method { Some(*windows) } else { None };
@@ -145,7 +145,7 @@ impl Compare {
                 1 => "generation".into(),
                 count => format!("{count} generations"),
             };
-            let samples = match solid {
+            let samples = match torus_3d {
                 Some(_) => format!("{} cubes of side {CUBE_SIDE}", MOST_CUBES.min(windows.into())),
                 None => format!("{windows} windows of {side} x {side}"),
             };

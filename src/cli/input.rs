@@ -194,12 +194,12 @@ impl Input {
                 let board = asked.board(size)?;
                 Universe::soup(asked.rule.unwrap_or_default(), board, soup)?
             }
-            Sides::Three(solid) => {
-                if asked.grid.is_some_and(|grid| grid != solid.topology()) {
+            Sides::Three(torus_3d) => {
+                if asked.grid.is_some_and(|grid| grid != torus_3d.topology()) {
                     return Err(bad_input!("the rule's torus is not the soup's; leave it out of --rule"));
                 }
                 let rule = asked.rule.unwrap_or(Form::Lerman { planes_needed: 2 }.into());
-                Universe::soup(rule, solid.topology(), soup)?
+                Universe::soup(rule, torus_3d.topology(), soup)?
             }
         };
         universe.check_grid()?;
@@ -278,7 +278,7 @@ impl Input {
 }
 
 fn check_is_flat(rule: &Rule, job: &str) -> Result<()> {
-    if rule.is_solid() {
+    if rule.is_3d() {
         return Err(bad_input!("{job} needs a pattern with two dimensions, and {rule} has three"));
     }
     Ok(())

@@ -67,9 +67,9 @@ fn grid(universe: &Universe, rect: Rect, origin: Point) -> Outcome {
 
 /// Prints a rectangle, if there is one. In three dimensions it prints each slice that has a live cell.
 pub fn board(universe: &Universe, rect: Option<Rect>) -> Outcome {
-    if let Some(solid) = universe.topology.solid() {
-        for z in 0..solid.depth {
-            let slice = solid.slice(z);
+    if let Some(torus_3d) = universe.topology.torus_3d() {
+        for z in 0..torus_3d.depth {
+            let slice = torus_3d.slice(z);
             if !universe.cells.crop(slice).is_empty() {
                 output::line(format_args!("z = {z}"))?;
                 grid(universe, slice, slice.min)?;

@@ -76,7 +76,7 @@ impl Run {
             watch::check_terminal()?;
         }
         let PatternFile { universe, notes, .. } = self.input.load_to_write(self.output.as_deref())?;
-        if self.region.is_some() && universe.rule.is_solid() {
+        if self.region.is_some() && universe.rule.is_3d() {
             return Err(bad_input!("--region needs a pattern with two dimensions").into());
         }
         if let Some(target) = &target {
@@ -214,8 +214,8 @@ impl Running<'_> {
 
     fn report(&mut self, census: &Census) -> Outcome {
         let topology = self.engine.topology();
-        let bbox = match topology.solid() {
-            Some(solid) => solid.bounds(self.result()?.cells.plane(0)).map(|bounds| as_texts(&bounds)),
+        let bbox = match topology.torus_3d() {
+            Some(torus_3d) => torus_3d.bounds(self.result()?.cells.plane(0)).map(|bounds| as_texts(&bounds)),
             None => census.bbox.as_ref().map(|bbox| as_texts(bbox)),
         };
         let report = Report {
@@ -245,7 +245,7 @@ impl Running<'_> {
             // The cells are past the coordinate limit, which is too far off to print.
             rect = Some(Rect::ALLOWED);
         }
-        let needed = rect.filter(|&rect| print::is_printable(rect) || self.engine.rule().is_solid());
+        let needed = rect.filter(|&rect| print::is_printable(rect) || self.engine.rule().is_3d());
         print::board(&self.engine.snapshot(needed.unwrap_or_default())?, rect)
     }
 

@@ -6,19 +6,19 @@ use num_bigint::BigUint;
 
 use crate::render::Follow;
 use crate::units::parse_generations;
-use crate::universe::{MAX_COORDINATE, Point, Rect, Solid};
+use crate::universe::{MAX_COORDINATE, Point, Rect, Torus3d};
 
 const TIMES: [char; 3] = ['x', 'X', '×'];
 
 #[derive(Clone, Copy)]
 pub enum Sides {
     Two(Point),
-    Three(Solid),
+    Three(Torus3d),
 }
 
 pub fn sides(text: &str) -> Result<Sides, String> {
     match numbers(text, &TIMES, "") {
-        Ok(sides) => Solid::new(sides).map(Sides::Three).map_err(|error| error.to_string()),
+        Ok(sides) => Torus3d::new(sides).map(Sides::Three).map_err(|error| error.to_string()),
         Err(_) => size(text).map(Sides::Two),
     }
 }

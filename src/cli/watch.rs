@@ -167,8 +167,8 @@ impl<'a> Watch<'a> {
         if self.region.is_some() {
             return Ok(self.region);
         }
-        if let Some(solid) = topology.solid() {
-            return Ok(Some(solid.slice(solid.depth / 2)));
+        if let Some(torus_3d) = topology.torus_3d() {
+            return Ok(Some(torus_3d.slice(torus_3d.depth / 2)));
         }
         if self.follows_flame
             && let Some(flame) = self.engine.burning_end()?

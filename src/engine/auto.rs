@@ -20,7 +20,7 @@ use crate::error::{Error, Result};
 use crate::rule::{Form, Rule};
 use crate::universe::pattern::node::LEAF_SIDE;
 use crate::universe::raster::{Blocks, StateColours};
-use crate::universe::{Cells, Census, Packed, PlaneEdit, Point, Rect, Solid, Topology, Universe};
+use crate::universe::{Cells, Census, Packed, PlaneEdit, Point, Rect, Topology, Torus3d, Universe};
 
 /// A pattern of this few leaves goes to HashLife at once for a long run.
 const FEW_LEAVES: f64 = 64.0;
@@ -143,7 +143,7 @@ impl Auto {
         let length = if engine.kind() == Cpu { FIRST_STINT } else { (area / CPU_UPDATES * LONG_RUN).clamp(0.25, 10.0) };
         let stint = Stint::new(&*engine, length);
         // The 3D engine has no soups of its own, so a snapshot of it is always plain cells.
-        let origin = (!universe.rule.is_solid()).then(|| universe.clone());
+        let origin = (!universe.rule.is_3d()).then(|| universe.clone());
         let is_empty_plane = universe.topology.is_plane() && universe.fill.is_vacuum();
         Ok(Self {
             engine,
@@ -407,7 +407,7 @@ impl Engine for Auto {
         self.engine.kernel_shape()
     }
 
-    fn voxels(&mut self) -> Result<Option<(Solid, Arc<Packed>)>> {
+    fn voxels(&mut self) -> Result<Option<(Torus3d, Arc<Packed>)>> {
         self.engine.voxels()
     }
 

@@ -6,7 +6,7 @@ use super::reference::Reference;
 use super::{Engine, unfolded};
 use crate::error::Result;
 use crate::rule::Rule;
-use crate::universe::{Blend, Cells, Edges, Pattern, Point, Rect, Solid, Topology, Universe};
+use crate::universe::{Blend, Cells, Edges, Pattern, Point, Rect, Topology, Torus3d, Universe};
 
 /// The side of a sampled window.
 pub const WINDOW_SIDE: i64 = 256;
@@ -109,8 +109,8 @@ pub fn window_around(centre: Point) -> Rect {
 /// Advances `engine` by `generations`, and checks `windows` exactly: the reference runs each with its light cone.
 pub fn check_windows(engine: &mut dyn Engine, windows: &[Rect], generations: u64) -> Result<Verdict> {
     let topology = engine.topology();
-    if let Some(solid) = topology.solid() {
-        return check_cubes(engine, solid, &windows[..windows.len().min(MOST_CUBES)], generations);
+    if let Some(torus_3d) = topology.torus_3d() {
+        return check_cubes(engine, torus_3d, &windows[..windows.len().min(MOST_CUBES)], generations);
     }
     let checkable = if !topology.is_glued() {
         topology.board()
@@ -158,13 +158,13 @@ fn future_of(engine: &mut dyn Engine, window: Rect, generations: u64) -> Result<
 }
 
 /// The same in three dimensions, for a cube at the middle of each window.
-fn check_cubes(engine: &mut dyn Engine, solid: Solid, windows: &[Rect], generations: u64) -> Result<Verdict> {
+fn check_cubes(engine: &mut dyn Engine, torus_3d: Torus3d, windows: &[Rect], generations: u64) -> Result<Verdict> {
     let before = engine.snapshot(Rect::EVERYTHING)?;
     engine.advance(generations)?;
     let after = engine.snapshot(Rect::EVERYTHING)?;
     let mut differing = Vec::new();
     for window in windows {
-        let cube = Cube::around(solid.cell(window.centre()), solid, generations)?;
+        let cube = Cube::around(torus_3d.cell(window.centre()), torus_3d, generations)?;
         let expected = cube.future_of(&before)?;
         for cell in cube.small.topology().board().points().filter(|&cell| cube.is_exact(cell)) {
             if expected.state_at(cell) != after.cells.state_at(cube.source_of(cell)) {
@@ -177,17 +177,17 @@ fn check_cubes(engine: &mut dyn Engine, solid: Solid, windows: &[Rect], generati
 
 /// A cube of a large torus with its light cone, copied to a small torus that the reference can run.
 struct Cube {
-    large: Solid,
-    small: Solid,
+    large: Torus3d,
+    small: Torus3d,
     /// In the large torus.
     middle: [i64; 3],
     generations: u64,
 }
 
 impl Cube {
-    fn around(middle: [i64; 3], large: Solid, generations: u64) -> Result<Self> {
+    fn around(middle: [i64; 3], large: Torus3d, generations: u64) -> Result<Self> {
         // A side that is no longer than the light cone is taken whole.
-        let small = Solid::new(large.sides().map(|side| side.min(CUBE_SIDE + 2 * generations as i64)))?;
+        let small = Torus3d::new(large.sides().map(|side| side.min(CUBE_SIDE + 2 * generations as i64)))?;
         Ok(Self { large, small, middle, generations })
     }
 

@@ -34,7 +34,7 @@ use crate::error::Result;
 use crate::rule::Rule;
 use crate::universe::raster::{Blocks, StateColours};
 use crate::universe::{
-    Axis, Background, Cells, Census, Change, Packed, PlaneEdit, Point, Rect, Solid, Topology, Universe,
+    Axis, Background, Cells, Census, Change, Packed, PlaneEdit, Point, Rect, Topology, Torus3d, Universe,
 };
 use allowance::default_host_memory;
 use gpu::Shape;
@@ -152,7 +152,7 @@ pub trait Engine: Send {
     }
 
     /// The cells of a universe with three dimensions.
-    fn voxels(&mut self) -> Result<Option<(Solid, Arc<Packed>)>> {
+    fn voxels(&mut self) -> Result<Option<(Torus3d, Arc<Packed>)>> {
         Ok(None)
     }
 

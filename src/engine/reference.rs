@@ -11,7 +11,7 @@ use super::{Engine, EngineKind, KeepGoing};
 use crate::error::{Error, Result, Shortage};
 use crate::rule::{BinaryRule, Form, Layered, Ranged, Rule, State};
 use crate::universe::{
-    Axis, Background, Cells, Change, Edges, Packed, PlaneEdit, Point, Rect, Solid, Topology, Universe,
+    Axis, Background, Cells, Change, Edges, Packed, PlaneEdit, Point, Rect, Topology, Torus3d, Universe,
 };
 
 /// The largest rectangle that the reference will hold.
@@ -195,18 +195,18 @@ impl Reference {
     }
 
     /// Lerman's rule: Life is asked about each of the three planes through a cell.
-    fn next_in_solid(&self, solid: Solid, planes_needed: u8) -> Result<Grid> {
+    fn next_in_3d(&self, torus_3d: Torus3d, planes_needed: u8) -> Result<Grid> {
         let old = Grid::from_fn(self.topology.board(), |cell| self.cell(cell))?;
-        let sides = solid.sides();
+        let sides = torus_3d.sides();
         Grid::from_fn(old.rect, |cell| {
             let Point { x, y: row } = cell - old.rect.min;
-            let centre = [x, row % solid.height, row / solid.height];
+            let centre = [x, row % torus_3d.height, row / torus_3d.height];
             let lives_in = |&[first, second]: &[usize; 2]| {
                 let state = |near: Point| {
                     let mut at = centre;
                     at[first] = (at[first] + near.x).rem_euclid(sides[first]);
                     at[second] = (at[second] + near.y).rem_euclid(sides[second]);
-                    old.cells[((at[2] * solid.height + at[1]) * solid.width + at[0]) as usize]
+                    old.cells[((at[2] * torus_3d.height + at[1]) * torus_3d.width + at[0]) as usize]
                 };
                 let neighbours: u8 =
                     Rect::new(-1, -1, 3, 3).points().filter(|&near| near != Point::ZERO).map(state).sum();
@@ -269,7 +269,7 @@ impl Reference {
             Form::Tree(file) => self.next_on_plane(rect, |cells| file.tree().next(cells)),
             Form::Ranged(rule) => self.next_in_range(rect, rule),
             Form::Lerman { planes_needed } => {
-                self.next_in_solid(self.topology.solid().expect("the dimensions have been checked"), *planes_needed)
+                self.next_in_3d(self.topology.torus_3d().expect("the dimensions have been checked"), *planes_needed)
             }
         }
     }
@@ -358,9 +358,9 @@ impl Engine for Reference {
         })
     }
 
-    fn voxels(&mut self) -> Result<Option<(Solid, Arc<Packed>)>> {
-        let Some(solid) = self.topology.solid() else { return Ok(None) };
-        Ok(Some((solid, Arc::new(Packed::of(&self.snapshot(Rect::EVERYTHING)?)))))
+    fn voxels(&mut self) -> Result<Option<(Torus3d, Arc<Packed>)>> {
+        let Some(torus_3d) = self.topology.torus_3d() else { return Ok(None) };
+        Ok(Some((torus_3d, Arc::new(Packed::of(&self.snapshot(Rect::EVERYTHING)?)))))
     }
 
     fn cell_updates(&self) -> Option<u128> {

@@ -23,7 +23,7 @@ pub struct Resources {
 
 /// About how many cells a tiled engine would step at first.
 pub(super) fn busy_area(universe: &Universe) -> f64 {
-    if universe.fill.soup().is_some() || universe.rule.is_solid() {
+    if universe.fill.soup().is_some() || universe.rule.is_3d() {
         universe.topology.board().area() as f64
     } else {
         universe.cells.leaves() as f64 * (LEAF_SIDE * LEAF_SIDE) as f64
@@ -97,11 +97,7 @@ impl Resources {
             check_is_real(source)?;
             // Finding the budget takes a while too.
             source.open()?.memory();
-            if spec.rule.is_solid() {
-                prepare_lerman(source, &spec)
-            } else {
-                prepare_tiles(source, &spec, area).map(drop)
-            }
+            if spec.rule.is_3d() { prepare_lerman(source, &spec) } else { prepare_tiles(source, &spec, area).map(drop) }
         };
         let Some(verdict) = self.gpu.ensure_in_background(&check, prepare) else { return Ok(false) };
         verdict.map(|()| true).inspect_err(|error| self.gpu.warn_if_untrusted(error, "the CPU"))

@@ -14,7 +14,7 @@ use super::{Engine, Texels};
 use crate::error::{Error, Result};
 use crate::rule::{Ranged, Rule};
 use crate::universe::raster::{Blocks, StateColours};
-use crate::universe::{Change, Edges, Fill, Pattern, Point, Rect, Solid, Soup, Topology, Universe};
+use crate::universe::{Change, Edges, Fill, Pattern, Point, Rect, Soup, Topology, Torus3d, Universe};
 
 /// Four tiles, of which one is whole.
 const SIDE: i64 = 500;
@@ -154,7 +154,7 @@ pub fn check_lerman(source: &GpuSource, rule: &Rule) -> Result<()> {
 }
 
 fn lerman_agrees(source: &GpuSource, rule: &Rule) -> Result<bool> {
-    let universe = Universe::soup(rule.clone(), Solid::new([70, 9, 7])?.topology(), Soup::new(0.3, 1)?)?;
+    let universe = Universe::soup(rule.clone(), Torus3d::new([70, 9, 7])?.topology(), Soup::new(0.3, 1)?)?;
     let setting = lerman::Setting::of(&universe).expect("the rule has three dimensions");
     let mut on_gpu = Lerman::new(&universe, setting, Some(source), Allowance::default())?;
     let mut on_cpu = Lerman::new(&universe, setting, None, Allowance::default())?;

@@ -13,10 +13,10 @@ use super::stated_rule::StatedRule;
 use super::text::OwnedLine;
 use crate::error::{Result, bad_input};
 use crate::rule::{Rule, State};
-use crate::universe::{Cells, MAX_SOLID_SIDE, Point, Topology};
+use crate::universe::{Cells, MAX_3D_SIDE, Point, Topology};
 
 /// How far down a reader goes for each slice of a pattern with three dimensions: more than any slice's height.
-pub const SLICE_PITCH: i64 = 2 * MAX_SOLID_SIDE;
+pub const SLICE_PITCH: i64 = 2 * MAX_3D_SIDE;
 
 /// Where a state first comes. Whether the rule has it can only be told once the rule is settled.
 #[derive(Debug, Clone, Copy)]

@@ -10,7 +10,7 @@
 //! | `codec` | The reader and the writer of each format |
 //! | `draft`, `tags`, `stated_rule`, `notes`, `loss` | What a file says besides its cells |
 //! | `carried`, `rule_search` | The rule files that come with a pattern, and where else a rule is looked for |
-//! | `placement`, `states`, `solid`, `pattern_file` | From a draft to a universe |
+//! | `placement`, `states`, `torus_3d`, `pattern_file` | From a draft to a universe |
 //! | `endless` | The comment lines that hold an agar or a wick |
 //! | `writing`, `limits` | What each format can hold |
 
@@ -25,11 +25,11 @@ mod notes;
 mod pattern_file;
 mod placement;
 mod rule_search;
-mod solid;
 mod stated_rule;
 mod states;
 mod tags;
 mod text;
+mod torus_3d;
 mod writing;
 
 pub use codec::apgcode::{apgcode_strips, is_apgcode};

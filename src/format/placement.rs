@@ -5,7 +5,7 @@ use super::endless::Description;
 use super::limits::reaches_too_far;
 use super::loss::Loss;
 use super::pattern_file::PatternFile;
-use super::solid;
+use super::torus_3d;
 use crate::error::{Result, bad_input};
 use crate::rule::Rule;
 use crate::universe::{Fill, Point, Rect, Topology, Universe};
@@ -26,18 +26,18 @@ impl Draft {
         };
         let mut background = Description::of(&mut self)?;
         // Knowing how a board was tiled is of use only on that board.
-        let is_on_other_grid = rule.is_solid() || topology.is_some_and(|grid| self.grid().ok() != Some(grid));
+        let is_on_other_grid = rule.is_3d() || topology.is_some_and(|grid| self.grid().ok() != Some(grid));
         if is_on_other_grid && background.as_ref().is_some_and(Description::is_only_a_shortcut) {
             background = None;
         }
         self.put_in_states_of(&rule, background.as_mut().map(|background| &mut background.unit))?;
         self.lose_rules_other_than(&rule);
 
-        if rule.is_solid() {
+        if rule.is_3d() {
             if background.is_some() {
                 self.lose(Loss::Background);
             }
-            return solid::place(self, rule, topology.and_then(|grid| grid.solid()));
+            return torus_3d::place(self, rule, topology.and_then(|grid| grid.torus_3d()));
         }
         if self.has_three_dimensions() {
             return Err(bad_input!("the pattern has three dimensions, so it needs the rule Lerman2 or Lerman3"));
@@ -54,7 +54,7 @@ impl Draft {
 
     fn has_three_dimensions(&self) -> bool {
         let has_second_slice = self.cells.bounds().is_some_and(|bounds| bounds.max.y > SLICE_PITCH);
-        self.rule.is_solid() || (self.stated_depth > 0 && has_second_slice)
+        self.rule.is_3d() || (self.stated_depth > 0 && has_second_slice)
     }
 
     /// As in Golly, a pattern with no position is centred on a bounded grid if its stated size fits.

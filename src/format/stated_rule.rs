@@ -3,7 +3,7 @@
 use super::text::rule_words::{is_spelt_out, labelled_rule};
 use crate::error::{Error, Result, bad_input, excerpt};
 use crate::rule::Rule;
-use crate::universe::{Solid, Topology, parse_rule_and_grid};
+use crate::universe::{Topology, Torus3d, parse_rule_and_grid};
 
 #[derive(Debug, Clone)]
 struct Spelling {
@@ -150,17 +150,17 @@ impl StatedRule {
         grid.parse().map_err(|error| self.locate(error))
     }
 
-    pub fn is_solid(&self) -> bool {
-        self.built_in().is_some_and(|rule| rule.is_solid())
+    pub fn is_3d(&self) -> bool {
+        self.built_in().is_some_and(|rule| rule.is_3d())
     }
 
     /// The torus of a rule with three dimensions, if it is one and names one.
-    pub fn solid(&self) -> Result<Option<Solid>> {
-        if !self.is_solid() {
+    pub fn torus_3d(&self) -> Result<Option<Torus3d>> {
+        if !self.is_3d() {
             return Ok(None);
         }
         let (_, grid) = parse_rule_and_grid(self.text()).map_err(|error| self.locate(error))?;
-        Ok(grid.and_then(|grid| grid.solid()))
+        Ok(grid.and_then(|grid| grid.torus_3d()))
     }
 
     /// Puts the number of the rule's line on an error.

@@ -54,7 +54,10 @@ impl Camera {
         let subject = subject.unwrap_or_default();
         let least = Rect::square(subject.centre(), 0).grown(LEAST_ROOM);
         let roomy = subject.grown(subject.size().reach() / 16).union(least);
-        let board = universe.topology.solid().map_or(universe.topology.board(), |solid| solid.slice(solid.depth / 2));
+        let board = universe
+            .topology
+            .torus_3d()
+            .map_or(universe.topology.board(), |torus_3d| torus_3d.slice(torus_3d.depth / 2));
         camera.fit(if universe.topology.is_finite() { board } else { roomy });
         camera
     }

@@ -43,7 +43,7 @@ impl Canvas {
             self.renderer.update(picture, &mut commands)?;
         }
         self.renderer.draw(&mut commands, &self.target, [0.0; 2], camera, look)?;
-        self.renderer.draw_solid(&mut commands, &self.target, [[0.0; 2], camera.size], &self.viewpoint, look)?;
+        self.renderer.draw_3d(&mut commands, &self.target, [[0.0; 2], camera.size], &self.viewpoint, look)?;
         Ok(commands)
     }
 

@@ -9,9 +9,9 @@ mod passes;
 mod picture;
 mod renderer;
 mod resolver;
-mod solid;
 mod state_colours;
 mod theme;
+mod torus_3d;
 
 pub use camera::{Camera, Pixel};
 pub use follow::Follow;
@@ -20,5 +20,5 @@ pub use layout::{images, patches};
 pub use passes::begin_pass;
 pub use picture::Picture;
 pub use renderer::{Renderer, shader_sources};
-pub use solid::Viewpoint;
 pub use theme::{Look, Palette, Theme};
+pub use torus_3d::Viewpoint;

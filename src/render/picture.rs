@@ -9,7 +9,7 @@ use super::{Camera, Theme, icons, layout};
 use crate::Result;
 use crate::engine::{Engine, Later, Raster, Texels};
 use crate::rule::Rule;
-use crate::universe::{Packed, Solid, Topology};
+use crate::universe::{Packed, Topology, Torus3d};
 
 /// One generation, as seen through one camera.
 #[derive(Debug, Clone)]
@@ -21,7 +21,7 @@ pub struct Picture {
     pub states_of: Option<Rule>,
     pub topology: Topology,
     pub generation: BigUint,
-    pub voxels: Option<(Solid, Arc<Packed>)>,
+    pub voxels: Option<(Torus3d, Arc<Packed>)>,
 }
 
 impl Picture {

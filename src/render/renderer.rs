@@ -5,7 +5,7 @@ use wgpu::{BindingResource, Buffer, BufferUsages, TextureFormat, TextureView};
 
 use super::passes::{begin_pass, render_pipeline, rgba};
 use super::resolver::{self, Resolved, Resolver};
-use super::solid::{self, SolidRenderer};
+use super::torus_3d::{self, Renderer3d};
 use super::{Camera, Look, Picture, Pixel, Theme, Viewpoint, icons, layout};
 use crate::Result;
 use crate::engine::gpu::{BindCache, Commands, Gpu};
@@ -89,12 +89,12 @@ pub struct Renderer {
     atlas_key: Option<AtlasKey>,
     format: TextureFormat,
     /// Only while the picture has three dimensions.
-    solid: Option<SolidRenderer>,
+    torus_3d: Option<Renderer3d>,
 }
 
 /// The WGSL of the resolving pass, the colouring pass and the 3D view.
 pub fn shader_sources() -> [String; 3] {
-    [resolver::shader_source(), VIEW_SHADER.into(), solid::shader_source()]
+    [resolver::shader_source(), VIEW_SHADER.into(), torus_3d::shader_source()]
 }
 
 /// The part of a patch that shows in one copy of the board.
@@ -169,7 +169,7 @@ impl Renderer {
             atlas: atlas_buffer(gpu, 0)?,
             atlas_key: None,
             format,
-            solid: None,
+            torus_3d: None,
         })
     }
 
@@ -182,16 +182,16 @@ impl Renderer {
             self.groups.clear();
             self.texture_sizes = sizes;
         }
-        let Some((solid, cells)) = &picture.voxels else {
-            self.solid = None;
+        let Some((torus_3d, cells)) = &picture.voxels else {
+            self.torus_3d = None;
             return Ok(());
         };
-        let renderer = self.solid.take().map_or_else(|| SolidRenderer::new(&self.gpu, self.format), Ok)?;
-        self.solid.insert(renderer).update(commands, *solid, cells)
+        let renderer = self.torus_3d.take().map_or_else(|| Renderer3d::new(&self.gpu, self.format), Ok)?;
+        self.torus_3d.insert(renderer).update(commands, *torus_3d, cells)
     }
 
     /// Draws the last picture's 3D view, if it has one, over the rectangle of `target` with this corner and size.
-    pub fn draw_solid(
+    pub fn draw_3d(
         &mut self,
         commands: &mut Commands,
         target: &TextureView,
@@ -199,8 +199,8 @@ impl Renderer {
         viewpoint: &Viewpoint,
         look: &Look,
     ) -> Result<()> {
-        let Some(solid) = &mut self.solid else { return Ok(()) };
-        solid.draw(commands, target, place, viewpoint, &look.theme.palette())
+        let Some(torus_3d) = &mut self.torus_3d else { return Ok(()) };
+        torus_3d.draw(commands, target, place, viewpoint, &look.theme.palette())
     }
 
     /// Makes sure that the patch with this number has buffers, with room for `quads`.

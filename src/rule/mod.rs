@@ -170,13 +170,13 @@ impl Rule {
     }
 
     /// Whether it has three dimensions.
-    pub fn is_solid(&self) -> bool {
+    pub fn is_3d(&self) -> bool {
         matches!(self.form(), Form::Lerman { .. })
     }
 
     /// The rule for a pattern with two dimensions: Life in place of Lerman's.
     pub fn flat(&self) -> Self {
-        if self.is_solid() { Self::life() } else { self.clone() }
+        if self.is_3d() { Self::life() } else { self.clone() }
     }
 
     pub fn neighbourhood(&self) -> Neighbourhood {

@@ -36,7 +36,7 @@ impl Tester<'_> {
         }
         self.check("drawing cells", Self::check_cells_are_drawn);
         self.check("drawing from afar", Self::check_zoomed_out);
-        self.check("drawing in 3D", Self::check_solid_is_drawn);
+        self.check("drawing in 3D", Self::check_3d_is_drawn);
         for (side, symmetry) in [(8, Symmetry::None), (16, Symmetry::Mirror), (32, Symmetry::None)] {
             self.check(&format!("the hunt, {side} x {side}"), |tester| tester.check_hunt(side, symmetry));
         }
@@ -88,7 +88,7 @@ impl Tester<'_> {
         Ok("two soups and an agar look as the CPU's do, at 4 zooms".into())
     }
 
-    fn check_solid_is_drawn(&self) -> Result<String> {
+    fn check_3d_is_drawn(&self) -> Result<String> {
         let full = soup("Lerman2:T9")?;
         let empty = Universe { fill: Fill::Vacuum, ..full.clone() };
         let light = |universe: &Universe| -> Result<u64> {

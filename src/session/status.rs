@@ -84,7 +84,7 @@ impl Status {
 
     /// Whether a change to any rule of two dimensions would spoil nothing.
     pub fn takes_any_rule(&self) -> bool {
-        self.is_empty() && !self.shape.rule.is_solid()
+        self.is_empty() && !self.shape.rule.is_3d()
     }
 
     pub fn latest_version(&self) -> Version {

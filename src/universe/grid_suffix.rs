@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::{Axis, Edges, Point, Solid, Topology};
+use super::{Axis, Edges, Point, Topology, Torus3d};
 use crate::error::{Error, Result, bad_input, excerpt};
 use crate::rule::Rule;
 
@@ -14,17 +14,17 @@ pub const MAX_GRID_SIDE: i64 = 2_000_000_000;
 pub fn parse_rule_and_grid(text: &str) -> Result<(Rule, Option<Topology>)> {
     let Some((rule, grid)) = text.split_once(':') else { return Ok((text.parse()?, None)) };
     let rule: Rule = rule.parse()?;
-    let topology = if rule.is_solid() { solid_grid(grid, &rule)?.topology() } else { grid.parse()? };
+    let topology = if rule.is_3d() { grid_3d(grid, &rule)?.topology() } else { grid.parse()? };
     Ok((rule, Some(topology)))
 }
 
 /// `T64,64,32`, or `T64` for a cube.
-fn solid_grid(grid: &str, rule: &Rule) -> Result<Solid> {
+fn grid_3d(grid: &str, rule: &Rule) -> Result<Torus3d> {
     let numbers = grid.trim().strip_prefix(['T', 't']).unwrap_or_default();
     let sides: Option<Vec<i64>> = numbers.split(',').map(|side| side.trim().parse().ok()).collect();
     match sides.as_deref() {
-        Some(&[side]) => Solid::new([side; 3]),
-        Some(&[width, height, depth]) => Solid::new([width, height, depth]),
+        Some(&[side]) => Torus3d::new([side; 3]),
+        Some(&[width, height, depth]) => Torus3d::new([width, height, depth]),
         _ => Err(bad_input!(
             "cannot use the rule's grid {}: {rule} needs a torus with three sides, like T64,64,64",
             excerpt(grid)

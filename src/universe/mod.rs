@@ -14,9 +14,9 @@ pub(crate) mod pattern;
 mod ranged_grid;
 pub mod raster;
 mod sample;
-mod solid;
 pub(crate) mod soup;
 mod topology;
+mod torus_3d;
 mod translation;
 
 use num_bigint::BigUint;
@@ -33,9 +33,9 @@ pub use grid_suffix::{MAX_GRID_SIDE, parse_rule_and_grid};
 pub use packed::Packed;
 pub(crate) use pattern::check_can_fill;
 pub use pattern::{Blend, MAX_LEAVES, Pattern, PatternBuilder};
-pub use solid::{MAX_SOLID_SIDE, Solid};
 pub use soup::{Soup, Symmetry};
 pub use topology::{Edges, Image, Topology};
+pub use torus_3d::{MAX_3D_SIDE, Torus3d};
 
 use crate::error::{Result, bad_input};
 use crate::rule::Rule;
@@ -114,7 +114,7 @@ impl Universe {
 
     /// Refuses a grid that the rule cannot run on, such as one with other dimensions.
     pub fn check_grid(&self) -> Result<()> {
-        solid::check_dimensions(&self.rule, &self.topology)?;
+        torus_3d::check_dimensions(&self.rule, &self.topology)?;
         ranged_grid::check(self)
     }
 

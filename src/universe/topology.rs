@@ -26,7 +26,7 @@ pub enum Edges {
     },
     CrossSurface,
     Sphere,
-    /// A torus with three sides, laid out as this many slices, one below another. See [`super::Solid`].
+    /// A torus with three sides, laid out as this many slices, one below another. See [`super::Torus3d`].
     Slices {
         depth: i64,
     },

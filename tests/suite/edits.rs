@@ -96,11 +96,11 @@ fn a_smaller_grid_says_what_it_clips() {
 #[test]
 fn an_edit_in_a_slice_comes_round_that_slice() {
     let start = universe("x = 0, y = 0, z = 0, rule = Lerman2:T8,8,4\n!");
-    let solid = start.topology.solid().unwrap();
-    let from = solid.point([2, 7, 1]);
+    let torus_3d = start.topology.torus_3d().unwrap();
+    let from = torus_3d.point([2, 7, 1]);
     let paint = Edit::Paint { from, to: from + Point::new(0, 1), brush: 1, state: 1 };
     let painted = edited(&start, Edit::InSlice { z: 1, edit: Box::new(paint) });
-    assert_eq!(painted.cells.occupied(), [from, solid.point([2, 0, 1])].into_iter().collect());
+    assert_eq!(painted.cells.occupied(), [from, torus_3d.point([2, 0, 1])].into_iter().collect());
 }
 
 #[test]

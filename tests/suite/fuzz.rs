@@ -93,7 +93,7 @@ proptest! {
                     }
                     // A rule that is not Life takes too long to compile to be run a thousand times.
                     let resources = Resources { memory_limit: Some(20 << 20), ..Resources::default() };
-                    if universe.rule.base() == Rule::life().base() || universe.rule.is_solid() {
+                    if universe.rule.base() == Rule::life().base() || universe.rule.is_3d() {
                         let ran = resources.start(EngineKind::Cpu, &universe).and_then(|mut engine| engine.advance(1));
                         prop_assert!(!ran.is_err_and(|error| error.kind() == agarium::ErrorKind::Failure));
                     }

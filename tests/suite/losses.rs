@@ -42,8 +42,8 @@ fn each_kind_of_loss_is_named() {
 fn a_file_that_is_cut_short_anywhere_is_never_taken_for_whole() {
     let soup =
         Universe::plane(Default::default(), Soup::new(0.3, 5).unwrap().cells(Point::ZERO, Rect::new(-40, -9, 90, 14)));
-    let solid = universe("x = 4, y = 3, z = 5, rule = Lerman3:T4,3,5\n/bo2$3bo2/$o!");
-    for whole in [soup, open("washerwoman"), open("squaredance"), open("Forth glider"), solid] {
+    let torus_3d = universe("x = 4, y = 3, z = 5, rule = Lerman3:T4,3,5\n/bo2$3bo2/$o!");
+    for whole in [soup, open("washerwoman"), open("squaredance"), open("Forth glider"), torus_3d] {
         for format in [Format::Rle, Format::Macrocell] {
             let text = format.text_of(&whole, &Notes::default()).unwrap();
             for end in 0..text.trim_end().len() {

@@ -36,11 +36,11 @@ fn sources() -> Vec<String> {
     for rule in ["Bosco", "R500,C256,S1,B1", "R2,C3,S3,B4-5,NW1234567123456712345671234,019L"] {
         kernels.extend(Kernel::all_for(&StepSpec { rule: rule.parse().unwrap(), ..life.clone() }, Shape::ALL[0]));
     }
-    let [coloured, solid] = variations();
+    let [coloured, torus_3d] = variations();
     kernels.extend(Kernel::all_for(&StepSpec::of(&coloured), Shape::ALL[2]));
     let tiles = kernels.iter().map(|kernel| kernel.source(16));
     let others =
-        [lerman::shader_source(lerman::Setting::of(&solid).unwrap()), hunt::shader_source(&plan(), Gates::TwoInput)];
+        [lerman::shader_source(lerman::Setting::of(&torus_3d).unwrap()), hunt::shader_source(&plan(), Gates::TwoInput)];
     tiles.chain(agarium::render::shader_sources()).chain(others).collect()
 }
 

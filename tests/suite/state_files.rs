@@ -84,8 +84,8 @@ fn what_release_0_2_0_saved_means_the_same() {
     );
     assert_eq!(rle, macrocell);
     assert_eq!(rle.rule_name(), "Lerman2:T6,5,4");
-    let solid = rle.topology.solid().unwrap();
-    let live: Vec<_> = rle.cells.plane(0).cells().into_iter().map(|cell| solid.cell(cell)).collect();
+    let torus_3d = rle.topology.torus_3d().unwrap();
+    let live: Vec<_> = rle.cells.plane(0).cells().into_iter().map(|cell| torus_3d.cell(cell)).collect();
     assert_eq!(live, [[0, 4, 1], [5, 3, 2], [5, 4, 2]]);
 }
 

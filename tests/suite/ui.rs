@@ -472,7 +472,7 @@ fn every_dialog_fits_in_the_smallest_window() {
     let mut app = App::new(open("glider"));
     app.harness.set_size([640.0, 400.0].into());
     app.event(Event::Paste("not a pattern".into()));
-    for form in [Form::NewSolid, Form::NewImmigration, Form::Help, Form::Game, Form::Export, Form::Parent] {
+    for form in [Form::NewTorus3d, Form::NewImmigration, Form::Help, Form::Game, Form::Export, Form::Parent] {
         app.explorer().perform(MenuAction::Ask(form));
         app.settle();
         let context = app.harness.ctx.clone();
@@ -506,14 +506,14 @@ fn a_slice_of_three_dimensions_is_painted() {
     app.menu("Variations", "New 3D universe");
     app.choose("Filled with", "Nothing");
     app.click("Create");
-    let solid = app.universe().topology.solid().unwrap();
+    let torus_3d = app.universe().topology.torus_3d().unwrap();
     app.key(Key::PageDown);
-    let cell = solid.point([3, 4, 25]);
+    let cell = torus_3d.point([3, 4, 25]);
     assert_eq!(app.undoable(|app| app.drag(&[(cell.x, cell.y)])).cells.occupied(), points(&[(cell.x, cell.y)]));
 
-    let [inside, outside] = [solid.point([9, 47, 25]), solid.point([9, 0, 26])];
+    let [inside, outside] = [torus_3d.point([9, 47, 25]), torus_3d.point([9, 0, 26])];
     let wrapped = app.undoable(|app| app.drag(&[(inside.x, inside.y), (outside.x, outside.y)])).cells.occupied();
-    assert_eq!(wrapped, [cell, inside, solid.point([9, 0, 25])].into_iter().collect());
+    assert_eq!(wrapped, [cell, inside, torus_3d.point([9, 0, 25])].into_iter().collect());
     app.select(Rect::square(cell, 3));
     app.key(Key::PageDown);
     app.key(Key::Delete);
@@ -534,8 +534,8 @@ fn a_document_is_framed_in_the_view_that_it_gets_however_late_it_comes() {
                 app.settle();
             }
             let (camera, shape) = (*app.explorer().camera(), &app.explorer().status().shape);
-            if let Some(solid) = shape.topology.solid() {
-                assert_eq!(camera.zoom, camera.zoom_for(solid.slice(0)).floor(), "late: {is_late}");
+            if let Some(torus_3d) = shape.topology.torus_3d() {
+                assert_eq!(camera.zoom, camera.zoom_for(torus_3d.slice(0)).floor(), "late: {is_late}");
             }
             camera
         };

@@ -3,7 +3,7 @@
 use agarium::engine::EngineKind::{self, Auto, Cpu, Gpu, Hashlife, Reference};
 use agarium::engine::compare::check_samples;
 use agarium::format::{Format, Notes};
-use agarium::universe::{Cells, Change, Pattern, Point, Rect, Solid, Topology, Universe};
+use agarium::universe::{Cells, Change, Pattern, Point, Rect, Topology, Torus3d, Universe};
 use proptest::prelude::*;
 
 use crate::strategies::*;
@@ -71,11 +71,14 @@ fn a_3d_file_keeps_its_meaning() {
     let text = "#CXRLE Gen=7\nx = 4, y = 3, z = 5, rule = Lerman3:T4,3,5\n/bo2$3bo2/$o!\n";
     let read = universe(text);
     let cells: Vec<[i64; 3]> =
-        read.cells.plane(0).cells().into_iter().map(|cell| read.topology.solid().unwrap().cell(cell)).collect();
+        read.cells.plane(0).cells().into_iter().map(|cell| read.topology.torus_3d().unwrap().cell(cell)).collect();
     assert_eq!(cells, [[1, 0, 1], [3, 2, 1], [0, 1, 3]]);
-    assert_eq!(read.topology.solid().unwrap().bounds(read.cells.plane(0)), Some([0, 0, 1, 4, 3, 3]));
+    assert_eq!(read.topology.torus_3d().unwrap().bounds(read.cells.plane(0)), Some([0, 0, 1, 4, 3, 3]));
     assert_eq!(Format::Rle.text_of(&read, &Notes::default()).unwrap(), text);
-    assert_eq!(universe("x = 2, y = 1, z = 2, rule = Lerman\n2o/o!").topology.solid(), Solid::new([32, 31, 32]).ok());
+    assert_eq!(
+        universe("x = 2, y = 1, z = 2, rule = Lerman\n2o/o!").topology.torus_3d(),
+        Torus3d::new([32, 31, 32]).ok()
+    );
 }
 
 /// And like these.
@@ -85,7 +88,7 @@ fn a_3d_macrocell_file_keeps_its_meaning() {
         "[M2] (Agarium 0.2.0)\n#R Lerman3:T4,3,5\n#G 7\n$$$.......*$\n4 0 0 0 1\n5 0 0 0 2\n$$$$$.*$\n4 0 0 4 0\n5 0 0 5 0\n$$......*$\n4 0 7 0 0\n5 0 8 0 0\n6 3 6 9 0\n",
     );
     let cells: Vec<[i64; 3]> =
-        read.cells.plane(0).cells().into_iter().map(|cell| read.topology.solid().unwrap().cell(cell)).collect();
+        read.cells.plane(0).cells().into_iter().map(|cell| read.topology.torus_3d().unwrap().cell(cell)).collect();
     assert_eq!((read.rule_name().as_str(), read.generation), ("Lerman3:T4,3,5", 7u32.into()));
     assert_eq!(cells, [[1, 0, 1], [3, 2, 1], [0, 1, 3]]);
 }
@@ -125,9 +128,9 @@ fn side() -> impl Strategy<Value = i64> {
 
 fn varied_torus() -> impl Strategy<Value = Universe> {
     let coloured = (side(), side()).prop_map(|(width, height)| format!("Immigration:T{width},{height}"));
-    let solid = (2..4, side(), 1..14, 1..9)
+    let torus_3d = (2..4, side(), 1..14, 1..9)
         .prop_map(|(planes, width, height, depth)| format!("Lerman{planes}:T{width},{height},{depth}"));
-    (prop_oneof![coloured, solid], any::<u64>()).prop_map(|(rule, seed)| soup_of(&rule, 0.3, seed))
+    (prop_oneof![coloured, torus_3d], any::<u64>()).prop_map(|(rule, seed)| soup_of(&rule, 0.3, seed))
 }
 
 proptest! {

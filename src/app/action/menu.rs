@@ -79,7 +79,7 @@ pub enum SelectionAction {
 pub enum Form {
     NewUniverse,
     NewImmigration,
-    NewSolid,
+    NewTorus3d,
     Game,
     Parent,
     GoTo,
@@ -259,7 +259,7 @@ pub const MENUS: [Menu; 10] = {
                 item("Play Woods's game…", Keys::None, Ask(Form::Game)),
             ],
             &[
-                item("New 3D universe…", Keys::None, Ask(Form::NewSolid)),
+                item("New 3D universe…", Keys::None, Ask(Form::NewTorus3d)),
                 item("Slice before", key(Key::PageUp), Slice(-1)),
                 item("Slice after", key(Key::PageDown), Slice(1)),
             ],

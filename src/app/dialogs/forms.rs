@@ -94,7 +94,7 @@ impl ExportView {
 
     pub fn new(scene: &Scene) -> Self {
         let camera = scene.view.camera();
-        let view_size = scene.view.solid_area().map_or(camera.size, |area| area.size);
+        let view_size = scene.view.area_3d().map_or(camera.size, |area| area.size);
         let [view_width, _] = view_size;
         Self {
             view_size,

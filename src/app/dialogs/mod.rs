@@ -67,7 +67,7 @@ impl Dialogs {
         self.open = Some(match form {
             Form::NewUniverse => plain(NewUniverse::new(scene)),
             Form::NewImmigration => plain(NewUniverse::immigration(scene)),
-            Form::NewSolid => plain(NewUniverse::solid(scene)),
+            Form::NewTorus3d => plain(NewUniverse::torus_3d(scene)),
             Form::Game => Open::Game,
             Form::Parent => Open::Parent(Box::new(FindParent::new(scene))),
             Form::GoTo => plain(forms::GoTo::new()),

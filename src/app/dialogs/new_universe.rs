@@ -12,7 +12,7 @@ use crate::error::{Result, bad_input};
 use crate::format::PatternFile;
 use crate::library::{self, Entry};
 use crate::rule::{Form, Rule};
-use crate::universe::{Cells, Fill, MAX_GRID_SIDE, MAX_SOLID_SIDE, Point, Rect, Solid, Soup, Topology, Universe};
+use crate::universe::{Cells, Fill, MAX_3D_SIDE, MAX_GRID_SIDE, Point, Rect, Soup, Topology, Torus3d, Universe};
 
 /// The preview's size in cells, and its points a cell.
 const PREVIEW: Point = Point::new(104, 52);
@@ -24,7 +24,7 @@ enum Kind {
     Bounded,
     Agar,
     Fuse,
-    Solid,
+    Torus3d,
 }
 
 const KINDS: [(Kind, &str); 5] = [
@@ -32,7 +32,7 @@ const KINDS: [(Kind, &str); 5] = [
     (Kind::Bounded, "Bounded grid"),
     (Kind::Agar, "Endless agar"),
     (Kind::Fuse, "Endless fuse"),
-    (Kind::Solid, "3D"),
+    (Kind::Torus3d, "3D"),
 ];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -61,7 +61,7 @@ enum Filling {
 
 const FILLINGS: [(Filling, &str); 3] =
     [(Filling::Empty, "Nothing"), (Filling::Soup, "A random soup"), (Filling::Agar, "An agar")];
-const SOLID_FILLINGS: &[(Filling, &str)] = &[FILLINGS[0], FILLINGS[1]];
+const FILLINGS_3D: &[(Filling, &str)] = &[FILLINGS[0], FILLINGS[1]];
 const LERMAN_RULES: [(u8, &str); 2] = [(2, "Two planes must agree"), (3, "All three must agree")];
 
 #[derive(Clone, PartialEq)]
@@ -74,7 +74,7 @@ struct Fields {
     filling: Filling,
     percent: u32,
     seed: u64,
-    solid: Solid,
+    torus_3d: Torus3d,
     /// Under Lerman's rule, how many planes must agree.
     planes_needed: u8,
     /// Indices into the built-in library.
@@ -118,7 +118,7 @@ impl Fields {
             Kind::Agar | Kind::Fuse => return self.entry().open(),
             Kind::Plane => Universe::plane(rule?, Cells::default()),
             Kind::Bounded => self.build_bounded(rule?)?,
-            Kind::Solid => self.build_solid()?,
+            Kind::Torus3d => self.build_3d()?,
         };
         universe.check_grid()?;
         Ok(PatternFile { universe, ..PatternFile::default() })
@@ -133,11 +133,11 @@ impl Fields {
         }
     }
 
-    fn build_solid(&self) -> Result<Universe> {
-        let solid = Solid::new(self.solid.sides())?;
+    fn build_3d(&self) -> Result<Universe> {
+        let torus_3d = Torus3d::new(self.torus_3d.sides())?;
         let rule = Form::Lerman { planes_needed: self.planes_needed }.into();
         let fill = if self.filling == Filling::Empty { Fill::Vacuum } else { Fill::Soup(self.soup()?) };
-        Ok(Universe { rule, topology: solid.topology(), fill, ..Universe::default() })
+        Ok(Universe { rule, topology: torus_3d.topology(), fill, ..Universe::default() })
     }
 
     fn show(&mut self, ui: &mut Ui) {
@@ -161,7 +161,7 @@ impl Fields {
                 choice(ui, "Fuse or wick", &mut self.fuse, &of_kind(&["fuses", "wicks"]));
                 ui.weak(&self.entry().notes.comments[0]);
             }
-            Kind::Solid => self.show_solid(ui),
+            Kind::Torus3d => self.show_3d(ui),
         }
     }
 
@@ -179,15 +179,15 @@ impl Fields {
         self.show_filling(ui, &FILLINGS);
     }
 
-    fn show_solid(&mut self, ui: &mut Ui) {
+    fn show_3d(&mut self, ui: &mut Ui) {
         choice(ui, "Lerman's rule", &mut self.planes_needed, &LERMAN_RULES);
-        number(ui, "Width", &mut self.solid.width, 1..=MAX_SOLID_SIDE);
-        number(ui, "Height", &mut self.solid.height, 1..=MAX_SOLID_SIDE);
-        number(ui, "Depth", &mut self.solid.depth, 1..=MAX_SOLID_SIDE);
+        number(ui, "Width", &mut self.torus_3d.width, 1..=MAX_3D_SIDE);
+        number(ui, "Height", &mut self.torus_3d.height, 1..=MAX_3D_SIDE);
+        number(ui, "Depth", &mut self.torus_3d.depth, 1..=MAX_3D_SIDE);
         if self.filling == Filling::Agar {
             self.filling = Filling::Soup;
         }
-        self.show_filling(ui, SOLID_FILLINGS);
+        self.show_filling(ui, FILLINGS_3D);
     }
 
     fn show_filling(&mut self, ui: &mut Ui, options: &[(Filling, &str)]) {
@@ -240,7 +240,7 @@ impl NewUniverse {
             filling: Filling::Soup,
             percent: 50,
             seed: 1,
-            solid: Solid { width: 48, height: 48, depth: 48 },
+            torus_3d: Torus3d { width: 48, height: 48, depth: 48 },
             planes_needed: 2,
             agar: index_of("block-agar"),
             fuse: index_of("baker"),
@@ -256,9 +256,13 @@ impl NewUniverse {
     }
 
     /// It first offers a soup in three dimensions.
-    pub fn solid(scene: &Scene) -> Self {
+    pub fn torus_3d(scene: &Scene) -> Self {
         let usual = Self::new(scene).fields;
-        Self { fields: Fields { kind: Kind::Solid, percent: 20, ..usual }, lookup: RuleLookup::default(), built: None }
+        Self {
+            fields: Fields { kind: Kind::Torus3d, percent: 20, ..usual },
+            lookup: RuleLookup::default(),
+            built: None,
+        }
     }
 }
 

@@ -7,10 +7,10 @@ mod library;
 mod menus;
 pub mod notices;
 mod rules;
-mod solid;
 mod states;
 mod status;
 mod toolbar;
+mod torus_3d;
 
 use egui::{Frame, Panel, Ui};
 
@@ -49,7 +49,7 @@ pub struct Panels {
 pub struct Layout {
     pub flat: egui::Rect,
     /// For the 3D view, if there is one.
-    pub solid: Option<egui::Rect>,
+    pub torus_3d: Option<egui::Rect>,
 }
 
 impl Panels {
@@ -144,7 +144,7 @@ impl Panels {
             let panel = fixed(Panel::right("insights"), INSIGHTS_WIDTH);
             panel.show(ui, |ui| insights::show(ui, &mut self.minimap, scene, actions));
         }
-        let solid = solid::show(ui, frame, scene, actions);
-        Layout { flat: ui.available_rect_before_wrap(), solid }
+        let torus_3d = torus_3d::show(ui, frame, scene, actions);
+        Layout { flat: ui.available_rect_before_wrap(), torus_3d }
     }
 }

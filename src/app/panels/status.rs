@@ -71,7 +71,7 @@ fn zoom_ratio(zoom: f64) -> String {
 fn cursor_place(scene: &Scene) -> Option<String> {
     let shape = &scene.status().shape;
     let cell = shape.topology.fold(scene.view.cursor()?)?;
-    Some(match shape.topology.solid().map(|solid| solid.cell(cell)) {
+    Some(match shape.topology.torus_3d().map(|torus_3d| torus_3d.cell(cell)) {
         Some([x, y, z]) => format!("{x}, {y}, {z}"),
         None => format!("{}, {}", cell.x, cell.y),
     })

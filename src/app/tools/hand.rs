@@ -33,7 +33,7 @@ fn offer_rule(rule: Rule, stamp: &Stamp, status: &Status, notices: &mut Notices)
         text += ", which lacks some of its states";
     }
     // Only a new universe can have another number of dimensions.
-    let can_change = !in_use.is_solid();
+    let can_change = !in_use.is_3d();
     notices.warn(text, can_change.then_some(Offer { label: "Use its rule", edit: Edit::SetRule(rule) }));
 }
 

@@ -127,8 +127,8 @@ impl Tools {
         if self.tool == Tool::Eyedropper && !status.shape.rule.has_many_states() {
             self.tool = Tool::Draw;
         }
-        if let (Some(slice), Some(solid)) = (view.slice_rect(), status.shape.topology.solid()) {
-            self.selection.carry_to(slice, solid);
+        if let (Some(slice), Some(torus_3d)) = (view.slice_rect(), status.shape.topology.torus_3d()) {
+            self.selection.carry_to(slice, torus_3d);
         }
     }
 

@@ -2,7 +2,7 @@
 
 use crate::app::view::View;
 use crate::session::{Clipping, Edit, Status};
-use crate::universe::{Axis, Point, Rect, Solid, Topology};
+use crate::universe::{Axis, Point, Rect, Topology, Torus3d};
 
 #[derive(Default)]
 pub struct Selection {
@@ -65,9 +65,9 @@ impl Selection {
     }
 
     /// Goes along to whichever slice is shown, and stays within it.
-    pub fn carry_to(&mut self, slice: Rect, solid: Solid) {
+    pub fn carry_to(&mut self, slice: Rect, torus_3d: Torus3d) {
         let Some(rect) = self.rect else { return };
-        let [_, _, z] = solid.cell(rect.centre());
-        self.rect = rect.moved(slice.min - solid.slice(z).min).intersection(slice);
+        let [_, _, z] = torus_3d.cell(rect.centre());
+        self.rect = rect.moved(slice.min - torus_3d.slice(z).min).intersection(slice);
     }
 }

@@ -95,7 +95,7 @@ impl HashLife {
         if universe.rule.ranged().is_some() {
             return Err(Error::Unsupported("hashlife cannot run Larger than Life; use the cpu or gpu engine".into()));
         }
-        if universe.rule.is_solid() {
+        if universe.rule.is_3d() {
             return Err(Error::Unsupported("hashlife runs only rules of two dimensions".into()));
         }
         let is_endless_strip = universe.background().is_some_and(Background::is_wick)

@@ -64,7 +64,7 @@ fn store<S: Simd>(cells: u32x16<S>, out: &mut [u64]) {
 pub fn step(packed: &mut Packed, setting: Setting, spare: &mut Vec<u64>) {
     spare.resize(packed.words.len(), 0);
     let band_rows = BAND.div_ceil(packed.stride);
-    let slice_words = packed.stride * setting.solid.height as usize;
+    let slice_words = packed.stride * setting.torus_3d.height as usize;
     let slices = spare.par_chunks_mut(slice_words).enumerate();
     slices.with_min_len(BAND / slice_words + 1).for_each(|(z, slice)| {
         for (number, out) in slice.chunks_mut(band_rows * packed.stride).enumerate() {
@@ -79,7 +79,7 @@ pub fn step(packed: &mut Packed, setting: Setting, spare: &mut Vec<u64>) {
 fn step_band<S: Simd>(simd: S, packed: &Packed, setting: Setting, z: usize, first: usize, out: &mut [u64]) {
     let stride = packed.stride;
     let rows = out.len() / stride;
-    let depth = setting.solid.depth as usize;
+    let depth = setting.torus_3d.depth as usize;
     let slice_words = packed.words.len() / depth;
     let slice = |z: usize| &packed.words[z % depth * slice_words..][..slice_words];
     let near = Sheet::new(packed, slice(z + depth - 1), first, rows);

@@ -9,7 +9,7 @@ use crate::engine::gpu::{Claim, Gpu, Ticket, rule_wgsl};
 use crate::error::{Error, Result};
 use crate::rule::circuit::Gates;
 use crate::rule::{BinaryRule, Form, Rule};
-use crate::universe::{Packed, Solid};
+use crate::universe::{Packed, Torus3d};
 
 const THREADS: u32 = 128;
 /// Workgroups are laid out in rows of this many, since a dispatch is at most 65,535 each way.
@@ -38,13 +38,13 @@ pub struct Board {
 }
 
 /// Words of 32 cells in a row.
-fn stride(solid: Solid) -> u32 {
-    2 * (solid.width as u32).div_ceil(64)
+fn stride(torus_3d: Torus3d) -> u32 {
+    2 * (torus_3d.width as u32).div_ceil(64)
 }
 
-pub fn source(Setting { solid, planes_needed }: Setting) -> String {
-    let Solid { width, height, depth } = solid;
-    let stride = stride(solid);
+pub fn source(Setting { torus_3d, planes_needed }: Setting) -> String {
+    let Torus3d { width, height, depth } = torus_3d;
+    let stride = stride(torus_3d);
     let constants = format!(
         "const WIDTH = {width}u;\nconst HEIGHT = {height}u;\nconst DEPTH = {depth}u;\nconst STRIDE = {stride}u;\n\
          const THREADS = {THREADS}u;\nconst GROUPS_ACROSS = {GROUPS_ACROSS}u;\nconst PLANES_NEEDED = {planes_needed}u;\n"
@@ -57,7 +57,7 @@ pub fn source(Setting { solid, planes_needed }: Setting) -> String {
 impl Board {
     pub fn new(gpu: Gpu, setting: Setting) -> Result<Self> {
         gpu.check_can_step()?;
-        let topology = setting.solid.topology();
+        let topology = setting.torus_3d.topology();
         let bytes = Packed::bytes_for(&topology);
         let limits = gpu.device.limits();
         let most = limits.max_buffer_size.min(limits.max_storage_buffer_binding_size).min(u32::MAX.into());
@@ -82,7 +82,7 @@ impl Board {
             group: gpu.bind_group(&pipeline.get_bind_group_layout(0), [from, to].map(Buffer::as_entire_binding)),
         };
         let buffers = [stepping(&first, &second), stepping(&second, &first)];
-        let words = stride(setting.solid) * topology.size.y as u32;
+        let words = stride(setting.torus_3d) * topology.size.y as u32;
         gpu.check()?;
         let groups = words.div_ceil(THREADS);
         Ok(Self { gpu, pipeline, buffers, bytes: bytes as usize, groups, dispatches: 1, running: None, _claim: claim })

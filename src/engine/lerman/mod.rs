@@ -15,7 +15,7 @@ use super::{Engine, EngineKind, KeepGoing};
 use crate::error::Result;
 use crate::rule::{Form, Rule};
 use crate::universe::census::Survey;
-use crate::universe::{Census, Packed, PlaneEdit, Rect, Solid, Topology, Universe};
+use crate::universe::{Census, Packed, PlaneEdit, Rect, Topology, Torus3d, Universe};
 
 /// Words that the CPU steps between looks at whether to go on.
 const WORDS_BETWEEN_LOOKS: usize = 1 << 14;
@@ -23,7 +23,7 @@ const WORDS_BETWEEN_LOOKS: usize = 1 << 14;
 /// A universe with three dimensions, but for its cells.
 #[derive(Debug, Clone, Copy)]
 pub struct Setting {
-    pub solid: Solid,
+    pub torus_3d: Torus3d,
     /// In how many of its three planes a cell must live.
     pub planes_needed: u8,
 }
@@ -32,7 +32,7 @@ impl Setting {
     /// `None` for a flat universe.
     pub fn of(universe: &Universe) -> Option<Self> {
         let Form::Lerman { planes_needed } = *universe.rule.form() else { return None };
-        Some(Self { solid: universe.topology.solid()?, planes_needed })
+        Some(Self { torus_3d: universe.topology.torus_3d()?, planes_needed })
     }
 }
 
@@ -118,7 +118,7 @@ impl Engine for Lerman {
     }
 
     fn topology(&self) -> Topology {
-        self.setting.solid.topology()
+        self.setting.torus_3d.topology()
     }
 
     fn generation(&self) -> &BigUint {
@@ -160,8 +160,8 @@ impl Engine for Lerman {
         Ok(Survey { tally: self.on_host()?.tally(), ..Survey::default() }.into())
     }
 
-    fn voxels(&mut self) -> Result<Option<(Solid, Arc<Packed>)>> {
-        Ok(Some((self.setting.solid, self.on_host()?.clone())))
+    fn voxels(&mut self) -> Result<Option<(Torus3d, Arc<Packed>)>> {
+        Ok(Some((self.setting.torus_3d, self.on_host()?.clone())))
     }
 
     fn cell_updates(&self) -> Option<u128> {

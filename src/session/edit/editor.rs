@@ -80,8 +80,9 @@ impl Editor<'_> {
             Edit::Tile { rect, copies, row_offset } => self.tile(rect, copies, row_offset)?,
             Edit::Repeat { rect, step, copies } => self.repeat(rect, step, copies)?,
             Edit::InSlice { z, edit } => {
-                let solid = self.shape.topology.solid().ok_or_else(|| bad_input!("only a 3D torus has slices"))?;
-                self.slice = Some(solid.slice(z));
+                let torus_3d =
+                    self.shape.topology.torus_3d().ok_or_else(|| bad_input!("only a 3D torus has slices"))?;
+                self.slice = Some(torus_3d.slice(z));
                 return self.effect(*edit);
             }
 

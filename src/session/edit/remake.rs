@@ -91,7 +91,7 @@ pub fn wick(old: &Universe, rect: Rect, step: Point, both_ways: bool) -> Result<
 
 /// The board of `shape`, or else the plane, filled with a file's agar.
 pub fn filled_with(shape: &UniverseShape, file: &PatternFile) -> Result<Remade> {
-    if shape.rule.is_solid() {
+    if shape.rule.is_3d() {
         return Err(bad_input!("an agar has two dimensions, and cannot fill a 3D torus"));
     }
     let filled = if shape.topology.is_finite() {
@@ -108,8 +108,8 @@ pub fn filled_with(shape: &UniverseShape, file: &PatternFile) -> Result<Remade> 
 
 /// With no grid, a flat universe becomes the plane, and a 3D torus keeps its size.
 pub fn with_rule_and_grid(old: Universe, rule: Rule, grid: Option<Topology>) -> Result<Remade> {
-    let grid = grid.unwrap_or(if rule.is_solid() { old.topology } else { Topology::PLANE });
-    if grid.solid() != old.topology.solid() || rule.is_solid() != old.rule.is_solid() {
+    let grid = grid.unwrap_or(if rule.is_3d() { old.topology } else { Topology::PLANE });
+    if grid.torus_3d() != old.topology.torus_3d() || rule.is_3d() != old.rule.is_3d() {
         return Err(bad_input!("only New universe can change a 3D torus's size, or the number of dimensions"));
     }
     let mut remarks = Vec::new();

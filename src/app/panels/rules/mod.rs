@@ -134,7 +134,7 @@ impl RulesPanel {
         }
         self.rule_box.show(ui, scene, actions);
         let rule = &scene.status().shape.rule;
-        if rule.is_solid() {
+        if rule.is_3d() {
             ui.weak("A 3D torus runs Lerman2 or Lerman3. For any other rule, make a new universe.");
             return;
         }

@@ -8,7 +8,7 @@ use crate::format::limits::{count_too_large, state_numbered};
 use crate::format::loss::Loss;
 use crate::format::text::{Line, count_line_ends, lines};
 use crate::rule::State;
-use crate::universe::{Cells, CellsBuilder, MAX_COORDINATE, MAX_SOLID_SIDE, Point};
+use crate::universe::{Cells, CellsBuilder, MAX_3D_SIDE, MAX_COORDINATE, Point};
 
 /// A piece of text, and how far it has been read.
 pub struct Reader<'a> {
@@ -194,8 +194,8 @@ fn next_row(tag: char, row: i64, run: i64, has_slices: bool) -> Result<i64> {
     match tag {
         '/' if has_slices => Ok((row / SLICE_PITCH + run).saturating_mul(SLICE_PITCH)),
         '/' => Err(bad_input!("'/' has no meaning in an RLE pattern")),
-        _ if has_slices && row % SLICE_PITCH + run > MAX_SOLID_SIDE => {
-            Err(bad_input!("a slice is past the limit of {MAX_SOLID_SIDE} rows"))
+        _ if has_slices && row % SLICE_PITCH + run > MAX_3D_SIDE => {
+            Err(bad_input!("a slice is past the limit of {MAX_3D_SIDE} rows"))
         }
         _ => Ok(row + run),
     }

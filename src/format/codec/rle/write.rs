@@ -6,7 +6,7 @@ use super::letters::Letters;
 use crate::format::carried;
 use crate::format::codec::contents::{Contents, Marks};
 use crate::format::limits::too_large_for;
-use crate::universe::{Cells, MAX_LEAVES, Point, Rect, Solid, Universe};
+use crate::universe::{Cells, MAX_LEAVES, Point, Rect, Torus3d, Universe};
 
 const LINE_LENGTH: usize = 70;
 
@@ -17,7 +17,7 @@ pub fn write(contents: &Contents, out: &mut dyn Write) -> io::Result<()> {
     }
     // A torus may be used as an agar, whose blank margin matters.
     let frame = if topology.is_finite() { topology.board() } else { cells.bounds().unwrap_or_default() };
-    match topology.solid() {
+    match topology.torus_3d() {
         Some(_) => writeln!(out, "#CXRLE Gen={generation}")?,
         None => writeln!(out, "#CXRLE Pos={},{} Gen={generation}", frame.min.x, frame.min.y)?,
     }
@@ -28,14 +28,14 @@ pub fn write(contents: &Contents, out: &mut dyn Write) -> io::Result<()> {
 
 /// Writes the header, the runs, and the rule if it is not built in.
 pub fn write_framed(universe: &Universe, frame: Rect, out: &mut dyn Write) -> io::Result<()> {
-    let solid = universe.topology.solid();
-    match solid {
-        Some(Solid { width, height, depth }) => write!(out, "x = {width}, y = {height}, z = {depth}")?,
+    let torus_3d = universe.topology.torus_3d();
+    match torus_3d {
+        Some(Torus3d { width, height, depth }) => write!(out, "x = {width}, y = {height}, z = {depth}")?,
         None => write!(out, "x = {}, y = {}", frame.size().x, frame.size().y)?,
     }
     writeln!(out, ", rule = {}{}", universe.rule.portable_name(), universe.topology.suffix())?;
     let mut runs = Runs::new(frame.min, LINE_LENGTH, out);
-    runs.slice_height = solid.map(|solid| solid.height);
+    runs.slice_height = torus_3d.map(|torus_3d| torus_3d.height);
     runs.write(&universe.cells, universe.rule.has_many_states())?;
     carried::write_after_runs(&universe.rule, out)
 }

@@ -16,11 +16,11 @@ const POINTS_PER_ZOOM: f32 = 300.0;
 
 /// Returns where the 3D view goes, if the universe has one.
 pub fn show(ui: &mut Ui, frame: Frame, scene: &Scene, actions: &mut Actions) -> Option<egui::Rect> {
-    let depth = scene.status().shape.topology.solid()?.depth;
+    let depth = scene.status().shape.topology.torus_3d()?.depth;
     let slice = scene.view.slice()?;
     let mut viewpoint = scene.view.viewpoint();
     let width = (SHARE * ui.available_width()).round();
-    let panel = Panel::left("solid").frame(Frame::NONE).resizable(false).exact_size(width).show(ui, |ui| {
+    let panel = Panel::left("torus_3d").frame(Frame::NONE).resizable(false).exact_size(width).show(ui, |ui| {
         Panel::bottom("slice").frame(frame).show(ui, |ui| {
             ui.horizontal(|ui| {
                 slice_slider(ui, slice, depth, actions);

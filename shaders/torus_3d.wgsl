@@ -1,6 +1,6 @@
 // Draws a three-dimensional torus by walking a ray from each pixel through its cells, a brick at a time where it can.
 
-// Its twin is in src/render/solid.rs. Lengths are in cells, and each `vec3f` shares its 16 bytes with the next field.
+// Its twin is in src/render/torus_3d.rs. Lengths are in cells, and each `vec3f` shares its 16 bytes with the next field.
 // The ray of a pixel is `forward`, plus `right` and `down` times its place from -1 to 1.
 struct View {
     ground: vec4f,

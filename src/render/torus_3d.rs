@@ -1,4 +1,4 @@
-//! The 3D view. `shaders/solid.wgsl` walks a ray from each pixel through the cells, and this sets it up.
+//! The 3D view. `shaders/torus_3d.wgsl` walks a ray from each pixel through the cells, and this sets it up.
 
 use std::sync::Arc;
 
@@ -9,7 +9,7 @@ use super::passes::{begin_pass, render_pipeline, rgba};
 use super::{Palette, Pixel};
 use crate::Result;
 use crate::engine::gpu::{BindCache, Commands, Gpu, Lease};
-use crate::universe::{Packed, Solid};
+use crate::universe::{Packed, Torus3d};
 
 /// The side of the cubes that a ray skips when they are empty. A row of one is a byte.
 const BRICK: usize = 8;
@@ -64,7 +64,7 @@ struct Axes {
     down: [f32; 3],
 }
 
-/// The twin of `View` in `shaders/solid.wgsl`, which explains the fields.
+/// The twin of `View` in `shaders/torus_3d.wgsl`, which explains the fields.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct View {
@@ -87,7 +87,7 @@ struct View {
 impl View {
     /// For a picture of `size` pixels.
     fn new(voxels: &Voxels, size: Pixel, viewpoint: &Viewpoint, palette: &Palette) -> Self {
-        let sides = voxels.solid.sides().map(|side| side as f32);
+        let sides = voxels.torus_3d.sides().map(|side| side as f32);
         let Axes { forward, right, down } = viewpoint.axes();
         // At a zoom of 1, the ball around the torus just touches the sides of the view.
         let radius = sides[0].hypot(sides[1]).hypot(sides[2]) / 2.0;
@@ -113,7 +113,7 @@ impl View {
     }
 }
 
-pub struct SolidRenderer {
+pub struct Renderer3d {
     gpu: Gpu,
     pipeline: wgpu::RenderPipeline,
     view: Buffer,
@@ -123,7 +123,7 @@ pub struct SolidRenderer {
 }
 
 struct Voxels {
-    solid: Solid,
+    torus_3d: Torus3d,
     /// Words of 32 bits in a row of `cells`.
     row_words: u32,
     cells: Arc<Lease>,
@@ -131,16 +131,16 @@ struct Voxels {
 }
 
 pub fn shader_source() -> String {
-    format!("const BRICK = {BRICK}u;\n{}", include_str!("../../shaders/solid.wgsl"))
+    format!("const BRICK = {BRICK}u;\n{}", include_str!("../../shaders/torus_3d.wgsl"))
 }
 
 /// A word for each brick, slice by slice and row by row, that is not 0 if the brick has a live cell.
-fn bricks_of(solid: Solid, cells: &Packed) -> Vec<u32> {
-    let [across, down, deep] = solid.sides().map(|side| (side as usize).div_ceil(BRICK));
+fn bricks_of(torus_3d: Torus3d, cells: &Packed) -> Vec<u32> {
+    let [across, down, deep] = torus_3d.sides().map(|side| (side as usize).div_ceil(BRICK));
     let mut bricks = vec![0; across * down * deep];
     for (number, row) in cells.words.chunks(cells.stride).enumerate() {
-        let y = number % solid.height as usize;
-        let z = number / solid.height as usize;
+        let y = number % torus_3d.height as usize;
+        let z = number / torus_3d.height as usize;
         let row_of_bricks = &mut bricks[(z / BRICK * down + y / BRICK) * across..][..across];
         for (brick, &byte) in row_of_bricks.iter_mut().zip(bytemuck::cast_slice::<u64, u8>(row)) {
             *brick |= u32::from(byte);
@@ -149,7 +149,7 @@ fn bricks_of(solid: Solid, cells: &Packed) -> Vec<u32> {
     bricks
 }
 
-impl SolidRenderer {
+impl Renderer3d {
     pub fn new(gpu: &Gpu, format: TextureFormat) -> Result<Self> {
         Ok(Self {
             gpu: gpu.clone(),
@@ -160,12 +160,12 @@ impl SolidRenderer {
         })
     }
 
-    pub fn update(&mut self, commands: &mut Commands, solid: Solid, cells: &Packed) -> Result<()> {
+    pub fn update(&mut self, commands: &mut Commands, torus_3d: Torus3d, cells: &Packed) -> Result<()> {
         self.shown = Some(Voxels {
-            solid,
+            torus_3d,
             row_words: 2 * cells.stride as u32,
             cells: commands.storage_of(&cells.words)?,
-            bricks: commands.storage_of(&bricks_of(solid, cells))?,
+            bricks: commands.storage_of(&bricks_of(torus_3d, cells))?,
         });
         Ok(())
     }

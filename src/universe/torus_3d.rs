@@ -6,21 +6,21 @@ use crate::error::{Result, bad_input};
 use crate::rule::Rule;
 
 /// The longest side. A cube of this size takes 128 MiB.
-pub const MAX_SOLID_SIDE: i64 = 1024;
+pub const MAX_3D_SIDE: i64 = 1024;
 
 /// The size of a torus with three sides. Its cells count from 0, 0, 0.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Solid {
+pub struct Torus3d {
     pub width: i64,
     pub height: i64,
     pub depth: i64,
 }
 
-impl Solid {
+impl Torus3d {
     pub fn new([width, height, depth]: [i64; 3]) -> Result<Self> {
-        if ![width, height, depth].iter().all(|side| (1..=MAX_SOLID_SIDE).contains(side)) {
+        if ![width, height, depth].iter().all(|side| (1..=MAX_3D_SIDE).contains(side)) {
             return Err(bad_input!(
-                "a {width} x {height} x {depth} torus is past the limit: each side is from 1 to {MAX_SOLID_SIDE}"
+                "a {width} x {height} x {depth} torus is past the limit: each side is from 1 to {MAX_3D_SIDE}"
             ));
         }
         Ok(Self { width, height, depth })
@@ -62,16 +62,16 @@ impl Solid {
 
 impl Topology {
     /// Its three sides, if it has three.
-    pub fn solid(&self) -> Option<Solid> {
+    pub fn torus_3d(&self) -> Option<Torus3d> {
         let Edges::Slices { depth } = self.edges else { return None };
-        Some(Solid { width: self.size.x, height: self.size.y / depth, depth })
+        Some(Torus3d { width: self.size.x, height: self.size.y / depth, depth })
     }
 }
 
 pub(super) fn check_dimensions(rule: &Rule, topology: &Topology) -> Result<()> {
-    match topology.solid() {
-        None if rule.is_solid() => Err(bad_input!("{rule} needs a torus with three sides, like {rule}:T64,64,64")),
-        Some(_) if !rule.is_solid() => {
+    match topology.torus_3d() {
+        None if rule.is_3d() => Err(bad_input!("{rule} needs a torus with three sides, like {rule}:T64,64,64")),
+        Some(_) if !rule.is_3d() => {
             Err(bad_input!("{rule} has two dimensions; a torus with three sides needs Lerman2 or Lerman3"))
         }
         _ => Ok(()),
