@@ -28,6 +28,40 @@ proptest! {
     }
 }
 
+proptest! {
+    #![proptest_config(seeded(24))]
+
+    /// The patterns are large enough to wake the other threads, and the limit low enough for collections in mid-step.
+    #[test]
+    fn hashlife_is_the_same_on_any_number_of_threads(
+        universe in prop_oneof![soups(common_rule()), agars(), wicks(), large_patches()],
+        turns in turns(400),
+        threads in proptest::sample::select(vec![1, 2, 5, 16]),
+    ) {
+        let memory_limit = universe.topology.is_plane().then_some(24 << 20).filter(|_| universe.fill.is_vacuum());
+        let start = |kind, universe: &Universe| Resources { memory_limit, ..Default::default() }.start(kind, universe).unwrap();
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| follows(Cpu, start, &[Hashlife], &universe, &turns));
+    }
+}
+
+fn large_patches() -> impl Strategy<Value = Universe> {
+    patch(700).prop_map(|cells| Universe::plane(Default::default(), cells))
+}
+
+#[test]
+fn a_step_goes_on_from_where_it_was_after_a_collection() {
+    let soup = Universe::plane(Default::default(), life_soup("T400,400").flattened().cells);
+    for threads in [1, 4] {
+        let mut engine =
+            Resources { memory_limit: Some(4 << 20), ..Default::default() }.start(Hashlife, &soup).unwrap();
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| engine.advance(4096)).unwrap();
+        assert!(engine.memory() < 4 << 20);
+        assert_same(&snapshot(&mut *engine), &after(Cpu, &soup, 4096));
+    }
+}
+
 fn slow_to_spread() -> impl Strategy<Value = Universe> {
     let life = || Just(Default::default()).boxed();
     let small_soups = soups(life()).prop_filter("small", |soup| soup.topology.board().area() < 10_000);

@@ -1,5 +1,7 @@
 //! Garbage collection: the squares that are still wanted are copied to fresh tables, under new ids.
 
+use std::collections::VecDeque;
+
 use super::id::{BRANCH_KEY_WORDS, Branch, EMPTY, Future, Id, LEAF, RESTLESS, number_of};
 use super::nodes::Nodes;
 use super::table::Table;
@@ -33,10 +35,14 @@ impl Moves {
 }
 
 impl Nodes {
-    /// Drops every square that `roots` do not need, and gives them their new ids. Futures are kept where they are
-    /// themselves kept, and are followed too if `follow_futures`.
-    pub fn collect(&mut self, roots: &mut [&mut Id], follow_futures: bool) {
-        let mut moves = self.mark(roots.iter().map(|root| **root).collect(), follow_futures);
+    /// Keeps the squares that `roots` need and those that are held, and gives the roots their new ids. Their futures are
+    /// kept too, and the futures of those, for as long as all that is kept takes less than `budget` bytes.
+    pub fn collect(&mut self, roots: &mut [&mut Id], budget: u64) {
+        let mut needed: Vec<Id> = roots.iter().map(|root| **root).collect();
+        for &id in self.claims.iter().flat_map(|claims| &claims.held) {
+            needed.extend([id, self.branch(id).future.middle]);
+        }
+        let mut moves = self.mark(needed, budget);
         self.branches = copy_of_kept(&self.branches, &mut moves.branches);
         self.leaves = copy_of_kept(&self.leaves, &mut moves.leaves);
         for number in 1..self.branches.count() {
@@ -44,27 +50,33 @@ impl Nodes {
         }
         self.branches.index_all(BRANCH_KEY_WORDS);
         self.leaves.index_all(self.leaves.record_words());
-        self.claims.fill(Claims::default());
+        for claims in &mut self.claims {
+            let held = claims.held.iter().map(|&id| moves.new_id(id)).collect();
+            *claims = Claims::default();
+            claims.held = held;
+        }
         for root in roots {
             **root = moves.new_id(**root);
         }
     }
 
-    fn mark(&self, mut pending: Vec<Id>, follow_futures: bool) -> Moves {
+    fn mark(&self, mut needed: Vec<Id>, budget: u64) -> Moves {
         let mut moves = Moves { branches: vec![0; self.branches.count()], leaves: vec![0; self.leaves.count()] };
-        while let Some(id) = pending.pop() {
+        let mut futures = VecDeque::new();
+        let mut bytes = 0;
+        while let Some(id) = needed.pop().or_else(|| futures.pop_back().filter(|_| bytes < budget)) {
             if id == EMPTY || moves.new_id(id) != EMPTY {
                 continue;
             }
             if id & LEAF != 0 {
                 moves.leaves[number_of(id)] = Moves::KEPT;
+                bytes += self.leaves.bytes_each();
                 continue;
             }
             moves.branches[number_of(id)] = Moves::KEPT;
-            pending.extend(self.branch(id).children);
-            if follow_futures {
-                pending.push(self.branch(id).future.middle);
-            }
+            bytes += self.branches.bytes_each();
+            needed.extend(self.branch(id).children);
+            futures.push_back(self.branch(id).future.middle);
         }
         moves
     }

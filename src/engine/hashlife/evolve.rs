@@ -138,6 +138,10 @@ impl Worker<'_> {
     /// whose middles make the result. In a step that is shorter than the square allows, the nine are not advanced.
     #[inline(always)]
     fn put_together<const BOTTOM: u32>(&mut self, children: [Id; 4], level: u32) -> Result<Id, Paused> {
+        self.futures = self.futures.wrapping_add(1);
+        if self.futures.is_multiple_of(FUTURES_EACH_CHECK) && !(self.check)(self.nodes.bytes()) {
+            return Err(Paused);
+        }
         // Arrays are written out here because their `map` is not inlined.
         let quarter = |index: usize| self.nodes.children(children[index]);
         let [nw, ne, sw, se] = [quarter(0), quarter(1), quarter(2), quarter(3)];
@@ -148,6 +152,7 @@ impl Worker<'_> {
             sw,                           [sw[1], se[0], sw[3], se[2]], se,
         ];
         let mut nine = [EMPTY; 9];
+        let mut first_round = [EMPTY; 9];
         if self.span.exponent >= level - 2 {
             [nine[0], nine[2], nine[6], nine[8]] = children;
             [nine[1], nine[3], nine[4], nine[5], nine[7]] = self.nodes.join_all([
@@ -157,19 +162,20 @@ impl Worker<'_> {
                 overlapping[5],
                 overlapping[7],
             ])?;
-            self.recall_all::<BOTTOM, 9>(&mut nine, level - 1)?;
+            first_round = nine;
+            self.recall_all::<BOTTOM, 9>(&mut nine, level - 1).inspect_err(|_| self.nodes.hold(&first_round))?;
         } else {
             for (id, quarters) in nine.iter_mut().zip(overlapping) {
                 *id = self.middle::<BOTTOM>(quarters, level - 1)?;
             }
         }
         let square = |at: usize| [nine[at], nine[at + 1], nine[at + 3], nine[at + 4]];
-        let mut four = self.nodes.join_all([square(0), square(1), square(3), square(4)])?;
-        self.recall_all::<BOTTOM, 4>(&mut four, level - 1)?;
-        self.futures = self.futures.wrapping_add(1);
-        if self.futures.is_multiple_of(FUTURES_EACH_CHECK) && !(self.check)(self.nodes.bytes()) {
-            return Err(Paused);
-        }
+        let second_round = self.nodes.join_all([square(0), square(1), square(3), square(4)])?;
+        let mut four = second_round;
+        self.recall_all::<BOTTOM, 4>(&mut four, level - 1).inspect_err(|_| {
+            self.nodes.hold(&first_round);
+            self.nodes.hold(&second_round);
+        })?;
         Ok(self.nodes.join(four)?)
     }
 }

@@ -71,6 +71,8 @@ const MOST_EXPANSION: u64 = 24;
 /// A copy of the cells may take a third of the room. The nodes have half, and the rest is for the tables that make
 /// the copy and write it out.
 const ROOM_PER_COPY: u64 = 3;
+/// A collection keeps futures that it could do without until this share of the limit is taken.
+const LIMIT_PER_KEPT: u64 = 3;
 /// A step of at most 2 to this power is not split to get nearer to the memory limit.
 const SHORT_EXPONENT: u32 = 4;
 
@@ -191,15 +193,27 @@ impl HashLife {
         if exponent == 0 { 0 } else { exponent.min(self.world.largest_exponent(&self.nodes, &self.state)) }
     }
 
-    /// Drops what the current generation does not need, and its results too if they would leave little room.
+    /// Drops what the current generation and the step in hand do not need, but for some of their futures.
     fn collect(&mut self) {
-        let limit = self.limit();
+        let budget = self.limit() / LIMIT_PER_KEPT;
         self.world.forget();
         self.tallies = Tallies::default();
-        self.nodes.collect(&mut self.state.ids(), true);
-        if self.nodes.bytes() > limit / 2 {
-            self.nodes.collect(&mut self.state.ids(), false);
+        self.nodes.collect(&mut self.state.ids(), budget);
+    }
+
+    /// Makes room after a step of `1 << exponent` has filled the memory. Says whether that step is given up.
+    fn recover(&mut self, exponent: u32) -> bool {
+        // Unrolling a grid or a background would begin afresh each time, and so might never end.
+        if self.topology().is_plane() && self.world.background().is_none() {
+            self.collect();
+            if self.memory() < self.limit() / 4 * 3 {
+                return false;
+            }
         }
+        self.nodes.release();
+        self.collect();
+        self.largest_exponent = exponent / 2;
+        true
     }
 
     fn is_wick(&self) -> bool {
@@ -256,32 +270,28 @@ impl Engine for HashLife {
         if (generation - self.generation().min(generation)).bits() > u64::from(MOST_LEVELS) {
             return Err(bad_input!("hashlife runs at most 2^{MOST_LEVELS} generations at a time"));
         }
-        let mut has_just_collected = false;
+        let mut has_given_up = false;
         while self.generation < *generation {
             let exponent = self.exponent_towards(generation);
             let before = self.memory();
             let outcome = if before > self.limit() { Err(Halt::Full) } else { self.step(exponent, keep_going) };
             match outcome {
                 Ok(()) => {
-                    has_just_collected = false;
+                    has_given_up = false;
                     let is_roomy = self.memory() - before < self.limit() / 8;
                     self.largest_exponent += u32::from(is_roomy && exponent == self.largest_exponent);
                 }
                 Err(Halt::Stopped) => break,
                 Err(Halt::TooFar) => return Err(too_far()),
                 Err(Halt::Full) if self.memory() <= self.limit() => {}
-                Err(Halt::Full) if has_just_collected && exponent == 0 => {
+                Err(Halt::Full) if has_given_up && exponent == 0 => {
                     return Err(self.allowance.refusal(EngineKind::Hashlife, 2 * self.memory()));
                 }
                 Err(Halt::TooLargeToSave) if exponent <= SHORT_EXPONENT => {
                     return Err(self.allowance.refusal(EngineKind::Hashlife, ROOM_PER_COPY * self.most_copy_bytes));
                 }
                 Err(Halt::TooLargeToSave) => self.largest_exponent = exponent / 2,
-                Err(Halt::Full) => {
-                    self.collect();
-                    has_just_collected = true;
-                    self.largest_exponent = exponent / 2;
-                }
+                Err(Halt::Full) => has_given_up = self.recover(exponent),
             }
             if !keep_going() {
                 break;

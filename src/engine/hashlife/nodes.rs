@@ -68,6 +68,13 @@ impl Nodes {
         self.claims[..threads].iter_mut().map(move |claims| Writer { branches, leaves, is_passive, claims })
     }
 
+    /// Lets go of the squares that paused writers hold.
+    pub fn release(&mut self) {
+        for claims in &mut self.claims {
+            claims.held.clear();
+        }
+    }
+
     /// Makes sure that a writer can add something. No table takes room past `most_bytes` before it needs to.
     pub fn make_room(&mut self, most_bytes: u64) {
         self.branches.make_room(most_bytes);

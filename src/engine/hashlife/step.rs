@@ -30,6 +30,7 @@ impl Step<'_, '_> {
             if future.stride == self.span.stride(square.level) || square.id == EMPTY {
                 return Ok(Square { id: future.middle, level: square.level - 1, ..square });
             }
+            self.nodes.release();
             self.nodes.make_room(self.watch.memory_limit());
             if checks_left_alone > 0 {
                 self.work_alone(square, &mut checks_left_alone)?;

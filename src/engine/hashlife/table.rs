@@ -52,7 +52,7 @@ pub struct Table {
 impl Table {
     /// `count` records of zeros, which [`Self::index_all`] must follow once they have been written.
     pub fn with_records(record_words: usize, count: usize) -> Self {
-        let slots = (2 * (count + CLAIM)).next_power_of_two().max(LEAST_SLOTS);
+        let slots = (3 * (count + CLAIM) / 2).next_power_of_two().max(LEAST_SLOTS);
         Self {
             records: Slab::zeroed(2 * (count + LEAST_SLOTS) * record_words),
             record_words,
@@ -72,6 +72,11 @@ impl Table {
 
     pub fn bytes(&self) -> u64 {
         bytes_of(self.count(), self.record_words, self.slots.words().len())
+    }
+
+    /// About what a record takes, with its share of the index.
+    pub fn bytes_each(&self) -> u64 {
+        bytes_of(1, self.record_words, 2)
     }
 
     #[inline(always)]

@@ -9,12 +9,14 @@ use super::patch::{PATCH_WORDS, Patch};
 use super::table::{Claim, Cramped, SharedTable, hash_of};
 use crate::rule::MAX_STATES;
 
-/// One thread's unused numbers. The alignment keeps two threads' claims out of one cache line.
+/// What belongs to one thread. The alignment keeps two threads' out of one cache line.
 #[derive(Clone, Default)]
 #[repr(align(128))]
 pub struct Claims {
     branches: Claim,
     leaves: Claim,
+    /// The squares that it was in the midst of when it last paused.
+    pub held: Vec<Id>,
 }
 
 pub struct Writer<'a> {
@@ -37,6 +39,12 @@ fn read<const N: usize>(stored: &[AtomicU64; N]) -> [u64; N] {
 impl Writer<'_> {
     pub fn bytes(&self) -> u64 {
         self.branches.bytes() + self.leaves.bytes()
+    }
+
+    /// Keeps these squares and their futures through a collection, so that the step can go on from where it was.
+    #[cold]
+    pub fn hold(&mut self, ids: &[Id]) {
+        self.claims.held.extend(ids);
     }
 
     /// Only where leaves are not patches.
