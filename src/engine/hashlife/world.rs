@@ -19,6 +19,8 @@ use crate::universe::{Background, Blend, Cells, Pattern, PlaneEdit, Rect, Topolo
 
 /// A burnt stretch of wick is taken to go this much further than its missing cells, so that it joins a gap beside it.
 const BURNT_MARGIN: i64 = 64;
+/// A stretch has burnt if one cell in this many is missing. Its ash may well lie where many of the others were.
+const CELLS_PER_MISSING: u32 = 16;
 
 /// All that changes from one generation to another.
 #[derive(Clone, Copy)]
@@ -214,7 +216,7 @@ fn without(nodes: &mut Nodes, square: Square, rect: Rect) -> Square {
     square.with_id(nodes.blend(square.id, within.id, square.level, Blend::Xor, &mut HashMap::default()))
 }
 
-/// The stretch of a wick from its first missing cell to its last, if most of the cells there are missing.
+/// The stretch of a wick from its first missing cell to its last, if it has burnt all along that.
 fn burnt_stretch(nodes: &mut Nodes, wick: &Background, state: &State) -> Option<Range<i64>> {
     let step = wick.step().filter(|_| state.cells.level <= MOST_WORD_LEVEL)?;
     let whole = state.cells.with_id(state.fill);
@@ -223,5 +225,5 @@ fn burnt_stretch(nodes: &mut Nodes, wick: &Background, state: &State) -> Option<
     let stretch = bounds.min[wick.axis()]..bounds.max[wick.axis()];
     let expected = nodes.cropped(whole, Rect::slab(wick.axis(), stretch.start, stretch.end));
     let population = |id: Id| nodes.count_states(id, whole.level).into_iter().sum::<BigUint>();
-    (population(missing) * 2u32 > population(expected.id)).then_some(stretch)
+    (population(missing) * CELLS_PER_MISSING > population(expected.id)).then_some(stretch)
 }
