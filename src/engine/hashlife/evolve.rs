@@ -91,7 +91,10 @@ impl Worker<'_> {
         let stride = self.span.stride(level);
         let mut put_off = [0; N];
         let mut count = 0;
-        for (index, id) in ids.iter_mut().enumerate() {
+        for turn in 0..N {
+            // Squares at opposite corners have the least work in common.
+            let index = if seat % 2 == 0 { turn } else { N - 1 - turn };
+            let id = &mut ids[index];
             let future = self.nodes.future(*id);
             if future.stride == stride || *id == EMPTY {
                 *id = future.middle;

@@ -12,7 +12,7 @@
 //! |---|---|
 //! | `id.rs`, `leaf.rs`, `patch.rs` | What a square is |
 //! | `nodes.rs`, `writer.rs`, `table.rs`, `slab.rs`, `collect.rs` | Storing each square once, from any thread |
-//! | `step.rs`, `evolve.rs`, `base.rs` | The threads, the recursion, and its bottom |
+//! | `step.rs`, `shifts.rs`, `evolve.rs`, `base.rs` | The threads, the recursion, and its bottom |
 //! | `square.rs`, `convert.rs`, `census.rs`, `tallies.rs` | Cutting, combining, copying out and counting squares |
 //! | `tiling.rs`, `grid.rs` | Tori and other grids |
 //! | `world.rs` | Agars and wicks |
@@ -29,6 +29,7 @@ mod id;
 mod leaf;
 mod nodes;
 mod patch;
+mod shifts;
 mod slab;
 mod square;
 mod step;
@@ -47,7 +48,7 @@ use self::evolve::Span;
 use self::id::EMPTY;
 use self::nodes::Nodes;
 use self::square::{LEAST_LEVEL, clamped};
-use self::step::Step;
+use self::step::{Crew, Step};
 use self::tallies::Tallies;
 use self::watch::{Halt, Watch};
 use self::world::{State, World};
@@ -79,8 +80,7 @@ const SHORT_EXPONENT: u32 = 4;
 pub struct HashLife {
     rule: Rule,
     generation: BigUint,
-    /// One for each thread that has worked so far.
-    base_cases: Vec<BaseCase>,
+    crew: Crew,
     nodes: Nodes,
     world: World,
     state: State,
@@ -130,7 +130,7 @@ impl HashLife {
         let mut engine = Self {
             rule,
             generation: universe.generation.clone(),
-            base_cases: vec![base_case],
+            crew: Crew::new(base_case),
             nodes,
             world,
             state,
@@ -164,7 +164,7 @@ impl HashLife {
         let before = self.nodes.bytes();
         let watch = Watch::new(self.limit(), keep_going);
         let span = Span { exponent, is_odd: self.generation.bit(0) && self.rule.alternates() };
-        let mut step = Step { nodes: &mut self.nodes, base_cases: &mut self.base_cases, span, watch };
+        let mut step = Step { nodes: &mut self.nodes, crew: &mut self.crew, span, watch };
         let next = self.world.advance(&mut step, self.state);
         let added = self.nodes.bytes() - before;
         // The nodes of a step that was given up may become part of the next one's result.

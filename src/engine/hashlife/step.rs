@@ -2,21 +2,36 @@
 
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::Instant;
 
 use super::base::BaseCase;
 use super::evolve::{FUTURES_EACH_CHECK, Span, Worker};
-use super::id::{EMPTY, Id};
+use super::id::EMPTY;
 use super::nodes::Nodes;
+use super::shifts::Shifts;
 use super::square::Square;
 use super::watch::{Halt, Watch};
+use super::writer::Writer;
 
 /// Other threads are woken once this many futures have been worked out, which takes about half a millisecond.
 const FUTURES_ALONE: u32 = 1024;
 
+/// What the threads keep from one step to the next.
+pub struct Crew {
+    /// One for each thread that has worked so far.
+    base_cases: Vec<BaseCase>,
+    shifts: Shifts,
+}
+
+impl Crew {
+    pub fn new(base_case: BaseCase) -> Self {
+        Self { base_cases: vec![base_case], shifts: Shifts::default() }
+    }
+}
+
 pub struct Step<'a, 'b> {
     pub nodes: &'a mut Nodes,
-    /// One for each thread that has worked so far.
-    pub base_cases: &'a mut Vec<BaseCase>,
+    pub crew: &'a mut Crew,
     pub span: Span,
     pub watch: Watch<'b>,
 }
@@ -32,54 +47,61 @@ impl Step<'_, '_> {
             }
             self.nodes.release();
             self.nodes.make_room(self.watch.memory_limit());
-            if checks_left_alone > 0 {
-                self.work_alone(square, &mut checks_left_alone)?;
-            } else {
-                self.work_together(square)?;
+            if checks_left_alone == 0 {
+                self.work_a_shift(square)?;
+                continue;
             }
+            self.work(square, 1, &mut || {
+                checks_left_alone -= 1;
+                checks_left_alone > 0
+            })?;
         }
     }
 
-    /// Works until the square is done, a table is full, or there are no checks left.
-    fn work_alone(&mut self, square: Square, checks_left: &mut u32) -> Result<(), Halt> {
-        let mut outcome = Ok(());
-        let mut check = |bytes: u64| {
-            outcome = self.watch.check(bytes);
-            *checks_left -= 1;
-            outcome.is_ok() && *checks_left > 0
-        };
-        for (nodes, base_case) in self.nodes.writers(1).zip(&mut *self.base_cases) {
-            let mut worker = Worker { nodes, base_case, span: self.span, seat: None, check: &mut check, futures: 0 };
-            // Whatever paused it, the caller goes by what was remembered.
-            let _ = worker.run(square.id, square.level);
-        }
+    fn work_a_shift(&mut self, square: Square) -> Result<(), Halt> {
+        let threads = if self.crew.shifts.is_together() { rayon::current_num_threads() } else { 1 };
+        let length = self.crew.shifts.time_left();
+        let squares_before = self.nodes.branches.count();
+        let start = Instant::now();
+        let outcome = self.work(square, threads, &mut || start.elapsed() < length);
+        self.crew.shifts.record(start.elapsed(), self.nodes.branches.count() - squares_before);
         outcome
     }
 
-    /// Works until the square is done or a table is full. The first thread to stop stops the others.
-    fn work_together(&mut self, Square { id, level, .. }: Square) -> Result<(), Halt> {
-        let threads = rayon::current_num_threads();
-        self.base_cases.resize(threads.max(self.base_cases.len()), self.base_cases[0].clone());
+    /// Works until the square is done, a table is full, or `may_go_on` says no. The first thread to stop stops the others.
+    fn work(&mut self, square: Square, threads: usize, may_go_on: &mut dyn FnMut() -> bool) -> Result<(), Halt> {
+        let base_cases = &mut self.crew.base_cases;
+        while base_cases.len() < threads {
+            base_cases.push(base_cases[0].clone());
+        }
         let span = self.span;
         let is_over = &AtomicBool::new(false);
-        let mut outcome = Ok(());
-        let mut seats = self.nodes.writers(threads).zip(&mut *self.base_cases).enumerate();
-        let own_seat = seats.next();
-        let work = move |(seat, (nodes, base_case)), check: &mut dyn FnMut(u64) -> bool| {
+        let run = move |(seat, (nodes, base_case)): (usize, (Writer, &mut BaseCase)),
+                        check: &mut dyn FnMut(u64) -> bool| {
             let seat = (threads > 1).then_some(seat);
-            let _: Result<Id, _> = Worker { nodes, base_case, span, seat, check, futures: 0 }.run(id, level);
+            // However it ends, the caller goes by what has been remembered.
+            let _ = Worker { nodes, base_case, span, seat, check, futures: 0 }.run(square.id, square.level);
             is_over.store(true, Relaxed);
         };
-        rayon::in_place_scope(|scope| {
-            for seat in seats {
-                scope.spawn(move |_| work(seat, &mut |_| !is_over.load(Relaxed)));
-            }
-            // Only the calling thread may ask whether to keep going.
-            work(own_seat.expect("there is at least one thread"), &mut |bytes| {
-                outcome = self.watch.check(bytes);
-                outcome.is_ok() && !is_over.load(Relaxed)
+
+        let mut seats = self.nodes.writers(threads).zip(base_cases).enumerate();
+        let own_seat = seats.next().expect("there is at least one thread");
+        let mut outcome = Ok(());
+        // Only the calling thread may ask whether to keep going.
+        let mut own_check = |bytes: u64| {
+            outcome = self.watch.check(bytes);
+            outcome.is_ok() && may_go_on() && !is_over.load(Relaxed)
+        };
+        if threads == 1 {
+            run(own_seat, &mut own_check);
+        } else {
+            rayon::in_place_scope(|scope| {
+                for seat in seats {
+                    scope.spawn(move |_| run(seat, &mut |_| !is_over.load(Relaxed)));
+                }
+                run(own_seat, &mut own_check);
             });
-        });
+        }
         outcome
     }
 }
