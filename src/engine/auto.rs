@@ -20,7 +20,7 @@ use crate::error::{Error, Result};
 use crate::rule::{Form, Rule};
 use crate::universe::pattern::node::LEAF_SIDE;
 use crate::universe::raster::{Blocks, StateColours};
-use crate::universe::{Cells, Census, Packed, PlaneEdit, Point, Rect, Topology, Torus3d, Universe};
+use crate::universe::{Background, Cells, Census, Packed, PlaneEdit, Point, Rect, Topology, Torus3d, Universe};
 
 /// A pattern of this few leaves goes to HashLife at once for a long run.
 const FEW_LEAVES: f64 = 64.0;
@@ -30,15 +30,19 @@ const MANY_LEAVES: u128 = 1024;
 const MACHINE_RUN: f64 = 16_384.0;
 /// What people build has fewer cells than this in a leaf. The ash of a soup has about 120.
 const SPARSE_LEAF: u128 = 80;
-/// On a grid or a background, HashLife is only tried for a run of this many generations.
+/// On a grid or an agar, HashLife is only tried for a run of this many generations.
 const VERY_LONG_RUN: f64 = 65_536.0;
 /// HashLife's first step is no longer than this. Later ones double from there, so its progress can be seen.
 const FIRST_HASHED_GENERATIONS: u32 = 256;
+/// That step may take this many times as long as loading did.
+const FIRST_STEP_PER_LOAD: f64 = 10.0;
 /// Rough figures for when there is no measurement: the CPU's cell updates a second, and bytes handed over a second.
 const CPU_UPDATES: f64 = 2e11;
 const HANDOVER_BYTES: f64 = 5e8;
-/// The CPU steps about this many cells for the smallest of patterns.
-const LEAST_AREA: f64 = 2e5;
+/// The CPU takes as long over the smallest of patterns as over this many cells,
+const LEAST_AREA: f64 = 6e5;
+/// and over a sparse one as over this many times the area of its leaves.
+const SPARSE_WASTE: f64 = 2.0;
 
 /// With this many cells, loading the CPU engine would take longer than waiting for a GPU to get ready.
 const WORTH_WAITING_FOR_GPU: f64 = 2e9;
@@ -118,7 +122,7 @@ impl Auto {
         if resources.gpu.is_named() {
             resources.gpu.open()?;
         }
-        let mut strategy = Strategy::default();
+        let mut strategy = if universe.topology.is_plane() { Strategy::default() } else { Strategy::on_grid() };
         let can_hash = HashLife::check_runs(universe).is_ok();
         let area = busy_area(universe);
         let mut order = vec![Cpu];
@@ -130,21 +134,27 @@ impl Auto {
         if !can_hash {
             strategy.rule_out(Hashlife);
         } else if is_wasteful_in_tiles(&universe.cells) {
-            strategy.rival = Some(Rival { kind: Cpu, rate: cpu_updates(&universe.rule) / area });
+            strategy.rival = Some(Rival { kind: Cpu, rate: cpu_updates(&universe.rule) / (SPARSE_WASTE * area) });
             order.insert(0, Hashlife);
         } else {
             order.push(Hashlife);
         }
+        let began = Instant::now();
         let mut started = resources.load_for_speed(order[0], universe, beside);
         for &kind in &order[1..] {
             started = started.or_else(|_| resources.load_for_speed(kind, universe, beside));
         }
         let engine = started?;
-        let length = if engine.kind() == Cpu { FIRST_STINT } else { (area / CPU_UPDATES * LONG_RUN).clamp(0.25, 10.0) };
+        let long_stint = (area / CPU_UPDATES * LONG_RUN).clamp(0.25, 10.0);
+        let length = match engine.kind() {
+            Cpu => FIRST_STINT,
+            Hashlife => long_stint.max(FIRST_STEP_PER_LOAD * began.elapsed().as_secs_f64()),
+            _ => long_stint,
+        };
         let stint = Stint::new(&*engine, length);
         // The 3D engine has no soups of its own, so a snapshot of it is always plain cells.
         let origin = (!universe.rule.is_3d()).then(|| universe.clone());
-        let is_empty_plane = universe.topology.is_plane() && universe.fill.is_vacuum();
+        let is_mostly_empty = universe.topology.is_plane() && !universe.background().is_some_and(Background::is_agar);
         Ok(Self {
             engine,
             resources,
@@ -155,7 +165,7 @@ impl Auto {
             beside,
             earlier_updates: 0,
             first_generation: universe.generation.clone(),
-            long_run: if is_empty_plane { LONG_RUN } else { VERY_LONG_RUN },
+            long_run: if is_mostly_empty { LONG_RUN } else { VERY_LONG_RUN },
             shortcut: Shortcut::default(),
         })
     }

@@ -20,6 +20,11 @@ const GPU_CEILING: f64 = 100_000.0;
 pub const GPU_FLOOR: f64 = 4e6;
 /// HashLife gains nothing on runs shorter than this.
 pub const LONG_RUN: f64 = 512.0;
+/// HashLife may be this many times slower than its rival, and yet stay.
+const LEAST_LAG: f64 = 1.5;
+const MOST_LAG: f64 = 8.0;
+/// On a grid the CPU goes first for this long. By then a small one has settled or been seen to repeat.
+const CPU_FIRST_ON_GRID: f64 = 0.01;
 /// A long lead lets HashLife off a slow stint, in which it may have finished no step. The lead fades by this each time.
 const LEAD_FADE: f64 = 8.0;
 
@@ -78,6 +83,8 @@ pub struct Choice {
 #[derive(Debug, Default)]
 pub struct Strategy {
     pub age: f64,
+    /// There nothing escapes, so the CPU may finish at any moment, however many generations are left.
+    is_on_grid: bool,
     pub rival: Option<Rival>,
     pub cpu_rate: f64,
     /// The best of HashLife's recent rates, faded by their age.
@@ -87,6 +94,10 @@ pub struct Strategy {
 }
 
 impl Strategy {
+    pub fn on_grid() -> Self {
+        Self { is_on_grid: true, hashlife_turn: Turn::After(CPU_FIRST_ON_GRID), ..Self::default() }
+    }
+
     /// What to do after a stint of the engine `kind`.
     pub fn choose(&mut self, kind: EngineKind, now: Standing) -> Choice {
         // Someone who asks for a little at a time will probably go on for as long again.
@@ -101,8 +112,8 @@ impl Strategy {
             return self.usual_stint(Cpu, 0.0);
         }
 
-        let is_long = now.is_long_run && time_left > (32.0 * now.handover).max(LEAST_TRIAL / 4.0);
-        if is_long && self.hashlife_turn.has_come(self.age) && self.age >= 8.0 * now.handover {
+        let is_long = now.is_long_run && time_left > (8.0 * now.handover).max(LEAST_TRIAL / 4.0);
+        if is_long && self.hashlife_turn.has_come(self.age) && self.age >= 2.0 * now.handover {
             self.rival = Some(Rival { kind, rate: now.rate });
             return Choice { kind: Hashlife, seconds: self.trial(time_left) };
         }
@@ -119,7 +130,11 @@ impl Strategy {
     fn after_hashlife(&mut self, now: Standing, time_left: f64) -> Choice {
         let rival = self.rival.unwrap_or(Rival { kind: Cpu, rate: 0.0 });
         self.hashlife_rate = now.rate.max(self.hashlife_rate / LEAD_FADE);
-        let keeps_up = self.hashlife_rate * 1.5 >= rival.rate;
+        // HashLife speeds up as it goes, so it may lag the further, the longer its rival would still need.
+        let rival_needs = now.generations_left / rival.rate.max(f64::MIN_POSITIVE);
+        let times_as_long = if self.is_on_grid { 0.0 } else { rival_needs / self.age.max(FIRST_STINT) };
+        let allowed_lag = (times_as_long.sqrt() / 2.0).clamp(LEAST_LAG, MOST_LAG);
+        let keeps_up = self.hashlife_rate * allowed_lag >= rival.rate;
         let is_nearly_done = time_left < 8.0 * now.handover && now.rate > 0.0;
         if keeps_up || is_nearly_done {
             return self.usual_stint(Hashlife, LEAST_TRIAL);
@@ -139,6 +154,9 @@ impl Strategy {
 
     /// How long HashLife gets to prove itself, when its rival would need `time_left`.
     pub fn trial(&self, time_left: f64) -> f64 {
+        if self.is_on_grid {
+            return self.age.min(time_left) / 8.0;
+        }
         (time_left / 8.0).min(self.age / 2.0).max((time_left / 64.0).clamp(LEAST_TRIAL, 1.0))
     }
 
