@@ -59,7 +59,7 @@ impl Unpacked {
                 *states |= (bits >> slice & LOW_BITS) << plane as u32;
             }
         }
-        for (words, states) in self.words[1..].chunks_exact_mut(WORDS).zip(slices) {
+        for (words, states) in self.words[1..].as_chunks_mut::<WORDS>().0.iter_mut().zip(slices) {
             words.copy_from_slice(&states.to_array());
         }
         self.words[0] = self.words[SLICES * WORDS] << 8;
@@ -173,7 +173,7 @@ impl TreeRule {
         registers: &mut [Row; REGISTERS],
     ) -> Flips<S> {
         for plane in 0..self.planes {
-            let inputs = registers[input(plane, 0)..][..9].chunks_exact_mut(3);
+            let inputs = registers[input(plane, 0)..][..9].as_chunks_mut::<3>().0.iter_mut();
             for (line, row) in inputs.zip(&sheets.sheet(plane)[y - 1..y + 2]) {
                 for (register, cells) in line.iter_mut().zip(Line::of_row(simd, row).cells) {
                     *register = Row::of(cells);

@@ -74,7 +74,7 @@ impl<'a> Source<'a> {
         // Rows are counted here from the top of the tile above.
         let first = top + TILE_ROWS - MARGIN;
         let end = first + rows.len();
-        for (tile_top, slots) in (0..).step_by(TILE_ROWS).zip(job.neighbours.chunks_exact(3)) {
+        for (tile_top, slots) in (0..).step_by(TILE_ROWS).zip(job.neighbours.as_chunks::<3>().0) {
             let start = first.max(tile_top);
             let stop = end.min(tile_top + TILE_ROWS);
             if start >= stop {

@@ -216,9 +216,9 @@ fn lines_of<S: Simd>(square: &Square<S>) -> [Line<S>; VECTORS + 2] {
 #[inline(always)]
 fn middle_of<S: Simd>(square: Square<S>) -> Leaf {
     let mut middle = Leaf::default();
-    for (words, cells) in middle.0.chunks_exact_mut(4).zip(square) {
+    for (words, cells) in middle.0.as_chunks_mut::<4>().0.iter_mut().zip(square) {
         let shifted: u32x16<S> = (cells.bitcast::<u64x8<S>>() >> 16).bitcast();
-        words.copy_from_slice(&[shifted[4], shifted[6], shifted[8], shifted[10]]);
+        *words = [shifted[4], shifted[6], shifted[8], shifted[10]];
     }
     middle
 }

@@ -48,7 +48,7 @@ pub fn states_of(planes: impl Iterator<Item = u32>) -> [State; PATCH_SIDE] {
 pub fn advance(lookup: &Lookup, quarters: [&Patch; 4], generations: u32) -> Patch {
     // The square row by row, with room before and after for the neighbours of its corners.
     let mut cells = [0; AREA + 2 * REACH];
-    for (y, row) in cells[REACH..][..AREA].chunks_exact_mut(SIDE).enumerate() {
+    for (y, row) in cells[REACH..][..AREA].as_chunks_mut::<SIDE>().0.iter_mut().enumerate() {
         let west = y / PATCH_SIDE * 2;
         row[..PATCH_SIDE].copy_from_slice(&quarters[west][y % PATCH_SIDE]);
         row[PATCH_SIDE..].copy_from_slice(&quarters[west + 1][y % PATCH_SIDE]);

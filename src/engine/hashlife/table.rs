@@ -241,7 +241,7 @@ impl<'a> SharedTable<'a> {
     fn claim(&self) -> Result<Claim, Cramped> {
         let most = most_records_in(self.slots.len()).min(self.records.len() / self.record_words);
         let take = |claimed: usize| Some(claimed + CLAIM).filter(|&end| end <= most);
-        let start = self.claimed.fetch_update(Relaxed, Relaxed, take).map_err(|_| Cramped)?;
+        let start = self.claimed.try_update(Relaxed, Relaxed, take).map_err(|_| Cramped)?;
         Ok(start as u32..(start + CLAIM) as u32)
     }
 }
