@@ -44,8 +44,13 @@ impl Races {
         let rules = self.golly.join("Rules").join("");
         let mut theirs = Duration::from_secs(120);
         let mut best_algorithm = "neither";
+        // The way that is likelier to be fast goes first, so that the other can be cut short.
+        let mut steps = [&["-i", &count][..], &[]];
+        if !generations.is_power_of_two() {
+            steps.reverse();
+        }
         for algorithm in algorithms {
-            for step in [&["-i", &count][..], &[]] {
+            for step in steps {
                 let mut golly = Command::new("bgolly");
                 golly.args(["-q", "-q", "-M", "4000", "-a", algorithm, "-m", &count]).args(step);
                 golly.arg("-s").arg(&rules).arg(file);

@@ -32,8 +32,10 @@ const MACHINE_RUN: f64 = 16_384.0;
 const SPARSE_LEAF: u128 = 80;
 /// On a grid or an agar, HashLife is only tried for a run of this many generations.
 const VERY_LONG_RUN: f64 = 65_536.0;
-/// HashLife's first step is no longer than this. Later ones double from there, so its progress can be seen.
+/// HashLife's first step is about this long. Later ones grow from there, so that its progress can be seen.
 const FIRST_HASHED_GENERATIONS: u32 = 256;
+/// No step is more than this many times as long as all those before it.
+const MOST_STEP_GROWTH: u32 = 8;
 /// That step may take this many times as long as loading did.
 const FIRST_STEP_PER_LOAD: f64 = 10.0;
 /// Rough figures for when there is no measurement: the CPU's cell updates a second, and bytes handed over a second.
@@ -73,11 +75,18 @@ impl Stint {
     }
 }
 
+/// The generation and the run's age when the present engine took over.
+struct Takeover {
+    generation: BigUint,
+    age: f64,
+}
+
 pub struct Auto {
     engine: Box<dyn Engine>,
     resources: Resources,
     strategy: Strategy,
     stint: Stint,
+    takeover: Takeover,
     spec: StepSpec,
     /// The universe as loaded, until it changes, or for as long as running again from there beats handing over.
     /// A soup costs next to nothing to start.
@@ -160,6 +169,7 @@ impl Auto {
             resources,
             strategy,
             stint,
+            takeover: Takeover { generation: universe.generation.clone(), age: 0.0 },
             spec,
             origin,
             beside,
@@ -189,6 +199,7 @@ impl Auto {
     fn take_over(&mut self, mut engine: Box<dyn Engine>) {
         engine.set_memory_beside(self.beside);
         log::debug!("{} takes over at generation {}", engine.kind(), engine.generation());
+        self.takeover = Takeover { generation: engine.generation().clone(), age: self.strategy.age };
         self.earlier_updates += std::mem::replace(&mut self.engine, engine).cell_updates().unwrap_or(0);
     }
 
@@ -267,8 +278,11 @@ impl Auto {
         let generations_left = float(&(target - self.engine.generation()));
         // Someone who asks for a little at a time will probably go on for as long again.
         let generations_ahead = generations_left.max(float(&(self.engine.generation() - &self.first_generation)));
+        // A whole stint may go by within one of HashLife's steps.
+        let rate_since_takeover =
+            float(&(self.generation() - &self.takeover.generation)) / (self.strategy.age - self.takeover.age);
         let standing = Standing {
-            rate: generations / self.stint.elapsed,
+            rate: if generations > 0.0 { generations / self.stint.elapsed } else { rate_since_takeover },
             awake_cells: cell_updates / generations * weight_of_cell(self.rule()),
             generations_left,
             is_long_run: generations_ahead >= self.long_run,
@@ -297,8 +311,19 @@ impl Auto {
             self.shortcut = Shortcut::default();
             target.clone()
         };
-        let is_new_hashlife = self.kind() == Hashlife && *self.generation() == self.stint.generation;
-        if is_new_hashlife { stop.min(self.generation() + FIRST_HASHED_GENERATIONS) } else { stop }
+        if self.kind() == Hashlife { self.next_hashed_stop(stop) } else { stop }
+    }
+
+    /// HashLife takes a step for each binary digit of the distance, the lowest first. It is given only the digits that are
+    /// not far beyond what it has done. If those are all 0, it is given a step that is not.
+    fn next_hashed_stop(&self, target: BigUint) -> BigUint {
+        let done = (self.generation() - &self.takeover.generation).max(FIRST_HASHED_GENERATIONS.into());
+        let usual_step = BigUint::from(1u32) << (done.bits() - 1);
+        let mut low_digits = (&target - self.generation()) % (&usual_step * 2u32 * MOST_STEP_GROWTH);
+        // An odd generation comes last, since some rules take long steps only from even ones.
+        low_digits.set_bit(0, false);
+        let distance = if low_digits == BigUint::ZERO { usual_step } else { low_digits };
+        target.min(self.generation() + distance)
     }
 
     /// Counts time that the engine has taken.

@@ -25,8 +25,6 @@ const LEAST_LAG: f64 = 1.5;
 const MOST_LAG: f64 = 8.0;
 /// On a grid the CPU goes first for this long. By then a small one has settled or been seen to repeat.
 const CPU_FIRST_ON_GRID: f64 = 0.01;
-/// A long lead lets HashLife off a slow stint, in which it may have finished no step. The lead fades by this each time.
-const LEAD_FADE: f64 = 8.0;
 
 /// What is known when a stint ends. Times are seconds of stepping.
 #[derive(Debug, Clone, Copy, Default)]
@@ -87,8 +85,6 @@ pub struct Strategy {
     is_on_grid: bool,
     pub rival: Option<Rival>,
     pub cpu_rate: f64,
-    /// The best of HashLife's recent rates, faded by their age.
-    pub hashlife_rate: f64,
     pub gpu_turn: Turn,
     pub hashlife_turn: Turn,
 }
@@ -129,18 +125,16 @@ impl Strategy {
 
     fn after_hashlife(&mut self, now: Standing, time_left: f64) -> Choice {
         let rival = self.rival.unwrap_or(Rival { kind: Cpu, rate: 0.0 });
-        self.hashlife_rate = now.rate.max(self.hashlife_rate / LEAD_FADE);
         // HashLife speeds up as it goes, so it may lag the further, the longer its rival would still need.
         let rival_needs = now.generations_left / rival.rate.max(f64::MIN_POSITIVE);
         let times_as_long = if self.is_on_grid { 0.0 } else { rival_needs / self.age.max(FIRST_STINT) };
         let allowed_lag = (times_as_long.sqrt() / 2.0).clamp(LEAST_LAG, MOST_LAG);
-        let keeps_up = self.hashlife_rate * allowed_lag >= rival.rate;
+        let keeps_up = now.rate * allowed_lag >= rival.rate;
         let is_nearly_done = time_left < 8.0 * now.handover && now.rate > 0.0;
         if keeps_up || is_nearly_done {
             return self.usual_stint(Hashlife, LEAST_TRIAL);
         }
         self.hashlife_turn = self.turn_of_loser();
-        self.hashlife_rate = 0.0;
         self.usual_stint(rival.kind, 0.0)
     }
 
@@ -215,7 +209,7 @@ mod tests {
         let mut strategy = Strategy { age: 0.001, ..Strategy::default() };
         assert_eq!(strategy.choose(Cpu, light).kind, Hashlife);
         assert_eq!(strategy.choose(Hashlife, Standing { rate: 1e7, ..light }).kind, Hashlife);
-        assert_eq!(strategy.choose(Hashlife, Standing { rate: 0.0, ..light }).kind, Hashlife);
+        assert_eq!(strategy.choose(Hashlife, Standing { rate: 2e5, ..light }).kind, Hashlife);
         assert_eq!(strategy.choose(Hashlife, Standing { rate: 1e4, ..light }).kind, Cpu);
         assert_eq!(strategy.choose(Cpu, light).kind, Cpu);
     }
