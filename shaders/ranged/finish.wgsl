@@ -1,12 +1,6 @@
 // Moves each job's tile on to its next states, in the other texture. A thread takes one quarter of a strip of rows.
 // For a report, it also finds where they are not as remember.wgsl saw them, and notes that at `dispatch.values.y`.
 
-// Four words of each plane.
-alias Cells = array<vec4u, PLANES>;
-
-// Which cells would be born if they were empty, and which would survive if they were live. Bit 0 is the tile's first.
-struct Verdicts { born: vec4u, surviving: vec4u }
-
 @group(0) @binding(3) var<storage, read_write> scratch: array<vec4u>;
 
 var<workgroup> changing_rows: atomic<u32>;
@@ -32,10 +26,9 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     for (var y = strip * STRIP_ROWS; y < min((strip + 1u) * STRIP_ROWS, rows_on_board(job)); y++) {
         var cells: Cells;
         cells[$plane] = texel(tile_place(job, $planeu, y), quarter);
+        // These have the tile's first band in bit 0, where the cells have a margin.
         let verdicts = verdicts_on(area, y, quarter);
-        let is_live = cells[0] ^ vacuum(is_odd);
-        let will_live = (is_live & (verdicts.surviving << vec4u(1u))) | (~is_live & (verdicts.born << vec4u(1u)));
-        cells = next_cells(cells, will_live ^ vacuum(!is_odd));
+        cells = advanced(cells, Verdicts(verdicts.born << vec4u(1u), verdicts.surviving << vec4u(1u)), is_odd);
         cells[$plane] &= kept;
         let at_$plane = tile_place(job, $planeu, y);
         textureStore(destination, vec2u(at_$plane.x, at_$plane.y + quarter), at_$plane.z, cells[$plane]);

@@ -33,7 +33,7 @@ fn gather(job: u32, y: u32, is_odd: bool) {
     }
     for (var panel = 0u; panel < PANELS; panel++) {
         var cells: array<Cells, QUARTERS>;
-        let row_$plane = row_xor(rows[panel][$plane], row_of(vacuum(is_odd)));
+        let row_$plane = row_xor(rows[panel][$plane], row_of(vec4u(vacuum(is_odd))));
         cells[0][$plane] = row_$plane.a;
         cells[1][$plane] = row_$plane.b;
         cells[2][$plane] = row_$plane.c;

@@ -1,4 +1,4 @@
-// What all the kernels of a ranged rule share. src/engine/gpu/ranged.rs says how they fit together, and
+// What all the kernels of a long-ranged rule share. src/engine/gpu/ranged.rs says how they fit together, and
 // src/engine/gpu/ranged_wgsl.rs writes the constants.
 //
 // Their own buffer is scratch memory, in which each job of a dispatch has an *area*. Places in it are counted in texels
@@ -16,9 +16,6 @@ fn earlier_place(area: u32, plane: u32, y: u32, quarter: u32) -> u32 {
 
 // The group's z is 0. See `Branching on uniforms` in docs/architecture.md.
 fn has_flag(flag: u32, group: vec3u) -> bool { return ((dispatch.mode + group.z) & flag) != 0u; }
-
-// All ones if the vacuum is live, so that it turns stored cells into true ones and back.
-fn vacuum(is_odd: bool) -> vec4u { return vec4u(select(EVEN_VACUUM, ODD_VACUUM, is_odd)); }
 
 // The rows of a job's tile that are on the board. Here rows are counted from the top of the tile, or of its surroundings.
 fn rows_on_board(job: u32) -> u32 { return jobs[job].clip[3] - HALO; }

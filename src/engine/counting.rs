@@ -57,6 +57,8 @@ pub struct Tap {
 /// A ranged rule, in the terms that the engines work in.
 #[derive(Debug, Clone)]
 pub struct Counting {
+    /// The rule's weights, but for the middle one, which `survival` allows for.
+    pub kernel: Kernel,
     pub row_sums: RowSums,
     /// For upright cells, and then for upside-down ones. They are the same unless the rule is triangular.
     pub taps: [Vec<Tap>; 2],
@@ -100,6 +102,7 @@ impl Counting {
             birth: rule.birth().within(&possible),
             survival: rule.survival().plus(added_by_live_middle.into()).within(&possible),
             possible,
+            kernel,
         }
     }
 

@@ -159,7 +159,7 @@ impl Tester<'_> {
         for rule in self.sized(&["LifeSuper:T530,90", "LifeInvestigator:T530,90"][..], &[]) {
             scenes.push(Scene::many_states(rule)?);
         }
-        for rule in ["Bosco:T530,90", "R3,C5,S12-20,B14-18,NC:P530,90"] {
+        for rule in ["Bosco:T530,90", "R3,C5,S12-20,B14-18,NC:P530,90", "R9,C3,S90-150,B100-140,NC:T530,40"] {
             scenes.push(Scene::soup("a wider neighbourhood", rule, 9, Oracle::Reference)?);
         }
         scenes.push(Scene::soup("a long range", "R40,C0,S3280-6560,B3281-6560:T1000,530", 4, Oracle::Cpu)?);

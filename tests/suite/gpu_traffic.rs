@@ -51,8 +51,8 @@ fn a_soup_goes_from_one_coast_to_the_next_without_a_stall() {
 #[test]
 fn a_ranged_rule_is_steady_though_it_makes_and_drops_tiles() {
     let gpu = fresh_gpu();
-    // Every cell moves three to the right in each generation.
-    let rule = format!("R3,C0,S1,B1,NW{}1{}", "0".repeat(21), "0".repeat(27));
+    // Every cell moves three to the right in each generation. The range is too long for a window.
+    let rule = format!("R9,C0,S1,B1,NW{}1{}", "0".repeat(177), "0".repeat(183));
     let universe = Universe::plane(rule.parse().unwrap(), points(&[(300, 200)]));
     let mut engine = on(gpu.clone()).start_exactly(Gpu, &universe).unwrap();
     run(&mut *engine, 90);

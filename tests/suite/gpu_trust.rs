@@ -45,8 +45,9 @@ fn a_wrong_kernel_of_any_kind_is_named_once_and_the_cpu_runs() {
         ("Immigration:T90,90", "= at_least_two_rows(", "= rule_rows("),
         ("Immigration:T90,90", "atomicAdd(&sums[state], ", "atomicMax(&sums[state], "),
         ("Immigration:T90,90", "(mean.x << 16u)", "(mean.y << 16u)"),
-        ("Bosco:T90,90", "cells_from(x + SIDE)", "cells_from(x + SIDE + 1u)"),
-        ("R3,C0,S9-20,B14-18,NC:T90,90", "count - least <= most - least", "count - least < most - least"),
+        ("Bosco:T90,90", "clamp(thread + down,", "clamp(thread + down + 1u,"),
+        ("R9,C0,S100-180,B110-150:T90,90", "cells_from(x + SIDE)", "cells_from(x + SIDE + 1u)"),
+        ("R9,C0,S90-150,B100-140,NC:T90,90", "count - least <= most - least", "count - least < most - least"),
         ("Lerman2:T12", "votes.yyyy", "votes.xxxx"),
     ] {
         let resources = on(faulty(right, wrong));

@@ -67,9 +67,11 @@ fn any_ranged() -> BoxedStrategy<Rule> {
     ranged_within(1..5)
 }
 
-/// Few, because the GPU compiles shaders for each. A square and another, with dying states, triangles and B0.
+/// Few, because the GPU compiles shaders for each. Two step in windows and two do not. Among them are dying states,
+/// triangles and B0.
 fn few_ranged() -> BoxedStrategy<Rule> {
-    let names = vec!["R2,C0,S6-9,14,B0,7-8,11", "R3,C5,M0,S10..20,B12..16,NM", "R1,C3,S3-40,B2-7,NW1239f1310,01aL"];
+    let in_windows = ["R2,C0,S6-9,14,B0,7-8,11", "R3,C5,S10-20,B12-16,NH"];
+    let names = [in_windows, ["R9,C0,S3-40,B0,9-30", "R1,C3,S3-40,B2-7,NW1239f1310,01aL"]].concat();
     select(names).prop_map(|name| name.parse().unwrap()).boxed()
 }
 
@@ -218,9 +220,21 @@ fn long_ranges_equal_the_reference_where_tiles_and_seams_meet() {
         assert!(check_windows(&mut *engine, &[tiles_meet], 1).unwrap().differing.is_empty(), "{}", universe.rule);
         let next = snapshot(&mut *engine);
         assert!((1000..244_000).contains(&next.cells.population()), "{} treats all cells alike", universe.rule);
-        if [(15, 'B'), (500, 'M')].contains(&(radius, neighbourhood)) {
+        if [(8, 'M'), (15, 'B'), (500, 'M')].contains(&(radius, neighbourhood)) {
             assert_same(&after(Gpu, &universe, 1), &next);
         }
+    }
+}
+
+/// Lopsided, weighted and hollow ones, for more generations than a pass has.
+#[test]
+fn short_ranges_on_a_gpu_equal_the_cpu_where_tiles_and_seams_meet() {
+    for (radius, neighbourhood) in [(5, 'M'), (7, 'C'), (4, '3'), (2, 'G'), (3, 'D')] {
+        let universe = soup_on_a_knife_edge(radius, neighbourhood);
+        let mut engine = start(Gpu, &universe);
+        engine.advance(9).unwrap();
+        assert!(engine.kernel_shape().is_some(), "{} does not step in windows", universe.rule);
+        assert_same(&snapshot(&mut *engine), &after(Cpu, &universe, 9));
     }
 }
 
@@ -244,6 +258,7 @@ fn tiles_are_made_ahead_of_cells_at_the_speed_of_light_and_dropped_behind() {
     for (range, mut engine, generations) in [
         (21, start(Cpu, &Universe::plane(conveyor(21), cells.clone())), 2000),
         (21, start_as_on_hardware(Gpu, &Universe::plane(conveyor(21), cells.clone())), 60),
+        (3, start_as_on_hardware(Gpu, &Universe::plane(conveyor(3), cells.clone())), 400),
         (2, start(Cpu, &Universe::plane(conveyor(2), cells.clone())), 2000),
     ] {
         engine.advance(generations as u64).unwrap();

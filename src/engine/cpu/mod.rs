@@ -153,6 +153,10 @@ impl Store for CpuStore {
         Cadence { epoch: 15, lag: 0, coast: 256 }
     }
 
+    fn reads_surroundings(&self) -> bool {
+        matches!(self.stepping, Stepping::Ranged(_))
+    }
+
     fn default_memory_limit(&self) -> u64 {
         default_host_memory()
     }

@@ -9,10 +9,11 @@
 //! | `shape`, `step_spec` | The variants of the step |
 //! | `rule_wgsl`, `layered_wgsl`, `unroll`, `shaders`, `pipelines` | Writing kernels, putting them together, and compiling them |
 //! | `store`, `script`, `job_list`, `pacer` | Turning jobs into dispatches, and keeping the queue full |
-//! | `ranged_wgsl`, `ranged` | The kernels of Larger than Life, and their dispatches |
+//! | `adders_wgsl`, `ranged_wgsl`, `ranged` | The kernels of Larger than Life, and their dispatches |
 //! | `tuner`, `profile` | Timing the shapes of the step, and remembering the winners |
 
 mod adapter;
+mod adders_wgsl;
 mod atlas;
 mod bind_cache;
 mod commands;

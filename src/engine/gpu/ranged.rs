@@ -1,4 +1,4 @@
-//! The dispatches that step a ranged rule, and their scratch memory. `ranged_wgsl.rs` has the kernels.
+//! The dispatches that step a long-ranged rule, and their scratch memory. `ranged_wgsl.rs` has the kernels.
 //!
 //! A kernel has one buffer of its own, so the step's buffer holds everything: the reports, what each job has found to
 //! be changing, the taps, and an *area* for each job of one share. A share goes through all its kernels before the next

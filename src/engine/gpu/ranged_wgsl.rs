@@ -1,16 +1,18 @@
 //! The kernels of a ranged rule, put together from `shaders/ranged/`, and the scratch memory that they share.
 //!
-//! A square neighbourhood takes two kernels, which slide a sum across and then down, a bit of 32 sums to a word.
+//! A short range fits in a window's margin, so the usual step takes it, for several generations a pass. For a longer
+//! one, a square neighbourhood takes two kernels, which slide a sum across and then down, a bit of 32 sums to a word.
 //! Any other takes three: row sums, taps on those, and the next states. See [`crate::engine::counting`].
 
-use super::layered_wgsl;
 use super::unroll::unrolled;
+use super::{adders_wgsl, layered_wgsl, rule_wgsl};
 use crate::engine::counting::{Counting, RowSums};
-use crate::engine::tiled::job::{BAND, TILE, WINDOW};
+use crate::engine::tiled::job::{BAND, HALO, TILE, WINDOW};
 use crate::engine::tiled::store::TILE_ROWS;
 use crate::engine::tiled::surroundings::Surroundings;
 use crate::rule::Ranged;
-use crate::rule::ranged::Counts;
+use crate::rule::circuit::Gates;
+use crate::rule::ranged::{Counts, Tiling};
 
 /// Flags for a dispatch's mode.
 pub const IS_ODD: u32 = 1;
@@ -21,8 +23,10 @@ const ROW_THREADS: usize = 96;
 /// The rows that one thread moves on to their next states.
 const STRIP_ROWS: usize = 15;
 const TEXELS_IN_ROW: usize = 4;
-const WORDS_IN_ROW: usize = 16;
+const WORDS_IN_ROW: usize = adders_wgsl::WORDS_IN_ROW as usize;
 const TEXELS_IN_PLANE: usize = TILE_ROWS * TEXELS_IN_ROW;
+/// The most adders for each count in a window. More would take drivers too long to compile.
+const MOST_ADDERS: usize = 48;
 
 macro_rules! shader {
     ($name:literal) => {
@@ -72,6 +76,24 @@ fn bits_for(largest: usize) -> usize {
 /// `item` of each of `items`, with ORs between.
 fn any_of<T>(items: impl IntoIterator<Item = T>, zeros: &str, item: impl Fn(T) -> String) -> String {
     items.into_iter().fold(zeros.into(), |so_far, it| format!("{so_far} | {}", item(it)))
+}
+
+/// `text`, after the arithmetic of numbers with this many bits.
+fn with_numbers(text: &str, bits: usize) -> String {
+    format!("const BITS = {bits}u;\n{}", unrolled(&[shader!("ranged/numbers"), text].concat(), "$bit", bits))
+}
+
+fn declarations(numbers: &[(&str, usize)]) -> String {
+    numbers.iter().map(|(name, value)| format!("const {name} = {value}u;\n")).collect()
+}
+
+/// Whether the usual step can take a rule. Its report looks two generations on.
+pub fn steps_in_windows(rule: &Ranged) -> bool {
+    if 2 * rule.range() > HALO || rule.has_state_weights() || rule.tiling() == Tiling::Triangular {
+        return false;
+    }
+    let Counting { kernel, possible, .. } = Counting::new(rule);
+    *possible.start() == 0 && adders_wgsl::adders_for(&kernel) <= MOST_ADDERS
 }
 
 impl<'a> RangedKernels<'a> {
@@ -141,8 +163,15 @@ impl<'a> RangedKernels<'a> {
         self.end_of_sums() + 2 * TEXELS_IN_PLANE
     }
 
-    fn constants(&self) -> String {
+    /// Defines `RANGE` and `vacuum`.
+    fn basics(&self) -> String {
         let vacuum = |is_odd: bool| u32::from(self.rule.vacuum_state(is_odd)).wrapping_neg() as usize;
+        let range = self.rule.range() as usize;
+        let numbers = [("RANGE", range), ("EVEN_VACUUM", vacuum(false)), ("ODD_VACUUM", vacuum(true))];
+        declarations(&numbers) + shader!("ranged/vacuum")
+    }
+
+    fn constants(&self) -> String {
         let numbers = [
             ("IS_ODD", IS_ODD as usize),
             ("HAS_REPORT", HAS_REPORT as usize),
@@ -151,9 +180,6 @@ impl<'a> RangedKernels<'a> {
             ("STRIP_ROWS", STRIP_ROWS),
             ("STRIPS", TILE_ROWS / STRIP_ROWS),
             ("PLANES", self.rule.planes()),
-            ("EVEN_VACUUM", vacuum(false)),
-            ("ODD_VACUUM", vacuum(true)),
-            ("RANGE", self.surroundings.range as usize),
             ("SIDE", self.side()),
             ("WIDTH", self.surroundings.width()),
             ("HEIGHT", self.surroundings.height()),
@@ -166,7 +192,7 @@ impl<'a> RangedKernels<'a> {
             ("VERDICTS", self.end_of_sums()),
             ("AREA_TEXELS", self.area_texels()),
         ];
-        let mut text = numbers.map(|(name, value)| format!("const {name} = {value}u;\n")).concat();
+        let mut text = self.basics() + &declarations(&numbers);
         text += &format!("const SUMS_ALTERNATE = {};\n", self.counting.row_sums == RowSums::Alternate);
         text + &format!("const SUMS_TWICE = {};\n", self.counting.row_sums == RowSums::Twice)
     }
@@ -193,21 +219,32 @@ impl<'a> RangedKernels<'a> {
         function("is_born", &self.counting.birth) + &function("survives", &self.counting.survival)
     }
 
-    /// Defines `next_cells`, which is told which cells will be live.
+    /// Defines `advanced`, and `next_cells`, which is told which cells will be live.
     fn moving_on(&self) -> String {
-        let head = "fn next_cells(cells: Cells, will_live: vec4u) -> Cells";
-        let Some(generations) = self.rule.as_generations() else {
-            return format!("{head} {{ return Cells(will_live); }}\n");
+        let head = "fn next_cells(cells: Cells, will_live: Word) -> Cells";
+        let next_cells = match self.rule.as_generations() {
+            None => format!("{head} {{ return Cells(will_live); }}\n"),
+            Some(generations) => {
+                let body = "let next = next_state(\ncells[$plane],\nwill_live);\nreturn Cells(\nnext.p$plane,\n);";
+                format!("{}{head} {{\n{body}\n}}\n", layered_wgsl::word_functions(&generations))
+            }
         };
-        let body = "let next = next_state(\ncells[$plane],\nwill_live);\nreturn Cells(\nnext.p$plane,\n);";
-        format!("{}{head} {{\n{body}\n}}\n", layered_wgsl::word_functions(&generations))
+        next_cells + shader!("ranged/advance")
+    }
+
+    /// Defines `generation`, as `shaders/evolve.wgsl` needs it, for a rule that [`steps_in_windows`].
+    pub fn generation(&self, gates: Gates) -> String {
+        // Judging compares a count with the one after the largest.
+        let bits = bits_for(*self.counting.possible.end() as usize + 1);
+        let counting = with_numbers(rule_wgsl::sums(gates), bits) + &adders_wgsl::source(&self.counting.kernel, bits);
+        let generation = unrolled(shader!("ranged/in_window"), "$word", WORDS_IN_ROW);
+        let live = if self.rule.as_generations().is_some() { "signals(\ncells[$plane],\n).s0" } else { "cells[0]" };
+        let live = format!("fn live_among(cells: Cells) -> Word {{ return {live}; }}\n");
+        [self.basics(), counting, self.judging(), self.moving_on(), live, generation].concat()
     }
 
     /// All of a kernel but for what every tile kernel starts with.
     pub fn source(&self, stage: Stage) -> String {
-        let with_numbers = |text: &str, bits: usize| {
-            format!("const BITS = {bits}u;\n{}", unrolled(&[shader!("ranged/numbers"), text].concat(), "$bit", bits))
-        };
         let is_square = self.counting.is_plain_square;
         let own = match stage {
             Stage::Remember => shader!("ranged/remember").into(),

@@ -9,14 +9,20 @@ use crate::rule::{BinaryRule, Table};
 /// Defines `rule`, with the parameters that `shaders/life.wgsl` names, and `parity` and `majority` to make them.
 /// They work on `Word`s, which are of the type `word`.
 pub fn source(rule: &BinaryRule, gates: Gates, word: &str) -> String {
-    let (sums, life) = match gates {
-        Gates::ThreeInput => (include_str!("../../../shaders/sums.wgsl"), include_str!("../../../shaders/life.wgsl")),
-        Gates::TwoInput => {
-            (include_str!("../../../shaders/sums_two_input.wgsl"), include_str!("../../../shaders/life_two_input.wgsl"))
-        }
+    let life = match gates {
+        Gates::ThreeInput => include_str!("../../../shaders/life.wgsl"),
+        Gates::TwoInput => include_str!("../../../shaders/life_two_input.wgsl"),
     };
     let function = if rule.steps_as_life() { life.to_owned() } else { compiled(rule, gates) };
-    format!("alias Word = {word};\n{sums}{function}")
+    format!("alias Word = {word};\n{}{function}", sums(gates))
+}
+
+/// Defines `parity` and `majority`, given the type `Word`.
+pub(super) fn sums(gates: Gates) -> &'static str {
+    match gates {
+        Gates::ThreeInput => include_str!("../../../shaders/sums.wgsl"),
+        Gates::TwoInput => include_str!("../../../shaders/sums_two_input.wgsl"),
+    }
 }
 
 /// The start of a function with the parameters of `rule`, which are called `s0` and so on.

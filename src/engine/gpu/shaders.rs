@@ -73,7 +73,7 @@ fn generation_source(spec: &StepSpec, shape: Shape) -> String {
             source + &layered_wgsl::source(rule, shape.layout.rows() as usize)
         }
         Form::Tree(file) => tree_wgsl::source(file.lookup()),
-        Form::Ranged(_) => unreachable!("a ranged rule has kernels of its own"),
+        Form::Ranged(rule) => RangedKernels::new(rule).generation(shape.gates),
         Form::Lerman { .. } => unreachable!("three dimensions have a kernel of their own"),
     }
 }
@@ -96,7 +96,7 @@ fn stepping_source(spec: &StepSpec, shape: Shape, main: &str) -> String {
 impl Kernel {
     /// All the kernels that a universe needs, if it is stepped in this shape.
     pub fn all_for(spec: &StepSpec, shape: Shape) -> Vec<Self> {
-        let mut kernels = match spec.rule.ranged() {
+        let mut kernels = match spec.long_ranged() {
             Some(rule) => {
                 let stages = [&[Stage::Remember, Stage::Report], RangedKernels::new(rule).stepping_stages()].concat();
                 stages.into_iter().map(|stage| Self::Ranged(rule.clone(), stage)).collect()

@@ -1,8 +1,9 @@
 //! What the stepping kernels are specialised for.
 
+use super::ranged_wgsl::steps_in_windows;
 use super::{Layout, Shape};
-use crate::rule::Rule;
 use crate::rule::circuit::Gates;
+use crate::rule::{Ranged, Rule};
 use crate::universe::{Edges, Universe};
 
 /// The most rows of 16 words that a thread of a layered rule should hold, in all its planes and signals together.
@@ -26,11 +27,19 @@ impl StepSpec {
         }
     }
 
+    /// The rule, if it is one that has kernels of its own in place of the step and the report.
+    pub fn long_ranged(&self) -> Option<&Ranged> {
+        self.rule.ranged().filter(|rule| !steps_in_windows(rule))
+    }
+
     /// The shape that is nearest to `wanted`, of those that suit the rule.
     pub fn fitted(&self, wanted: Shape) -> Shape {
-        if self.rule.ranged().is_some() {
+        if self.long_ranged().is_some() {
             // Its kernels have no shapes, so any one will do.
             return Shape::ALL[Shape::ALL.len() - 1];
+        }
+        if self.rule.ranged().is_some() {
+            return Shape { layout: Layout::OneRow, ..wanted };
         }
         if self.rule.file().is_some() {
             // A tree has no gates to choose.

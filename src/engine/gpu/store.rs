@@ -39,7 +39,7 @@ const MOST_TRIAL_PASSES: usize = 32;
 pub struct GpuStore {
     gpu: Gpu,
     tuner: Tuner,
-    /// Under a ranged rule, this steps, and the tuner has nothing to choose.
+    /// Under a long-ranged rule, this steps, and the tuner has nothing to choose.
     ranged: Option<RangedStep>,
     cadence: Cadence,
     planes: usize,
@@ -108,7 +108,7 @@ impl GpuStore {
     pub fn new(source: &GpuSource, tuner: Tuner, cadence: Cadence) -> Result<Self> {
         let gpu = source.open()?;
         let planes = tuner.spec.rule.planes();
-        let ranged = tuner.spec.rule.ranged().map(|rule| RangedStep::new(&gpu, rule)).transpose()?;
+        let ranged = tuner.spec.long_ranged().map(|rule| RangedStep::new(&gpu, rule)).transpose()?;
         Ok(Self {
             tuner,
             ranged,
@@ -181,7 +181,7 @@ impl GpuStore {
         self.pace(ticket)
     }
 
-    /// [`Store::step`] for a ranged rule, once its `count` jobs have been set.
+    /// [`Store::step`] for a long-ranged rule, once its `count` jobs have been set.
     fn step_ranged(&mut self, count: usize, run: Run) -> Result<()> {
         let ranged = self.ranged.as_mut().expect("the rule is ranged");
         let commands = self.unsent.get_or_insert_with(|| self.gpu.commands());
@@ -216,8 +216,9 @@ impl GpuStore {
         let share = self.stepping.shares(self.pacer.budget).into_iter().max_by_key(|share| share.jobs.len());
         let Some(share) = share else { return Ok(Vec::new()) };
         let passes = (self.pacer.budget / 2 / share.jobs.len()).clamp(1, MOST_TRIAL_PASSES);
+        let deepest_pass = HALO as u32 / self.tuner.spec.rule.range() as u32;
         let mut script = Script::default();
-        let calls = vec![script.call(&share, self.current, &Parameters::stepping(false, HALO as u32)); passes];
+        let calls = vec![script.call(&share, self.current, &Parameters::stepping(false, deepest_pass)); passes];
         let commands = self.unsent.get_or_insert_with(|| self.gpu.commands());
         self.stepping.set_parameters(commands, &script)?;
         self.finish()?;
@@ -290,6 +291,10 @@ impl Store for GpuStore {
 
     fn cadence(&self) -> Cadence {
         self.cadence
+    }
+
+    fn reads_surroundings(&self) -> bool {
+        self.ranged.is_some()
     }
 
     fn default_memory_limit(&self) -> u64 {

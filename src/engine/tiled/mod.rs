@@ -10,8 +10,8 @@
 //! sleeping blinker shows its right phase to neighbours, edits and drawing at no cost. Once a whole board is awake
 //! none of this is needed, and the engine *coasts* for a while: 16 generations a pass, and no reports.
 //!
-//! A ranged rule spreads by its range in a generation, so its reach is that much longer and its epochs are short. Its
-//! passes have one generation, and read a tile's [`surroundings`] in place of its window.
+//! A ranged rule spreads by its range in a generation, so its reach is that much longer and its epochs are short. A
+//! store may read a tile's [`surroundings`] for it in place of the window, for one generation a pass.
 
 mod assemble;
 mod backdrop;
@@ -112,7 +112,8 @@ impl<S: Store> Tiled<S> {
     /// Cuts some of `limit` generations into `passes`, and returns how many.
     fn plan_passes(&self, limit: u32, passes: &mut Vec<u32>) -> u32 {
         let most_passes = self.store.passes_at_once(self.plan.jobs.jobs.len());
-        let deepest_pass = if self.has_unsuited_seams || self.rule.ranged().is_some() { 1 } else { HALO as u32 };
+        let has_margin = !self.has_unsuited_seams && !self.store.reads_surroundings();
+        let deepest_pass = if has_margin { HALO as u32 / self.rule.range() as u32 } else { 1 };
         let mut generations = 0;
         passes.clear();
         while generations < limit && passes.len() < most_passes {

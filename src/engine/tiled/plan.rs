@@ -47,8 +47,8 @@ pub struct EpochPlan {
     pub is_coasting: bool,
     /// Whether it is reports, and not edits, that keep the board awake.
     may_coast: bool,
-    /// Whether tiles were rewritten just before the epoch's last generation. A ranged rule's report compares that with
-    /// what it writes over, which is then not the generation two before.
+    /// Whether tiles were rewritten just before the epoch's last generation. A report from surroundings compares that
+    /// with what it writes over, which is then not the generation two before.
     was_rewritten_late: bool,
     /// How many times running the board has been found still to be wholly awake.
     coasts: u32,
@@ -79,7 +79,7 @@ impl EpochPlan {
 
 impl<S: Store> Tiled<S> {
     pub(super) fn end_epoch(&mut self) {
-        let is_doubtful = std::mem::take(&mut self.plan.was_rewritten_late) && self.rule.ranged().is_some();
+        let is_doubtful = std::mem::take(&mut self.plan.was_rewritten_late) && self.store.reads_surroundings();
         if self.plan.is_coasting {
             for owner in self.plan.owners.iter() {
                 self.main.mark(owner.key, Bands::ALL, self.epoch + 1);
@@ -215,7 +215,7 @@ impl<S: Store> Tiled<S> {
         jobs.corners.clear();
         self.plan.awake_cells = 0;
         for (number, &Owner { which, key, .. }) in owners.iter().enumerate() {
-            match self.rule.ranged() {
+            match self.rule.ranged().filter(|_| self.store.reads_surroundings()) {
                 Some(rule) => self.scene(which).add_ranged_step(&mut jobs, key, Surroundings { range: rule.range() }),
                 None => self.scene(which).add_step(&mut jobs, key),
             }

@@ -13,7 +13,7 @@ pub const TILE_ROWS: usize = TILE as usize;
 /// What one plane of one slot costs, in both buffers.
 pub const PLANE_BYTES: u64 = 2 * (TILE_ROWS * size_of::<InterleavedRow>()) as u64;
 
-/// A report on a ranged rule needs two generations since its tiles were made.
+/// A report from surroundings needs two generations since its tiles were made.
 const SHORTEST_EPOCH: u32 = 3;
 
 /// How far a store runs between looks at its tiles.
@@ -50,7 +50,7 @@ pub enum Rewrite<'a> {
 
 /// Passes over the jobs. Each reads one buffer and writes the other, and then they swap.
 pub struct Run<'a> {
-    /// Generations in each pass, from 1 to 16. A ranged rule's have 1.
+    /// Generations in each pass, from 1 to as many as the margin allows. From surroundings it is 1.
     pub passes: &'a [u32],
     /// Whether the first generation is odd.
     pub is_odd: bool,
@@ -70,6 +70,8 @@ pub trait Store: Send {
     const SKIPS_ROWS: bool;
 
     fn cadence(&self) -> Cadence;
+    /// Whether it steps a tile from its [`super::surroundings`], and not in its window.
+    fn reads_surroundings(&self) -> bool;
     /// The most bytes to use when the user has set no limit.
     fn default_memory_limit(&self) -> u64;
     fn memory(&self) -> u64;
