@@ -28,6 +28,16 @@ fn to_native<S: Simd>(cells: u32x16<S>) -> __m512i {
     bytemuck::cast(cells.to_array())
 }
 
+/// Whether any gate of three inputs is one instruction.
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables, reason = "only x86 has such an instruction"))]
+pub fn has_native_gates<S: Simd>(simd: S) -> bool {
+    cfg_select! {
+        target_arch = "x86_64" => simd.level().as_avx512().is_some(),
+        _ => false,
+    }
+}
+
 /// A gate whose table is a constant, as one instruction, where there is one. Left to itself, the compiler spends 13
 /// on Life's 8.
 #[inline(always)]

@@ -4,9 +4,9 @@
 use std::cell::Cell;
 use std::sync::LazyLock;
 
-use fearless_simd::{Level, Simd, SimdBase, u32x16};
+use fearless_simd::{Level, Simd, SimdBase, u32x8, u32x16};
 
-use super::gates::{gate, gate_rows};
+use super::gates::{gate, gate_rows, has_native_gates};
 pub use super::row::Row;
 use crate::rule::circuit::{Circuit, INPUTS, LINE_INPUTS};
 use crate::rule::{BinaryRule, Table};
@@ -49,7 +49,14 @@ impl<S: Simd> Line<S> {
         let first = Row([1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0]).load(simd);
         let last = Row([0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1]).load(simd);
         let centre = row.load(simd);
-        Self::new(centre.slide::<15>(centre) << first, centre, centre.slide::<1>(centre) >> last)
+        let mut west = centre.slide::<15>(centre) << first;
+        let mut east = centre.slide::<1>(centre) >> last;
+        if !has_native_gates(simd) {
+            // In narrower registers, the half that does not wrap round is cheaper to read again than to shuffle.
+            west = simd.combine_u32x8(simd.split_u32x16(west).0, u32x8::from_slice(simd, &row.0[7..15]));
+            east = simd.combine_u32x8(u32x8::from_slice(simd, &row.0[1..9]), simd.split_u32x16(east).1);
+        }
+        Self::new(west, centre, east)
     }
 
     #[inline(always)]
@@ -64,9 +71,44 @@ impl<S: Simd> Line<S> {
     }
 }
 
-/// Conway's rule in six three-input gates: the circuit of `shaders/life.wgsl`, on its side.
+/// Conway's rule.
 #[inline(always)]
 pub fn life<S: Simd>(above: &Line<S>, own: &Line<S>, below: &Line<S>) -> u32x16<S> {
+    life_in_row(0, above, own, below)
+}
+
+/// The same, in a loop over rows. Where that is unrolled, an even row and the one after it share some gates.
+#[inline(always)]
+pub fn life_in_row<S: Simd>(number: usize, above: &Line<S>, own: &Line<S>, below: &Line<S>) -> u32x16<S> {
+    if has_native_gates(own.ones.simd) {
+        life_in_three_input_gates(above, own, below)
+    } else if number.is_multiple_of(2) {
+        life_in_two_input_gates(own.centre(), [own, below], above)
+    } else {
+        life_in_two_input_gates(own.centre(), [above, own], below)
+    }
+}
+
+/// Fourteen gates, which a search found. The cell is in the middle of one of the `pair`, and `outer` is the third line.
+#[inline(always)]
+fn life_in_two_input_gates<S: Simd>(cell: u32x16<S>, [upper, lower]: [&Line<S>; 2], outer: &Line<S>) -> u32x16<S> {
+    // These four serve both rows of the pair.
+    let pair_ones = upper.ones ^ lower.ones;
+    let pair_twos = upper.twos ^ lower.twos;
+    let pair_fours = upper.twos & lower.twos;
+    let mixed = pair_twos ^ lower.ones;
+
+    // The sum of all nine cells must be 3, or else 4 with the cell live. Each of three tests rules out some other sums.
+    let ones_differ = pair_ones | (upper.ones ^ outer.ones);
+    let is_odd_or_live = (pair_ones ^ outer.ones) | cell;
+    let has_wrong_twos = ones_differ ^ pair_twos ^ outer.twos;
+    let has_right_fours = (mixed | ones_differ) ^ pair_fours;
+    is_odd_or_live & has_right_fours & !has_wrong_twos
+}
+
+/// Six gates: the circuit of `shaders/life.wgsl`, on its side.
+#[inline(always)]
+fn life_in_three_input_gates<S: Simd>(above: &Line<S>, own: &Line<S>, below: &Line<S>) -> u32x16<S> {
     let [west, centre, east] = own.cells;
     let upper = above.twos;
     let lower = below.twos;
@@ -95,7 +137,7 @@ impl Stepper {
     pub fn step<S: Simd>(&self, simd: S, odd: bool, registers: &mut [Row], lines: &[Line<S>], rows: &mut [u32x16<S>]) {
         let Self::Programs(programs) = self else {
             for (number, row) in rows.iter_mut().enumerate() {
-                *row = life(&lines[number], &lines[number + 1], &lines[number + 2]);
+                *row = life_in_row(number, &lines[number], &lines[number + 1], &lines[number + 2]);
             }
             return;
         };

@@ -2,7 +2,6 @@
 //!
 //! Each function advances all but the first and the last of the rows that it is given, which only lend their cells.
 
-use std::cell::Cell;
 use std::ops::Range;
 
 use fearless_simd::{Simd, u32x16};
@@ -10,7 +9,7 @@ use fearless_simd::{Simd, u32x16};
 use super::isotropic::{Isotropic, ROWS_AT_ONCE};
 use super::tree::TreeRule;
 use crate::engine::layered::{Sheets, SignalSet, Stages};
-use crate::engine::simd::{BATCH, Line, Program, Row, life};
+use crate::engine::simd::{BATCH, Line, Program, Row, life_in_row};
 use crate::rule::family::logic::{Probe, Threshold};
 use crate::rule::{BinaryRule, Form, Rule};
 
@@ -116,7 +115,7 @@ impl BaseRule {
                 simd,
                 &mut sheet[rows],
                 #[inline(always)]
-                |above, own, below| life(above, own, below),
+                |number, above, own, below| life_in_row(number, above, own, below),
             ),
             Self::Isotropic(phases) => {
                 // The last batch may run on into rows that are spoilt anyway.
@@ -141,7 +140,7 @@ fn count<S: Simd>(simd: S, stages: &Stages, threshold: Threshold, rows: &mut [Ro
                         simd,
                         rows,
                         #[inline(always)]
-                        |above, own, below| counter.is_reached(above, own, below),
+                        |_, above, own, below| counter.is_reached(above, own, below),
                     )
                 },
             )
@@ -149,31 +148,34 @@ fn count<S: Simd>(simd: S, stages: &Stages, threshold: Threshold, rows: &mut [Ro
     );
 }
 
-/// Replaces each row with `next` of the lines above it, at it and below it.
+/// Replaces each row with `next` of its number within a batch, and of the lines above it, at it and below it.
 #[inline(always)]
-fn each_row<S: Simd>(simd: S, rows: &mut [Row], next: impl Fn(&Line<S>, &Line<S>, &Line<S>) -> u32x16<S> + Copy) {
+fn each_row<S: Simd>(
+    simd: S,
+    rows: &mut [Row],
+    next: impl Fn(usize, &Line<S>, &Line<S>, &Line<S>) -> u32x16<S> + Copy,
+) {
     let mut lines = [Line::of_row(simd, &rows[0]), Line::of_row(simd, &rows[1])];
-    let rows = Cell::from_mut(rows).as_slice_of_cells();
+    let mut rest = &mut rows[1..];
     // Four rows a turn, so that lines need not be moved from register to register.
-    let (fours, rest) = rows[1..rows.len() - 1].as_chunks::<4>();
-    let (fours_below, rest_below) = rows[2..].as_chunks::<4>();
-    for (four, four_below) in fours.iter().zip(fours_below) {
-        next_rows(simd, four, four_below, &mut lines, next);
+    while let Some(four_and_below) = rest.first_chunk_mut::<5>() {
+        next_rows(simd, four_and_below, &mut lines, next);
+        rest = &mut rest[4..];
     }
-    next_rows(simd, rest, rest_below, &mut lines, next);
+    next_rows(simd, rest, &mut lines, next);
 }
 
+/// The last of the `rows` only lends its cells.
 #[inline(always)]
 fn next_rows<S: Simd>(
     simd: S,
-    rows: &[Cell<Row>],
-    rows_below: &[Cell<Row>],
+    rows: &mut [Row],
     [above, own]: &mut [Line<S>; 2],
-    next: impl Fn(&Line<S>, &Line<S>, &Line<S>) -> u32x16<S>,
+    next: impl Fn(usize, &Line<S>, &Line<S>, &Line<S>) -> u32x16<S>,
 ) {
-    for (row, below) in rows.iter().zip(rows_below) {
-        let below = Line::of_row(simd, &below.get());
-        row.set(Row::of(next(above, own, &below)));
+    for number in 0..rows.len() - 1 {
+        let below = Line::of_row(simd, &rows[number + 1]);
+        rows[number] = Row::of(next(number, above, own, &below));
         *above = *own;
         *own = below;
     }
