@@ -2,12 +2,10 @@
 
 use std::array;
 
-use foldhash::HashMap;
-
 use super::layout::{BLOCK_LEVEL, root_corner, too_many_parts};
 use crate::error::{Result, bad_input};
 use crate::format::limits::reaches_too_far;
-use crate::rule::{MAX_PLANES, State};
+use crate::rule::State;
 use crate::universe::pattern::node::{LEAF_LEVEL, Leaf, Node, Tree, quadrant};
 use crate::universe::{Cells, MAX_LEAVES, Pattern, Point};
 
@@ -119,8 +117,8 @@ impl Nodes {
         let level = self.root_level().min(MAX_LEVEL);
         let quarters = self.trimmed_root()?;
         let mut planes = Vec::new();
-        for bit in 0..MAX_PLANES {
-            let mut builder = PlaneBuilder { nodes: self, bit, built: HashMap::default(), leaves: 0 };
+        for bit in 0..self.entry(self.root()).bits.max(1).bit_width() as usize {
+            let mut builder = PlaneBuilder { nodes: self, bit, built: vec![None; self.0.len()], leaves: 0 };
             let tree = if level <= LEAF_LEVEL {
                 builder.tree(self.root(), LEAF_LEVEL)?
             } else {
@@ -136,7 +134,8 @@ impl Nodes {
 struct PlaneBuilder<'a> {
     nodes: &'a Nodes,
     bit: usize,
-    built: HashMap<u32, Tree>,
+    /// By number.
+    built: Vec<Tree>,
     leaves: usize,
 }
 
@@ -154,12 +153,12 @@ impl PlaneBuilder<'_> {
         if !self.has_cells(number) {
             return Ok(None);
         }
-        if let Some(tree) = self.built.get(&number) {
-            return Ok(tree.clone());
+        if let Some(tree) = &self.built[number as usize] {
+            return Ok(Some(tree.clone()));
         }
         let tree =
             if level == LEAF_LEVEL { self.leaf(number)? } else { self.branch(self.nodes.quarters(number), level)? };
-        self.built.insert(number, tree.clone());
+        self.built[number as usize].clone_from(&tree);
         Ok(tree)
     }
 
