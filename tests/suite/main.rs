@@ -44,6 +44,7 @@ mod sleep;
 mod state_files;
 mod states;
 mod strategies;
+mod streams;
 mod support;
 mod terminal;
 mod timeline;

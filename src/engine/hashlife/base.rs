@@ -15,10 +15,11 @@ use super::patch;
 use super::table::Cramped;
 use super::writer::Writer;
 use crate::engine::layered::{Sheets, Stages};
-use crate::engine::simd::{self, Line, Row, Stepper};
+use crate::engine::simd::{self, Line, Row, Stepper, life_in_row};
 use crate::rule::family::logic::Probe;
 use crate::rule::{BinaryRule, Form, MAX_PLANES, Rule, RuleFile};
 
+const SIDE: usize = 64;
 const VECTORS: usize = 8;
 
 /// One plane of 64 x 64 cells.
@@ -76,6 +77,10 @@ impl BaseCase {
         }
     }
 
+    pub fn is_life(&self) -> bool {
+        matches!(self, Self::Planes(OnPlanes { stepper: Stepper::Life, stages: None, .. }))
+    }
+
     /// The middle of four leaves, some generations on.
     #[inline(always)]
     pub fn advance(&mut self, nodes: &mut Writer, quarters: [Id; 4], generations: Generations) -> Result<Id, Cramped> {
@@ -119,6 +124,12 @@ impl OnPlanes {
         generations: Generations,
     ) -> Leaf {
         let mut square = load(simd, nodes, quarters, 0);
+        if let Stepper::Life = self.stepper {
+            for _ in 0..generations.count {
+                step_life(&mut square);
+            }
+            return middle_of(square);
+        }
         for is_odd in generations.parities() {
             self.stepper.step(simd, is_odd, &mut self.registers, &lines_of(&square), &mut square);
         }
@@ -167,6 +178,49 @@ impl OnPlanes {
     }
 }
 
+/// The rows of four leaves, with each cell that is live under Life while it could still affect their middle's future.
+pub fn visited_in_life(nodes: &Writer, quarters: [Id; 4]) -> [u64; SIDE] {
+    dispatch!(simd::level(), simd => {
+        let mut square = load(simd, nodes, quarters, 0);
+        let mut visited = [0; SIDE];
+        for margin in 0..SIDE / 4 {
+            let vectors: [[u64; VECTORS]; VECTORS] = bytemuck::cast(square.map(Row::of));
+            for y in margin..SIDE - margin {
+                visited[y] |= vectors[y % VECTORS][y / VECTORS] & u64::MAX << margin & u64::MAX >> margin;
+            }
+            step_life(&mut square);
+        }
+        visited
+    })
+}
+
+/// Each line is made only when it is needed. With narrow registers, all of [`lines_of`] would go through memory.
+#[inline(always)]
+fn step_life<S: Simd>(square: &mut Square<S>) {
+    let [first, .., last] = *square;
+    let mut lines = [line(rows_above(last)), line(first)];
+    let below_last = rows_below(first);
+    seq_macro::seq!(N in 0..8 {
+        let n: usize = N;
+        let below = line(square.get(n + 1).copied().unwrap_or(below_last));
+        let [above, own] = lines;
+        square[n] = life_in_row(n, &above, &own, &below);
+        lines.copy_from_slice(&[own, below]);
+    });
+}
+
+/// Given the last vector, the rows just above those of the first.
+#[inline(always)]
+fn rows_above<S: Simd>(last: u32x16<S>) -> u32x16<S> {
+    last.slide::<14>(last)
+}
+
+/// Given the first vector, the rows just below those of the last.
+#[inline(always)]
+fn rows_below<S: Simd>(first: u32x16<S>) -> u32x16<S> {
+    first.slide::<2>(first)
+}
+
 #[inline(always)]
 fn load<S: Simd>(simd: S, nodes: &Writer, quarters: [Id; 4], plane: usize) -> Square<S> {
     // The array is written out because its `map` is not inlined.
@@ -205,11 +259,11 @@ fn line<S: Simd>(cells: u32x16<S>) -> Line<S> {
 #[inline(always)]
 fn lines_of<S: Simd>(square: &Square<S>) -> [Line<S>; VECTORS + 2] {
     let [first, .., last] = *square;
-    let mut lines = [line(last.slide::<14>(last)); VECTORS + 2];
+    let mut lines = [line(rows_above(last)); VECTORS + 2];
     for n in 0..VECTORS {
         lines[n + 1] = line(square[n]);
     }
-    lines[VECTORS + 1] = line(first.slide::<2>(first));
+    lines[VECTORS + 1] = line(rows_below(first));
     lines
 }
 

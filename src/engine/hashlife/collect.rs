@@ -42,6 +42,7 @@ impl Nodes {
         for &id in self.claims.iter().flat_map(|claims| &claims.held) {
             needed.extend([id, self.branch(id).future.middle]);
         }
+        self.notes = Table::with_records(self.notes.record_words(), 1);
         let mut moves = self.mark(needed, budget);
         self.branches = copy_of_kept(&self.branches, &mut moves.branches);
         self.leaves = copy_of_kept(&self.leaves, &mut moves.leaves);

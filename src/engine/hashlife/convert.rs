@@ -52,7 +52,9 @@ impl Nodes {
     /// The square with these cells in one plane, and none in the others.
     fn import(&mut self, node: Option<&Arc<Node>>, plane: usize, done: &mut HashMap<usize, Id>) -> Id {
         let Some(present) = node else { return EMPTY };
-        if let Some(&id) = done.get(&address(node)) {
+        // A node with one owner can only be reached once.
+        let is_shared = Arc::strong_count(present) > 1;
+        if is_shared && let Some(&id) = done.get(&address(node)) {
             return id;
         }
         let children = match &present.body {
@@ -60,7 +62,9 @@ impl Nodes {
             Body::Leaf(rows) => self.import_leaf(rows, plane),
         };
         let id = self.join(children);
-        done.insert(address(node), id);
+        if is_shared {
+            done.insert(address(node), id);
+        }
         id
     }
 

@@ -4,10 +4,13 @@
 //! other squares of that round first. If the marked one is still not done, it goes into it too, and so shares the work
 //! further down. No thread ever waits, and two that do the same work get the same squares.
 
+use std::ops::Range;
+
 use super::base::{BaseCase, Generations};
 use super::id::{EMPTY, Future, Id, restlessness};
 use super::leaf::LEAF_LEVEL;
 use super::patch::PATCH_LEVEL;
+use super::streams::Budget;
 use super::table::Cramped;
 use super::writer::Writer;
 
@@ -49,6 +52,9 @@ pub struct Worker<'a> {
     pub nodes: Writer<'a>,
     pub base_case: &'a mut BaseCase,
     pub span: Span,
+    /// The levels of the squares that may be cut into streams, and what may be spent on that.
+    pub cut_levels: Range<u32>,
+    pub budget: &'a mut Budget,
     /// Its place among the threads, if there are several.
     pub seat: Option<usize>,
     /// Is given the bytes in use, and says whether to go on.
@@ -81,7 +87,11 @@ impl Worker<'_> {
 
     /// Replaces each of some squares with its future.
     #[inline(always)]
-    fn recall_all<const BOTTOM: u32, const N: usize>(&mut self, ids: &mut [Id; N], level: u32) -> Result<(), Paused> {
+    pub(super) fn recall_all<const BOTTOM: u32, const N: usize>(
+        &mut self,
+        ids: &mut [Id; N],
+        level: u32,
+    ) -> Result<(), Paused> {
         let Some(seat) = self.seat.filter(|_| level >= BOTTOM + LEAST_SHARED_HEIGHT) else {
             for id in ids {
                 *id = self.recall::<BOTTOM>(*id, level)?;
@@ -120,6 +130,8 @@ impl Worker<'_> {
             self.middle::<BOTTOM>(children, level)?
         } else if level == BOTTOM + 1 {
             self.brute_force(children, 1 << self.span.exponent.min(level - 2))?
+        } else if let Some(future) = self.future_by_parts(id, level)? {
+            future
         } else {
             self.put_together::<BOTTOM>(children, level)?
         };
@@ -137,14 +149,20 @@ impl Worker<'_> {
         self.nodes.join([inner(0), inner(1), inner(2), inner(3)])
     }
 
-    /// Nine overlapping squares of half the size give their middles, half the step on. Those make four more squares,
-    /// whose middles make the result. In a step that is shorter than the square allows, the nine are not advanced.
+    /// Counts a piece of work, and now and then asks whether to go on.
     #[inline(always)]
-    fn put_together<const BOTTOM: u32>(&mut self, children: [Id; 4], level: u32) -> Result<Id, Paused> {
+    pub(super) fn count_work(&mut self) -> Result<(), Paused> {
         self.futures = self.futures.wrapping_add(1);
-        if self.futures.is_multiple_of(FUTURES_EACH_CHECK) && !(self.check)(self.nodes.bytes()) {
-            return Err(Paused);
+        if !self.futures.is_multiple_of(FUTURES_EACH_CHECK) {
+            return Ok(());
         }
+        self.budget.earn(FUTURES_EACH_CHECK);
+        if (self.check)(self.nodes.bytes()) { Ok(()) } else { Err(Paused) }
+    }
+
+    /// The quarters of the nine overlapping squares of half the size, in reading order.
+    #[inline(always)]
+    fn overlapping(&self, children: [Id; 4]) -> [[Id; 4]; 9] {
         // Arrays are written out here because their `map` is not inlined.
         let quarter = |index: usize| self.nodes.children(children[index]);
         let [nw, ne, sw, se] = [quarter(0), quarter(1), quarter(2), quarter(3)];
@@ -154,26 +172,35 @@ impl Worker<'_> {
             [nw[2], nw[3], sw[0], sw[1]], [nw[3], ne[2], sw[1], se[0]], [ne[2], ne[3], se[0], se[1]],
             sw,                           [sw[1], se[0], sw[3], se[2]], se,
         ];
+        overlapping
+    }
+
+    /// Those nine squares themselves.
+    #[inline(always)]
+    pub(super) fn first_round(&mut self, children: [Id; 4]) -> Result<[Id; 9], Cramped> {
+        let [_, north, _, west, middle, east, _, south, _] = self.overlapping(children);
+        let [north, west, middle, east, south] = self.nodes.join_all([north, west, middle, east, south])?;
+        let [nw, ne, sw, se] = children;
+        Ok([nw, north, ne, west, middle, east, sw, south, se])
+    }
+
+    /// Nine overlapping squares of half the size give their middles, half the step on. Those make four more squares,
+    /// whose middles make the result. In a step that is shorter than the square allows, the nine are not advanced.
+    #[inline(always)]
+    fn put_together<const BOTTOM: u32>(&mut self, children: [Id; 4], level: u32) -> Result<Id, Paused> {
+        self.count_work()?;
         let mut nine = [EMPTY; 9];
         let mut first_round = [EMPTY; 9];
         if self.span.exponent >= level - 2 {
-            [nine[0], nine[2], nine[6], nine[8]] = children;
-            [nine[1], nine[3], nine[4], nine[5], nine[7]] = self.nodes.join_all([
-                overlapping[1],
-                overlapping[3],
-                overlapping[4],
-                overlapping[5],
-                overlapping[7],
-            ])?;
-            first_round = nine;
+            first_round = self.first_round(children)?;
+            nine = first_round;
             self.recall_all::<BOTTOM, 9>(&mut nine, level - 1).inspect_err(|_| self.nodes.hold(&first_round))?;
         } else {
-            for (id, quarters) in nine.iter_mut().zip(overlapping) {
+            for (id, quarters) in nine.iter_mut().zip(self.overlapping(children)) {
                 *id = self.middle::<BOTTOM>(quarters, level - 1)?;
             }
         }
-        let square = |at: usize| [nine[at], nine[at + 1], nine[at + 3], nine[at + 4]];
-        let second_round = self.nodes.join_all([square(0), square(1), square(3), square(4)])?;
+        let second_round = self.nodes.join_all(second_round_of(&nine))?;
         let mut four = second_round;
         self.recall_all::<BOTTOM, 4>(&mut four, level - 1).inspect_err(|_| {
             self.nodes.hold(&first_round);
@@ -181,4 +208,11 @@ impl Worker<'_> {
         })?;
         Ok(self.nodes.join(four)?)
     }
+}
+
+/// The quarters of the four overlapping squares that nine middles make.
+#[inline(always)]
+pub(super) fn second_round_of(nine: &[Id; 9]) -> [[Id; 4]; 4] {
+    let square = |at: usize| [nine[at], nine[at + 1], nine[at + 3], nine[at + 4]];
+    [square(0), square(1), square(3), square(4)]
 }

@@ -13,6 +13,7 @@
 //! | `id.rs`, `leaf.rs`, `patch.rs` | What a square is |
 //! | `nodes.rs`, `writer.rs`, `table.rs`, `slab.rs`, `collect.rs` | Storing each square once, from any thread |
 //! | `step.rs`, `shifts.rs`, `evolve.rs`, `base.rs` | The threads, the recursion, and its bottom |
+//! | `streams.rs`, `lanes.rs`, `notes.rs` | Advancing streams of gliders apart from one another |
 //! | `square.rs`, `convert.rs`, `census.rs`, `tallies.rs` | Cutting, combining, copying out and counting squares |
 //! | `tiling.rs`, `grid.rs` | Tori and other grids |
 //! | `world.rs` | Agars and wicks |
@@ -26,13 +27,16 @@ mod convert;
 mod evolve;
 mod grid;
 mod id;
+mod lanes;
 mod leaf;
 mod nodes;
+mod notes;
 mod patch;
 mod shifts;
 mod slab;
 mod square;
 mod step;
+mod streams;
 mod table;
 mod tallies;
 mod tiling;
@@ -171,6 +175,7 @@ impl HashLife {
         let next = next.inspect_err(|_| self.most_copy_bytes += added * MOST_EXPANSION * self.nodes.planes() as u64)?;
         self.check_room_for_copy(next, added).map_err(|_| Halt::TooLargeToSave)?;
         self.state = next;
+        self.crew.cut_freely();
         self.generation += BigUint::from(1u32) << exponent;
         Ok(())
     }
@@ -203,6 +208,7 @@ impl HashLife {
 
     /// Makes room after a step of `1 << exponent` has filled the memory. Says whether that step is given up.
     fn recover(&mut self, exponent: u32) -> bool {
+        self.crew.cut_less(exponent);
         // Unrolling a grid or a background would begin afresh each time, and so might never end.
         if self.topology().is_plane() && self.world.background().is_none() {
             self.collect();

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 
 use super::id::{BRANCH_WORDS, Branch, EMPTY, Id, number_of};
 use super::leaf::{LEAF_SIDE, LEAF_WORDS, Leaf, row_index};
+use super::notes::NOTE_WORDS;
 use super::patch::{PATCH_SIDE, PATCH_WORDS, Patch, bits_of, states_of};
 use super::table::{Cramped, Table};
 use super::writer::{Claims, Writer};
@@ -15,6 +16,7 @@ pub struct Nodes {
     /// The planes of each leaf, one after another. For a rule tree the leaves are patches instead. A square of
     /// 32 x 32 is then a branch, which is turned into planes when it is asked for as a leaf.
     pub leaves: Table,
+    pub notes: Table,
     /// For each state, whether it is one of the rule tree's passive ones.
     is_passive: [bool; MAX_STATES],
     planes: usize,
@@ -36,6 +38,7 @@ impl Nodes {
         Self {
             branches: Table::with_records(BRANCH_WORDS, 1),
             leaves: Table::with_records(words, 1),
+            notes: Table::with_records(NOTE_WORDS, 1),
             is_passive: array::from_fn(|state| passive.contains(&(state as State))),
             planes,
             claims: vec![Claims::default()],
@@ -53,7 +56,7 @@ impl Nodes {
     }
 
     pub fn bytes(&self) -> u64 {
-        self.branches.bytes() + self.leaves.bytes()
+        self.branches.bytes() + self.leaves.bytes() + self.notes.bytes()
     }
 
     /// A writer for each of this many threads.
@@ -64,8 +67,9 @@ impl Nodes {
         }
         let branches = self.branches.shared();
         let leaves = self.leaves.shared();
+        let notes = self.notes.shared();
         let is_passive = &self.is_passive;
-        self.claims[..threads].iter_mut().map(move |claims| Writer { branches, leaves, is_passive, claims })
+        self.claims[..threads].iter_mut().map(move |claims| Writer { branches, leaves, notes, is_passive, claims })
     }
 
     /// Lets go of the squares that paused writers hold.
@@ -79,6 +83,7 @@ impl Nodes {
     pub fn make_room(&mut self, most_bytes: u64) {
         self.branches.make_room(most_bytes);
         self.leaves.make_room(most_bytes);
+        self.notes.make_room(most_bytes);
     }
 
     #[inline(always)]

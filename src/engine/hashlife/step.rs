@@ -10,22 +10,42 @@ use super::id::EMPTY;
 use super::nodes::Nodes;
 use super::shifts::Shifts;
 use super::square::Square;
+use super::streams::{Budget, CUT_LEVELS};
 use super::watch::{Halt, Watch};
 use super::writer::Writer;
 
 /// Other threads are woken once this many futures have been worked out, which takes about half a millisecond.
 const FUTURES_ALONE: u32 = 1024;
 
-/// What the threads keep from one step to the next.
+/// What one thread keeps from one step to the next. The alignment keeps two threads' out of one cache line.
+#[derive(Clone)]
+#[repr(align(128))]
+struct Kit {
+    base_case: BaseCase,
+    budget: Budget,
+}
+
 pub struct Crew {
     /// One for each thread that has worked so far.
-    base_cases: Vec<BaseCase>,
+    kits: Vec<Kit>,
     shifts: Shifts,
+    /// Squares of this level or more are not cut into streams.
+    least_uncut_level: u32,
 }
 
 impl Crew {
     pub fn new(base_case: BaseCase) -> Self {
-        Self { base_cases: vec![base_case], shifts: Shifts::default() }
+        let kits = vec![Kit { base_case, budget: Budget::default() }];
+        Self { kits, shifts: Shifts::default(), least_uncut_level: CUT_LEVELS.end }
+    }
+
+    /// A collection loses what was known of a cut. So that a step still ends, each leaves it only smaller cuts.
+    pub fn cut_less(&mut self, exponent: u32) {
+        self.least_uncut_level = self.least_uncut_level.min(exponent + 3).saturating_sub(1);
+    }
+
+    pub fn cut_freely(&mut self) {
+        self.least_uncut_level = CUT_LEVELS.end;
     }
 }
 
@@ -70,21 +90,26 @@ impl Step<'_, '_> {
 
     /// Works until the square is done, a table is full, or `may_go_on` says no. The first thread to stop stops the others.
     fn work(&mut self, square: Square, threads: usize, may_go_on: &mut dyn FnMut() -> bool) -> Result<(), Halt> {
-        let base_cases = &mut self.crew.base_cases;
-        while base_cases.len() < threads {
-            base_cases.push(base_cases[0].clone());
+        let kits = &mut self.crew.kits;
+        while kits.len() < threads {
+            kits.push(kits[0].clone());
         }
+        // Only a square that takes its longest step is cut.
+        let end = self.crew.least_uncut_level.min(self.span.exponent + 3);
+        let cut_levels = &if kits[0].base_case.is_life() { CUT_LEVELS.start..end } else { 0..0 };
         let span = self.span;
         let is_over = &AtomicBool::new(false);
-        let run = move |(seat, (nodes, base_case)): (usize, (Writer, &mut BaseCase)),
-                        check: &mut dyn FnMut(u64) -> bool| {
+        let run = move |(seat, (nodes, kit)): (usize, (Writer, &mut Kit)), check: &mut dyn FnMut(u64) -> bool| {
             let seat = (threads > 1).then_some(seat);
+            let Kit { base_case, budget } = kit;
+            let cut_levels = cut_levels.clone();
+            let mut worker = Worker { nodes, base_case, span, cut_levels, budget, seat, check, futures: 0 };
             // However it ends, the caller goes by what has been remembered.
-            let _ = Worker { nodes, base_case, span, seat, check, futures: 0 }.run(square.id, square.level);
+            let _ = worker.run(square.id, square.level);
             is_over.store(true, Relaxed);
         };
 
-        let mut seats = self.nodes.writers(threads).zip(base_cases).enumerate();
+        let mut seats = self.nodes.writers(threads).zip(kits).enumerate();
         let own_seat = seats.next().expect("there is at least one thread");
         let mut outcome = Ok(());
         // Only the calling thread may ask whether to keep going.

@@ -15,6 +15,7 @@ use crate::rule::MAX_STATES;
 pub struct Claims {
     branches: Claim,
     leaves: Claim,
+    pub notes: Claim,
     /// The squares that it was in the midst of when it last paused.
     pub held: Vec<Id>,
 }
@@ -22,6 +23,7 @@ pub struct Claims {
 pub struct Writer<'a> {
     pub branches: SharedTable<'a>,
     pub leaves: SharedTable<'a>,
+    pub notes: SharedTable<'a>,
     /// For each state, whether it is one of the rule tree's passive ones.
     pub is_passive: &'a [bool; MAX_STATES],
     pub claims: &'a mut Claims,
@@ -38,7 +40,7 @@ fn read<const N: usize>(stored: &[AtomicU64; N]) -> [u64; N] {
 
 impl Writer<'_> {
     pub fn bytes(&self) -> u64 {
-        self.branches.bytes() + self.leaves.bytes()
+        self.branches.bytes() + self.leaves.bytes() + self.notes.bytes()
     }
 
     /// Keeps these squares and their futures through a collection, so that the step can go on from where it was.
