@@ -32,11 +32,11 @@ const MACHINE_RUN: f64 = 16_384.0;
 const SPARSE_LEAF: u128 = 80;
 /// On a grid or an agar, HashLife is only tried for a run of this many generations.
 const VERY_LONG_RUN: f64 = 65_536.0;
-/// HashLife's first step is about this long. Later ones grow from there, so that its progress can be seen.
-const FIRST_HASHED_GENERATIONS: u32 = 256;
-/// No step is more than this many times as long as all those before it.
-const MOST_STEP_GROWTH: u32 = 8;
-/// That step may take this many times as long as loading did.
+/// HashLife's first step is about 2 to this power. Later ones grow from there, so that its progress can be seen.
+const FIRST_HASHED_STEP: u64 = 8;
+/// No step is more than 2 to this power times as long as all those before it.
+const MOST_STEP_GROWTH: u64 = 3;
+/// The first step may take this many times as long as loading did.
 const FIRST_STEP_PER_LOAD: f64 = 10.0;
 /// Rough figures for when there is no measurement: the CPU's cell updates a second, and bytes handed over a second.
 const CPU_UPDATES: f64 = 2e11;
@@ -44,7 +44,12 @@ const HANDOVER_BYTES: f64 = 5e8;
 /// The CPU takes as long over the smallest of patterns as over this many cells,
 const LEAST_AREA: f64 = 6e5;
 /// and over a sparse one as over this many times the area of its leaves.
-const SPARSE_WASTE: f64 = 2.0;
+const SPARSE_WASTE: f64 = 6.0;
+
+/// To time the CPU, a copy is given this many generations for still parts to fall asleep, and then as many again.
+const PROBE_GENERATIONS: u64 = 30;
+/// That waits until the run is this many times as old as it is likely to take.
+const AGE_PER_PROBE: f64 = 4.0;
 
 /// With this many cells, loading the CPU engine would take longer than waiting for a GPU to get ready.
 const WORTH_WAITING_FOR_GPU: f64 = 2e9;
@@ -75,18 +80,17 @@ impl Stint {
     }
 }
 
-/// The generation and the run's age when the present engine took over.
-struct Takeover {
-    generation: BigUint,
-    age: f64,
-}
-
 pub struct Auto {
     engine: Box<dyn Engine>,
     resources: Resources,
     strategy: Strategy,
     stint: Stint,
-    takeover: Takeover,
+    /// The generation at which the present engine took over.
+    takeover: BigUint,
+    /// The seconds that HashLife has spent on its step in hand, where whole stints may go by.
+    time_in_step: f64,
+    /// When to time the CPU, while its rate as HashLife's rival is only a guess.
+    probe_turn: Turn,
     spec: StepSpec,
     /// The universe as loaded, until it changes, or for as long as running again from there beats handing over.
     /// A soup costs next to nothing to start.
@@ -140,10 +144,13 @@ impl Auto {
         if area >= WORTH_WAITING_FOR_GPU || (may_use_gpu && resources.is_gpu_ready(&spec, area).unwrap_or(false)) {
             order.insert(0, Gpu);
         }
+        let mut probe_turn = Turn::Never;
         if !can_hash {
             strategy.rule_out(Hashlife);
         } else if is_wasteful_in_tiles(&universe.cells) {
-            strategy.rival = Some(Rival { kind: Cpu, rate: cpu_updates(&universe.rule) / (SPARSE_WASTE * area) });
+            let rate = cpu_updates(&universe.rule) / (SPARSE_WASTE * area);
+            strategy.rival = Some(Rival { kind: Cpu, rate });
+            probe_turn = Turn::After(AGE_PER_PROBE * (2 * PROBE_GENERATIONS) as f64 / rate);
             order.insert(0, Hashlife);
         } else {
             order.push(Hashlife);
@@ -169,7 +176,9 @@ impl Auto {
             resources,
             strategy,
             stint,
-            takeover: Takeover { generation: universe.generation.clone(), age: 0.0 },
+            takeover: universe.generation.clone(),
+            time_in_step: 0.0,
+            probe_turn,
             spec,
             origin,
             beside,
@@ -199,7 +208,9 @@ impl Auto {
     fn take_over(&mut self, mut engine: Box<dyn Engine>) {
         engine.set_memory_beside(self.beside);
         log::debug!("{} takes over at generation {}", engine.kind(), engine.generation());
-        self.takeover = Takeover { generation: engine.generation().clone(), age: self.strategy.age };
+        self.takeover = engine.generation().clone();
+        self.time_in_step = 0.0;
+        self.probe_turn = Turn::Never;
         self.earlier_updates += std::mem::replace(&mut self.engine, engine).cell_updates().unwrap_or(0);
     }
 
@@ -266,6 +277,31 @@ impl Auto {
         }
     }
 
+    /// Replaces the guess at the CPU's rate, if that could be above HashLife's. HashLife keeps what it has learnt.
+    fn probe_if_due(&mut self, hashlife_rate: f64) {
+        let is_in_doubt = self.strategy.rival.is_some_and(|rival| hashlife_rate < SPARSE_WASTE * rival.rate);
+        if !is_in_doubt || !self.probe_turn.has_come(self.strategy.age) {
+            return;
+        }
+        // Tiles that are far larger than the nodes are refused. The nodes may have grown by another time.
+        self.probe_turn = Turn::After(3.0 * self.strategy.age);
+        if let Ok(rate) = self.rate_on_cpu() {
+            self.strategy.rival = Some(Rival { kind: Cpu, rate });
+            self.probe_turn = Turn::Never;
+        }
+    }
+
+    fn rate_on_cpu(&mut self) -> Result<f64> {
+        let universe = self.engine.snapshot(Rect::EVERYTHING)?;
+        let beside = self.beside + self.host_bytes() + universe.bytes();
+        let limit = (beside + 2 * self.host_bytes()).min(self.resources.memory_limit.unwrap_or(u64::MAX));
+        let mut cpu = Resources { memory_limit: Some(limit), ..self.resources.clone() }.load(Cpu, &universe, beside)?;
+        cpu.advance(PROBE_GENERATIONS)?;
+        let start = Instant::now();
+        cpu.advance(PROBE_GENERATIONS)?;
+        Ok(PROBE_GENERATIONS as f64 / start.elapsed().as_secs_f64())
+    }
+
     /// Ends a stint, and chooses the engine for the next.
     fn review(&mut self, target: &BigUint) {
         let generations = float(&(self.engine.generation() - &self.stint.generation));
@@ -278,11 +314,17 @@ impl Auto {
         let generations_left = float(&(target - self.engine.generation()));
         // Someone who asks for a little at a time will probably go on for as long again.
         let generations_ahead = generations_left.max(float(&(self.engine.generation() - &self.first_generation)));
-        // A whole stint may go by within one of HashLife's steps.
-        let rate_since_takeover =
-            float(&(self.generation() - &self.takeover.generation)) / (self.strategy.age - self.takeover.age);
+        let mut rate = generations / self.stint.elapsed;
+        if self.kind() == Hashlife && self.time_in_step > 0.0 {
+            // The step in hand may be all but done.
+            let step = self.next_hashed_stop(target.clone()) - self.generation();
+            rate = rate.max(float(&step) / self.time_in_step);
+        }
+        if self.kind() == Hashlife && generations_ahead / rate > self.strategy.age {
+            self.probe_if_due(rate);
+        }
         let standing = Standing {
-            rate: if generations > 0.0 { generations / self.stint.elapsed } else { rate_since_takeover },
+            rate,
             awake_cells: cell_updates / generations * weight_of_cell(self.rule()),
             generations_left,
             is_long_run: generations_ahead >= self.long_run,
@@ -314,16 +356,14 @@ impl Auto {
         if self.kind() == Hashlife { self.next_hashed_stop(stop) } else { stop }
     }
 
-    /// HashLife takes a step for each binary digit of the distance, the lowest first. It is given only the digits that are
-    /// not far beyond what it has done. If those are all 0, it is given a step that is not.
+    /// HashLife takes a step for each binary digit of the distance, from [`FIRST_HASHED_STEP`] up. If the next is far
+    /// beyond what it has done, it first takes a shorter one. The lowest digits say little of its speed, and come last.
     fn next_hashed_stop(&self, target: BigUint) -> BigUint {
-        let done = (self.generation() - &self.takeover.generation).max(FIRST_HASHED_GENERATIONS.into());
-        let usual_step = BigUint::from(1u32) << (done.bits() - 1);
-        let mut low_digits = (&target - self.generation()) % (&usual_step * 2u32 * MOST_STEP_GROWTH);
-        // An odd generation comes last, since some rules take long steps only from even ones.
-        low_digits.set_bit(0, false);
-        let distance = if low_digits == BigUint::ZERO { usual_step } else { low_digits };
-        target.min(self.generation() + distance)
+        let long_steps = (&target - self.generation()) >> FIRST_HASHED_STEP;
+        let Some(lowest_digit) = long_steps.trailing_zeros() else { return target };
+        let usual = ((self.generation() - &self.takeover) >> FIRST_HASHED_STEP).bits().saturating_sub(1);
+        let digit = if lowest_digit <= usual + MOST_STEP_GROWTH { lowest_digit } else { usual };
+        self.generation() + (BigUint::from(1u32) << (FIRST_HASHED_STEP + digit))
     }
 
     /// Counts time that the engine has taken.
@@ -384,6 +424,7 @@ impl Engine for Auto {
             }
             let stop = self.next_stop(generation);
             let allowed = Duration::from_secs_f64(self.stint.length - self.stint.elapsed);
+            let before = self.generation().clone();
             let start = Instant::now();
             let outcome = self.engine.advance_to(&stop, &mut || {
                 going = keep_going();
@@ -391,6 +432,8 @@ impl Engine for Auto {
             });
             self.charge(start.elapsed());
             self.stint.has_stepped = true;
+            let is_in_step = *self.generation() == before;
+            self.time_in_step = if is_in_step { self.time_in_step + start.elapsed().as_secs_f64() } else { 0.0 };
             if matches!(outcome, Err(Error::Memory(_))) && self.leave_full_engine() {
                 continue;
             }

@@ -53,7 +53,7 @@ pub enum Turn {
 }
 
 impl Turn {
-    fn has_come(self, age: f64) -> bool {
+    pub fn has_come(self, age: f64) -> bool {
         match self {
             Self::Now => true,
             Self::After(then) => age >= then,
