@@ -55,9 +55,9 @@ impl Budget {
     }
 }
 
-/// Two parts of a square that never come near each other, and the reach of both together.
+/// The futures of two parts of a square that never come near each other, and the reach of both together.
 struct Cut {
-    parts: [Id; 2],
+    futures: [Id; 2],
     reach: Band,
 }
 
@@ -78,9 +78,10 @@ impl Worker<'_> {
         let outer_unsettled = std::mem::take(&mut self.budget.unsettled);
         let mut future = None;
         for diagonal in Diagonal::BOTH {
-            if let Some(Cut { mut parts, .. }) = self.cut(id, level, diagonal)? {
-                self.recall_all::<LEAF_LEVEL, 2>(&mut parts, level)?;
-                future = Some(self.union(parts, level - 1, 1)?);
+            if let Some(cut) = self.cut(id, level, diagonal)? {
+                // The notes of a cut that holds serve many later ones, so only its savings count.
+                self.budget.unsettled = 0;
+                future = Some(self.union(cut.futures, level - 1, 1)?);
                 break;
             }
         }
@@ -109,11 +110,25 @@ impl Worker<'_> {
         let Some(lane) = self.lanes(id, level, diagonal)?.parting() else { return Ok(None) };
         let parts = self.parts(id, level, diagonal, lane)?;
         let mut reaches = [Band { first: 0, last: 0 }; 2];
+        let mut futures = [EMPTY; 2];
         for side in self.in_own_order(2) {
-            reaches[side] = self.reach(parts[side], level, diagonal)?;
+            (reaches[side], futures[side]) = self.advance_part(parts[side], level, diagonal)?;
         }
         let [low, high] = reaches;
-        Ok((low.last + CLEARANCE <= high.first).then(|| Cut { parts, reach: low.with(high) }))
+        Ok((low.last + CLEARANCE <= high.first).then(|| Cut { futures, reach: low.with(high) }))
+    }
+
+    /// The reach and the future of one side of a cut. Within a stream that heads one way, no more cuts are looked for.
+    fn advance_part(&mut self, id: Id, level: u32, diagonal: Diagonal) -> Result<(Band, Id), Paused> {
+        let cut_levels = self.cut_levels.clone();
+        if !self.lanes(id, level, diagonal)?.has_both_headings() {
+            self.cut_levels = 0..0;
+        }
+        // A pause ends this worker, so nothing need be put back then.
+        let reach = self.reach(id, level, diagonal)?;
+        let future = self.run(id, level)?;
+        self.cut_levels = cut_levels;
+        Ok((reach, future))
     }
 
     fn lanes(&mut self, id: Id, level: u32, diagonal: Diagonal) -> Result<Lanes, Paused> {
