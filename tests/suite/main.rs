@@ -4,6 +4,7 @@ mod cli;
 mod clipboard;
 mod desktop;
 mod documents;
+mod dozing;
 mod driver;
 mod edits;
 mod engines;

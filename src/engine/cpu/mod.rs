@@ -22,6 +22,7 @@ use self::step::{Pass, Workspace};
 use self::window::{MARGIN, Source, Tile, TileRows};
 use super::allowance::default_host_memory;
 use super::simd::{Row, level};
+use super::tiled::doze::DOZING_PASS;
 use super::tiled::job::{Count, Job, Jobs, Report};
 use super::tiled::store::{Cadence, PLANE_BYTES, Rewrite, Run, Store, TILE_ROWS};
 use super::{EngineKind, Later, Texels};
@@ -150,11 +151,15 @@ impl Store for CpuStore {
     const SKIPS_ROWS: bool = true;
 
     fn cadence(&self) -> Cadence {
-        Cadence { epoch: 15, lag: 0, coast: 256 }
+        Cadence { epoch: DOZING_PASS, lag: 0, coast: 256 }
     }
 
     fn reads_surroundings(&self) -> bool {
         matches!(self.stepping, Stepping::Ranged(_))
+    }
+
+    fn can_doze(&self) -> bool {
+        !self.reads_surroundings()
     }
 
     fn default_memory_limit(&self) -> u64 {
@@ -206,7 +211,8 @@ impl Store for CpuStore {
             let is_worth_sharing = |work: u32| jobs.jobs.len() > 1 && bands.saturating_mul(work) > PARALLEL_WORK;
             let mut reports = match &self.stepping {
                 Stepping::InWindows(rule) => {
-                    let pass = Pass { source, rule, generations: generations as usize, is_odd, has_report };
+                    let Run { is_dozing, .. } = run;
+                    let pass = Pass { source, rule, generations: generations as usize, is_odd, has_report, is_dozing };
                     map(tasks, is_worth_sharing(generations + 2), |Task { job, tile, .. }| {
                         WORKSPACE.with_borrow_mut(
                             |workspace| dispatch!(self.level, simd => pass.step(simd, job, tile, workspace)),

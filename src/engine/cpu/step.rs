@@ -34,6 +34,8 @@ pub struct Pass<'a> {
     /// Whether the first generation is odd.
     pub is_odd: bool,
     pub has_report: bool,
+    /// Whether the report compares the last generation with what the tile held, in place of the one two before.
+    pub is_dozing: bool,
 }
 
 /// Some rows of a tile that are being stepped.
@@ -101,7 +103,7 @@ impl Pass<'_> {
         let is_looking_ahead = depth > self.generations;
         let stored_early = if is_looking_ahead { self.generations } else { depth.saturating_sub(2) };
         for done in 0..depth {
-            if self.has_report && done == stored_early {
+            if self.has_report && !self.is_dozing && done == stored_early {
                 strip.store(tile);
             }
             let rows = done..height - done;
@@ -153,7 +155,7 @@ impl<S: Simd> Strip<'_, S> {
         }
     }
 
-    /// Finds where one plane is not as it was two generations ago. Those cells are `earlier`, if that is given.
+    /// Finds where one plane is not as it was before. Those cells are `earlier`, if that is given.
     /// Otherwise they are in `stored`, and the new ones take their place.
     #[inline(always)]
     fn compare(&mut self, plane: usize, stored: &mut TileRows, earlier: Option<&TileRows>) -> Bands {

@@ -173,6 +173,7 @@ impl<S: Store> Tiled<S> {
         let PlaneEdit { plane, ref cells, blend } = *edit;
         let touched = self.touched(which, cells)?;
         let mut keys: Vec<Key> = touched.keys().copied().collect();
+        self.doze = self.doze.after_edit();
         // A board that coasts is stepped whole, whatever is done to it.
         if !self.plan.is_coasting {
             self.plan.is_current = false;

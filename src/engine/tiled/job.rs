@@ -200,7 +200,7 @@ impl Bands {
 #[repr(C)]
 #[derive(Debug, Clone, Copy, Default, Pod, Zeroable)]
 pub struct Report {
-    /// Cells that are not as they are two generations away.
+    /// Cells that are not as they are two generations away, or 30 in a doze.
     pub changing: Bands,
     /// Cells that differ from the background. Only the bounds matter.
     pub differing: Bands,

@@ -106,6 +106,8 @@ pub struct Tile {
     /// The bands of rows that something may change in this epoch, and those of the epoch before. The latter
     /// are stepped once more, which leaves both phases of a blinker in the two buffers.
     woken: Recent<u32>,
+    /// The bands of rows that have been awake during the present doze.
+    pub rows_stepped_in_doze: u32,
     /// Whether something that differs from the background may reach it in this epoch.
     is_held: bool,
     /// Whether it is on the layer's working list.
@@ -191,7 +193,7 @@ impl Layer {
         }
     }
 
-    /// Stands in for the first report on a new tile, whose background is on the move.
+    /// Stands in for a report: the first on a new tile whose background is on the move, or the first after a doze.
     pub fn expect_change(&mut self, key: Key, bands: Bands) {
         if let Some(tile) = self.enlist(key) {
             tile.changing = bands;
@@ -216,9 +218,27 @@ impl Layer {
         }
     }
 
-    pub fn end_epoch(&mut self) {
+    pub fn is_born_in(&self, key: Key, epoch: u64) -> bool {
+        self.tiles.get(&key).is_some_and(|tile| tile.born == epoch)
+    }
+
+    /// Whether anything may change in this epoch.
+    pub fn has_woken_any(&self) -> bool {
+        self.working.iter().any(|key| self.tiles[key].woken.now != 0)
+    }
+
+    /// A rectangle around what is changing in each tile.
+    pub fn unsettled_bounds(&self) -> Vec<Rect> {
+        let bounds_in = |key: &Key| Some(self.tiles[key].unsettled().bounds()?.moved(self.grid.window_corner(*key)));
+        self.working.iter().filter_map(bounds_in).collect()
+    }
+
+    pub fn end_epoch(&mut self, is_dozing: bool) {
         for key in &self.working {
             if let Some(tile) = self.tiles.get_mut(key) {
+                if is_dozing {
+                    tile.rows_stepped_in_doze |= tile.awake_rows();
+                }
                 tile.woken.push(0);
                 tile.is_held = false;
             }

@@ -8,7 +8,8 @@
 //!
 //! Passes have an odd number of generations. Each buffer therefore always holds generations of one parity, and a
 //! sleeping blinker shows its right phase to neighbours, edits and drawing at no cost. Once a whole board is awake
-//! none of this is needed, and the engine *coasts* for a while: 16 generations a pass, and no reports.
+//! none of this is needed, and the engine *coasts* for a while: 16 generations a pass, and no reports. Some longer
+//! periods sleep too, in a long run: see [`doze`].
 //!
 //! A ranged rule spreads by its range in a generation, so its reach is that much longer and its epochs are short. A
 //! store may read a tile's [`surroundings`] for it in place of the window, for one generation a pass.
@@ -16,6 +17,7 @@
 mod assemble;
 mod backdrop;
 mod census;
+pub mod doze;
 mod edit;
 pub mod job;
 mod layer;
@@ -30,6 +32,7 @@ use num_bigint::BigUint;
 
 use self::assemble::Scene;
 use self::backdrop::Backdrop;
+use self::doze::{DOZING_PASS, Doze};
 use self::job::HALO;
 use self::layer::Layer;
 use self::plan::{EpochPlan, Unread};
@@ -62,6 +65,7 @@ pub struct Tiled<S> {
     free_slots: Vec<u32>,
     allowance: Allowance,
     plan: EpochPlan,
+    doze: Doze,
     epoch: u64,
     unread: VecDeque<Unread>,
     cell_updates: u128,
@@ -85,13 +89,14 @@ impl<S: Store> Tiled<S> {
             free_slots: Vec::new(),
             allowance,
             plan: EpochPlan::new(universe.fill.soup().is_some()),
+            doze: Doze::default(),
             epoch: 0,
             unread: VecDeque::new(),
             cell_updates: 0,
         };
         engine.load(universe)?;
         // If there is no room for it, the first advance will say so.
-        let _ = engine.replan();
+        let _ = engine.replan(0);
         Ok(engine)
     }
 
@@ -126,23 +131,31 @@ impl<S: Store> Tiled<S> {
         generations
     }
 
+    /// The generations from one buffer to the other, once no tile is awake.
+    fn idle_pass(&self) -> u32 {
+        if self.doze.is_on() { DOZING_PASS } else { 1 }
+    }
+
     /// Runs at most `wanted` generations, and returns how many.
     fn run(&mut self, wanted: u64, passes: &mut Vec<u32>) -> Result<u64> {
-        if !self.plan.is_current {
-            self.replan()?;
+        if !self.plan.is_current || self.must_end_doze(wanted) {
+            self.replan(wanted)?;
         }
         let is_odd = self.generation.bit(0);
         let has_same_jobs = self.plan.is_known_to_store;
+        let is_dozing = self.doze.is_on();
         if self.plan.is_idle() {
-            // Nothing will ever change. Swapping the buffers is all that an odd generation does.
-            let passes: &[u32] = if wanted % 2 == 1 { &[1] } else { &[] };
-            self.store.step(&self.plan.jobs, Run { passes, is_odd, has_same_jobs, has_report: false })?;
-            return Ok(wanted);
+            // Swapping the buffers is all that a pass does.
+            let count = wanted / u64::from(self.idle_pass());
+            let passes: &[u32] = if count % 2 == 1 { &[self.idle_pass()] } else { &[] };
+            self.store.step(&self.plan.jobs, Run { passes, is_odd, has_same_jobs, has_report: false, is_dozing })?;
+            return Ok(count * u64::from(self.idle_pass()));
         }
         let generations = self.plan_passes(wanted.min(self.plan.remaining.into()) as u32, passes);
         let ends_epoch = generations == self.plan.remaining;
         let has_report = ends_epoch && !self.plan.is_coasting;
-        self.store.step(&self.plan.jobs, Run { passes, is_odd, has_same_jobs, has_report })?;
+        self.store.step(&self.plan.jobs, Run { passes, is_odd, has_same_jobs, has_report, is_dozing })?;
+        self.doze = self.doze.after_passes(passes);
         self.plan.is_known_to_store = true;
         self.cell_updates += u128::from(self.plan.awake_cells) * u128::from(generations);
         self.plan.remaining -= generations;
@@ -178,9 +191,9 @@ impl<S: Store> Engine for Tiled<S> {
                 let done = self.run(left, &mut passes)?;
                 self.generation += done;
                 left -= done;
-                if self.plan.is_idle() && self.generation.bit(0) == generation.bit(0) {
-                    self.generation = generation.clone();
-                    return Ok(());
+                if self.plan.is_idle() {
+                    self.generation = generation - (generation - &self.generation) % (2 * self.idle_pass());
+                    break;
                 }
                 if !keep_going() {
                     return Ok(());

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::doze::Doze;
 use super::job::{BAND, Bands, Jobs, TILE};
 use super::layer::Key;
 use super::store::{Cadence, Store};
@@ -89,9 +90,9 @@ impl<S: Store> Tiled<S> {
         } else {
             self.unread.push_back(Unread { epoch: self.epoch, owners: Some(self.plan.owners.clone()), is_doubtful });
         }
-        self.main.end_epoch();
+        self.main.end_epoch(self.doze.is_on());
         if let Some(backdrop) = &mut self.backdrop {
-            backdrop.layer.end_epoch();
+            backdrop.layer.end_epoch(false);
         }
         self.epoch += 1;
         self.plan.is_current = false;
@@ -108,6 +109,10 @@ impl<S: Store> Tiled<S> {
                 if is_on_unsuited_seam || is_doubtful {
                     report.changing = Bands::ALL;
                 }
+                // A new tile's other buffer held nothing of its own to compare with. It would have been empty.
+                if self.doze.is_on() && self.main.is_born_in(key, epoch) {
+                    report.changing = report.differing;
+                }
                 self.layer(which).absorb(key, &report, epoch);
             }
             self.plan.may_coast = true;
@@ -115,10 +120,15 @@ impl<S: Store> Tiled<S> {
         Ok(())
     }
 
-    /// Makes a plan, or amends one after an edit. If that fails for want of memory, it can be tried again.
-    pub(super) fn replan(&mut self) -> Result<()> {
+    /// Makes a plan for the next of `wanted` generations, or amends one after an edit. If that fails for want of memory,
+    /// it can be tried again.
+    pub(super) fn replan(&mut self, wanted: u64) -> Result<()> {
         let covered_board = std::mem::take(&mut self.plan.covers_board);
+        self.plan.is_current = false;
         self.read_reports()?;
+        if self.must_end_doze(wanted) {
+            self.end_doze();
+        }
         self.plan.was_rewritten_late = self.plan.remaining == 1;
         let cadence = self.store.cadence().for_range(self.rule.range());
         let reach = cadence.reach() * self.rule.range() as i64;
@@ -126,7 +136,7 @@ impl<S: Store> Tiled<S> {
         self.plan_main(reach)?;
         self.plan.covers_board = self.backdrop.is_none() && self.main.is_saturated();
         if self.plan.remaining == 0 {
-            self.begin_epoch(cadence);
+            self.begin_epoch(cadence, wanted);
         }
         if !(covered_board && self.plan.covers_board) {
             self.list_jobs();
@@ -135,8 +145,14 @@ impl<S: Store> Tiled<S> {
         Ok(())
     }
 
-    /// Decides how long the next epoch is, and whether it coasts.
-    fn begin_epoch(&mut self, cadence: Cadence) {
+    /// Decides how long the next epoch is, and whether it coasts or starts a doze.
+    fn begin_epoch(&mut self, cadence: Cadence, wanted: u64) {
+        // A board that seems to be busy everywhere may be a field of oscillators, so this comes before coasting.
+        if self.is_time_to_doze(wanted) {
+            self.doze = Doze::Dozing;
+            self.plan.remaining = cadence.epoch;
+            return;
+        }
         let plan = &mut self.plan;
         plan.is_coasting = plan.may_coast && plan.covers_board;
         if !plan.is_coasting {
@@ -148,6 +164,8 @@ impl<S: Store> Tiled<S> {
         }
         plan.remaining = cadence.coast << plan.coasts.min(MOST_COAST_DOUBLINGS);
         plan.coasts = plan.coasts.saturating_add(1);
+        // Every tile is woken when the coast ends.
+        self.doze = Doze::Unready;
         // To take these now would be to wait for the epoch that is running.
         for unread in &mut self.unread {
             unread.owners = None;
@@ -180,13 +198,17 @@ impl<S: Store> Tiled<S> {
             return Ok(());
         }
         let mut stirred = Vec::new();
-        let mut faults = Vec::new();
+        let mut pinned = Vec::new();
         if let Some(backdrop) = &self.backdrop {
             stirred = backdrop.stirred(&self.main, reach);
-            faults = backdrop.faults(&self.main);
+            pinned = backdrop.faults(&self.main);
         }
         self.main.wake(&stirred, reach);
-        let absent = self.main.hold(&faults, reach);
+        if self.doze.is_on() {
+            // A cell that is gone may have been keeping a dozing neighbour's offspring down.
+            pinned = self.main.unsettled_bounds();
+        }
+        let absent = self.main.hold(&pinned, reach);
         if let Some(backdrop) = &self.backdrop {
             backdrop.cover_sleepers(&mut self.main);
         }

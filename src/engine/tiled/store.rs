@@ -58,6 +58,8 @@ pub struct Run<'a> {
     pub has_same_jobs: bool,
     /// Whether to queue a report after the last pass.
     pub has_report: bool,
+    /// Whether that takes the changing cells to be those that differ from what the pass writes over.
+    pub is_dozing: bool,
 }
 
 /// Numbered slots, each a tile in two buffers, with a plane for each bit of the rule's states.
@@ -72,6 +74,10 @@ pub trait Store: Send {
     fn cadence(&self) -> Cadence;
     /// Whether it steps a tile from its [`super::surroundings`], and not in its window.
     fn reads_surroundings(&self) -> bool;
+    /// Whether it can report as [`Run::is_dozing`] asks. Its epochs must then be single passes, with no lag.
+    fn can_doze(&self) -> bool {
+        false
+    }
     /// The most bytes to use when the user has set no limit.
     fn default_memory_limit(&self) -> u64;
     fn memory(&self) -> u64;
