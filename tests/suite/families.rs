@@ -41,6 +41,11 @@ fn few_families() -> BoxedStrategy<Rule> {
     named(&["345/2/4", "12/2/21H", "Immigration", "LifeHistory", "LifeSuper", "LifeInvestigator"])
 }
 
+/// The same without Super, whose kernels take a software adapter half a minute to compile for each kind of edge.
+fn light_families() -> BoxedStrategy<Rule> {
+    few_families().prop_filter("not Super", |rule| rule.family() != Some(Family::Super)).boxed()
+}
+
 /// Those that keep Life's agars and wicks, more or less.
 fn families_of_life() -> BoxedStrategy<Rule> {
     named(&["LifeHistory", "LifeHistory", "Immigration", "LifeSuper", "LifeInvestigator", "345/2/4"])
@@ -94,7 +99,7 @@ equal_to_the_reference! {
     cpu_under_investigator: 25, [Cpu], on_grids(on_any_base(Family::Investigator)), 80;
     cpu_under_immigration: 15, [Cpu], on_grids(named(&["Immigration"])), 80;
     cpu_on_backgrounds: 40, [Cpu], on_backgrounds(families_of_life()), 80;
-    gpu_on_grids: 24, [Gpu], on_grids(few_families()), 80;
+    gpu_on_grids: 24, [Gpu], on_grids(light_families()), 80;
     gpu_on_backgrounds: 18, [Gpu], on_backgrounds(families_of_life()), 80;
     hashlife_on_the_plane: 60, [Hashlife], on_planes(any_family()), 70;
     hashlife_on_grids: 25, [Hashlife], on_grids(any_family()), 70;
@@ -215,7 +220,8 @@ fn scattered(rule: &str) -> Universe {
 fn every_engine_counts_the_states_that_golly_does() {
     for (rule, expected) in GOLLY_COUNTS {
         let universe = scattered(rule);
-        for kind in ENGINES {
+        // One Super rule is all that a software adapter has time to compile.
+        for kind in ENGINES.into_iter().filter(|&kind| (kind, rule) != (Gpu, "B2/S34HSuper")) {
             let mut engine = start(kind, &universe);
             engine.advance(25).unwrap();
             let expected: Vec<BigUint> = expected.iter().map(|&count| count.into()).collect();

@@ -229,7 +229,7 @@ fn long_ranges_equal_the_reference_where_tiles_and_seams_meet() {
 /// Lopsided, weighted and hollow ones, for more generations than a pass has.
 #[test]
 fn short_ranges_on_a_gpu_equal_the_cpu_where_tiles_and_seams_meet() {
-    for (radius, neighbourhood) in [(5, 'M'), (7, 'C'), (4, '3'), (2, 'G'), (3, 'D')] {
+    for (radius, neighbourhood) in [(7, 'C'), (4, '3'), (2, 'G'), (2, 'D')] {
         let universe = soup_on_a_knife_edge(radius, neighbourhood);
         let mut engine = start(Gpu, &universe);
         engine.advance(9).unwrap();

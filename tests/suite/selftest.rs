@@ -8,7 +8,10 @@ use crate::driver::App;
 use crate::gpu_trust::faulty;
 use crate::support::*;
 
-fn passes_on(backend: &str) {
+/// `scripts/test-platforms` runs it on OpenGL too.
+#[test]
+fn it_passes_on_the_usual_back_end() {
+    let backend = fresh_gpu().adapter.get_info().backend.to_str();
     let folder = tempfile::tempdir().unwrap();
     let mut run = finish(command(folder.path(), "selftest --json").env("WGPU_BACKEND", backend));
     let summary = run.lines.pop().unwrap_or_else(|| panic!("{}", run.errors));
@@ -19,17 +22,6 @@ fn passes_on(backend: &str) {
     for figure in ["cell_updates_per_second", "generations_per_second", "soups_per_second"] {
         assert!(run.lines.iter().any(|line| line[figure].as_f64() > Some(0.0)), "{figure}");
     }
-}
-
-#[test]
-fn it_passes_on_the_usual_back_end() {
-    passes_on(fresh_gpu().adapter.get_info().backend.to_str());
-}
-
-#[test]
-#[cfg(target_os = "linux")]
-fn it_passes_on_opengl() {
-    passes_on("gl");
 }
 
 #[test]

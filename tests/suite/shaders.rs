@@ -34,7 +34,8 @@ fn sources() -> Vec<String> {
         kernels.push(Kernel::Step(spec.clone(), spec.fitted(Shape::ALL[0])));
     }
     for rule in ["Bosco", "R500,C256,S1,B1", "R2,C3,S3,B4-5,NW1234567123456712345671234,019L"] {
-        kernels.extend(Kernel::all_for(&StepSpec { rule: rule.parse().unwrap(), ..life.clone() }, Shape::ALL[0]));
+        let spec = StepSpec { rule: rule.parse().unwrap(), ..life.clone() };
+        kernels.extend(Kernel::all_for(&spec, spec.fitted(Shape::ALL[0])));
     }
     let [coloured, torus_3d] = variations();
     kernels.extend(Kernel::all_for(&StepSpec::of(&coloured), Shape::ALL[2]));
