@@ -100,6 +100,8 @@ pub struct Auto {
     /// By engines that have been dropped.
     earlier_updates: u128,
     first_generation: BigUint,
+    /// The first generation that it was asked to run to.
+    first_target: Option<BigUint>,
     /// The generations that make a run worth trying on HashLife.
     long_run: f64,
     shortcut: Shortcut,
@@ -184,6 +186,7 @@ impl Auto {
             beside,
             earlier_updates: 0,
             first_generation: universe.generation.clone(),
+            first_target: None,
             long_run: if is_mostly_empty { LONG_RUN } else { VERY_LONG_RUN },
             shortcut: Shortcut::default(),
         })
@@ -312,10 +315,13 @@ impl Auto {
             .take_if(|origin| !is_young || *self.engine.generation() > &origin.generation + MOST_REPLAYED_GENERATIONS);
         let cell_updates = (self.engine.cell_updates().unwrap_or(0) - self.stint.cell_updates) as f64;
         let generations_left = float(&(target - self.engine.generation()));
-        // Someone who asks for a little at a time will probably go on for as long again.
-        let generations_ahead = generations_left.max(float(&(self.engine.generation() - &self.first_generation)));
+        let is_piecemeal = self.first_target.as_ref() != Some(target);
+        let generations_done = float(&(self.engine.generation() - &self.first_generation));
+        let generations_ahead = if is_piecemeal { generations_left.max(generations_done) } else { generations_left };
         let mut rate = generations / self.stint.elapsed;
-        if self.kind() == Hashlife && self.time_in_step > 0.0 {
+        // A trial must finish a step in its first stint. Where HashLife was the first choice, it need not.
+        let is_established = *self.generation() > self.takeover || self.probe_turn != Turn::Never;
+        if self.kind() == Hashlife && is_established && self.time_in_step > 0.0 {
             // The step in hand may be all but done.
             let step = self.next_hashed_stop(target.clone()) - self.generation();
             rate = rate.max(float(&step) / self.time_in_step);
@@ -327,6 +333,7 @@ impl Auto {
             rate,
             awake_cells: cell_updates / generations * weight_of_cell(self.rule()),
             generations_left,
+            is_piecemeal,
             is_long_run: generations_ahead >= self.long_run,
             handover,
             gpu_handover: if self.origin.is_some() { handover.min(self.strategy.age) } else { handover },
@@ -414,6 +421,7 @@ impl Engine for Auto {
 
     fn advance_to(&mut self, generation: &BigUint, keep_going: KeepGoing) -> Result<()> {
         if self.generation() < generation {
+            self.first_target.get_or_insert_with(|| generation.clone());
             self.prepare_for(generation);
             self.origin.take_if(|origin| origin.fill.soup().is_none());
         }

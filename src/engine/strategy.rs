@@ -33,6 +33,8 @@ pub struct Standing {
     pub rate: f64,
     pub awake_cells: f64,
     pub generations_left: f64,
+    /// Whether the run is asked for a little at a time. It will then probably go on for as long again.
+    pub is_piecemeal: bool,
     /// Whether the run is long enough for HashLife to be worth a trial.
     pub is_long_run: bool,
     pub handover: f64,
@@ -96,8 +98,8 @@ impl Strategy {
 
     /// What to do after a stint of the engine `kind`.
     pub fn choose(&mut self, kind: EngineKind, now: Standing) -> Choice {
-        // Someone who asks for a little at a time will probably go on for as long again.
-        let time_left = (now.generations_left / now.rate).max(self.age);
+        let likely_sequel = if now.is_piecemeal { self.age } else { 0.0 };
+        let time_left = (now.generations_left / now.rate).max(likely_sequel);
         if kind == Hashlife {
             return self.after_hashlife(now, time_left);
         }
@@ -171,6 +173,7 @@ mod tests {
         rate: 2000.0,
         awake_cells: 2e8,
         generations_left: 1e5,
+        is_piecemeal: false,
         is_long_run: true,
         handover: 0.1,
         gpu_handover: 0.1,
@@ -201,6 +204,7 @@ mod tests {
             rate: 1e6,
             awake_cells: 1e5,
             generations_left: 1e9,
+            is_piecemeal: false,
             is_long_run: true,
             handover: 1e-4,
             gpu_handover: 1e-4,

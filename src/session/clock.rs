@@ -73,6 +73,8 @@ const SHORTEST_STRIDE: u64 = 64;
 const SHORTEST_LEG: Duration = Duration::from_millis(24);
 /// The same for HashLife, which gains much from longer steps, though it has nothing to show until one is over.
 const SHORTEST_HASHED_LEG: Duration = Duration::from_millis(120);
+/// On a large pattern, even a short step of HashLife takes long. A leg may grow to this while doubling costs little.
+const PATIENT_HASHED_LEG: Duration = Duration::from_millis(700);
 /// More legs than this would never be seen.
 const MOST_LEGS_A_SECOND: f64 = 120.0;
 /// A universe that cannot keep up is owed no more than this many seconds of generations.
@@ -85,8 +87,36 @@ pub struct Clock {
     since: Instant,
     /// The generations that were due then, but not in it.
     owed: f64,
-    /// The length of a leg at full speed. HashLife is the faster, the longer it is.
-    stride: u64,
+    stride: Stride,
+}
+
+/// The length of a leg at full speed. HashLife is the faster, the longer it is.
+struct Stride {
+    generations: u64,
+    /// How long the last leg of half the length took, if there has been one since the stride last shrank.
+    half_leg: Option<Duration>,
+}
+
+impl Stride {
+    const FIRST: Self = Self { generations: 16, half_leg: None };
+
+    /// Goes by the time of the last leg.
+    fn adjust(&mut self, leg: Duration, engine: EngineKind) {
+        let shortest_leg = if engine != EngineKind::Hashlife {
+            SHORTEST_LEG
+        } else if self.half_leg.is_some_and(|half_leg| leg > half_leg.mul_f64(1.6)) {
+            SHORTEST_HASHED_LEG
+        } else {
+            PATIENT_HASHED_LEG
+        };
+        let longest_leg = if engine == EngineKind::Hashlife { 2 * PATIENT_HASHED_LEG } else { 4 * SHORTEST_LEG };
+        if leg < shortest_leg {
+            *self = Self { generations: 2 * self.generations, half_leg: Some(leg) };
+        } else if leg > longest_leg {
+            *self = Self { generations: self.generations / 2, half_leg: None };
+        }
+        self.generations = self.generations.clamp(SHORTEST_STRIDE, LONGEST_STRIDE);
+    }
 }
 
 impl Default for Clock {
@@ -97,7 +127,7 @@ impl Default for Clock {
 
 impl Clock {
     pub fn new() -> Self {
-        Self { speed: Speed::default(), fixed_step: None, since: Instant::now(), owed: 0.0, stride: 16 }
+        Self { speed: Speed::default(), fixed_step: None, since: Instant::now(), owed: 0.0, stride: Stride::FIRST }
     }
 
     /// Forgets the time that has passed. The first generation is due at once.
@@ -135,17 +165,11 @@ impl Clock {
 
     fn next_stride(&mut self, engine: EngineKind) -> Result<u64, Duration> {
         let last_leg = self.since.elapsed();
-        if self.stride == LONGEST_STRIDE && last_leg < SLICE {
+        if self.stride.generations == LONGEST_STRIDE && last_leg < SLICE {
             return Err(SLICE - last_leg);
         }
-        let shortest_leg = if engine == EngineKind::Hashlife { SHORTEST_HASHED_LEG } else { SHORTEST_LEG };
-        if last_leg < shortest_leg {
-            self.stride *= 2;
-        } else if last_leg > 4 * shortest_leg {
-            self.stride /= 2;
-        }
-        self.stride = self.stride.clamp(SHORTEST_STRIDE, LONGEST_STRIDE);
-        Ok(self.stride)
+        self.stride.adjust(last_leg, engine);
+        Ok(self.stride.generations)
     }
 
     /// How many flashes have come due at `rate` generations a second.
@@ -163,5 +187,25 @@ impl Clock {
         }
         self.owed = owed - (to_first_flash + (flashes - 1) * strobe) as f64;
         Ok(flashes)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Where HashLife's stride settles, if a leg takes `fixed` milliseconds, and one more for each `pace` generations.
+    fn settled(fixed: u64, pace: u64) -> u64 {
+        let mut stride = Stride::FIRST;
+        for _ in 0..40 {
+            stride.adjust(Duration::from_millis(fixed + stride.generations / pace), EngineKind::Hashlife);
+        }
+        stride.generations
+    }
+
+    #[test]
+    fn legs_grow_longer_only_where_that_costs_little() {
+        assert_eq!(settled(0, 100), 16_384);
+        assert_eq!(settled(300, 100), 65_536);
     }
 }
