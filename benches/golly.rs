@@ -114,7 +114,7 @@ fn main() -> Outcome<()> {
     }
     group("life").race_their_files(&HASHED, "HashLife")?;
 
-    group("families").race(&save("star-wars-1024", &soup_on_plane("4", 1024)?)?, 256, &["Generations"])?;
+    group("families").race(&save("star-wars-1024", &soup_on_plane("345/2/4", 1024)?)?, 256, &["Generations"])?;
     let bosco = Universe::soup("Bosco".parse()?, Topology::torus(Point::new(2048, 2048)), Soup::new(0.5, 1)?)?;
     group("families").race(&save("bosco-2048", &bosco)?, 1000, &["Larger than Life"])?;
     group("tables").race_their_files(&TABLES, "RuleLoader")
